@@ -1,0 +1,62 @@
+package weka.classifiers.trees;
+
+import weka.classifiers.AbstractClassifier;
+import weka.classifiers.trees.j48.ModelSelection;
+import weka.classifiers.trees.j48.NBTreeClassifierTree;
+import weka.classifiers.trees.j48.NBTreeModelSelection;
+import weka.core.Capabilities;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.WeightedInstancesHandler;
+
+/**
+ * Kohavi's naive Bayes tree. weka.jar has its parts but not the classifier, which is in a package
+ * that must be downloaded. The name, serial number and field are that package's, so that command
+ * lines and .model files are interchangeable with it.
+ */
+public class NBTree extends AbstractClassifier implements WeightedInstancesHandler {
+  private static final long serialVersionUID = -4716005707058256086L;
+
+  protected static final int MIN_ROWS_TO_SPLIT = 30;
+
+  protected NBTreeClassifierTree m_root;
+
+  public NBTree() {}
+
+  public NBTree(NBTreeClassifierTree root) {
+    m_root = root;
+  }
+
+  @Override
+  public Capabilities getCapabilities() {
+    Capabilities capabilities = new J48().getCapabilities();
+    capabilities.setOwner(this);
+    return capabilities;
+  }
+
+  @Override
+  public void buildClassifier(Instances data) throws Exception {
+    getCapabilities().testWithFail(data);
+    m_root = new NBTreeClassifierTree(selection(data));
+    m_root.buildClassifier(data);
+  }
+
+  protected ModelSelection selection(Instances data) {
+    // The selection is stored with the tree and makes no use of the rows.
+    return new NBTreeModelSelection(MIN_ROWS_TO_SPLIT, new Instances(data, 0));
+  }
+
+  @Override
+  public double[] distributionForInstance(Instance instance) throws Exception {
+    return m_root.distributionForInstance(instance, false);
+  }
+
+  @Override
+  public String toString() {
+    return m_root == null ? "No classifier built" : "NBTree\n------------------\n" + m_root;
+  }
+
+  public static void main(String[] arguments) {
+    runClassifier(new NBTree(), arguments);
+  }
+}

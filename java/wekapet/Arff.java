@@ -1,0 +1,108 @@
+package wekapet;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.LineNumberReader;
+import java.io.Reader;
+import java.io.StreamTokenizer;
+import java.nio.charset.StandardCharsets;
+import java.text.SimpleDateFormat;
+import java.util.TimeZone;
+import weka.core.Attribute;
+import weka.core.DateAttributeInfo;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.converters.ArffLoader.ArffReader;
+import wekapet.fast.FastPaths;
+import wekapet.fast.Fields;
+
+/** Weka's ARFF parser, keeping track of where it is so that an error can name the place. */
+public final class Arff extends ArffReader {
+  private int column;
+  private int firstLineTooLong;
+
+  private Arff(Reader reader) throws IOException {
+    super(reader, 0);
+  }
+
+  /**
+   * Returns [table, first line with a value too many] or, on failure, [message, line, token, column]
+   * where the column is -1 or [name, declared values]. Stops once the table passes the cell limit.
+   */
+  public static Object[] parse(byte[] utf8, double[] maxCells) {
+    LineNumberReader reader =
+        new LineNumberReader(
+            new InputStreamReader(new ByteArrayInputStream(utf8), StandardCharsets.UTF_8));
+    Arff parser = null;
+    try {
+      parser = new Arff(reader);
+      return new Object[] {parser.readRows(maxCells[0]), parser.firstLineTooLong};
+    } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException
+        | NullPointerException failure) {
+      String message = String.valueOf(failure.getMessage());
+      if (parser == null) {
+        return new Object[] {message, reader.getLineNumber(), "", -1};
+      }
+      String token = parser.m_Tokenizer.sval == null ? "" : parser.m_Tokenizer.sval;
+      return new Object[] {message, parser.getLineNo(), token, parser.currentColumn()};
+    }
+  }
+
+  private Instances readRows(double maxCells) throws IOException {
+    for (int i = 0; i < m_Data.numAttributes(); i++) {
+      if (m_Data.attribute(i).isDate()) {
+        readAsUtc(m_Data.attribute(i));
+      }
+    }
+    while ((double) m_Data.numInstances() * m_Data.numAttributes() <= maxCells) {
+      FastPaths.stopIfAbandoned();
+      column = 0;
+      Instance row = readInstance(m_Data);
+      if (row == null) {
+        break;
+      }
+      m_Data.add(row);
+    }
+    return m_Data;
+  }
+
+  /** A file must give the same values in every time zone. */
+  private static void readAsUtc(Attribute attribute) {
+    Object info = Fields.get(Fields.of(Attribute.class, "m_AttributeInfo"), attribute);
+    SimpleDateFormat format = Fields.get(Fields.of(DateAttributeInfo.class, "m_DateFormat"), info);
+    format.setTimeZone(TimeZone.getTimeZone("UTC"));
+  }
+
+  private Object currentColumn() {
+    if (column < 0 || column >= m_Data.numAttributes()) {
+      return -1;
+    }
+    return ((Object[]) Tables.describe(m_Data)[0])[column];
+  }
+
+  @Override
+  protected void getNextToken() throws IOException {
+    column++;
+    super.getNextToken();
+  }
+
+  @Override
+  protected void getIndex() throws IOException {
+    super.getIndex();
+    // In a sparse row the next value belongs to the column that this index names.
+    String index = m_Tokenizer.sval;
+    column = index != null && index.matches("\\d{1,9}") ? Integer.parseInt(index) - 1 : -2;
+  }
+
+  @Override
+  protected double getInstanceWeight() throws IOException {
+    double weight = super.getInstanceWeight();
+    int token = m_Tokenizer.ttype;
+    boolean atEnd = token == StreamTokenizer.TT_EOL || token == StreamTokenizer.TT_EOF;
+    if (Double.isNaN(weight) && !atEnd && firstLineTooLong == 0) {
+      firstLineTooLong = getLineNo();
+    }
+    return weight;
+  }
+}

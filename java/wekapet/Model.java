@@ -1,0 +1,119 @@
+package wekapet;
+
+import java.util.List;
+import weka.classifiers.Classifier;
+import weka.classifiers.trees.J48;
+import weka.core.BatchPredictor;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.NormalizableDistance;
+import wekapet.fast.FastPaths;
+import wekapet.fast.Fields;
+
+/** A fitted classifier and the header of its training data. */
+public final class Model {
+  final Classifier classifier;
+  final Instances header;
+  private List<NormalizableDistance> distances;
+
+  private Model(Classifier classifier, Instances header) {
+    this.classifier = classifier;
+    this.header = header;
+  }
+
+  /** Speed is "stock", "portable" (serialises as stock classes) or "fastest". */
+  public static Model fit(String command, Instances table, int[] rows, String speed)
+      throws Exception {
+    Instances train = Tables.subset(table, rows);
+    Instances header = train.stringFreeStructure();
+    return new Model(FastPaths.fit((Classifier) Schemes.make(command), train, speed), header);
+  }
+
+  /** The same J48 tree with Laplace leaves. */
+  public static Model withLaplace(Model model) throws Exception {
+    J48 smoothed = new J48();
+    smoothed.setOptions(((J48) model.classifier).getOptions());
+    smoothed.setUseLaplace(true);
+    Fields.set(TreeExport.ROOT, smoothed, Fields.get(TreeExport.ROOT, model.classifier));
+    return new Model(smoothed, model.header);
+  }
+
+  /**
+   * The distributions of the rows, end to end.
+   *
+   * <p>Weka's models keep scratch state as they predict, hence the lock. Distance functions also
+   * widen their ranges with each row they see; {@code repeatable} undoes that afterwards.
+   */
+  public static double[] predict(Model model, Instances table, int[] rows, boolean repeatable)
+      throws Exception {
+    synchronized (model) {
+      if (!repeatable) {
+        return model.distributions(table, rows);
+      }
+      if (model.distances == null) {
+        model.distances = Storage.find(model.classifier, NormalizableDistance.class);
+        model.distances.removeIf(distance -> distance.getInstances() == null);
+      }
+      double[][][] before = new double[model.distances.size()][][];
+      for (int i = 0; i < before.length; i++) {
+        before[i] = model.distances.get(i).getRanges().clone();
+        for (int column = 0; column < before[i].length; column++) {
+          before[i][column] = before[i][column].clone();
+        }
+      }
+      try {
+        return model.distributions(table, rows);
+      } finally {
+        for (int i = 0; i < before.length; i++) {
+          System.arraycopy(before[i], 0, model.distances.get(i).getRanges(), 0, before[i].length);
+        }
+      }
+    }
+  }
+
+  public static String text(Model model) {
+    synchronized (model) {
+      return model.classifier.toString();
+    }
+  }
+
+  /** The bytes of a Weka .model file. */
+  public static byte[] save(Model model) throws Exception {
+    synchronized (model) {
+      return Storage.write(model.classifier, model.header);
+    }
+  }
+
+  public static Model load(byte[] bytes, Object[] alsoAllowed) throws Exception {
+    Object[] parts = Storage.read(bytes, 2, alsoAllowed);
+    return new Model((Classifier) parts[0], (Instances) parts[1]);
+  }
+
+  private double[] distributions(Instances table, int[] rows) throws Exception {
+    int width = header.numClasses();
+    double[] flat = new double[Math.multiplyExact(rows.length, width)];
+    Instances batch = new Instances(table, 0);
+    boolean inOneBatch =
+        classifier instanceof BatchPredictor
+            && ((BatchPredictor) classifier).implementsMoreEfficientBatchPrediction();
+    for (int i = 0; i < rows.length; i++) {
+      FastPaths.stopIfAbandoned();
+      Instance row = (Instance) table.instance(rows[i]).copy();
+      if (!row.classIsMissing()) {
+        row.setClassMissing();
+      }
+      if (inOneBatch) {
+        batch.add(row);
+      } else {
+        System.arraycopy(classifier.distributionForInstance(row), 0, flat, i * width, width);
+      }
+    }
+    if (inOneBatch) {
+      double[][] answers = ((BatchPredictor) classifier).distributionsForInstances(batch);
+      for (int i = 0; i < rows.length; i++) {
+        System.arraycopy(answers[i], 0, flat, i * width, width);
+      }
+    }
+    return flat;
+  }
+}

@@ -1,0 +1,57 @@
+package wekapet;
+
+import java.util.Map;
+import weka.classifiers.trees.NBTree;
+import weka.core.ClassCache;
+import weka.core.ClassDiscovery;
+import weka.core.Version;
+import weka.core.WekaPackageClassLoaderManager;
+import weka.core.WekaPackageManager;
+import wekapet.fast.Fields;
+
+/** Sets up the JVM and reports on it. */
+public final class Platform {
+  private static final double MEGABYTE = 1 << 20;
+
+  private Platform() {}
+
+  /** For a JVM that wekapet started. */
+  public static void configure(boolean hasPackages) {
+    // Some schemes print as they learn, and stdout is for results.
+    System.setOut(System.err);
+    if (hasPackages) {
+      WekaPackageManager.loadPackages(false, false, false);
+    }
+  }
+
+  /** For a JVM that was already running: Weka's look-up by name cannot see a jar added late. */
+  public static void join() {
+    ClassDiscovery.find(NBTree.class.getName());
+    ClassCache cache = Fields.get(Fields.of(ClassDiscovery.class, "m_ClassCache"), null);
+    Map<String, ClassLoader> loaders =
+        Fields.get(
+            Fields.of(WekaPackageClassLoaderManager.class, "m_classBasedClassLoaderLookup"),
+            WekaPackageClassLoaderManager.getWekaPackageClassLoaderManager());
+    for (Class<?> learner : new Class<?>[] {NBTree.class, LaplaceIBk.class}) {
+      cache.add(learner.getName());
+      loaders.putIfAbsent(learner.getName(), learner.getClassLoader());
+    }
+  }
+
+  /** Weka's version, Java's version and home, and the largest heap in megabytes. */
+  public static Object[] describe() {
+    return new Object[] {
+      Version.VERSION.trim(),
+      System.getProperty("java.version"),
+      System.getProperty("java.home"),
+      (int) (Runtime.getRuntime().maxMemory() / MEGABYTE)
+    };
+  }
+
+  /** Megabytes of heap in use after a collection. */
+  public static double[] liveHeap() {
+    System.gc();
+    Runtime runtime = Runtime.getRuntime();
+    return new double[] {(runtime.totalMemory() - runtime.freeMemory()) / MEGABYTE};
+  }
+}

@@ -1,0 +1,134 @@
+package wekapet;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import weka.classifiers.Classifier;
+import weka.classifiers.SingleClassifierEnhancer;
+import weka.classifiers.lazy.IBk;
+import weka.classifiers.trees.J48;
+import weka.core.Attribute;
+import weka.core.Capabilities;
+import weka.core.Capabilities.Capability;
+import weka.core.CapabilitiesHandler;
+import weka.core.ClassDiscovery;
+import weka.core.Instances;
+import weka.core.OptionHandler;
+import weka.core.SerializedObject;
+import weka.core.Utils;
+import weka.core.WeightedInstancesHandler;
+import weka.core.WekaPackageClassLoaderManager;
+import weka.filters.Filter;
+
+/** Makes classifiers and filters from command lines. */
+public final class Schemes {
+  private static final int REMEMBERED = 256;
+
+  // Weka scans its class path for every nested scheme, so each command line is parsed once.
+  private static final Map<String, SerializedObject> TEMPLATES =
+      new LinkedHashMap<String, SerializedObject>(16, 0.75f, true) {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, SerializedObject> eldest) {
+          return size() > REMEMBERED;
+        }
+      };
+
+  private Schemes() {}
+
+  /** The full command line, then the names of the things that the scheme is or can handle. */
+  public static Object[] describe(String command) throws Exception {
+    Object scheme = make(command);
+    List<String> traits = new ArrayList<>();
+    if (scheme instanceof Classifier) {
+      traits.add("classifier");
+      checkOptions((Classifier) make(command));
+    }
+    if (scheme instanceof Filter) {
+      traits.add("filter");
+    }
+    if (scheme instanceof WeightedInstancesHandler) {
+      traits.add("weights");
+    }
+    if (scheme instanceof CapabilitiesHandler) {
+      Capabilities capabilities = ((CapabilitiesHandler) scheme).getCapabilities();
+      for (Capability capability : Capability.values()) {
+        if (capabilities.handles(capability)) {
+          traits.add(capability.name().toLowerCase(java.util.Locale.ROOT));
+        }
+      }
+    }
+    return new Object[] {Utils.toCommandLine(scheme), traits.toArray()};
+  }
+
+  public static String[] split(String command) throws Exception {
+    return Utils.splitOptions(command);
+  }
+
+  public static String join(Object[] options) {
+    return Utils.joinOptions(Arrays.copyOf(options, options.length, String[].class));
+  }
+
+  /** The classes on the class path and in packages whose names start with the prefix. */
+  public static synchronized Object[] names(String prefix) {
+    TreeSet<String> names = new TreeSet<>();
+    for (String name : ClassDiscovery.find(prefix)) {
+      if (name.startsWith(prefix) && !name.contains("$")) {
+        names.add(name);
+      }
+    }
+    return names.toArray();
+  }
+
+  static Object make(String command) throws Exception {
+    return template(command).getObject();
+  }
+
+  // Weka's class discovery keeps static state without locks.
+  private static synchronized SerializedObject template(String command) throws Exception {
+    SerializedObject template = TEMPLATES.get(command);
+    if (template == null) {
+      template = new SerializedObject(parse(command));
+      TEMPLATES.put(command, template);
+    }
+    return template;
+  }
+
+  private static Object parse(String command) throws Exception {
+    String[] words = Utils.splitOptions(command);
+    Class<?> type = WekaPackageClassLoaderManager.forName(words[0], false);
+    if (!Classifier.class.isAssignableFrom(type) && !Filter.class.isAssignableFrom(type)) {
+      throw new ClassNotFoundException(words[0]);
+    }
+    Object scheme = type.getConstructor().newInstance();
+    String[] options = Arrays.copyOfRange(words, 1, words.length);
+    if (scheme instanceof OptionHandler) {
+      ((OptionHandler) scheme).setOptions(options);
+    }
+    Utils.checkForRemainingOptions(options);
+    return scheme;
+  }
+
+  /** Finds the bad options that Weka would notice only once it has data. */
+  private static void checkOptions(Classifier classifier) throws Exception {
+    if (classifier instanceof SingleClassifierEnhancer) {
+      checkOptions(((SingleClassifierEnhancer) classifier).getClassifier());
+    } else if (classifier instanceof IBk && ((IBk) classifier).getKNN() < 1) {
+      throw new IllegalArgumentException("The number of neighbours (-K) must be at least 1.");
+    } else if (classifier instanceof J48) {
+      ArrayList<Attribute> attributes = new ArrayList<>();
+      attributes.add(new Attribute("class", Arrays.asList("a", "b")));
+      Instances rows = new Instances("trial", attributes, 0);
+      rows.setClassIndex(0);
+      int count = Math.max(2, Math.min(((J48) classifier).getNumFolds(), 100_000));
+      for (int i = 0; i < count; i++) {
+        rows.add(new weka.core.DenseInstance(1, new double[] {i % 2}));
+      }
+      classifier.buildClassifier(rows);
+    }
+  }
+}

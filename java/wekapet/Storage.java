@@ -1,0 +1,119 @@
+package wekapet;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InvalidClassException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import weka.core.WekaPackageClassLoaderManager;
+
+/** Java serialisation, reading only the classes that models are made of. */
+final class Storage {
+  private static final Pattern ALLOWED =
+      Pattern.compile(
+          "weka\\.(classifiers|filters|estimators|attributeSelection|clusterers|associations)\\..+"
+              + "|weka\\.core\\.([\\w$]+|(matrix|neighboursearch|stemmers|stopwords|tokenizers"
+              + "|expressionlanguage)\\..+)"
+              + "|wekapet\\.LaplaceIBk|no\\.uib\\.cipr\\.matrix\\.\\w+"
+              + "|java\\.lang\\.(Object|String|StringBuffer|StringBuilder|Number|Boolean|Byte"
+              + "|Character|Short|Integer|Long|Float|Double|Enum)"
+              + "|java\\.util\\.(ArrayList|LinkedList|Vector|Stack|ArrayDeque|BitSet|HashMap"
+              + "|LinkedHashMap|TreeMap|Hashtable|HashSet|LinkedHashSet|TreeSet|Random|Date|Locale"
+              + "|Calendar|GregorianCalendar|TimeZone|SimpleTimeZone|Currency|Map\\$Entry"
+              + "|Arrays\\$ArrayList|regex\\.Pattern|concurrent\\.atomic\\.Atomic(Integer|Long))"
+              + "|java\\.text\\.\\w*Format\\w*|java\\.math\\.RoundingMode|java\\.io\\.File"
+              + "|sun\\.util\\.calendar\\.ZoneInfo");
+
+  // These deserialise further bytes or files unchecked, or run scripts.
+  private static final Pattern REFUSED =
+      Pattern.compile(
+          ".*\\.(SerializedObject|SerializedClassifier|InputMappedClassifier|AddClassification"
+              + "|AddCluster|(Groovy|Jython)\\w*)(\\$.*)?|weka\\.classifiers\\.scripting\\..+");
+
+  private static final Pattern ARRAY_MARKS = Pattern.compile("^\\[+L?|;$");
+
+  private Storage() {}
+
+  static byte[] write(Object... objects) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
+      for (Object object : objects) {
+        stream.writeObject(object);
+      }
+    }
+    return bytes.toByteArray();
+  }
+
+  /** {@code alsoAllowed} holds the beginnings of further class names that the caller trusts. */
+  static Object[] read(byte[] bytes, int count, Object[] alsoAllowed) throws Exception {
+    try (ObjectInputStream stream =
+        new ObjectInputStream(new ByteArrayInputStream(bytes)) {
+          @Override
+          protected Class<?> resolveClass(ObjectStreamClass type)
+              throws IOException, ClassNotFoundException {
+            check(type.getName(), alsoAllowed);
+            return WekaPackageClassLoaderManager.forName(type.getName(), false);
+          }
+
+          @Override
+          protected Class<?> resolveProxyClass(String[] interfaces) throws IOException {
+            throw new InvalidClassException("a proxy class is not on the allow-list");
+          }
+        }) {
+      Object[] objects = new Object[count];
+      for (int i = 0; i < count; i++) {
+        objects[i] = stream.readObject();
+      }
+      return objects;
+    }
+  }
+
+  /** Every object of a type that can be reached from the root. */
+  static <T> List<T> find(Object root, Class<T> type) throws IOException {
+    List<T> found = new ArrayList<>();
+    OutputStream nowhere =
+        new OutputStream() {
+          @Override
+          public void write(int value) {}
+
+          @Override
+          public void write(byte[] values, int offset, int length) {}
+        };
+    try (ObjectOutputStream walk =
+        new ObjectOutputStream(nowhere) {
+          {
+            enableReplaceObject(true);
+          }
+
+          @Override
+          protected Object replaceObject(Object object) {
+            if (type.isInstance(object)) {
+              found.add(type.cast(object));
+            }
+            return object instanceof weka.core.Instances ? null : object;
+          }
+        }) {
+      walk.writeObject(root);
+    }
+    return found;
+  }
+
+  private static void check(String className, Object[] alsoAllowed) throws InvalidClassException {
+    String name = ARRAY_MARKS.matcher(className).replaceAll("");
+    for (Object prefix : alsoAllowed) {
+      if (name.startsWith((String) prefix)) {
+        return;
+      }
+    }
+    boolean primitiveArray = className.startsWith("[") && !className.endsWith(";");
+    if (!primitiveArray && (!ALLOWED.matcher(name).matches() || REFUSED.matcher(name).matches())) {
+      throw new InvalidClassException(name + " is not on the allow-list");
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package wekapet;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import weka.core.Attribute;
+import weka.core.DenseInstance;
+import weka.core.Instance;
+import weka.core.Instances;
+
+/** Moves tables between flat arrays and Weka's Instances. */
+public final class Tables {
+  private Tables() {}
+
+  /** An empty table. Each column is [name, kind, values, [weight]]. */
+  public static Instances create(Object[] columns, int classIndex, int capacity) {
+    ArrayList<Attribute> attributes = new ArrayList<>();
+    for (Object column : columns) {
+      attributes.add(attribute((Object[]) column));
+    }
+    Instances table = new Instances("wekapet", attributes, capacity);
+    table.setClassIndex(classIndex);
+    return table;
+  }
+
+  public static void append(Instances table, double[] cells, double[] weights) {
+    int width = table.numAttributes();
+    for (int row = 0; row < weights.length; row++) {
+      double[] values = Arrays.copyOfRange(cells, row * width, (row + 1) * width);
+      table.add(new DenseInstance(weights[row], values));
+    }
+  }
+
+  /** The columns as {@link #create} takes them, the class index and the number of rows. */
+  public static Object[] describe(Instances table) {
+    Object[] columns = new Object[table.numAttributes()];
+    for (int i = 0; i < columns.length; i++) {
+      Attribute attribute = table.attribute(i);
+      String[] values = new String[attribute.numValues()];
+      Arrays.setAll(values, attribute::value);
+      double[] weight = {attribute.weight()};
+      columns[i] = new Object[] {attribute.name(), kind(attribute), values, weight};
+    }
+    return new Object[] {columns, table.classIndex(), table.numInstances()};
+  }
+
+  /** The cells and weights of the rows from {@code first} up to {@code end}. */
+  public static Object[] read(Instances table, int first, int end) {
+    int width = table.numAttributes();
+    double[] cells = new double[(end - first) * width];
+    double[] weights = new double[end - first];
+    for (int row = 0; row < weights.length; row++) {
+      Instance instance = table.instance(first + row);
+      System.arraycopy(instance.toDoubleArray(), 0, cells, row * width, width);
+      weights[row] = instance.weight();
+    }
+    return new Object[] {cells, weights};
+  }
+
+  static Instances subset(Instances table, int[] rows) {
+    Instances subset = new Instances(table, rows.length);
+    for (int row : rows) {
+      subset.add(table.instance(row));
+    }
+    return subset;
+  }
+
+  private static Attribute attribute(Object[] column) {
+    String name = (String) column[0];
+    List<String> values = new ArrayList<>();
+    for (Object value : (Object[]) column[2]) {
+      values.add((String) value);
+    }
+    Attribute attribute;
+    switch ((String) column[1]) {
+      case "nominal":
+        attribute = new Attribute(name, values);
+        break;
+      case "date":
+        attribute = new Attribute(name, "yyyy-MM-dd'T'HH:mm:ss");
+        break;
+      case "text":
+        attribute = new Attribute(name, (List<String>) null);
+        values.forEach(attribute::addStringValue);
+        break;
+      default:
+        attribute = new Attribute(name);
+    }
+    attribute.setWeight(((double[]) column[3])[0]);
+    return attribute;
+  }
+
+  private static String kind(Attribute attribute) {
+    if (attribute.isNominal()) {
+      return "nominal";
+    }
+    if (attribute.isDate()) {
+      return "date";
+    }
+    return attribute.isNumeric() ? "numeric" : "text";
+  }
+}

@@ -1,0 +1,76 @@
+package wekapet;
+
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import weka.classifiers.trees.J48;
+import weka.classifiers.trees.j48.BinC45Split;
+import weka.classifiers.trees.j48.C45Split;
+import weka.classifiers.trees.j48.ClassifierSplitModel;
+import weka.classifiers.trees.j48.ClassifierTree;
+import weka.classifiers.trees.j48.Distribution;
+import wekapet.fast.Fields;
+
+/** J48's tree as parallel arrays in breadth-first order, as wekapet/trees/tree.py reads them. */
+public final class TreeExport {
+  static final Field ROOT = Fields.of(J48.class, "m_root");
+
+  static final int LEAF = 0;
+  static final int EACH_VALUE = 1;
+  static final int THRESHOLD = 2;
+  static final int ONE_VALUE = 3;
+
+  final int[] parent;
+  final int[] kind;
+  final int[] column;
+  final double[] value;
+  final double[] share;
+  final double[] counts;
+
+  TreeExport(Model model) {
+    List<ClassifierTree> nodes = new ArrayList<>();
+    nodes.add(Fields.get(ROOT, model.classifier));
+    int size = nodes.get(0).numNodes();
+    int classes = model.header.numClasses();
+    parent = new int[size];
+    kind = new int[size];
+    column = new int[size];
+    value = new double[size];
+    share = new double[size];
+    counts = new double[size * classes];
+    parent[0] = -1;
+    share[0] = 1;
+    for (int node = 0; node < size; node++) {
+      ClassifierTree tree = nodes.get(node);
+      ClassifierSplitModel split = tree.getLocalModel();
+      Distribution distribution = split.distribution();
+      for (int label = 0; label < classes; label++) {
+        counts[node * classes + label] = distribution.perClass(label);
+      }
+      column[node] = -1;
+      if (tree.isLeaf()) {
+        continue;
+      }
+      boolean binary = split instanceof BinC45Split;
+      column[node] = binary ? ((BinC45Split) split).attIndex() : ((C45Split) split).attIndex();
+      boolean nominal = model.header.attribute(column[node]).isNominal();
+      kind[node] = !nominal ? THRESHOLD : binary ? ONE_VALUE : EACH_VALUE;
+      if (kind[node] != EACH_VALUE) {
+        value[node] = binary ? ((BinC45Split) split).splitPoint() : ((C45Split) split).splitPoint();
+      }
+      ClassifierTree[] children = tree.getSons();
+      for (int branch = 0; branch < children.length; branch++) {
+        parent[nodes.size()] = node;
+        if (!Fields.<Boolean>get(Fields.TREE_IS_EMPTY, children[branch])) {
+          share[nodes.size()] = distribution.perBag(branch) / distribution.total();
+        }
+        nodes.add(children[branch]);
+      }
+    }
+  }
+
+  public static Object[] arrays(Model model) {
+    TreeExport tree = new TreeExport(model);
+    return new Object[] {tree.parent, tree.kind, tree.column, tree.value, tree.share, tree.counts};
+  }
+}

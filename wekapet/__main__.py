@@ -1,0 +1,3 @@
+from wekapet.cli.main import main
+
+main(prog_name="wekapet")

@@ -1,0 +1,1 @@
+"""Compares another implementation with Weka."""

@@ -1,0 +1,1 @@
+"""Tables as arrays, and their passage to and from pandas. No Java."""

@@ -1,0 +1,83 @@
+"""The errors and the warning that wekapet raises."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from types import FrameType
+
+
+class WekapetError(Exception):
+    """The base of every error below."""
+
+
+class DataError(WekapetError, ValueError):
+    """A file, table or array cannot be used as it is."""
+
+
+class ModelError(WekapetError, ValueError):
+    """A model's name, command line or parameter is wrong."""
+
+
+class ModelFileError(WekapetError, ValueError):
+    """A saved model is damaged, foreign, too new or not trusted."""
+
+
+class StudyError(WekapetError):
+    """A study cannot run as asked, or its folder cannot be used."""
+
+
+class StorageError(WekapetError):
+    """A result could not be written."""
+
+
+class JvmError(WekapetError, RuntimeError):
+    """Java could not be started, or cannot be used from this process."""
+
+
+class WekaError(WekapetError, RuntimeError):
+    """Weka threw an exception; ``java_class`` names it."""
+
+    def __init__(self, message: str, java_class: str = "") -> None:
+        super().__init__(message)
+        self.java_class = java_class
+
+
+class HeapError(WekaError):
+    """Java ran out of heap."""
+
+
+class WekapetWarning(UserWarning):
+    """Something was assumed or left out that could change a result."""
+
+
+def warn(message: str) -> None:
+    """Warn, blaming the first caller outside wekapet."""
+    package = str(Path(__file__).parent)
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, WekapetWarning, stacklevel=level)
+
+
+def listing(items: Iterable[object], most: int = 5) -> str:
+    """The first few items, quoted, and a count of the rest."""
+    texts = [repr(item) for item in items]
+    shown = ", ".join(text if len(text) <= 60 else text[:57] + "..." for text in texts[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
+
+
+def suggestion(wrong: str, choices: Iterable[str]) -> str:
+    """' Did you mean ...?' with the nearest choices, or nothing."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    near = difflib.get_close_matches(wrong.casefold()[:200], by_folded, n=3, cutoff=0.55)
+    if near and near[0] == wrong.casefold():
+        near = near[:1]
+    return f" Did you mean {' or '.join(repr(by_folded[name]) for name in near)}?" if near else ""
+
+
+def counted(count: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{count:,} {noun if count == 1 else plural}"

@@ -1,0 +1,42 @@
+"""Writing files so that nothing is lost."""
+
+import contextlib
+import os
+import secrets
+from pathlib import Path
+
+from wekapet.errors import DataError, StorageError
+
+StrPath = str | os.PathLike[str]
+
+
+def refuse_existing(path: StrPath, overwrite: bool) -> None:
+    if Path(path).is_dir():
+        raise DataError(f"{path} is a folder. Name a file.")
+    if not overwrite and Path(path).exists():
+        raise DataError(
+            f"{path} exists. Choose another name, or replace it with --overwrite "
+            "(overwrite=True in Python)."
+        )
+
+
+def write_atomically(path: StrPath, content: bytes | str, *, overwrite: bool = True) -> None:
+    """Readers see the old file or the new one, never a part."""
+    refuse_existing(path, overwrite)
+    target = Path(path)
+    partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        raise StorageError(
+            f"{path} could not be written: {error.strerror}. Free some space or choose another "
+            "place, then run the same command again."
+        ) from error
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink(missing_ok=True)

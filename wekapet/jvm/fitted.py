@@ -1,0 +1,86 @@
+"""Fitted classifiers and filters that live in the JVM."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from wekapet.data.dataset import Dataset, Floats, Rows
+from wekapet.jvm import runtime, tables
+from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.wire import Handle
+from wekapet.trees.tree import Tree
+
+# "portable" uses only the fast paths whose models serialise as Weka's own classes.
+Speed = Literal["stock", "portable", "fastest"]
+
+_EVERY_CLASS = ("",)
+_CELLS_PER_REPLY = 1 << 24
+
+
+class JavaObject:
+    """Pickles as Java's own serialised form."""
+
+    java_class: ClassVar[str]
+
+    def __init__(self, handle: Handle, kinds: frozenset[str]) -> None:
+        self._handle = handle
+        self.kinds = kinds
+
+    def to_bytes(self) -> bytes:
+        serialised: bytes = runtime.call(f"{self.java_class}.save", self._handle)
+        return serialised
+
+    @classmethod
+    def from_bytes(cls, serialised: bytes, kinds: frozenset[str], trusted: Sequence[str]) -> Self:
+        return cls(runtime.call(f"{cls.java_class}.load", serialised, list(trusted)), kinds)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Whoever unpickles has already trusted the source with everything.
+        return self.from_bytes, (self.to_bytes(), self.kinds, _EVERY_CLASS)
+
+
+class JavaModel(JavaObject):
+    java_class = "Model"
+    used_once = False
+
+    @classmethod
+    def fit(cls, scheme: Scheme, rows: Rows, speed: Speed) -> Self:
+        table = tables.upload(rows.data, scheme.kinds)
+        return cls(runtime.call("Model.fit", scheme.command, table, rows.index, speed), scheme.kinds)
+
+    def with_laplace(self) -> Self:
+        return type(self)(runtime.call("Model.withLaplace", self._handle), self.kinds)
+
+    def distribution(self, rows: Rows) -> Floats:
+        """(rows, classes), or (rows, 1) for a regressor."""
+        table = tables.upload(rows.data, self.kinds)
+        width = len(rows.data.schema.classes) or 1
+        parts = np.array_split(rows.index, 1 + len(rows) * width // _CELLS_PER_REPLY)
+        repeatable = not self.used_once
+        flat = [runtime.call("Model.predict", self._handle, table, p, repeatable) for p in parts]
+        return np.concatenate(flat).reshape(len(rows), width)
+
+    def text(self) -> str:
+        text: str = runtime.call("Model.text", self._handle)
+        return text
+
+    def tree(self) -> Tree:
+        """For J48 only."""
+        parent, kind, column, value, share, counts = runtime.call("TreeExport.arrays", self._handle)
+        return Tree(parent, kind, column, value, share, counts.reshape(len(parent), -1))
+
+
+class JavaFilter(JavaObject):
+    java_class = "Filters"
+
+    @classmethod
+    def fit(cls, scheme: Scheme, rows: Rows) -> tuple[Self, Dataset]:
+        """The filter, and what it makes of the training rows."""
+        table = tables.upload(rows.data, scheme.kinds)
+        handle, output = runtime.call("Filters.fit", scheme.command, table, rows.index)
+        return cls(handle, scheme.kinds), tables.download(output)
+
+    def apply(self, rows: Rows) -> Dataset:
+        table = tables.upload(rows.data, self.kinds)
+        return tables.download(runtime.call("Filters.apply", self._handle, table, rows.index))

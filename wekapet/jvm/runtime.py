@@ -1,0 +1,109 @@
+"""Starts the JVM on first use, makes calls, and turns Java's exceptions into Python's."""
+
+import contextlib
+import itertools
+import os
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wekapet.errors import HeapError, JvmError, WekaError
+from wekapet.jvm import bridges, settings, wire
+
+_DONE, _PENDING = 0, 1
+_HEAP_ADVICE = (
+    "Java ran out of heap. Raise the limit before Python starts, as in WEKAPET_HEAP=8g "
+    "(or max_heap_size, if your script starts the JVM)."
+)
+
+_bridge: bridges.Bridge | None = None
+_owner = 0
+_starting = threading.Lock()
+_jobs = itertools.count()
+_thread = threading.local()
+
+
+class Cancelled(BaseException):
+    """The event given to cancel_with was set during a call."""
+
+
+@dataclass(frozen=True)
+class Platform:
+    weka: str
+    java: str
+    java_home: str
+    heap_megabytes: int
+    bridge: str
+    wrapper: str
+
+
+def is_started() -> bool:
+    return _bridge is not None
+
+
+def bridge() -> bridges.Bridge:
+    global _bridge, _owner
+    if _owner not in (0, os.getpid()):
+        raise JvmError(
+            "This process was forked from one that runs Java, and a JVM does not survive a fork. "
+            "Start workers with multiprocessing's 'spawn' method, or use joblib's default."
+        )
+    if _bridge is None:
+        with _starting:
+            if _bridge is None:
+                connected = bridges.connect()
+                _owner = os.getpid()
+                if connected.joined:
+                    _run(connected, "Platform.join")
+                else:
+                    _run(connected, "Platform.configure", settings.has_packages())
+                _bridge = connected
+    return _bridge
+
+
+def call(operation: str, *arguments: object) -> Any:
+    """Run a public static method of java/wekapet, named as 'Class.method'."""
+    return _run(bridge(), operation, *arguments)
+
+
+def cancel_with(event: threading.Event) -> None:
+    """Ctrl-C reaches the main thread only; this lets it end the calling thread's waits too."""
+    _thread.cancel = event
+
+
+def platform() -> Platform:
+    weka, java, home, heap = call("Platform.describe")
+    return Platform(weka, java, home, heap, bridge().name, bridges.wrapper_version())
+
+
+def _run(through: bridges.Bridge, operation: str, *arguments: object) -> Any:
+    job = next(_jobs) % 2**31
+    try:
+        reply = _exchange(through, job, operation, *arguments)
+        while reply[0] == _PENDING:
+            if hasattr(_thread, "cancel") and _thread.cancel.is_set():
+                raise Cancelled
+            reply = _exchange(through, job, "wait")
+    except MemoryError:
+        raise HeapError(_HEAP_ADVICE, "java.lang.OutOfMemoryError") from None
+    except BaseException:
+        with contextlib.suppress(Exception):
+            _exchange(through, job, "abandon")
+        raise
+    if reply[0] == _DONE:
+        return reply[1]
+    _, java_class, message = reply
+    if java_class == "java.lang.OutOfMemoryError":
+        raise HeapError(_HEAP_ADVICE, java_class)
+    raise WekaError(message.strip() or java_class, java_class)
+
+
+def _exchange(through: bridges.Bridge, job: int, *request: object) -> Any:
+    released = []
+    with contextlib.suppress(IndexError):
+        while wire.released:
+            released.append(wire.released.popleft())
+    message = wire.encode([job, np.array(released, dtype=np.int32), *request])
+    return wire.decode(through.exchange(message))

@@ -1,0 +1,82 @@
+"""Weka command lines: what they name and what that can handle."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wekapet.errors import HeapError, ModelError, WekaError, suggestion
+from wekapet.jvm import runtime
+
+_UNKNOWN_CLASS = {"java.lang.ClassNotFoundException", "java.lang.NoClassDefFoundError"}
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """``command`` spells out every option; ``traits`` are mostly Weka's capabilities."""
+
+    command: str
+    traits: frozenset[str]
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        special = {"date": "date_attributes", "text": "string_attributes"}
+        return frozenset(kind for kind, trait in special.items() if trait in self.traits)
+
+
+@functools.lru_cache(maxsize=1024)
+def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
+    name, *options = command.split(maxsplit=1) or [""]
+    if "." not in name.lstrip("."):
+        name = _full_name(name.lstrip("."), package) or name
+    try:
+        full, traits = runtime.call("Schemes.describe", " ".join([name, *options]))
+    except HeapError:
+        raise
+    except WekaError as error:
+        if error.java_class in _UNKNOWN_CLASS or not name:
+            raise ModelError(
+                f"Weka has no scheme {name!r}.{_nearest(name, package)} "
+                "If it is in a Weka package, install that with Weka's package manager."
+            ) from None
+        reason = " ".join(str(error).split())[:300].rstrip(".")
+        if error.java_class == "java.lang.NumberFormatException":
+            reason = f"a number is expected ({reason})"
+        raise ModelError(f"Weka refused {command!r}: {reason}. Correct the options.") from None
+    return Scheme(full, frozenset(traits))
+
+
+def is_known(name: str) -> bool:
+    return _full_name(name.lstrip("."), "weka.classifiers.") is not None
+
+
+@functools.lru_cache(maxsize=1024)
+def split(command: str) -> tuple[str, ...]:
+    return tuple(runtime.call("Schemes.split", command))
+
+
+def join(words: Sequence[str]) -> str:
+    joined: str = runtime.call("Schemes.join", list(words))
+    return joined
+
+
+def _full_name(simple: str, package: str) -> str | None:
+    matches = [name for name in _names(package) if name.rpartition(".")[2] == simple]
+    if package == "weka.classifiers.":
+        # Search algorithms and kernels live below the classifiers' own packages.
+        matches = [name for name in matches if name.count(".") == 3]
+    if len(matches) > 1:
+        raise ModelError(f"{simple!r} could be {' or '.join(matches)}. Give the full name.")
+    return matches[0] if matches else None
+
+
+def _names(package: str) -> list[str]:
+    names: list[str] = runtime.call("Schemes.names", package)
+    return names
+
+
+def _nearest(name: str, package: str) -> str:
+    by_simple = {full.rpartition(".")[2]: full for full in _names(package)}
+    text = suggestion(name.rpartition(".")[2], by_simple)
+    for simple, full in by_simple.items():
+        text = text.replace(repr(simple), repr(full))
+    return text

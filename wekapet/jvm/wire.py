@@ -1,0 +1,82 @@
+"""The message format shared with java/wekapet/Wire.java."""
+
+import collections
+import struct
+from typing import Any, NoReturn
+
+import numpy as np
+
+_HEAD = struct.Struct("<ci")
+_ARRAY_TYPES = {b"I": np.dtype("<i4"), b"D": np.dtype("<f8")}
+
+# Finalisers run at any moment and in any process, so they only queue; the next call releases.
+released: collections.deque[int] = collections.deque()
+
+
+class Handle:
+    """A Java object, which lives as long as this does."""
+
+    __slots__ = ("_queue", "id")
+
+    def __init__(self, number: int) -> None:
+        self.id = number
+        self._queue = released
+
+    def __del__(self) -> None:
+        self._queue.append(self.id)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("A handle on a Java object cannot be copied.")
+
+
+def encode(item: object) -> bytes:
+    parts: list[Any] = []
+    _write(item, parts)
+    return b"".join(parts)
+
+
+def decode(message: bytes) -> Any:
+    return _read(message, 0)[0]
+
+
+def _write(item: object, parts: list[Any]) -> None:
+    if isinstance(item, bool):
+        parts.append(_HEAD.pack(b"z", item))
+    elif isinstance(item, int | np.integer):
+        parts.append(_HEAD.pack(b"i", item))
+    elif isinstance(item, Handle):
+        parts.append(_HEAD.pack(b"h", item.id))
+    elif isinstance(item, str):
+        text = item.encode(errors="replace")
+        parts += [_HEAD.pack(b"s", len(text)), text]
+    elif isinstance(item, bytes):
+        parts += [_HEAD.pack(b"b", len(item)), item]
+    elif isinstance(item, np.ndarray):
+        tag = b"D" if item.dtype.kind == "f" else b"I"
+        parts += [_HEAD.pack(tag, item.size), np.ascontiguousarray(item, _ARRAY_TYPES[tag]).ravel()]
+    elif isinstance(item, list | tuple):
+        parts.append(_HEAD.pack(b"L", len(item)))
+        for element in item:
+            _write(element, parts)
+    else:
+        raise TypeError(f"{type(item).__name__} cannot be sent to Java")
+
+
+def _read(message: bytes, at: int) -> tuple[Any, int]:
+    tag, number = _HEAD.unpack_from(message, at)
+    at += _HEAD.size
+    if tag == b"L":
+        items = []
+        for _ in range(number):
+            item, at = _read(message, at)
+            items.append(item)
+        return items, at
+    if tag in _ARRAY_TYPES:
+        array = np.frombuffer(message, _ARRAY_TYPES[tag], number, at).copy()
+        return array, at + array.nbytes
+    if tag in (b"s", b"b"):
+        body = message[at : at + number]
+        return body.decode() if tag == b"s" else body, at + number
+    if tag == b"h":
+        return Handle(number), at
+    return bool(number) if tag == b"z" else number, at

@@ -1,0 +1,95 @@
+"""Weka's filters as a scikit-learn transformer."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from wekapet.data import frames, inputs
+from wekapet.data.dataset import Dataset, Rows, Schema
+from wekapet.errors import ModelError
+from wekapet.files import StrPath, write_atomically
+from wekapet.jvm.fitted import JavaFilter
+from wekapet.models.native import AnyScheme
+
+
+class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
+    """Any Weka filter. It learns from the training rows and returns DataFrames.
+
+    A supervised filter needs y. A filter that adds, drops or reorders rows must go through
+    ``fit_resample``, which returns y as well.
+    """
+
+    _package = "weka.filters."
+
+    def __init__(
+        self,
+        classname: str = "weka.filters.unsupervised.attribute.ReplaceMissingValues",
+        options: str | Sequence[str] = "",
+        text_columns: Sequence[str] | None = None,
+    ) -> None:
+        super().__init__(classname, options, text_columns)
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from X (rows, columns), and from y if the filter is supervised."""
+        self._fit(X, y, sample_weight)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
+        """The filter's output for its own training rows."""
+        before, after = self._fit(X, y, sample_weight)
+        return self._frame(X, before, after)
+
+    def fit_resample(self, X: Any, y: Any) -> tuple[pd.DataFrame, pd.Series]:
+        """X and y after a filter that changes the rows, such as Resample."""
+        _, after = self._fit(X, y, None)
+        if after.is_weighted:
+            raise ModelError(f"{self.classname} sets row weights, which X and y cannot carry.")
+        labels = frames.to_labels(after)
+        if after.schema.classes:
+            own = frames.declared_values(inputs.as_series(y))
+            labels = labels.cat.rename_categories({frames.value_name(one): one for one in own})
+        return frames.to_frame(after), labels
+
+    def transform(self, X: Any) -> pd.DataFrame:
+        """The filtered rows of X, with its index."""
+        rows = self._rows(X)
+        return self._frame(X, rows.data, self.model_.apply(rows))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        check_is_fitted(self)
+        return np.array(self.output_schema_.names, dtype=object)
+
+    def model_text(self) -> str:
+        """Weka's filters have no text of their own, so this is the command line."""
+        return self.command_line()
+
+    def export_weka(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Write the fitted filter in Java's serialised form."""
+        check_is_fitted(self)
+        write_atomically(path, self.model_.to_bytes(), overwrite=overwrite)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> tuple[Dataset, Dataset]:
+        self._require_trait("filter", "is not a filter")
+        scheme = self._scheme()
+        target: inputs.TargetKind = "either" if "nominal_class" in scheme.traits else "numbers"
+        before = inputs.dataset_of(X, y, sample_weight, target=target, text=self._text_columns())
+        self.model_, after = JavaFilter.fit(scheme, Rows(before))
+        self.output_schema_: Schema = after.schema
+        self._remember(before.schema, inputs.has_names(X))
+        return before, after
+
+    def _frame(self, X: Any, before: Dataset, after: Dataset) -> pd.DataFrame:
+        same_target = before.schema.target == after.schema.target and bool(before.schema.classes)
+        if len(after) != len(before) or (
+            same_target and not np.array_equal(before.labels, after.labels, equal_nan=True)
+        ):
+            raise ModelError(
+                f"{self.classname} adds, drops or reorders rows, so its output would no longer "
+                "line up with y. Use fit_resample(X, y), or Weka's FilteredClassifier."
+            )
+        frame = frames.to_frame(after)
+        return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame

@@ -1,0 +1,95 @@
+"""A tree grown by J48 or scikit-learn, with its probabilities estimated in Python."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.validation import check_is_fitted
+
+from wekapet.errors import ModelError
+from wekapet.jvm.schemes import Scheme
+from wekapet.models import numeric_view
+from wekapet.models.base import Classifier, require
+from wekapet.models.learners import J48
+from wekapet.models.native import NativeClassifier
+from wekapet.models.training import Fitted, Training, is_j48, without_laplace
+from wekapet.trees.leaves import Laplace
+from wekapet.trees.smoother import SmoothedTree, Smoother
+from wekapet.trees.text import tree_text
+from wekapet.trees.tree import Tree
+
+
+def grow(scheme: Scheme, training: Training) -> Tree:
+    return training.shared(("tree", scheme), lambda: training.native(scheme).tree())
+
+
+class TreeClassifier(Classifier):
+    """A classifier whose fitted model is one smoothed tree."""
+
+    model_: SmoothedTree
+
+    def model_text(self) -> str:
+        """The tree, with class counts and smoothed probabilities."""
+        check_is_fitted(self)
+        return tree_text(self.model_, self.schema_)
+
+
+class ProbabilityTree(TreeClassifier):
+    """``tree`` is a J48 (the default) or a scikit-learn DecisionTreeClassifier.
+
+    ``smoothing`` turns its counts into probabilities; the default is Laplace().
+    """
+
+    def __init__(self, tree: Any = None, smoothing: Smoother | None = None) -> None:
+        self.tree = tree
+        self.smoothing = smoothing
+
+    def command_line(self) -> str:
+        scheme = self._scheme()
+        if scheme is None:
+            raise ModelError("This tree is grown by scikit-learn, so it has no Weka command line.")
+        return scheme.command
+
+    def _scheme(self) -> Scheme | None:
+        tree = J48() if self.tree is None else self.tree
+        if isinstance(tree, DecisionTreeClassifier):
+            return None
+        holds = isinstance(tree, NativeClassifier) and is_j48(tree._scheme())
+        require(self, "tree", holds, "a J48 or a scikit-learn DecisionTreeClassifier")
+        return without_laplace(tree._scheme())
+
+    def _smoother(self) -> Smoother:
+        smoother = Laplace() if self.smoothing is None else self.smoothing
+        require(self, "smoothing", isinstance(smoother, Smoother), "a smoother such as MBranch()")
+        return smoother
+
+    def _check(self) -> None:
+        self._scheme()
+        self._smoother().check()
+
+    def _learner(self) -> Hashable:
+        scheme = self._scheme()
+        return repr(self.tree.get_params()) if scheme is None else scheme.command
+
+    @property
+    def _sums_to_one(self) -> bool:
+        return self._smoother().sums_to_one
+
+    def _learn(self, training: Training) -> Fitted:
+        scheme = self._scheme()
+        if scheme is None:
+            tree = training.shared(self._learner(), lambda: self._grow_in_python(training))
+        else:
+            tree = grow(scheme, training)
+        return SmoothedTree.of(tree, clone(self._smoother()))
+
+    def _grow_in_python(self, training: Training) -> Tree:
+        table = training.table
+        grower = clone(self.tree)
+        if isinstance(grower.class_weight, dict):
+            raise ModelError("Give weights as sample_weight, not as the tree's class_weight dict.")
+        wide = numeric_view.one_hot(table.schema, table.values)
+        grower.fit(wide, table.labels.astype(np.intp), sample_weight=table.weights)
+        return numeric_view.tree_of(grower, table.schema)

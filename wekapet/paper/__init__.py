@@ -1,0 +1,1 @@
+"""The study of Liang, Zhang and Yan (2006)."""

@@ -1,0 +1,57 @@
+"""The three ways in which the Weka of 2006 differed from today's."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from wekapet.data.dataset import Floats, Ints
+from wekapet.jvm import runtime
+from wekapet.models.bagging import Bagging
+from wekapet.models.base import Classifier
+from wekapet.models.learners import J48
+from wekapet.models.probability_tree import ProbabilityTree
+from wekapet.trees.leaves import Frequency
+from wekapet.trees.ling_yan import LingYan
+from wekapet.trees.m_branch import MBranch
+from wekapet.trees.smoother import Smoother
+from wekapet.trees.tree import SMALL, Tree
+
+
+class Laplace2006(Smoother):
+    """(n_c + 1) / (n + k) for all K classes, where k counts only the classes in the parent."""
+
+    sums_to_one: ClassVar[bool] = False
+
+    def estimates(self, tree: Tree) -> Floats:
+        present = (tree.counts > SMALL).sum(axis=1)[np.maximum(tree.parent, 0)]
+        estimates: Floats = (tree.counts + 1) / (tree.totals + present)[:, None]
+        return estimates
+
+
+class Bagging2006(Bagging):
+    """One generator serves all members, and a sample comes out in the order of the rows."""
+
+    def _runs_in_weka(self) -> bool:
+        return False
+
+    def _samples(self, weights: Floats) -> list[Ints]:
+        size = len(weights)
+        draws = runtime.call("Folds.uniform", self.seed, size * self.n_estimators)
+        sums = draws.reshape(self.n_estimators, size).cumsum(axis=1)
+        positions = sums / (sums[:, -1:] / size)
+        positions[:, -1] = size
+        return list(np.ceil(positions).clip(1, size).astype(np.int32) - 1)
+
+
+def as_published() -> dict[str, Classifier]:
+    """The named models that change. J48 always collapsed its tree, so C4.4 has no -O."""
+    pruned, unpruned = J48(), J48(unpruned=True)
+    return {
+        "C4.5-L": ProbabilityTree(pruned, Laplace2006()),
+        "C4.5-B": Bagging2006(ProbabilityTree(pruned, Frequency())),
+        "C4.5-L&B": Bagging2006(ProbabilityTree(pruned, Laplace2006())),
+        "C4.4": ProbabilityTree(unpruned, Laplace2006()),
+        "C4.4-M": ProbabilityTree(unpruned, MBranch()),
+        "C4.4-LY": ProbabilityTree(unpruned, LingYan()),
+        "C4.4-B": Bagging2006(ProbabilityTree(unpruned, Laplace2006())),
+    }

@@ -1,0 +1,1 @@
+"""ARFF, CSV and xlsx files."""

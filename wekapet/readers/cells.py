@@ -1,0 +1,124 @@
+"""One column of text cells, and the ways in which it could be read as numbers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wekapet.data.dataset import Bools, Floats, Ints
+
+_NO_NUMBER = ["na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "#n/a", "#na", "<na>"]
+_NO_NUMBER += ["-", "--", "–", "—", "."]
+_CODE = r"^(0\d+|\d{17,})$"
+_UNIT = r"^([+-]?)[$€£¥]\s?|\s?[%$€£¥]$"
+
+
+def _number_pattern(mark: str) -> str:
+    point, group = (r"\.", ",") if mark == "." else (",", r"\.")
+    grouped = rf"[1-9]\d{{0,2}}(({group}\d{{3}})+|([ '’\x{{a0}}\x{{202f}}]\d{{3}})+)"
+    return rf"^[+−-]?(({grouped}|\d+)({point}\d*)?|{point}\d+)([eE][+-]?\d+)?$"
+
+
+def _flags(array: Any) -> Bools:
+    flags: Bools = array.to_numpy(zero_copy_only=False)
+    return flags
+
+
+class Cells:
+    """Plain numbers are converted at once. Anything else is judged on its distinct values."""
+
+    def __init__(self, name: str, cells: pa.ChunkedArray, missing: Sequence[str]) -> None:
+        self.name = name
+        is_missing = pc.is_in(cells, pa.array(["", "?", *missing], cells.type))
+        self._cells = pc.if_else(is_missing, None, cells) if pc.any(is_missing).as_py() else cells
+        self._numbers: dict[str, Floats] = {}
+
+    @cached_property
+    def plain(self) -> Floats | None:
+        """The values, if every cell is missing or a number as Python writes it."""
+        try:
+            # A failed cast still goes through every cell, so try a few first.
+            pc.cast(self._cells.slice(0, 100), pa.float64())
+            values: Floats = pc.cast(self._cells, pa.float64()).to_numpy()
+        except pa.ArrowInvalid:
+            return None
+        if np.isinf(values).any() or np.isnan(values).all():
+            return None
+        has_whole = (values == np.floor(values)).any()
+        if has_whole and pc.any(pc.match_substring_regex(self._cells, _CODE)).as_py():
+            return None
+        return values
+
+    @cached_property
+    def _encoded(self) -> pa.DictionaryArray:
+        return self._cells.cast(pa.large_string()).combine_chunks().dictionary_encode()
+
+    @property
+    def distinct(self) -> pa.Array:
+        return self._encoded.dictionary
+
+    @cached_property
+    def codes(self) -> Ints:
+        """Each row's position in ``distinct``; −1 if it is missing."""
+        codes: Ints = self._encoded.indices.fill_null(-1).to_numpy()
+        return codes
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
+
+    @cached_property
+    def means_no_number(self) -> Bools:
+        return _flags(pc.is_in(pc.utf8_lower(self.distinct), pa.array(_NO_NUMBER, pa.large_string())))
+
+    @cached_property
+    def has_codes(self) -> bool:
+        return bool(pc.any(pc.match_substring_regex(self.distinct, _CODE)).as_py())
+
+    @cached_property
+    def unit(self) -> str:
+        """The percent or currency sign on every number, if they all have the same one."""
+        written = self.distinct.filter(~self.means_no_number)
+        for sign in "%$€£¥":
+            if len(written) and sign in written[0].as_py():
+                return sign if pc.all(pc.match_substring(written, sign)).as_py() else ""
+        return ""
+
+    def numbers(self, mark: str) -> Floats:
+        """Each distinct value as a number with this decimal mark; NaN where it is none."""
+        if mark not in self._numbers:
+            texts = self.distinct
+            if self.unit:
+                texts = pc.replace_substring_regex(texts, _UNIT, r"\1")
+            texts = pc.if_else(pc.match_substring_regex(texts, _number_pattern(mark)), texts, None)
+            texts = pc.replace_substring_regex(texts, rf"[^0-9eE+−{mark}-]", "")
+            texts = pc.replace_substring(pc.replace_substring(texts, "−", "-"), ",", ".")
+            values = pc.cast(texts, pa.float64()).to_numpy(zero_copy_only=False)
+            self._numbers[mark] = np.where(np.isinf(values), np.nan, values)
+        return self._numbers[mark]
+
+    @cached_property
+    def evident_mark(self) -> str | None:
+        """The decimal mark under which more of the cells are numbers, if most of them then are."""
+        point, comma = (int(self.counts[~np.isnan(self.numbers(mark))].sum()) for mark in ".,")
+        if point == comma or max(point, comma) < self.counts[~self.means_no_number].sum() / 2:
+            return None
+        return "." if point > comma else ","
+
+    @cached_property
+    def two_ways(self) -> Bools:
+        """The distinct values that are one number with a point and another with a comma."""
+        differs: Bools = np.abs(self.numbers(".") - self.numbers(",")) > 0
+        return differs
+
+    def spread(self, per_value: Floats) -> Floats:
+        return np.append(per_value, np.nan)[self.codes]
+
+    def rows_with(self, chosen: Bools) -> Ints:
+        return np.flatnonzero(np.append(chosen, False)[self.codes])
+
+    def text_at(self, row: int) -> str:
+        return str(self.distinct[int(self.codes[row])].as_py())

@@ -1,0 +1,82 @@
+"""What a caller can say about a file, and the limits on what is read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from wekapet.errors import DataError, listing, suggestion
+
+DEFAULT_LIMITS = {
+    "size": 2_000_000_000,
+    "decompressed": 1_000_000_000,
+    "columns": 100_000,
+    "cells": 500_000_000,
+    "field": 1_000_000,
+    "classes": 1_000,
+}
+_UNITS = {
+    "size": "bytes",
+    "decompressed": "bytes when decompressed",
+    "field": "characters in one field",
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    target: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    date_order: str | None = None
+    sheet: str | None = None
+    nominal: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    limits: Mapping[str, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("nominal", "ignore", "missing"):
+            if isinstance(getattr(self, name), str):
+                object.__setattr__(self, name, (getattr(self, name),))
+        if self.separator in ("tab", "\\t"):
+            object.__setattr__(self, "separator", "\t")
+        separator = self.separator
+        if separator is not None and (
+            len(separator) != 1 or not separator.isascii() or separator in '"\r\n'
+        ):
+            raise DataError(f"The separator must be one character, or 'tab'; got {separator!r}.")
+        if self.decimal not in (None, ".", ","):
+            raise DataError(f"The decimal mark must be '.' or ','; got {self.decimal!r}.")
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise DataError(f"The date order must be 'dmy' or 'mdy'; got {self.date_order!r}.")
+        if self.header_row is not None and self.header_row < 0:
+            raise DataError(f"The header row counts from 1 (0 for none); got {self.header_row}.")
+        for name in self.limits.keys() - DEFAULT_LIMITS.keys():
+            raise DataError(f"There is no limit {name!r}. They are {', '.join(DEFAULT_LIMITS)}.")
+
+    def limit(self, name: str) -> int:
+        return self.limits.get(name, DEFAULT_LIMITS[name])
+
+    def enforce(self, name: str, found: int, where: object) -> None:
+        if found > self.limit(name):
+            raise DataError(
+                f"{where}: over the limit of {self.limit(name):,} {_UNITS.get(name, name)}. If that "
+                f"is intended, raise it with --limit {name}=N (limits={{'{name}': N}} in Python)."
+            )
+
+
+def find_column(wanted: str, names: Sequence[str], where: object) -> str:
+    """The column of that name: exactly if there is one, else in any letter case."""
+    if wanted in names:
+        return wanted
+    matches = [name for name in names if name.casefold() == str(wanted).strip().casefold()]
+    if len(matches) > 1:
+        raise DataError(f"{where}: {wanted!r} could be {listing(matches)}. Give the exact name.")
+    if not matches:
+        hint = suggestion(str(wanted), names) or f" The columns are {listing(names, 12)}."
+        raise DataError(f"{where}: there is no column {wanted!r}.{hint}")
+    return matches[0]
+
+
+def find_columns(wanted: Iterable[str], names: Sequence[str], where: object) -> set[str]:
+    return {find_column(name, names, where) for name in wanted}

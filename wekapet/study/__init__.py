@@ -1,0 +1,1 @@
+"""Cross-validated comparisons: folds, work, storage and results."""

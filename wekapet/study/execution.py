@@ -1,0 +1,93 @@
+"""Feeds units of work to runners, each on its own thread, and hands outcomes back in batches."""
+
+import collections
+import contextlib
+import queue
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from wekapet.jvm import runtime
+from wekapet.study.record import Pair
+from wekapet.study.runners import Runner
+from wekapet.study.work import Outcome, Unit
+
+_BATCH_SECONDS = 0.2
+_GRACE_SECONDS = 2
+
+
+def execute(
+    units: Sequence[Unit], runners: Sequence[Runner], keep: Callable[[list[Outcome]], None]
+) -> None:
+    """``keep`` runs on the calling thread. Once a model fails on a data set, its folds are skipped."""
+    crowded = _Run(units, keep, defer_heap_errors=len(runners) > 1)
+    crowded.on(runners)
+    # What ran out of a shared heap may have been crowded out by a neighbour. Try it alone.
+    _Run(crowded.deferred, keep, defer_heap_errors=False).on(runners[:1])
+
+
+class _Run:
+    def __init__(
+        self, units: Sequence[Unit], keep: Callable[[list[Outcome]], None], defer_heap_errors: bool
+    ) -> None:
+        self._waiting = collections.deque(units)
+        self._keep, self._defer_heap_errors = keep, defer_heap_errors
+        self._arrived: queue.SimpleQueue[Outcome] = queue.SimpleQueue()
+        self._stop = threading.Event()
+        self._errors: list[BaseException] = []
+        self._failed: set[Pair] = set()
+        self._crowded: set[Pair] = set()
+        self.deferred: list[Unit] = []
+
+    def on(self, runners: Sequence[Runner]) -> None:
+        lanes = [threading.Thread(target=self._lane, args=[one], daemon=True) for one in runners]
+        try:
+            for lane in lanes:
+                lane.start()
+            for lane in lanes:
+                while lane.is_alive() and not self._stop.is_set():
+                    lane.join(_BATCH_SECONDS)
+                    self._drain()
+        finally:
+            self._stop.set()
+            deadline = time.monotonic() + _GRACE_SECONDS
+            for lane in filter(threading.Thread.is_alive, lanes):
+                lane.join(max(0, deadline - time.monotonic()))
+            self._drain()
+        if self._errors:
+            raise self._errors[0]
+
+    def _drain(self) -> None:
+        if batch := [self._arrived.get() for _ in range(self._arrived.qsize())]:
+            self._keep(batch)
+
+    def _lane(self, runner: Runner) -> None:
+        try:
+            while not self._stop.is_set() and (unit := self._next()):
+                self._work(runner, unit)
+        except runtime.Cancelled:
+            pass
+        except BaseException as error:
+            self._errors.append(error)
+            self._stop.set()
+
+    def _next(self) -> Unit | None:
+        with contextlib.suppress(IndexError):
+            return self._waiting.popleft()
+        return None
+
+    def _work(self, runner: Runner, unit: Unit) -> None:
+        live = {n: m for n, m in unit.models.items() if (unit.dataset, n) not in self._failed}
+        later = {n: live.pop(n) for n in list(live) if (unit.dataset, n) in self._crowded}
+        for outcome in runner.run(replace(unit, models=live), self._stop) if live else ():
+            pair = (unit.dataset, outcome.model)
+            if outcome.out_of_heap and self._defer_heap_errors:
+                self._crowded.add(pair)
+                later[outcome.model] = live[outcome.model]
+                continue
+            if outcome.probabilities is None:
+                self._failed.add(pair)
+            self._arrived.put(outcome)
+        if later:
+            self.deferred.append(replace(unit, models=later))

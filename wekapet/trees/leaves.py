@@ -1,0 +1,73 @@
+"""Estimates that need only a node's own counts. An empty node answers as its parent does."""
+
+import numpy as np
+
+from wekapet.data.dataset import Floats
+from wekapet.trees.smoother import Smoother
+from wekapet.trees.tree import Tree
+
+
+def frequencies(tree: Tree) -> Floats:
+    totals = np.where(tree.totals > 0, tree.totals, 1)
+    return (tree.counts / totals[:, None])[tree.answering_node]
+
+
+def laplace(tree: Tree) -> Floats:
+    return ((tree.counts + 1) / (tree.totals[:, None] + tree.n_classes))[tree.answering_node]
+
+
+def base_rate(tree: Tree, smooth: bool) -> Floats:
+    extra = 1 if smooth else 0
+    rate: Floats = (tree.counts[0] + extra) / (tree.totals[0] + extra * tree.n_classes)
+    return rate
+
+
+class Frequency(Smoother):
+    """n_c / n, as J48 gives."""
+
+    def estimates(self, tree: Tree) -> Floats:
+        return frequencies(tree)
+
+
+class Laplace(Smoother):
+    """(n_c + 1) / (n + K), as J48 -A gives."""
+
+    def estimates(self, tree: Tree) -> Floats:
+        return laplace(tree)
+
+
+class MEstimate(Smoother):
+    """(n_c + m·b_c) / (n + m), where b is the base rate.
+
+    With ``smooth_root`` the base rate is Laplace's, so that no class gets zero.
+    """
+
+    def __init__(self, m: float = 2.0, smooth_root: bool = False) -> None:
+        self.m = m
+        self.smooth_root = smooth_root
+
+    def check(self) -> None:
+        self._require("m")
+
+    def estimates(self, tree: Tree) -> Floats:
+        nodes = tree.answering_node
+        prior = self.m * base_rate(tree, self.smooth_root)
+        return (tree.counts[nodes] + prior) / (tree.totals[nodes, None] + self.m)
+
+
+class Curtailment(Smoother):
+    """Zadrozny and Elkan (2001): the deepest node on the path that holds ``v`` rows answers."""
+
+    def __init__(self, v: float = 10.0, laplace: bool = False) -> None:
+        self.v = v
+        self.laplace = laplace
+
+    def check(self) -> None:
+        self._require("v")
+
+    def estimates(self, tree: Tree) -> Floats:
+        answering = np.arange(len(tree))
+        for level in tree.levels[1:]:
+            too_small = tree.totals[level] < self.v
+            answering[level] = np.where(too_small, answering[tree.parent[level]], answering[level])
+        return (laplace(tree) if self.laplace else frequencies(tree))[answering]

@@ -1,0 +1,72 @@
+"""Sends rows down a tree, a level at a time, for all rows at once."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from wekapet.data.dataset import Floats, Ints
+from wekapet.trees.tree import LEAF, Tree
+
+# The most (row, node) pairs in memory at once.
+_PAIRS = 1 << 21
+
+
+def route(tree: Tree, values: Floats) -> tuple[Ints, Ints, Floats]:
+    """J48's routing: (row, leaf, weight) triples. A missing value takes every branch in part."""
+    rows: Ints = np.arange(len(values))
+    nodes: Ints = np.zeros(len(values), dtype=np.intp)
+    weights = np.ones(len(values))
+    arrived = []
+    while True:
+        at_leaf = tree.kind[nodes] == LEAF
+        arrived.append((rows[at_leaf], nodes[at_leaf], weights[at_leaf]))
+        if at_leaf.all():
+            break
+        rows, nodes, weights = rows[~at_leaf], nodes[~at_leaf], weights[~at_leaf]
+        branch = tree.branch(nodes, values[rows, tree.column[nodes]])
+        missing = np.isnan(branch)
+        if not missing.any():
+            nodes = tree.first_child[nodes] + branch.astype(np.intp)
+            continue
+        copies = np.where(missing, tree.n_children[nodes], 1)
+        source = np.repeat(np.arange(len(rows)), copies)
+        sibling = np.arange(len(source)) - (np.cumsum(copies) - copies)[source]
+        branch = np.where(missing[source], sibling, branch[source])
+        nodes = tree.first_child[nodes[source]] + branch.astype(np.intp)
+        weights = weights[source] * np.where(missing[source], tree.share[nodes], 1)
+        kept = weights > 0
+        rows, nodes, weights = rows[source][kept], nodes[kept], weights[kept]
+    all_rows, leaves, all_weights = map(np.concatenate, zip(*arrived, strict=True))
+    return all_rows, leaves, all_weights
+
+
+def routed_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:
+    """(rows, classes): the estimates of the leaves that each row reaches, by weight."""
+    result = np.zeros((len(values), estimates.shape[1]))
+    # A row reaches one leaf, unless values are missing: then it may reach them all.
+    incomplete = np.isnan(values).any(axis=1)
+    for chosen, reach in ((~incomplete, 1), (incomplete, len(tree.leaves))):
+        index = np.flatnonzero(chosen)
+        for part in batches(len(index), reach * estimates.shape[1]):
+            rows, leaves, weights = route(tree, values[index[part]])
+            np.add.at(result, index[part][rows], weights[:, None] * estimates[leaves])
+    return result
+
+
+def spread(tree: Tree, values: Floats, factor: Callable[[slice, Floats], Floats]) -> Floats:
+    """(leaves, rows): the product down each path of ``factor(level, branch)``.
+
+    ``branch`` is (nodes of the level, rows): the branch that the row takes at the node's parent.
+    """
+    weights = np.ones((len(tree), len(values)))
+    for above, level in zip(tree.levels, tree.levels[1:], strict=False):
+        inner = above.start + np.flatnonzero(tree.kind[above] != LEAF)
+        branch = tree.branch(inner[:, None], values.T[tree.column[inner]])
+        per_child = np.repeat(branch, tree.n_children[inner], axis=0)
+        weights[level] = weights[tree.parent[level]] * factor(level, per_child)
+    return weights[tree.leaves]
+
+
+def batches(size: int, pairs_per_row: int) -> list[slice]:
+    step = max(16, _PAIRS // pairs_per_row)
+    return [slice(first, first + step) for first in range(0, size, step)]

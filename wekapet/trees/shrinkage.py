@@ -1,0 +1,33 @@
+"""Hierarchical shrinkage (Agarwal et al., 2022)."""
+
+import numpy as np
+
+from wekapet.data.dataset import Floats
+from wekapet.trees import leaves
+from wekapet.trees.smoother import Smoother
+from wekapet.trees.tree import Tree
+
+
+class HierarchicalShrinkage(Smoother):
+    """Each step's change in class frequencies is divided by 1 + strength / (the parent's weight).
+
+    With ``smooth_root`` the root's frequencies are Laplace's, so that no class gets zero.
+    """
+
+    def __init__(self, strength: float = 10.0, smooth_root: bool = True) -> None:
+        self.strength = strength
+        self.smooth_root = smooth_root
+
+    def check(self) -> None:
+        self._require("strength")
+
+    def estimates(self, tree: Tree) -> Floats:
+        own = leaves.frequencies(tree)
+        own[tree.answering_node == 0] = leaves.base_rate(tree, self.smooth_root)
+        result = own.copy()
+        for level in tree.levels[1:]:
+            parents = tree.parent[level]
+            damping = 1 + self.strength / tree.totals[parents, None]
+            result[level] = result[parents] + (own[level] - own[parents]) / damping
+        # Rounding can leave a true zero just below it.
+        return np.maximum(result, 0)
