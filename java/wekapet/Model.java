@@ -24,7 +24,10 @@ public final class Model {
   /** Speed is "stock", "portable" (serialises as stock classes) or "fastest". */
   public static Model fit(String command, Instances table, int[] rows, String speed)
       throws Exception {
-    Instances train = Tables.subset(table, rows);
+    return fitted(command, Tables.subset(table, rows), speed);
+  }
+
+  static Model fitted(String command, Instances train, String speed) throws Exception {
     Instances header = train.stringFreeStructure();
     return new Model(FastPaths.fit((Classifier) Schemes.make(command), train, speed), header);
   }

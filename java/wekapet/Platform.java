@@ -7,6 +7,7 @@ import weka.core.ClassDiscovery;
 import weka.core.Version;
 import weka.core.WekaPackageClassLoaderManager;
 import weka.core.WekaPackageManager;
+import wekapet.fast.CountingJ48;
 import wekapet.fast.Fields;
 
 /** Sets up the JVM and reports on it. */
@@ -32,7 +33,8 @@ public final class Platform {
         Fields.get(
             Fields.of(WekaPackageClassLoaderManager.class, "m_classBasedClassLoaderLookup"),
             WekaPackageClassLoaderManager.getWekaPackageClassLoaderManager());
-    for (Class<?> learner : new Class<?>[] {NBTree.class, LaplaceIBk.class}) {
+    Class<?>[] learners = {NBTree.class, LaplaceIBk.class, CountingJ48.class, GainJ48.class};
+    for (Class<?> learner : learners) {
       cache.add(learner.getName());
       loaders.putIfAbsent(learner.getName(), learner.getClassLoader());
     }

@@ -83,6 +83,10 @@ class Dataset:
         schema = replace(self.schema, columns=tuple(self.schema.columns[i] for i in columns))
         return replace(self, schema=schema, values=self.values[:, list(columns)])
 
+    def with_text_as_nominal(self) -> "Dataset":
+        columns = (replace(c, kind="nominal") if c.kind == "text" else c for c in self.schema.columns)
+        return replace(self, schema=replace(self.schema, columns=tuple(columns)))
+
     def labelled(self) -> "Dataset":
         known = ~np.isnan(self.labels)
         return self if known.all() else self.take(known)

@@ -72,11 +72,13 @@ def has_packages() -> bool:
 def options() -> list[str]:
     extra = shlex.split(os.environ.get("WEKAPET_JAVA_OPTIONS", ""))
     given = " ".join([*extra, os.environ.get("JAVA_TOOL_OPTIONS", "")])
+    # Both favour throughput. On few cores the serial one is as quick in a quarter of the memory.
+    collector = "Serial" if (os.cpu_count() or 1) <= 4 else "Parallel"
     return [
         "-XX:+IgnoreUnrecognizedVMOptions",
         "-Xrs",  # Signals stay with Python, so Ctrl-C is a KeyboardInterrupt.
         "-XX:-UsePerfData",
-        *([] if re.search(r"\+Use\w+GC", given) else ["-XX:+UseParallelGC"]),
+        *([] if re.search(r"\+Use\w+GC", given) else [f"-XX:+Use{collector}GC"]),
         "--enable-native-access=ALL-UNNAMED",
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-Djava.awt.headless=true",

@@ -15,6 +15,7 @@ from wekapet.models.base import Classifier
 from wekapet.models.foreign import Foreign
 from wekapet.models.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
 from wekapet.models.native import WekaClassifier
+from wekapet.models.pet_auto import PETAuto
 from wekapet.models.probability_tree import ProbabilityTree
 from wekapet.trees.leaves import Frequency
 from wekapet.trees.ling_yan import LingYan
@@ -48,6 +49,7 @@ NAMED = {
     "KNN-5": NamedModel("Nearest neighbours; any k, as in KNN-10", lambda: IBk(5)),
     "KNN-5-L": NamedModel("The same with Laplace votes; any k", lambda: IBk(5, laplace=True)),
     "SVM": NamedModel("Linear SVM with logistic models", SMO),
+    "PET-Auto": NamedModel("Full tree, smoothing chosen on its training rows", PETAuto),
     "CART": NamedModel(
         "scikit-learn's Gini tree, class frequencies",
         lambda: ProbabilityTree(DecisionTreeClassifier(random_state=0), Frequency()),

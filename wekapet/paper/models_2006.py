@@ -1,7 +1,5 @@
 """The three ways in which the Weka of 2006 differed from today's."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from wekapet.data.dataset import Floats, Ints
@@ -10,22 +8,9 @@ from wekapet.models.bagging import Bagging
 from wekapet.models.base import Classifier
 from wekapet.models.learners import J48
 from wekapet.models.probability_tree import ProbabilityTree
-from wekapet.trees.leaves import Frequency
+from wekapet.trees.leaves import Frequency, Laplace2006
 from wekapet.trees.ling_yan import LingYan
 from wekapet.trees.m_branch import MBranch
-from wekapet.trees.smoother import Smoother
-from wekapet.trees.tree import SMALL, Tree
-
-
-class Laplace2006(Smoother):
-    """(n_c + 1) / (n + k) for all K classes, where k counts only the classes in the parent."""
-
-    sums_to_one: ClassVar[bool] = False
-
-    def estimates(self, tree: Tree) -> Floats:
-        present = (tree.counts > SMALL).sum(axis=1)[np.maximum(tree.parent, 0)]
-        estimates: Floats = (tree.counts + 1) / (tree.totals + present)[:, None]
-        return estimates
 
 
 class Bagging2006(Bagging):

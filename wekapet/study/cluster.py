@@ -11,7 +11,7 @@ from typing import Any
 from wekapet._version import __version__
 from wekapet.errors import StudyError
 from wekapet.jvm import runtime
-from wekapet.study.runners import POLL_SECONDS, InSubprocess
+from wekapet.study.runners import InSubprocess
 from wekapet.study.work import Job, Outcome, Unit, evaluate, failed
 
 _WAIT_SECONDS = 30
@@ -87,7 +87,7 @@ class Cluster:
     def _result(self, future: Any, stop: threading.Event) -> Any:
         while not stop.is_set():
             try:
-                return future.result(timeout=10 * POLL_SECONDS)
+                return future.result(timeout=1)
             except TimeoutError:
                 continue
             except self._distributed.client.FutureCancelledError:

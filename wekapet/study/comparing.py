@@ -100,7 +100,9 @@ class Study:
     progress: Callable[[int, int], None] | None = None
     note: Note = warn
     command: str | None = None
-    labels: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    # Called with all that the folder holds, while it is still locked.
+    when_stored: Callable[[Results], None] | None = None
 
     def __post_init__(self) -> None:
         if self.cv is None or isinstance(self.cv, numbers.Integral):
@@ -127,8 +129,10 @@ class Study:
             # The folder may hold more than was asked for now, and scores.csv covers it all.
             everything = Scorer(whole_study.datasets, self.floor, self.costs)
             self._compute(jobs, models, whole_study, everything, store)
-            self.stored = Results._of(whole_study, everything)
-            write_atomically(store.folder / "scores.csv", csv_text(self.stored.scores))
+            stored = Results._of(whole_study, everything)
+            write_atomically(store.folder / "scores.csv", csv_text(stored.scores))
+            if self.when_stored is not None:
+                self.when_stored(stored)
         planned.predictions, planned.seconds = whole_study.predictions, whole_study.seconds
         planned.failures = whole_study.failures
         return Results._of(planned, everything)
@@ -149,7 +153,7 @@ class Study:
         return {
             "format": manifest.FORMAT_VERSION,
             "versions": versions,
-            "settings": {**cv, "preprocess": self.preprocess, **self.labels},
+            "settings": {**cv, "preprocess": self.preprocess, **self.settings},
             "datasets": {n: manifest.describe_dataset(jobs[n], data[n].origin) for n in jobs},
             "models": {name: manifest.describe_model(model) for name, model in models.items()},
             "runs": [{"command": self.command, "stock": self.stock, "versions": versions}],

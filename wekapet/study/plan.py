@@ -9,7 +9,7 @@ from wekapet.study.record import Record
 from wekapet.study.work import Job, Unit
 
 # Rough cost per cell of data, by a word in the learner's command line. Only the order matters.
-_COSTS = {"SMO": 20, "NBTree": 20, "Bagging": 10, "PETAuto": 10, "J48": 1, "Bayes": 1, "IBk": 1}
+_COSTS = {"SMO": 20, "NBTree": 20, "Bagging": 10, "J48": 1, "Bayes": 1, "IBk": 1}
 _UNKNOWN_COST = 10
 
 

@@ -28,6 +28,7 @@ Note = Callable[[str], None]
 class Source:
     data: Dataset
     origin: str
+    y: pd.Series | None = None
 
 
 def ignore_note(text: str) -> None:
@@ -51,7 +52,7 @@ def load(place: StrPath, options: ReadOptions, preprocess: str, note: Note) -> S
     data = table.dataset()
     if preprocess == "none":
         table.warn_of_identifiers()
-    return Source(data, text)
+    return Source(data, text, table.y)
 
 
 def bundled(note: Note) -> dict[str, Source]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from wekapet.data.dataset import Floats
 from wekapet.trees.smoother import Smoother
-from wekapet.trees.tree import Tree
+from wekapet.trees.tree import SMALL, Tree
 
 
 def frequencies(tree: Tree) -> Floats:
@@ -34,6 +34,17 @@ class Laplace(Smoother):
 
     def estimates(self, tree: Tree) -> Floats:
         return laplace(tree)
+
+
+class Laplace2006(Smoother):
+    """Weka's fault until 2007: (n_c + 1) / (n + k), where k counts the classes in the parent."""
+
+    sums_to_one = False
+
+    def estimates(self, tree: Tree) -> Floats:
+        present = (tree.counts > SMALL).sum(axis=1)[np.maximum(tree.parent, 0)]
+        estimates: Floats = (tree.counts + 1) / (tree.totals + present)[:, None]
+        return estimates
 
 
 class MEstimate(Smoother):

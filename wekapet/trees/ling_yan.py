@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from wekapet.data.dataset import Floats
+from wekapet.data.dataset import Floats, Ints
 from wekapet.trees import leaves, routing
-from wekapet.trees.smoother import EveryLeafSmoother
+from wekapet.trees.smoother import MIXES_LEAVES, Smoother
 from wekapet.trees.tree import Tree
 
 
-class LingYan(EveryLeafSmoother):
+class LingYan(Smoother):
     """Every leaf's Laplace estimate counts, times a confusion factor for each test the row fails.
 
     ``factor`` is a constant, or None for the branch's share of its parent's training weight.
     A missing value passes each test in proportion to that share.
     """
+
+    caveat = MIXES_LEAVES
 
     def __init__(self, factor: float | None = None) -> None:
         self.factor = factor
@@ -25,7 +27,21 @@ class LingYan(EveryLeafSmoother):
     def estimates(self, tree: Tree) -> Floats:
         return leaves.laplace(tree)
 
-    def leaf_weights(self, tree: Tree, values: Floats) -> Floats:
+    def contributions(self, tree: Tree, values: Floats) -> tuple[Ints, Ints, Floats]:
+        weights = self._leaf_weights(tree, values)
+        at, rows = np.nonzero(weights)
+        return rows, tree.leaves[at], weights[at, rows]
+
+    def predict(self, tree: Tree, estimates: Floats, values: Floats) -> Floats:
+        """Rows × nodes in time, in batches of bounded size."""
+        result = np.empty((len(values), tree.n_classes))
+        at_leaves = estimates[tree.leaves]
+        for rows in routing.batches(len(values), len(tree)):
+            # Not a matrix product: BLAS rounds differently with the number of threads.
+            result[rows] = np.einsum("lr,lc->rc", self._leaf_weights(tree, values[rows]), at_leaves)
+        return result
+
+    def _leaf_weights(self, tree: Tree, values: Floats) -> Floats:
         position = np.arange(len(tree)) - tree.first_child[tree.parent]
         subset = tree.totals / tree.totals[tree.parent].clip(min=1e-300)
         failed = subset if self.factor is None else np.full(len(tree), float(self.factor))

@@ -28,9 +28,7 @@ def route(tree: Tree, values: Floats) -> tuple[Ints, Ints, Floats]:
         if not missing.any():
             nodes = tree.first_child[nodes] + branch.astype(np.intp)
             continue
-        copies = np.where(missing, tree.n_children[nodes], 1)
-        source = np.repeat(np.arange(len(rows)), copies)
-        sibling = np.arange(len(source)) - (np.cumsum(copies) - copies)[source]
+        source, sibling = fan_out(np.where(missing, tree.n_children[nodes], 1))
         branch = np.where(missing[source], sibling, branch[source])
         nodes = tree.first_child[nodes[source]] + branch.astype(np.intp)
         weights = weights[source] * np.where(missing[source], tree.share[nodes], 1)
@@ -38,6 +36,12 @@ def route(tree: Tree, values: Floats) -> tuple[Ints, Ints, Floats]:
         rows, nodes, weights = rows[source][kept], nodes[kept], weights[kept]
     all_rows, leaves, all_weights = map(np.concatenate, zip(*arrived, strict=True))
     return all_rows, leaves, all_weights
+
+
+def fan_out(copies: Ints) -> tuple[Ints, Ints]:
+    """For [2, 1]: the sources [0, 0, 1], and each copy's number among its source's, [0, 1, 0]."""
+    source = np.repeat(np.arange(len(copies)), copies)
+    return source, np.arange(len(source)) - (np.cumsum(copies) - copies)[source]
 
 
 def routed_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:

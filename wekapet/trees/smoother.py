@@ -5,13 +5,14 @@ import numbers
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
 from sklearn.base import BaseEstimator
 
-from wekapet.data.dataset import Floats, Rows
+from wekapet.data.dataset import Floats, Ints, Rows
 from wekapet.errors import ModelError
 from wekapet.trees import routing
 from wekapet.trees.tree import Tree
+
+MIXES_LEAVES = "A row's answer mixes its own leaf with others; explain a row to see how."
 
 
 class Smoother(BaseEstimator):  # type: ignore[misc]
@@ -27,12 +28,9 @@ class Smoother(BaseEstimator):  # type: ignore[misc]
         """(nodes, classes): what each node would answer if it were a leaf."""
         raise NotImplementedError
 
-    def leaf_weights(self, tree: Tree, values: Floats) -> Floats:
-        """(leaves, rows): the weight of each leaf in each row's answer."""
-        rows, leaves, weights = routing.route(tree, values)
-        dense = np.zeros((len(tree.leaves), len(values)))
-        dense[np.searchsorted(tree.leaves, leaves), rows] = weights
-        return dense
+    def contributions(self, tree: Tree, values: Floats) -> tuple[Ints, Ints, Floats]:
+        """(row, node, weight) triples: the estimates that each row's answer is made of."""
+        return routing.route(tree, values)
 
     def predict(self, tree: Tree, estimates: Floats, values: Floats) -> Floats:
         return routing.routed_sum(tree, estimates, values)
@@ -42,20 +40,6 @@ class Smoother(BaseEstimator):  # type: ignore[misc]
         if not (isinstance(value, numbers.Real) and least <= float(value) <= min(most, 1e300)):
             span = f"{least} or more" if most == math.inf else f"from {least} to {most}"
             raise ModelError(f"{type(self).__name__}: {name} must be {span}; got {value!r}.")
-
-
-class EveryLeafSmoother(Smoother):
-    """Asks every leaf about every row: rows × nodes in time, in batches of bounded size."""
-
-    caveat = "A row's answer mixes its own leaf with others; explain a row to see how."
-
-    def predict(self, tree: Tree, estimates: Floats, values: Floats) -> Floats:
-        result = np.empty((len(values), tree.n_classes))
-        at_leaves = estimates[tree.leaves]
-        for rows in routing.batches(len(values), len(tree)):
-            # Not a matrix product: BLAS rounds differently with the number of threads.
-            result[rows] = np.einsum("lr,lc->rc", self.leaf_weights(tree, values[rows]), at_leaves)
-        return result
 
 
 @dataclass(frozen=True, eq=False)

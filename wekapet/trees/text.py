@@ -1,5 +1,7 @@
 """A tree as indented text and as rules."""
 
+import json
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -42,11 +44,11 @@ def branch_test(tree: Tree, schema: Schema, node: int) -> tuple[Column, str, flo
     return column, operators[position], float(tree.value[parent])
 
 
-def condition(tree: Tree, schema: Schema, node: int, exact: bool = False) -> str:
+def condition(tree: Tree, schema: Schema, node: int) -> str:
     if node == 0:
         return "all rows"
     column, operator, value = branch_test(tree, schema, node)
-    return f"{printable(column.name)} {operator} {cell_text(column, value, exact)}"
+    return f"{printable(column.name)} {operator} {cell_text(column, value)}"
 
 
 def by_class(schema: Schema, values: Floats, probabilities: bool) -> str:
@@ -98,13 +100,22 @@ def tree_text(model: SmoothedTree, schema: Schema, max_depth: int | None = None)
 
 
 def rules_text(model: SmoothedTree, schema: Schema, max_depth: int | None = None) -> str:
+    """One rule per leaf. Thresholds are exact, and a class that is left out has probability zero."""
     tree, lines = model.tree, []
     for node in (node for node, _, is_end in walk(tree, max_depth) if is_end):
-        tests = [condition(tree, schema, step, exact=True) for step in tree.path(node)[1:]]
-        cut = "" if tree.kind[node] == LEAF else "; cut short, the tree goes on"
-        lines.append(
-            f"IF {' AND '.join(tests) or 'true'} "
-            f"THEN {by_class(schema, model.estimates[node], True)} "
-            f"(support {number(tree.totals[node])}{cut})"
-        )
+        tests = []
+        for step in tree.path(node)[1:]:
+            column, operator, value = branch_test(tree, schema, step)
+            text = column.values[int(value)] if column.is_nominal else cell_text(column, value, True)
+            tests.append(f"{_word(column.name)} {operator} {_word(text)}")
+        pairs = zip(schema.classes, model.estimates[node], strict=True)
+        answer = ", ".join(f"{_word(name)} {p:.6g}" for name, p in pairs if p > 0)
+        cut = "" if tree.kind[node] == LEAF else "; cut short"
+        support = f"support {number(tree.totals[node])}{cut}"
+        lines.append(f"IF {' AND '.join(tests) or 'true'} THEN {answer} ({support})")
     return "\n".join([*lines, *filter(None, [model.smoother.caveat])])
+
+
+def _word(text: str) -> str:
+    is_plain = re.fullmatch(r"[\w.:+-]+", text) and text not in ("AND", "THEN")
+    return text if is_plain else printable(json.dumps(text, ensure_ascii=False))

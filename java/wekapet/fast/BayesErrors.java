@@ -163,6 +163,38 @@ final class BayesErrors {
     }
 
     int predict(int i) {
+      if (classes > 3 || !scoreFewClasses(i)) {
+        score(i);
+      }
+      Utils.normalize(scores);
+      return Utils.maxIndex(scores);
+    }
+
+    /** Keeps the products in registers. False if they got small enough for Weka to rescale. */
+    private boolean scoreFewClasses(int i) {
+      int last = classes - 1;
+      int middle = last / 2;
+      double one = perClass[0] / total;
+      double two = perClass[middle] / total;
+      double three = perClass[last] / total;
+      for (int column = 0; column < width; column++) {
+        int cell = cells[i * width + column];
+        if (cell != MISSING) {
+          if (!divided[cell]) {
+            divide(cell, column);
+          }
+          one *= perCell[cell * classes];
+          two *= perCell[cell * classes + middle];
+          three *= perCell[cell * classes + last];
+        }
+      }
+      scores[0] = one;
+      scores[middle] = two;
+      scores[last] = three;
+      return one + two + three > 1000 * TINY;
+    }
+
+    private void score(int i) {
       for (int label = 0; label < classes; label++) {
         scores[label] = perClass[label] / total;
       }
@@ -188,8 +220,6 @@ final class BayesErrors {
           }
         }
       }
-      Utils.normalize(scores);
-      return Utils.maxIndex(scores);
     }
 
     private void divide(int cell, int column) {

@@ -7,6 +7,8 @@ import weka.classifiers.Classifier;
 import weka.classifiers.bayes.BayesNet;
 import weka.classifiers.functions.SMO;
 import weka.classifiers.lazy.IBk;
+import weka.classifiers.meta.Bagging;
+import weka.classifiers.trees.J48;
 import weka.classifiers.trees.NBTree;
 import weka.core.Instance;
 import weka.core.Instances;
@@ -52,6 +54,12 @@ public final class FastPaths {
     }
     if (portable) {
       return null;
+    }
+    if (stock.getClass() == J48.class) {
+      return CountingJ48.twinOf((J48) stock, train);
+    }
+    if (stock.getClass() == Bagging.class) {
+      return CountingJ48.twinOf((Bagging) stock, train);
     }
     if (stock.getClass() == SMO.class) {
       return LinearSMO.twinOf((SMO) stock);

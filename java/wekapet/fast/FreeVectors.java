@@ -7,19 +7,26 @@ import java.util.Arrays;
  * each other. They fill the first slots of plain arrays, so a step is one pass over memory.
  */
 final class FreeVectors {
-  // The products of this many vectors take 512 MB.
-  private static final int MOST_VECTORS = 8192;
+  private static final long MOST_PRODUCTS = 32 << 20;
   private static final int NONE = -1;
 
   private final SparseRows rows;
+  private final SparseRows.Block block;
   private final int[] rowOf;
   private final int[] slotOf;
   private final int[] pointAt;
   private final long[] arrival;
   private final double[] errors;
-  private double[][] products = new double[0][];
-  private final double[][] spare = new double[2][0];
-  private long arrivals;
+  /** By point: its products with the vector in each slot, as of change number {@code seen}. */
+  private final double[][] products;
+
+  private final long[] seen;
+  /** A ring of the slots that last got another vector. */
+  private final int[] changedSlots;
+
+  private final double[][] spare;
+  private long changes;
+  private long productsHeld;
   private int size;
 
   /** The points with the least and the greatest error as of {@link #findExtremes}, or -1. */
@@ -30,11 +37,16 @@ final class FreeVectors {
   FreeVectors(SparseRows rows, int[] rowOf) {
     this.rows = rows;
     this.rowOf = rowOf;
+    block = rows.new Block(rowOf.length);
     slotOf = new int[rowOf.length];
     Arrays.fill(slotOf, NONE);
     pointAt = new int[rowOf.length];
     arrival = new long[rowOf.length];
     errors = new double[rowOf.length];
+    products = new double[rowOf.length][];
+    seen = new long[rowOf.length];
+    changedSlots = new int[Integer.highestOneBit(rowOf.length) * 2];
+    spare = new double[2][rowOf.length];
   }
 
   boolean contains(int point) {
@@ -89,55 +101,54 @@ final class FreeVectors {
   }
 
   private double[] productsOf(int point, int spareIndex) {
-    return contains(point) ? products[slotOf[point]] : multiply(point, spare[spareIndex]);
+    double[] own = products[point];
+    if (own != null && own.length >= size && (changes - seen[point]) * block.advantage() < size) {
+      for (long change = seen[point]; change < changes; change++) {
+        int slot = changedSlots[(int) change & (changedSlots.length - 1)];
+        if (slot < size) {
+          own[slot] = rows.dot(rowOf[point], rowOf[pointAt[slot]]);
+        }
+      }
+    } else {
+      if (own == null || own.length < size) {
+        forget(point);
+        boolean keep = contains(point) && productsHeld < MOST_PRODUCTS;
+        products[point] = keep ? new double[size + size / 4 + 8] : null;
+        own = keep ? products[point] : spare[spareIndex];
+        productsHeld += keep ? own.length : 0;
+      }
+      block.multiply(rowOf[point], size, own);
+    }
+    seen[point] = changes;
+    return own;
   }
 
-  private double[] multiply(int point, double[] into) {
-    for (int slot = 0; slot < size; slot++) {
-      into[slot] = rows.dot(rowOf[point], rowOf[pointAt[slot]]);
-    }
-    return into;
+  private void forget(int point) {
+    productsHeld -= products[point] == null ? 0 : products[point].length;
+    products[point] = null;
   }
 
   private void add(int point) {
-    if (size == products.length) {
-      grow();
-    }
-    int slot = size++;
-    slotOf[point] = slot;
-    pointAt[slot] = point;
-    arrival[slot] = arrivals++;
-    double[] own = multiply(point, products[slot]);
-    for (int other = 0; other < slot; other++) {
-      products[other][slot] = own[other];
-    }
+    arrival[size] = changes;
+    put(point, size++);
   }
 
   private void remove(int point) {
     int slot = slotOf[point];
-    int last = --size;
-    double[] freed = products[slot];
-    products[slot] = products[last];
-    products[last] = freed;
-    for (int other = 0; other < last; other++) {
-      products[other][slot] = products[other][last];
-    }
-    pointAt[slot] = pointAt[last];
-    arrival[slot] = arrival[last];
-    errors[slot] = errors[last];
-    slotOf[pointAt[slot]] = slot;
+    size--;
+    arrival[slot] = arrival[size];
+    errors[slot] = errors[size];
+    put(pointAt[size], slot);
     slotOf[point] = NONE;
+    if (productsHeld > MOST_PRODUCTS / 2) {
+      forget(point);
+    }
   }
 
-  private void grow() {
-    if (size >= MOST_VECTORS) {
-      throw new FastPaths.Unsuitable();
-    }
-    int capacity = Math.max(16, size + size / 2);
-    products = Arrays.copyOf(products, capacity);
-    for (int slot = 0; slot < capacity; slot++) {
-      products[slot] = slot < size ? Arrays.copyOf(products[slot], capacity) : new double[capacity];
-    }
-    Arrays.setAll(spare, i -> new double[capacity]);
+  private void put(int point, int slot) {
+    slotOf[point] = slot;
+    pointAt[slot] = point;
+    block.put(slot, rowOf[point]);
+    changedSlots[(int) changes++ & (changedSlots.length - 1)] = slot;
   }
 }

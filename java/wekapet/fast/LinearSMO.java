@@ -18,7 +18,7 @@ import weka.filters.unsupervised.attribute.Normalize;
 import weka.filters.unsupervised.attribute.ReplaceMissingValues;
 import weka.filters.unsupervised.attribute.Standardize;
 
-/** SMO whose pairs are solved on shared sparse rows. Filters, calibration and coupling are Weka's. */
+/** SMO whose pairs are solved on shared sparse rows. Filters and calibration are Weka's. */
 final class LinearSMO extends SMO {
   private static final long serialVersionUID = 1;
 
@@ -71,6 +71,30 @@ final class LinearSMO extends SMO {
             new Pair(data, rows, BayesErrors.shuffled(both, random), one, other);
       }
     }
+  }
+
+  @Override
+  public double[] distributionForInstance(Instance row) throws Exception {
+    int classes = m_classifiers.length;
+    if (!m_fitCalibratorModels || classes <= 2) {
+      return super.distributionForInstance(row);
+    }
+    for (Filter filter : new Filter[] {m_Missing, m_NominalToBinary, m_Filter}) {
+      if (filter != null) {
+        filter.input(row);
+        filter.batchFinished();
+        row = filter.output();
+      }
+    }
+    double[] cells = row.toDoubleArray();
+    double[] sizes = new double[classes * (classes - 1) / 2];
+    double[] odds = new double[sizes.length];
+    for (int one = 0, pair = 0; one < classes; one++) {
+      for (int other = one + 1; other < classes; other++, pair++) {
+        ((Pair) m_classifiers[one][other]).vote(cells, sizes, odds, pair);
+      }
+    }
+    return Coupling.solve(classes, sizes, odds);
   }
 
   private Instances numeric(Instances train) throws Exception {
@@ -153,13 +177,19 @@ final class LinearSMO extends SMO {
       return outputs;
     }
 
-    @Override
-    public double SVMOutput(int index, Instance row) {
+    /** Enters this pair's training weight and its probability for the first of its classes. */
+    void vote(double[] cells, double[] sizes, double[] odds, int at) throws Exception {
+      if (m_sparseIndices == null) {
+        return;
+      }
       double sum = 0;
       for (int i = 0; i < m_sparseIndices.length; i++) {
-        sum += row.value(m_sparseIndices[i]) * m_sparseWeights[i];
+        sum += cells[m_sparseIndices[i]] * m_sparseWeights[i];
       }
-      return sum - m_b;
+      Instance output = new DenseInstance(1, new double[] {sum - m_b, Double.NaN});
+      output.setDataset(m_calibrationDataHeader);
+      odds[at] = this.m_calibrator.distributionForInstance(output)[0];
+      sizes[at] = m_sumOfWeights;
     }
   }
 }

@@ -73,6 +73,52 @@ final class SparseRows {
     return sum;
   }
 
+  /** Some rows by slot, laid out so that one row is multiplied with all of them in a few passes. */
+  final class Block {
+    private final int[] rowAt;
+    private final long[][] wordsBySlot;
+    private final int[] shared;
+
+    Block(int capacity) {
+      rowAt = new int[capacity];
+      wordsBySlot = new long[bits == null ? 0 : words][capacity];
+      shared = new int[capacity];
+    }
+
+    void put(int slot, int row) {
+      rowAt[slot] = row;
+      for (int word = 0; word < wordsBySlot.length; word++) {
+        wordsBySlot[word][slot] = bits[row * words + word];
+      }
+    }
+
+    /** Roughly how many products {@link #multiply} makes in the time of one alone. */
+    int advantage() {
+      return bits == null ? 1 : 8;
+    }
+
+    void multiply(int row, int size, double[] into) {
+      if (bits == null) {
+        for (int slot = 0; slot < size; slot++) {
+          into[slot] = dot(row, dense[rowAt[slot]]);
+        }
+        return;
+      }
+      int[] sums = shared;
+      Arrays.fill(sums, 0, size, 0);
+      for (int word = 0; word < words; word++) {
+        long own = bits[row * words + word];
+        long[] others = wordsBySlot[word];
+        for (int slot = 0; slot < size; slot++) {
+          sums[slot] += Long.bitCount(own & others[slot]);
+        }
+      }
+      for (int slot = 0; slot < size; slot++) {
+        into[slot] = sums[slot];
+      }
+    }
+  }
+
   void addTo(double[] vector, int row, double factor) {
     int[] where = columns[row];
     double[] what = values[row];

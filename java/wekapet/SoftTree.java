@@ -1,0 +1,103 @@
+package wekapet;
+
+/** The mixture of wekapet/trees/soft_routing.py, before its power, quick enough to search over. */
+final class SoftTree {
+  private final TreeExport tree;
+  private final int classes;
+  private final int[] firstChild;
+  private final int[] children;
+  private final double[] totals;
+  private final double[] estimates;
+  /** Scratch: each node's part of its parent's weight for the row in hand. */
+  private final double[] parts;
+
+  private final double[] scales;
+  private final double leastWeight;
+  private final double[] nearness;
+  private double leak;
+  private double spread;
+  private double blur;
+
+  SoftTree(Model model, double[] scales, double leastWeight) {
+    tree = new TreeExport(model);
+    this.scales = scales;
+    this.leastWeight = leastWeight;
+    int size = tree.parent.length;
+    classes = tree.counts.length / size;
+    firstChild = new int[size];
+    children = new int[size];
+    totals = new double[size];
+    parts = new double[size];
+    estimates = new double[size * classes];
+    int widest = 0;
+    for (int node = size - 1; node >= 0; node--) {
+      for (int label = 0; label < classes; label++) {
+        totals[node] += tree.counts[node * classes + label];
+      }
+      if (node > 0) {
+        firstChild[tree.parent[node]] = node;
+        widest = Math.max(widest, ++children[tree.parent[node]]);
+      }
+    }
+    nearness = new double[widest];
+  }
+
+  void configure(double m, double leak, double spread, double blur) {
+    this.leak = leak;
+    this.spread = spread;
+    this.blur = blur;
+    for (int steps = 0; steps < nearness.length; steps++) {
+      nearness[steps] = Math.exp(-steps / blur);
+    }
+    for (int label = 0; label < classes; label++) {
+      estimates[label] = (tree.counts[label] + 1.0 / classes) / (totals[0] + 1);
+    }
+    for (int node = 1; node < totals.length; node++) {
+      if (totals[node] > 0) {
+        double scale = 1 / (totals[node] + m);
+        for (int label = 0, above = tree.parent[node] * classes; label < classes; label++) {
+          int at = node * classes + label;
+          estimates[at] = (tree.counts[at] + m * estimates[above + label]) * scale;
+        }
+      }
+    }
+  }
+
+  void addMixture(double[] row, double[] sum) {
+    descend(0, 1, row, sum);
+  }
+
+  private void descend(int node, double weight, double[] row, double[] sum) {
+    if (children[node] == 0 || weight < leastWeight) {
+      for (int label = 0, at = node * classes; label < classes; label++) {
+        sum[label] += weight * estimates[at + label];
+      }
+      return;
+    }
+    int first = firstChild[node];
+    int end = first + children[node];
+    double cell = row[tree.column[node]];
+    double scale = scales[tree.column[node]];
+    double everywhere = leak / totals[node] + spread;
+    if (Double.isNaN(cell)) {
+      java.util.Arrays.fill(parts, first, end, 1);
+    } else if (tree.kind[node] == TreeExport.THRESHOLD) {
+      parts[first] = 1 / (1 + Math.exp((cell - tree.value[node]) / (blur * scale)));
+      parts[first + 1] = 1 - parts[first];
+    } else {
+      for (int child = first, own = first + (int) cell; child < end; child++) {
+        parts[child] = child == own ? 1 : scale * nearness[Math.abs(child - own)];
+      }
+    }
+    double whole = 0;
+    for (int child = first; child < end; child++) {
+      parts[child] = totals[child] * (parts[child] + everywhere);
+      whole += parts[child];
+    }
+    for (int child = first; child < end; child++) {
+      if (parts[child] > 0) {
+        descend(child, weight * parts[child] / whole, row, sum);
+      }
+    }
+  }
+}

@@ -1,0 +1,92 @@
+"""wekapet folds and wekapet check."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wekapet.cli import options
+from wekapet.cli.options import PATH
+from wekapet.cli.output import note
+from wekapet.readers.options import ReadOptions
+
+
+@click.command()
+@click.argument("data")
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="A new or empty folder.")
+@options.models("none")
+@options.preprocess()
+@options.folds(repeats=1)
+@options.reading()
+def folds(
+    data: str,
+    out: Path,
+    models: tuple[str, ...],
+    preprocess: str,
+    folds: int,
+    repeats: int,
+    reading: ReadOptions,
+) -> None:
+    """Export the data, the folds and Weka's answers, for testing a port without a JVM."""
+    from wekapet.crosscheck.kit import write_kit
+    from wekapet.crosscheck.problem import Problem
+    from wekapet.study.folds import WekaKFold
+
+    write_kit(Problem.of(data, preprocess, WekaKFold(folds, repeats), reading, note), out, models)
+    print(out)
+
+
+@click.command()
+@click.argument("data")
+@click.option("--against", required=True, metavar="MODEL", help="The model to be equal to.")
+@click.option("--estimator", metavar="MODULE:NAME", help="A scikit-learn-style class or object.")
+@click.option("--command", metavar="CMD", help="A command with {train}, {test} and {out}.")
+@click.option("--predictions", type=PATH, metavar="FILE", help="Answers for the rows of a kit.")
+@click.option("--tree", type=PATH, metavar="FILE", help="The candidate's tree, as JSON.")
+@click.option(
+    "--data-format",
+    type=click.Choice(["csv", "arff"]),
+    default="csv",
+    help="Of a command's {train} and {test}.",
+)
+@click.option("--tolerance", default=1e-6, show_default=True, help="On each probability.")
+@click.option("--label-tolerance", default=0.0, help="The share of labels that may differ.")
+@click.option("--timeout", default=60.0, show_default=True, metavar="SECONDS", help="For one fold.")
+@click.option(
+    "--minimize",
+    type=PATH,
+    is_flag=False,
+    flag_value="minimal.arff",
+    metavar="[FILE]",
+    help="Shrink a disagreement, and write it here (minimal.arff).",
+)
+@click.option("--budget", default=300, show_default=True, help="The runs that shrinking may take.")
+@click.option("--last-row", is_flag=True, help="Test the last row alone, as --minimize writes it.")
+@click.option("--json", "as_json", is_flag=True, help="Print the findings for programs.")
+@options.overwrite
+@options.preprocess()
+@options.folds(repeats=1)
+@options.reading()
+def check(
+    data: str,
+    against: str,
+    preprocess: str,
+    folds: int,
+    repeats: int,
+    last_row: bool,
+    as_json: bool,
+    reading: ReadOptions,
+    **given: Any,
+) -> None:
+    """Run another implementation on Weka's folds, and say where it departs from Weka."""
+    from wekapet.crosscheck.checking import Check
+    from wekapet.crosscheck.problem import LastRow, Problem
+    from wekapet.study.folds import WekaKFold
+
+    if sum(given[name] is not None for name in ("estimator", "command", "predictions")) != 1:
+        raise click.UsageError("Give exactly one of --estimator, --command and --predictions.")
+    plan = Check(against, **given)
+    cv = LastRow() if last_row else WekaKFold(folds, repeats)
+    verdict = plan.run(Problem.of(data, preprocess, cv, reading, note))
+    print(verdict.to_json() if as_json else verdict)
+    click.get_current_context().exit(0 if verdict.agrees else 1)

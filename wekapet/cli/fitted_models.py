@@ -1,0 +1,126 @@
+"""wekapet fit, predict and show."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wekapet.cli import options
+from wekapet.cli.options import PATH
+from wekapet.cli.output import note
+from wekapet.errors import DataError
+from wekapet.files import refuse_existing, write_atomically
+from wekapet.readers.options import ReadOptions
+
+
+@click.command()
+@click.argument("data")
+@click.option("-m", "--model", required=True, help="A model's name or a Weka command line.")
+@click.option("--out", required=True, type=PATH, metavar="FILE", help="The model file to write.")
+@click.option("--export-weka", type=PATH, metavar="FILE", help="Also write a .model file for Weka.")
+@options.preprocess()
+@options.overwrite
+@options.trust
+@options.reading()
+def fit(
+    data: str,
+    model: str,
+    out: Path,
+    export_weka: Path | None,
+    preprocess: str,
+    overwrite: bool,
+    trust: tuple[str, ...],
+    reading: ReadOptions,
+) -> None:
+    """Fit a model on all of DATA and save it."""
+    from wekapet.models.saving import save
+    from wekapet.study.whole_files import exportable, fit_on_file, unfitted
+
+    for path in filter(None, (out, export_weka)):
+        refuse_existing(path, overwrite)
+    estimator = unfitted(model, preprocess)
+    native = exportable(estimator) if export_weka else None
+    fit_on_file(estimator, data, reading, note)
+    save(estimator, out, overwrite=overwrite, trust=trust)
+    note(f"Wrote {out}")
+    if native is not None and export_weka is not None:
+        native.export_weka(export_weka, overwrite=overwrite)
+        note(f"Wrote {export_weka}")
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.argument("data", type=PATH)
+@options.costs
+@options.trust
+@options.reading(columns=False)
+def predict(
+    file: Path, data: Path, costs: Path | None, trust: tuple[str, ...], reading: ReadOptions
+) -> None:
+    """Predict the rows of DATA with the model in FILE.
+
+    Prints CSV: the predicted class, then p_<class> for each class. With --costs the prediction is
+    the class of least expected cost.
+    """
+    from wekapet.models.saving import load
+    from wekapet.readers.costs import read_costs
+    from wekapet.readers.safe_text import csv_text
+    from wekapet.study.whole_files import prediction_table
+
+    model = load(file, trust=trust)
+    matrix = None if costs is None else read_costs(costs)
+    sys.stdout.write(csv_text(prediction_table(model, _rows_for(model, data, reading), matrix)))
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option(
+    "--format", "form", type=click.Choice(["text", "rules", "json", "dot", "svg"]), default="text"
+)
+@click.option("--depth", type=click.IntRange(0), metavar="N", help="Show this many levels only.")
+@click.option("--explain", "data", type=PATH, metavar="DATA", help="Explain a row of this file.")
+@click.option("--row", type=click.IntRange(0), metavar="N", help="Which row, from 0 (the default).")
+@click.option("--out", type=PATH, metavar="FILE", help="Write here, not to stdout.")
+@options.overwrite
+@options.trust
+@options.reading(columns=False)
+def show(
+    file: Path,
+    form: str,
+    depth: int | None,
+    data: Path | None,
+    row: int | None,
+    out: Path | None,
+    overwrite: bool,
+    trust: tuple[str, ...],
+    reading: ReadOptions,
+) -> None:
+    """Show the model in FILE, or explain one of its predictions."""
+    from wekapet.models import showing
+    from wekapet.models.saving import load
+
+    if data is None and row is not None:
+        raise click.UsageError("--row goes with --explain DATA.")
+    if data is not None and (form != "text" or depth is not None):
+        raise click.UsageError("An explanation is text; leave out --format and --depth.")
+    model = load(file, trust=trust)
+    if data is None:
+        text = showing.show(model, form, max_depth=depth)
+    else:
+        rows, row = _rows_for(model, data, reading), row or 0
+        if row >= len(rows):
+            raise DataError(f"{data} has rows 0 to {len(rows) - 1}, so there is no row {row}.")
+        text = str(showing.explain(model, rows.iloc[[row]]))
+    if out is None:
+        print(text)
+    else:
+        write_atomically(out, text + "\n", overwrite=overwrite)
+
+
+def _rows_for(model: Any, data: Path, reading: ReadOptions) -> Any:
+    from wekapet.readers.reading import read_table, schema_of
+
+    table = read_table(data, reading, schema_of(model))
+    note(table.summary())
+    return table.X

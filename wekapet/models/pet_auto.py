@@ -1,0 +1,79 @@
+"""PET-Auto: one C4.4 tree, smoothed as cross-validation within its training rows suggests."""
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+
+from wekapet.data.dataset import Column, Dataset, Floats
+from wekapet.jvm import runtime, tables
+from wekapet.jvm.schemes import Scheme
+from wekapet.models.learners import J48
+from wekapet.models.probability_tree import TreeClassifier, grow
+from wekapet.models.training import Fitted, Training
+from wekapet.trees.smoother import SmoothedTree
+from wekapet.trees.soft_routing import LEAST_WEIGHT, SoftRouting
+
+# One step between ordered values counts as much as this part of a number's deviation.
+_STEP_IN_DEVIATIONS = 0.2
+_FIRST_NUMBER = re.compile(r"['\\]*(?:[(\[]|B(?=\d+of))?\s*(-inf|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)", re.I)
+
+
+class PETAuto(TreeClassifier):
+    """A readable tree with good probabilities and nothing to tune."""
+
+    def command_line(self) -> str:
+        return self._scheme().command
+
+    @staticmethod
+    def _scheme() -> Scheme:
+        return J48(unpruned=True, collapse=False)._scheme()
+
+    def _learner(self) -> Hashable:
+        return self.command_line()
+
+    def _learn(self, training: Training) -> Fitted:
+        scheme, scales = self._scheme(), column_scales(training.table)
+        m, leak, spread, blur, power = runtime.call(
+            "SmoothingSearch.choose",
+            scheme.command,
+            tables.upload(training.data, scheme.kinds),
+            training.index,
+            scales,
+            np.array([LEAST_WEIGHT]),
+            # The search keeps none of its trees, so they need not be portable.
+            "stock" if training.speed == "stock" else "fastest",
+        ).tolist()
+        smoother = SoftRouting(m, leak, spread, blur, power, tuple(scales.tolist()))
+        return SmoothedTree.of(grow(scheme, training), smoother)
+
+
+def column_scales(table: Dataset) -> Floats:
+    scales = np.ones(len(table.schema.columns))
+    for at, column in enumerate(table.schema.columns):
+        if column.is_nominal:
+            scales[at] = is_ordered(column)
+        elif (known := table.values[~np.isnan(table.values[:, at]), at]).size:
+            scales[at] = _STEP_IN_DEVIATIONS * _deviation(known) or 1
+    return scales
+
+
+def _deviation(cells: Floats) -> float:
+    """The standard deviation, of the middle 98% so that one wild value cannot blur every split."""
+    ranked = np.sort(cells)
+    trim = len(ranked) // 100
+    kept = ranked[trim : len(ranked) - trim]
+    largest = float(np.abs(kept).max()) or 1
+    return largest * float((kept / largest).std()) or float(ranked[-1] - ranked[0])
+
+
+def is_ordered(column: Column) -> bool:
+    """Three or more values that are numbers, or ranges such as Weka's bins, in their order."""
+    if len(column.values) < 3:
+        return False
+    starts = []
+    for value in column.values:
+        if (found := _FIRST_NUMBER.match(value)) is None:
+            return False
+        starts.append(float(found[1]))
+    return starts in (sorted(starts), sorted(starts, reverse=True))

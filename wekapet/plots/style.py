@@ -1,0 +1,43 @@
+"""What the figures have in common. A model differs in shape as well as in colour."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from wekapet.study.labels import short_labels
+from wekapet.study.results import Results
+from wekapet.trees.drawing import COLOURS
+from wekapet.trees.text import printable
+
+_MARKERS = "os^DvPX<>*hpd"
+
+
+def literal(text: str) -> str:
+    """Matplotlib would read text between dollar signs as mathematics."""
+    return printable(text).replace("$", r"\$")
+
+
+def axis(ax: Any, size: tuple[float, float] = (6.4, 4.4)) -> Any:
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=size, layout="constrained")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def label_of(results: Results, model: str) -> str:
+    return literal(short_labels(results.models)[model])
+
+
+def look_of(results: Results, model: str) -> dict[str, Any]:
+    at = results.models.index(model)
+    return {"color": COLOURS[at % len(COLOURS)], "marker": _MARKERS[at % len(_MARKERS)]}
+
+
+def legend(ax: Any, handles: Sequence[Any], labels: Sequence[str]) -> None:
+    if handles:
+        place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "frameon": False, "fontsize": 9}
+        box = ax.legend(handles, ["label"] * len(labels), **place)
+        # Set afterwards, because Matplotlib drops a label that starts with an underscore.
+        for text, label in zip(box.get_texts(), labels, strict=True):
+            text.set_text(label)

@@ -1,0 +1,108 @@
+"""A report as one page that needs nothing else."""
+
+import base64
+from collections.abc import Sequence
+from html import escape
+
+from wekapet.report.document import Block, Cell, Code, Heading, Paragraph, Picture, Table
+from wekapet.report.figures import rendered
+from wekapet.trees.text import printable
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
+  max-width: 68rem; margin: 0 auto; padding: 1rem 1.25rem 4rem; }
+h1 { font-size: 1rem; font-weight: 600; color: #555; margin-top: 1.5rem; }
+h2 { margin-top: 3rem; border-bottom: 1px solid #ccc; }
+h3 { font-size: 1rem; margin: 2rem 0 .4rem; }
+p, figcaption { max-width: 48rem; overflow-wrap: anywhere; }
+p.lead { font-size: 1.45rem; font-weight: 650; line-height: 1.3; }
+p.note, figcaption { font-size: .875rem; color: #555; margin: .4rem 0; }
+nav a { margin-right: 1rem; color: #005a8d; }
+.scroll { overflow-x: auto; }
+table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums;
+  border-block: 2px solid #333; }
+th, td { padding: .2rem .55rem; text-align: right; white-space: nowrap; background: #fff; }
+thead th { border-bottom: 1px solid #333; }
+tbody tr:nth-child(even) > * { background: #f3f5f7; }
+tr > :first-child { text-align: left; position: sticky; left: 0; }
+tbody th { font-weight: 400; }
+.prose td, .prose th { text-align: left; vertical-align: top; }
+.prose td:last-child { white-space: normal; overflow-wrap: anywhere; }
+.mark { display: inline-block; width: 1.1em; }
+figure { margin: 2rem 0; }
+img { max-width: 100%; min-width: min(34rem, 150%); }
+pre { background: #f3f5f7; padding: .75rem; white-space: pre-wrap; overflow-wrap: anywhere; }
+"""
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def as_html(title: str, blocks: Sequence[Block]) -> str:
+    headings = [at for at, block in enumerate(blocks) if isinstance(block, Heading)]
+    parts = [_block(block, at) for at, block in enumerate(blocks)]
+    links = [
+        f'<a href="#s{at}">{_text(block.text)}</a>'
+        for at, block in enumerate(blocks)
+        if isinstance(block, Heading)
+    ]
+    parts.insert(headings[0], f"<nav>{' '.join(links)}</nav>")
+    return "\n".join(
+        [
+            '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+            f'<link rel="icon" href="data:,">\n<title>{_text(title)}</title>',
+            f"<style>{_STYLE}</style>\n<h1>{_text(title)}</h1>",
+            *parts,
+            "</html>\n",
+        ]
+    )
+
+
+def _block(block: Block, at: int) -> str:
+    match block:
+        case Heading(text):
+            return f'<h2 id="s{at}">{_text(text)}</h2>'
+        case Paragraph(text, strong):
+            return f'<p class="lead">{_text(text)}</p>' if strong else f"<p>{_text(text)}</p>"
+        case Code(text):
+            return f"<pre>{_text(text)}</pre>"
+        case Picture(_, caption, figure):
+            image = base64.b64encode(rendered(figure, "svg")).decode()
+            return (
+                f'<figure><div class="scroll"><img alt="{_text(caption)}" '
+                f'src="data:image/svg+xml;base64,{image}"></div>'
+                f"<figcaption>{_text(caption)}</figcaption></figure>"
+            )
+        case Table():
+            return _table(block)
+
+
+def _table(table: Table) -> str:
+    def content(cell: Cell, column: int) -> str:
+        text, mark = cell.unmarked
+        text = f"<b>{_text(text)}</b>" if cell.strong else _text(text)
+        return text + (f'<span class="mark">{mark}</span>' if column in table.marked_columns else "")
+
+    head = "".join(
+        f'<th scope="col">{content(Cell(name), at)}</th>' for at, name in enumerate(table.header)
+    )
+    rows = [
+        f'<tr><th scope="row">{_text(first.text)}</th>'
+        + "".join(f"<td>{content(cell, at)}</td>" for at, cell in enumerate(rest, 1))
+        + "</tr>"
+        for first, *rest in table.rows
+    ]
+    kind = ' class="prose"' if table.prose else ""
+    return "\n".join(
+        [
+            f'<h3>{_text(table.title)}</h3>\n<div class="scroll" tabindex="0"><table{kind}>',
+            f"<thead><tr>{head}</tr></thead><tbody>",
+            *rows,
+            "</tbody></table></div>",
+            *(f'<p class="note">{_text(note)}</p>' for note in table.notes),
+        ]
+    )

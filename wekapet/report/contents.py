@@ -1,0 +1,78 @@
+"""What a report says, in order."""
+
+from collections.abc import Sequence
+
+from wekapet.errors import counted
+from wekapet.report import figures, tables
+from wekapet.report.answer import answer
+from wekapet.report.document import Block, Code, Heading, Paragraph, Table, cells
+from wekapet.report.tables import View
+from wekapet.study.labels import short_labels
+from wekapet.study.results import Results
+
+_SCORE_COLUMNS = 7
+_TALLY_COLUMNS = 13
+_MOST_TEST_ROWS = 60
+
+
+def design_of(results: Results) -> str:
+    settings = results.manifest["settings"]
+    folds = settings.get("cv") or f"{settings['repeats']} × {settings['folds']}-fold cross-validation"
+    return (
+        f"{counted(len(results.models), 'model')} on {counted(len(results.datasets), 'data set')}; "
+        f"{folds}; preprocessing: {settings['preprocess']}; Weka {results.manifest['versions']['weka']}."
+    )
+
+
+def contents(views: Sequence[View]) -> list[Block]:
+    results = views[0].results
+    claim, *grounds = answer(views[0])
+    blocks: list[Block] = [Paragraph(claim, strong=True), Paragraph(" ".join(grounds))]
+    if warning := tables.improper_note(results):
+        blocks.insert(0, Paragraph(f"Warning. {warning}", strong=True))
+    blocks += [Paragraph(design_of(results)), *figures.rank_pictures(views[0])]
+    blocks += [*tables.failure_tables(results), *tables.key_tables(results)]
+    for view in views:
+        blocks.append(Heading(view.title))
+        if view is not views[0]:
+            blocks += [Paragraph(" ".join(answer(view))), *figures.rank_pictures(view)]
+        blocks += _metric_tables(view)
+    if pictures := figures.probability_pictures(results):
+        blocks += [Heading("The probabilities"), *pictures]
+    return [*blocks, Heading("Repeating this study"), *_provenance(results)]
+
+
+def _metric_tables(view: View) -> list[Table]:
+    blocks = tables.score_table(view).parts(_SCORE_COLUMNS)
+    if len(view.models) == 1:
+        return blocks
+    blocks += tables.win_tie_loss_table(view).parts(_TALLY_COLUMNS)
+    if len(view.results.datasets) > 1:
+        blocks += [tables.ranking_table(view), tables.across_table(view)]
+    if len(view.tests) <= _MOST_TEST_ROWS or view.rope:
+        blocks.append(tables.difference_table(view))
+    return [table for table in blocks if table.rows]
+
+
+def _provenance(results: Results) -> list[Block]:
+    manifest, labels = results.manifest, short_labels(results.models)
+    commands = list(dict.fromkeys(run["command"] for run in manifest["runs"] if run["command"]))
+    models = [
+        cells(labels[name], _definition(one["definition"], one["weka_command"]))
+        for name, one in manifest["models"].items()
+    ]
+    datasets = [
+        cells(name, f"{one['rows']:,}", one["columns"], len(one["classes"]), one["fingerprint"][:12])
+        for name, one in manifest["datasets"].items()
+    ]
+    facts = {**manifest["settings"], **manifest["versions"]}
+    return [
+        *map(Code, commands),
+        Paragraph("; ".join(f"{name}: {value}" for name, value in facts.items()) + "."),
+        Table("Models", ["Model", "Definition"], models, prose=True),
+        Table("Data sets, as the models saw them", ["Data set", "Rows", "Columns", "Classes", "SHA-256"], datasets),
+    ]
+
+
+def _definition(definition: str, command: str | None) -> str:
+    return definition if command is None or command in definition else f"{definition} on {command}"

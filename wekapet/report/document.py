@@ -1,0 +1,113 @@
+"""A report as plain text in blocks. Each format escapes the text as it writes it."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    strong: bool = False
+
+    @property
+    def unmarked(self) -> tuple[str, str]:
+        """The text, and the mark of significance that ends it, if any."""
+        return (self.text[:-2], self.text[-1]) if self.text.endswith((" ●", " ○")) else (self.text, "")
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column names the rows. The others are numbers, unless ``prose`` is set.
+
+    When a table is split, its columns stay in groups of ``together``.
+    """
+
+    title: str
+    header: list[str]
+    rows: list[list[Cell]]
+    notes: list[str] = field(default_factory=list)
+    prose: bool = False
+    together: int = 1
+
+    @cached_property
+    def marked_columns(self) -> set[int]:
+        """Where marks need room of their own, so that the digits line up."""
+        return {at for row in self.rows for at, cell in enumerate(row) if at and cell.unmarked[1]}
+
+    @property
+    def widths(self) -> list[int]:
+        columns = zip(self.header, *([cell.text for cell in row] for row in self.rows), strict=True)
+        return [max(map(len, column)) for column in columns]
+
+    def fitted(self, characters: int, padding: int) -> list["Table"]:
+        """In as few parts as fit a line of that many characters."""
+        for most in range(len(self.header), self.together, -1):
+            parts = self.parts(most)
+            if all(sum(part.widths) + padding * len(part.header) <= characters for part in parts):
+                return parts
+        return self.parts(self.together)
+
+    def parts(self, most: int) -> list["Table"]:
+        """Side by side in even parts of ``most`` columns or fewer, each with the row names."""
+        groups = (len(self.header) - 1) // self.together
+        count = math.ceil(groups / max(most // self.together, 1))
+        if count <= 1 or self.prose:
+            return [self]
+        size = math.ceil(groups / count) * self.together
+        spans = [slice(first, first + size) for first in range(1, len(self.header), size)]
+        return [
+            replace(
+                self,
+                title=self.title if span == spans[0] else f"{self.title} (continued)",
+                header=[self.header[0], *self.header[span]],
+                rows=[[row[0], *row[span]] for row in self.rows],
+                notes=self.notes if span == spans[-1] else [],
+            )
+            for span in spans
+        ]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """``figure`` is Matplotlib's; ``name`` is the stem of its files."""
+
+    name: str
+    caption: str
+    figure: Any
+
+
+Block = Heading | Paragraph | Code | Table | Picture
+
+
+def cells(*texts: object) -> list[Cell]:
+    return [Cell(str(text)) for text in texts]
+
+
+def number(value: float, decimals: int) -> str:
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if math.isnan(value):
+        return "n/a"
+    return f"{value:.{decimals}f}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else number(p, 3)

@@ -1,0 +1,48 @@
+"""Writes a study's report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from wekapet.errors import StudyError
+from wekapet.files import StrPath, refuse_existing, write_atomically
+from wekapet.report import figures
+from wekapet.report.as_html import as_html
+from wekapet.report.as_latex import as_latex
+from wekapet.report.as_markdown import as_markdown
+from wekapet.report.contents import contents
+from wekapet.report.document import Picture
+from wekapet.report.tables import views_of
+from wekapet.study.results import Results
+
+FORMATS = {"html": ".html", "markdown": ".md", "latex": ".tex"}
+
+_WRITERS = {".html": as_html, ".md": as_markdown, ".tex": as_latex}
+
+
+def write_report(
+    results: Results,
+    path: StrPath,
+    *,
+    metrics: Sequence[str] = (),
+    baseline: str | None = None,
+    holm: bool = False,
+    rope: float = 0.0,
+    figure_files: bool = False,
+    overwrite: bool = False,
+) -> None:
+    """Write .html, .md or .tex. The first of ``metrics`` (CLL by default) gives the answer.
+
+    Markdown and LaTeX put their figures in figures/ beside the file, as SVG and PDF. A page holds
+    its own, and writes those files only with ``figure_files``.
+    """
+    target = Path(path)
+    if target.suffix not in _WRITERS:
+        raise StudyError(f"{path}: a report's name must end in {', '.join(_WRITERS)}.")
+    refuse_existing(target, overwrite)
+    blocks = contents(views_of(results, metrics, baseline, holm, rope))
+    if figure_files or target.suffix != ".html":
+        for picture in (block for block in blocks if isinstance(block, Picture)):
+            for kind in ("svg", "pdf"):
+                place = target.parent / "figures" / f"{picture.name}.{kind}"
+                write_atomically(place, figures.rendered(picture.figure, kind))
+    write_atomically(target, _WRITERS[target.suffix]("Probability estimates compared", blocks))
