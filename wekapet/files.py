@@ -3,6 +3,8 @@
 import contextlib
 import os
 import secrets
+import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from wekapet.errors import DataError, StorageError
@@ -23,20 +25,35 @@ def refuse_existing(path: StrPath, overwrite: bool) -> None:
 def write_atomically(path: StrPath, content: bytes | str, *, overwrite: bool = True) -> None:
     """Readers see the old file or the new one, never a part."""
     refuse_existing(path, overwrite)
-    target = Path(path)
-    partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    with _staged(Path(path)) as partial, partial.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_folder_atomically(path: Path, files: Iterable[tuple[str, str]]) -> None:
+    """The folder, which must be absent or empty, appears whole or not at all."""
+    with _staged(path.resolve()) as partial:
+        for name, text in files:
+            (partial / name).parent.mkdir(parents=True, exist_ok=True)
+            (partial / name).write_bytes(text.encode())
+        if path.exists():
+            path.resolve().rmdir()
+
+
+@contextlib.contextmanager
+def _staged(target: Path) -> Iterator[Path]:
+    partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+        yield partial
         partial.replace(target)
     except OSError as error:
         raise StorageError(
-            f"{path} could not be written: {error.strerror}. Free some space or choose another "
+            f"{target} could not be written: {error.strerror}. Free some space or choose another "
             "place, then run the same command again."
         ) from error
     finally:
+        shutil.rmtree(partial, ignore_errors=True)
         with contextlib.suppress(OSError):
-            partial.unlink(missing_ok=True)
+            partial.unlink()

@@ -27,8 +27,8 @@ public final class Arff extends ArffReader {
   }
 
   /**
-   * Returns [table, first line with a value too many] or, on failure, [message, line, token, column]
-   * where the column is -1 or [name, declared values]. Stops once the table passes the cell limit.
+   * Returns [table, first line with a value too many] or, on failure, [message, line, token,
+   * column], where the column is -1 if unknown. Stops once the table passes the cell limit.
    */
   public static Object[] parse(byte[] utf8, double[] maxCells) {
     LineNumberReader reader =

@@ -36,7 +36,8 @@ public final class GainJ48 extends J48 {
       try {
         C45Split best = null;
         for (C45Split split : Splits.candidates(data, m_minNoObj, m_useMDLcorrection)) {
-          if (split.checkModel() && Utils.gr(split.infoGain(), best == null ? 0 : best.infoGain())) {
+          if (split.checkModel()
+              && Utils.gr(split.infoGain(), best == null ? 0 : best.infoGain())) {
             best = split;
           }
         }

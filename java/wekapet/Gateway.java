@@ -16,8 +16,8 @@ import java.util.concurrent.TimeoutException;
 /**
  * The one method that Python calls: bytes in, bytes out, so any bridge can carry it.
  *
- * <p>A request is [job, handles to release, "Class.method", arguments...]. The work runs on a thread
- * of its own while Python polls, because Weka ignores interrupts and Ctrl-C must not wait for it.
+ * <p>A request is [job, handles to release, "Class.method", arguments...]. The work runs on a
+ * thread of its own while Python polls, because Weka ignores interrupts and Ctrl-C must not wait.
  */
 public final class Gateway {
   private static final int DONE = 0;

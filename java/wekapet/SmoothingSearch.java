@@ -31,8 +31,8 @@ public final class SmoothingSearch {
   private SmoothingSearch() {}
 
   public static double[] choose(
-      String command, Instances table, int[] rows, double[] scales, double[] leastWeight, String speed)
-      throws Exception {
+      String command, Instances table, int[] rows, double[] scales, double[] leastWeight,
+      String speed) throws Exception {
     Instances data = Tables.subset(table, rows);
     data.removeIf(row -> row.weight() == 0);
     double[] best = USUAL;
@@ -67,8 +67,8 @@ public final class SmoothingSearch {
     data.stratify(FOLDS);
     int wanted = Math.max(ENOUGH_ROWS, data.numInstances() / 20);
     for (int fold = 0; fold < FOLDS && heldOut.size() < wanted; fold++) {
-      SoftTree tree =
-          new SoftTree(Model.fitted(command, data.trainCV(FOLDS, fold), speed), scales, leastWeight);
+      Model grown = Model.fitted(command, data.trainCV(FOLDS, fold), speed);
+      SoftTree tree = new SoftTree(grown, scales, leastWeight);
       trees.add(tree);
       Instances test = data.testCV(FOLDS, fold);
       test.randomize(random);
@@ -106,7 +106,8 @@ public final class SmoothingSearch {
   private double lossWithBestPower(double[] point) {
     FastPaths.stopIfAbandoned();
     for (SoftTree tree : trees) {
-      tree.configure(Math.exp(point[0]), Math.exp(point[1]), Math.exp(point[2]), Math.exp(point[3]));
+      tree.configure(
+          Math.exp(point[0]), Math.exp(point[1]), Math.exp(point[2]), Math.exp(point[3]));
     }
     for (int row = 0; row < logMixtures.length; row++) {
       double[] mixture = logMixtures[row];

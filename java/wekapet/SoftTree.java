@@ -1,5 +1,7 @@
 package wekapet;
 
+import java.util.Arrays;
+
 /** The mixture of wekapet/trees/soft_routing.py, before its power, quick enough to search over. */
 final class SoftTree {
   private final TreeExport tree;
@@ -80,7 +82,7 @@ final class SoftTree {
     double scale = scales[tree.column[node]];
     double everywhere = leak / totals[node] + spread;
     if (Double.isNaN(cell)) {
-      java.util.Arrays.fill(parts, first, end, 1);
+      Arrays.fill(parts, first, end, 1);
     } else if (tree.kind[node] == TreeExport.THRESHOLD) {
       parts[first] = 1 / (1 + Math.exp((cell - tree.value[node]) / (blur * scale)));
       parts[first + 1] = 1 - parts[first];

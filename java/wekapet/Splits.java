@@ -18,7 +18,8 @@ public final class Splits {
     }
     double[] scores = new double[4 * (table.numAttributes() - 1)];
     int filled = 0;
-    for (C45Split split : candidates(node, settings.getMinNumObj(), settings.getUseMDLcorrection())) {
+    int minRows = settings.getMinNumObj();
+    for (C45Split split : candidates(node, minRows, settings.getUseMDLcorrection())) {
       scores[filled++] = split.checkModel() ? 1 : 0;
       scores[filled++] = split.infoGain();
       scores[filled++] = split.gainRatio();
@@ -27,7 +28,8 @@ public final class Splits {
     return scores;
   }
 
-  static C45Split[] candidates(Instances node, int minRows, boolean correctForMdl) throws Exception {
+  static C45Split[] candidates(Instances node, int minRows, boolean correctForMdl)
+      throws Exception {
     C45Split[] splits = new C45Split[node.numAttributes() - 1];
     double weight = node.sumOfWeights();
     for (int column = 0; column < splits.length; column++) {

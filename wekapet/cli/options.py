@@ -15,10 +15,14 @@ PATH = click.Path(path_type=Path)
 
 
 def stacked(*decorators: Decorator) -> Decorator:
-    return lambda command: functools.reduce(lambda inner, one: one(inner), decorators[::-1], command)
+    return lambda command: functools.reduce(
+        lambda inner, one: one(inner), decorators[::-1], command
+    )
 
 
-def _limits(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, int]:
+def _limits(
+    context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
+) -> dict[str, int]:
     try:
         return {name: int(float(value)) for name, value in (one.split("=") for one in given)}
     except (ValueError, OverflowError):
@@ -55,7 +59,9 @@ def reading(columns: bool = True) -> Decorator:
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
         def gathered(**given: Any) -> Any:
-            own = {name: given.pop(name) for name in ReadOptions.__dataclass_fields__ if name in given}
+            own = {
+                name: given.pop(name) for name in ReadOptions.__dataclass_fields__ if name in given
+            }
             return command(reading=ReadOptions(**own), **given)
 
         return stacked(*([_COLUMNS] if columns else []), _FORMAT)(gathered)

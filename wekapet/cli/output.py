@@ -18,7 +18,9 @@ _SECONDS_BETWEEN_LINES = 30
 
 
 def _visible(text: str) -> str:
-    return "".join(char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text)
+    return "".join(
+        char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text
+    )
 
 
 def note(text: str) -> None:
@@ -34,7 +36,9 @@ def say(text: str) -> None:
 def show_tables(tables: Iterable[Table]) -> None:
     console = Console(highlight=False, soft_wrap=True)
     width = console.width if console.is_terminal else _PIPE_WIDTH
-    for table in (part for whole in tables if whole.rows for part in whole.fitted(width, padding=3)):
+    for table in (
+        part for whole in tables if whole.rows for part in whole.fitted(width, padding=3)
+    ):
         console.print(Text(_visible(table.title), style="bold"))
         for line in _lines(table):
             console.print(line)
@@ -60,7 +64,10 @@ def _lines(table: Table) -> Iterator[Text]:
         line.rstrip()
         yield line
         if row is rows[0]:
-            yield Text("─" * min(sum(widths) + 2 * len(widths) - 2, 80 if table.prose else 999), style="dim")
+            yield Text(
+                "─" * min(sum(widths) + 2 * len(widths) - 2, 80 if table.prose else 999),
+                style="dim",
+            )
 
 
 @contextlib.contextmanager
@@ -74,7 +81,11 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
     def update(done: int, due: int) -> None:
         nonlocal last_line
         if last_line is None:
-            note(f"Resuming: {done:,} of {due:,} folds are stored." if done else f"Running {due:,} folds.")
+            note(
+                f"Resuming: {done:,} of {due:,} folds are stored."
+                if done
+                else f"Running {due:,} folds."
+            )
             last_line = time.monotonic()
             bar.add_task("", total=due, completed=done)
             bar.start()

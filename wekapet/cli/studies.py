@@ -63,7 +63,9 @@ class Scoring:
         )
 
 
-def _run(data: Mapping[str, Any], models: Mapping[str, Any], scoring: Scoring, **how: Any) -> "Results":
+def _run(
+    data: Mapping[str, Any], models: Mapping[str, Any], scoring: Scoring, **how: Any
+) -> "Results":
     from wekapet.study.comparing import Study
 
     scoring.check(models, any(source.data.truth is not None for source in data.values()))
@@ -126,7 +128,9 @@ def compare(
     if not data and reading != ReadOptions():
         raise click.UsageError("The options for reading a file need a DATA file.")
     scoring, named = Scoring.taken_from(given), named_models(models or DEFAULT_MODELS)
-    found = sources.gather(data, reading, given["preprocess"], note) if data else sources.bundled(note)
+    found = (
+        sources.gather(data, reading, given["preprocess"], note) if data else sources.bundled(note)
+    )
     results = _run(found, named, scoring, cv=WekaKFold(folds, repeats), **given)
     views = scoring.views(results)
     for view in views:
@@ -179,7 +183,9 @@ def paper(
     results = _run(found, named, scoring, cv=WekaKFold(folds, repeats), settings=settings, **given)
     for view in scoring.views(results):
         is_cll = view.metric.name == "cll"
-        show_tables([(comparison if is_cll else tables).score_table(view), comparison.tally_table(view)])
+        show_tables(
+            [(comparison if is_cll else tables).score_table(view), comparison.tally_table(view)]
+        )
     show_tables([comparison.agreement_table(results)])
     _finish(results)
 
@@ -195,5 +201,7 @@ def report(folder: Path, form: str, **given: Any) -> None:
 
     scoring = Scoring.taken_from(given)
     path = folder / f"report{FORMATS[form]}"
-    scoring.write(Results(folder, floor=scoring.floor, costs=scoring.costs), path, figure_files=True)
+    scoring.write(
+        Results(folder, floor=scoring.floor, costs=scoring.costs), path, figure_files=True
+    )
     print(path)

@@ -84,7 +84,9 @@ class Dataset:
         return replace(self, schema=schema, values=self.values[:, list(columns)])
 
     def with_text_as_nominal(self) -> "Dataset":
-        columns = (replace(c, kind="nominal") if c.kind == "text" else c for c in self.schema.columns)
+        columns = (
+            replace(c, kind="nominal") if c.kind == "text" else c for c in self.schema.columns
+        )
         return replace(self, schema=replace(self.schema, columns=tuple(columns)))
 
     def labelled(self) -> "Dataset":
@@ -105,7 +107,7 @@ class Dataset:
 
 
 class Rows:
-    """Some rows of a data set, in order. The data set crosses to Java once, however many there are."""
+    """Some rows of a data set, in order. The data set itself crosses to Java once."""
 
     def __init__(self, data: Dataset, index: Ints | None = None) -> None:
         self.data = data

@@ -164,7 +164,9 @@ def _infer(name: str, series: pd.Series, is_text: bool) -> Column:
 def _dates(series: pd.Series, column: Column) -> Floats:
     if series.dtype.kind != "M":
         if series.dtype.kind in "fiub" and series.notna().any():
-            raise DataError(f"Column {column.name!r} held dates in training, and now holds numbers.")
+            raise DataError(
+                f"Column {column.name!r} held dates in training, and now holds numbers."
+            )
         try:
             series = pd.to_datetime(series.astype(object), format="ISO8601", utc=True)
         except (TypeError, ValueError):

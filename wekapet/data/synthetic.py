@@ -32,10 +32,13 @@ class _Random:
 
     def distributions(self, *shape: int, concentration: float) -> Floats:
         gamma: Floats = special.gammaincinv(concentration, self.uniform(*shape)) + 0.01
-        return gamma / gamma.sum(axis=-1, keepdims=True)
+        gamma /= gamma.sum(axis=-1, keepdims=True)
+        return gamma
 
     def choose(self, probabilities: Floats) -> Ints:
-        drawn: Ints = (self.uniform(len(probabilities), 1) > probabilities.cumsum(axis=1)[:, :-1]).sum(1)
+        drawn: Ints = (
+            self.uniform(len(probabilities), 1) > probabilities.cumsum(axis=1)[:, :-1]
+        ).sum(1)
         return drawn
 
 
@@ -126,7 +129,11 @@ def parse(text: str) -> Spec:
     for setting in settings:
         if (found := re.fullmatch(r"(rows|seed)=(\d{1,10})", setting)) is None:
             raise DataError(f"{text}: {setting!r} is not a setting. Give rows=N or seed=N.")
-        spec = replace(spec, rows=int(found[2])) if found[1] == "rows" else replace(spec, seed=int(found[2]))
+        spec = (
+            replace(spec, rows=int(found[2]))
+            if found[1] == "rows"
+            else replace(spec, seed=int(found[2]))
+        )
     if not 1 <= spec.rows <= _MOST_ROWS:
         raise DataError(f"{text}: rows must be from 1 to {_MOST_ROWS:,}.")
     return spec
@@ -141,7 +148,9 @@ def generate(text: str) -> Dataset:
         columns = [Column("x", "numeric"), Column("y", "numeric")]
         truth = np.column_stack([1 - second, second])
     else:
-        columns, values, truth = (_tree if spec.kind == "tree" else _network)(model, sample, spec.rows)
+        columns, values, truth = (_tree if spec.kind == "tree" else _network)(
+            model, sample, spec.rows
+        )
     labels = sample.choose(truth).astype(np.float64)
     schema = Schema(tuple(columns), _nominal("class", truth.shape[1]))
     return Dataset(schema, values, labels, np.ones(spec.rows), truth)

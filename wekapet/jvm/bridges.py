@@ -148,11 +148,17 @@ class _Javabridge:
     def _load(self, env: Any, name: str) -> Any:
         bridge = self._javabridge
         if not hasattr(self, "_loader"):
-            url = bridge.make_instance("java/net/URL", "(Ljava/lang/String;)V", settings.JAR.as_uri())
+            url = bridge.make_instance(
+                "java/net/URL", "(Ljava/lang/String;)V", settings.JAR.as_uri()
+            )
             urls = env.make_object_array(1, env.find_class("java/net/URL"))
             env.set_object_array_element(urls, 0, url)
-            self._loader = bridge.make_instance("java/net/URLClassLoader", "([Ljava/net/URL;)V", urls)
-        found = bridge.call(self._loader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", name)
+            self._loader = bridge.make_instance(
+                "java/net/URLClassLoader", "([Ljava/net/URL;)V", urls
+            )
+        found = bridge.call(
+            self._loader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", name
+        )
         # javabridge can name a class only through an instance of it.
         return env.get_object_class(bridge.call(found, "newInstance", "()Ljava/lang/Object;"))
 
@@ -186,7 +192,9 @@ class _Javabridge:
 
     def hold(self, java_object: Any) -> int:
         with self._attached() as env:
-            return int(self._static(env, self._handles, "hold", "(Ljava/lang/Object;)I", java_object))
+            return int(
+                self._static(env, self._handles, "hold", "(Ljava/lang/Object;)I", java_object)
+            )
 
     def fetch(self, number: int) -> Any:
         with self._attached() as env:

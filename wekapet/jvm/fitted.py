@@ -47,7 +47,9 @@ class JavaModel(JavaObject):
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows, speed: Speed) -> Self:
         table = tables.upload(rows.data, scheme.kinds)
-        return cls(runtime.call("Model.fit", scheme.command, table, rows.index, speed), scheme.kinds)
+        return cls(
+            runtime.call("Model.fit", scheme.command, table, rows.index, speed), scheme.kinds
+        )
 
     def with_laplace(self) -> Self:
         return type(self)(runtime.call("Model.withLaplace", self._handle), self.kinds)

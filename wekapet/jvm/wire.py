@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 _HEAD = struct.Struct("<ci")
-_ARRAY_TYPES = {b"I": np.dtype("<i4"), b"D": np.dtype("<f8")}
+_ARRAY_TYPES: dict[bytes, np.dtype[Any]] = {b"I": np.dtype("<i4"), b"D": np.dtype("<f8")}
 
 # Finalisers run at any moment and in any process, so they only queue; the next call releases.
 released: collections.deque[int] = collections.deque()

@@ -36,7 +36,9 @@ def _forecasts(
         )
     if labels is None:
         is_frame = isinstance(probabilities, pd.DataFrame)
-        labels = probabilities.columns if is_frame else frames.in_order(list(actual.dropna().unique()))
+        labels = (
+            probabilities.columns if is_frame else frames.in_order(list(actual.dropna().unique()))
+        )
     names = frames.names_of(list(labels), "labels")
     if len(names) != matrix.shape[1]:
         raise DataError(
@@ -52,7 +54,9 @@ def _forecasts(
         warn(f"Left out {counted(int((~known).sum()), 'row')} without a class.")
     weights = inputs.as_weights(sample_weight, len(actual))[known]
     matrix_of_costs = None if costs is None else cost_matrix(costs, names)
-    return Forecasts(positions[known].astype(np.intp), matrix[known], weights, floor, matrix_of_costs)
+    return Forecasts(
+        positions[known].astype(np.intp), matrix[known], weights, floor, matrix_of_costs
+    )
 
 
 def cll(

@@ -54,7 +54,7 @@ class Forecasts:
 
     @cached_property
     def outcomes(self) -> Floats:
-        return (self.actual[:, None] == np.arange(self.probabilities.shape[1])).astype(np.float64)
+        return np.asarray(self.actual[:, None] == np.arange(self.probabilities.shape[1]), float)
 
     @cached_property
     def total(self) -> float:

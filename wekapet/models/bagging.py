@@ -86,7 +86,7 @@ class Bagging(NativeClassifier):
     def _learn(self, training: Training) -> Fitted:
         if self._runs_in_weka():
             return super()._learn(training)
-        bags = training.shared((type(self), self._options()), lambda: self._bags(training))
+        bags = training.shared((type(self).__name__, self._options()), lambda: self._bags(training))
         return Ensemble(tuple(self._member()._learn(bag) for bag in bags))
 
     def _bags(self, training: Training) -> list[Training]:

@@ -103,7 +103,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return self.classes_[declared_order[probabilities[:, declared_order].argmax(axis=1)]]
 
     def predict_least_cost(self, X: Any, costs: Any) -> Any:
-        """The class of least expected cost. ``costs`` is labelled: actual rows, predicted columns."""
+        """The class of least expected cost. ``costs`` has actual rows and predicted columns."""
         return least_cost_class(self.predict_distribution(X), costs)
 
     def model_text(self) -> str:

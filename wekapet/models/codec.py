@@ -121,7 +121,9 @@ class Decoder:
             items = [self.decode(item) for item in stored["items"]]
             return items if name == "list" else tuple(items)
         if name == "labels":
-            return pd.Index(self.decode(stored["items"]), dtype=stored["dtype"], tupleize_cols=False)
+            return pd.Index(
+                self.decode(stored["items"]), dtype=stored["dtype"], tupleize_cols=False
+            )
         if name == "array":
             return np.load(io.BytesIO(self._read_part(stored["part"])), allow_pickle=False)
         if name in _IN_JAVA:

@@ -43,7 +43,9 @@ class InWeka(Estimator):
     def _java_model(self) -> JavaModel:
         check_is_fitted(self)
         if not isinstance(self.model_, JavaModel):
-            raise ModelError("This model runs partly in Python, so Weka cannot hold it. Use save().")
+            raise ModelError(
+                "This model runs partly in Python, so Weka cannot hold it. Use save()."
+            )
         return self.model_
 
     def _fit_in_weka(self, training: Training) -> JavaModel:

@@ -16,7 +16,9 @@ from wekapet.trees.soft_routing import LEAST_WEIGHT, SoftRouting
 
 # One step between ordered values counts as much as this part of a number's deviation.
 _STEP_IN_DEVIATIONS = 0.2
-_FIRST_NUMBER = re.compile(r"['\\]*(?:[(\[]|B(?=\d+of))?\s*(-inf|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)", re.I)
+_FIRST_NUMBER = re.compile(
+    r"['\\]*(?:[(\[]|B(?=\d+of))?\s*(-inf|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)", re.I
+)
 
 
 class PETAuto(TreeClassifier):

@@ -26,7 +26,10 @@ _JAVA_STREAM = b"\xac\xed"
 
 
 def save(model: Any, path: StrPath, *, overwrite: bool = False, trust: Sequence[str] = ()) -> None:
-    """Write a fitted wekapet estimator, or a Pipeline of them, to one file. ``trust`` is as in load."""
+    """Write a fitted wekapet estimator, or a Pipeline of them, to one file.
+
+    ``trust`` is as in ``load``.
+    """
     refuse_existing(path, overwrite)
     encoder = Encoder()
     encoded = encoder.encode(model)
@@ -58,7 +61,9 @@ def load(path: StrPath, *, trust: Sequence[str] = ()) -> Any:
 
 def _read(content: bytes, path: StrPath, trust: Sequence[str]) -> Any:
     if not content.startswith(b"PK"):
-        what = "Weka's own kind of model file" if content.startswith(_JAVA_STREAM) else "not a model"
+        what = (
+            "Weka's own kind of model file" if content.startswith(_JAVA_STREAM) else "not a model"
+        )
         raise ModelFileError(f"{path} is {what}. Name a file from 'wekapet fit' or wekapet.save.")
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -91,9 +96,13 @@ def _index(archive: zipfile.ZipFile, path: StrPath) -> dict[str, Any]:
         raise zipfile.BadZipFile("an entry is packed in an unknown way")
     index = json.loads(archive.read(_INDEX)) if _INDEX in archive.namelist() else {}
     if index.get("format") != FORMAT:
-        raise ModelFileError(f"{path} is not a model. Name a file from 'wekapet fit' or wekapet.save.")
+        raise ModelFileError(
+            f"{path} is not a model. Name a file from 'wekapet fit' or wekapet.save."
+        )
     if index["version"] > FORMAT_VERSION:
-        raise ModelFileError(f"{path} is in format {index['version']}, from a newer wekapet. Upgrade it.")
+        raise ModelFileError(
+            f"{path} is in format {index['version']}, from a newer wekapet. Upgrade it."
+        )
     return dict(index)
 
 

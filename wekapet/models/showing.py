@@ -19,7 +19,13 @@ from wekapet.trees.smoother import SmoothedTree
 from wekapet.trees.text import rules_text, tree_text
 from wekapet.trees.tree_json import tree_json
 
-_FORMS = {"text": tree_text, "rules": rules_text, "json": tree_json, "dot": tree_dot, "svg": tree_svg}
+_FORMS = {
+    "text": tree_text,
+    "rules": rules_text,
+    "json": tree_json,
+    "dot": tree_dot,
+    "svg": tree_svg,
+}
 
 
 def single_tree(estimator: Estimator, fitted: Fitted) -> SmoothedTree | None:
@@ -43,7 +49,9 @@ def show(model: Any, format: str = "text", *, max_depth: int | None = None) -> s
     if tree is not None:
         return _FORMS[format](tree, estimator.schema_, max_depth)
     if format != "text" or max_depth is not None:
-        raise ModelError("This model is not a single C4.5 or CART tree, so it shows as plain text only.")
+        raise ModelError(
+            "This model is not a single C4.5 or CART tree, so it shows as plain text only."
+        )
     text: str = estimator.model_text()
     return text
 

@@ -18,7 +18,9 @@ TOLERANCE = 0.01
 def beside_printed(results: Results) -> pd.DataFrame:
     """By (dataset, model): the mean and deviation, here and in print, and whether they match."""
     found = pd.DataFrame({"mean": results.means().stack(), "std": results.deviations().stack()})
-    table = found.rename_axis(["dataset", "model"]).join(published.cll(), rsuffix="_printed", how="inner")
+    table = found.rename_axis(["dataset", "model"]).join(
+        published.cll(), rsuffix="_printed", how="inner"
+    )
     table = table[table["mean"].notna()]
     gaps = [(table[name] - table[f"{name}_printed"]).abs() for name in ("mean", "std")]
     return table.assign(
@@ -37,7 +39,10 @@ def printed_text(dataset: str, model: str, printed: pd.DataFrame) -> str:
 
 def score_table(view: View) -> Table:
     printed, names = published.cll(), view.results.datasets
-    header = ["Data set", *(name for model in view.models for name in (view.labels[model], "printed"))]
+    header = [
+        "Data set",
+        *(name for model in view.models for name in (view.labels[model], "printed")),
+    ]
     rows = []
     for name in names:
         pairs = ((view.score_texts[name, m], printed_text(name, m, printed)) for m in view.models)
@@ -47,16 +52,26 @@ def score_table(view: View) -> Table:
         ours = view.means.mean(skipna=False)
         means = ((ours[model], theirs.get(model, math.nan)) for model in view.models)
         rows.append(cells("average", *(number(mean, 2) for pair in means for mean in pair)))
-    notes = [*score_notes(view), "The printed marks are against C4.4.", *caveats(view.models, names)]
-    return Table(f"{view.title} per fold, beside the paper's Tables 2 and 4", header, rows, notes, together=2)
+    notes = [
+        *score_notes(view),
+        "The printed marks are against C4.4.",
+        *caveats(view.models, names),
+    ]
+    return Table(
+        f"{view.title} per fold, beside the paper's Tables 2 and 4", header, rows, notes, together=2
+    )
 
 
 def caveats(models: Sequence[str], datasets: Sequence[str]) -> list[str]:
     notes = []
     if set(models) & set(published.NOT_RECOVERED):
-        notes.append("The printed Ling&Yan columns are not expected to match: their method is unknown.")
+        notes.append(
+            "The printed Ling&Yan columns are not expected to match: their method is unknown."
+        )
     if LETTER in datasets:
-        notes.append(f"{LETTER} is not expected to match: the authors' sample of letter is unknown.")
+        notes.append(
+            f"{LETTER} is not expected to match: the authors' sample of letter is unknown."
+        )
     return notes
 
 
@@ -76,7 +91,11 @@ def tally_table(view: View) -> Table:
     is_whole = len(view.results.datasets) == len(published.datasets())
     pairs = [(model, view.baseline) for model in view.models[1:]]
     rows = [
-        cells(view.labels[pair[0]], view.tallies[pair], *([printed.get(pair, "·")] if is_whole else []))
+        cells(
+            view.labels[pair[0]],
+            view.tallies[pair],
+            *([printed.get(pair, "·")] if is_whole else []),
+        )
         for pair in pairs
     ]
     title = f"{view.title}: win/tie/loss against {view.labels[view.baseline]}"

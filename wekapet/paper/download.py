@@ -34,7 +34,13 @@ def cached_archive(note: Note) -> Path:
                 raise zipfile.BadZipFile("it is too large")
             if archive.testzip() or not any(name.endswith(".arff") for name in archive.namelist()):
                 raise zipfile.BadZipFile("it holds no whole ARFF files")
-    except (OSError, ValueError, http.client.HTTPException, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        OSError,
+        ValueError,
+        http.client.HTTPException,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise DataError(
             f"{address} did not give Weka's archive ({error}). Download datasets-UCI.jar yourself "
             "and name it with --data."

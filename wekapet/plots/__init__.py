@@ -1,4 +1,4 @@
-"""Figures of a study. Each function draws on a Matplotlib axis, a new one by default, and returns it."""
+"""Figures of a study. Each draws on a Matplotlib axis, a new one by default, and returns it."""
 
 from wekapet.plots.curves import reliability_diagram, roc_curves
 from wekapet.plots.scores import cll_against_auc, cll_by_dataset, critical_difference

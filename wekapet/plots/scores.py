@@ -16,10 +16,14 @@ def critical_difference(results: Results, metric: str = "cll", *, ax: Any = None
     ranks, count = test.ranks, len(test.ranks)
     ax = axis(ax, (8, 1.5 + 0.25 * count))
     reach = [int((ranks <= rank + test.critical_difference).sum()) - 1 for rank in ranks]
-    groups = [(at, end) for at, end in enumerate(reach) if end > at and (at == 0 or end > reach[at - 1])]
+    groups = [
+        (at, end) for at, end in enumerate(reach) if end > at and (at == 0 or end > reach[at - 1])
+    ]
     for row, (first, last) in enumerate(groups):
         span = [ranks.iloc[first], ranks.iloc[last]]
-        ax.plot(span, [0.6 + 0.45 * row] * 2, color="black", lw=3.5, solid_capstyle="round", zorder=3)
+        ax.plot(
+            span, [0.6 + 0.45 * row] * 2, color="black", lw=3.5, solid_capstyle="round", zorder=3
+        )
     top, half, margin = 1 + 0.45 * len(groups), math.ceil(count / 2), 0.04 * count
     for at, (model, rank) in enumerate(ranks.items()):
         on_left = at < half
@@ -34,7 +38,9 @@ def critical_difference(results: Results, metric: str = "cll", *, ax: Any = None
     ax.spines["top"].set_visible(True)
     ax.spines[["left", "bottom"]].set_visible(False)
     title = results._metric(metric).title
-    ax.set_xlabel(f"Mean rank by {title} (1 is best; critical difference {test.critical_difference:.2f})")
+    ax.set_xlabel(
+        f"Mean rank by {title} (1 is best; critical difference {test.critical_difference:.2f})"
+    )
     return ax
 
 
@@ -53,8 +59,10 @@ def cll_against_auc(results: Results, *, ax: Any = None) -> Any:
     return ax
 
 
-def cll_by_dataset(results: Results, datasets: Sequence[str] | None = None, *, ax: Any = None) -> Any:
-    """The paper's Figures 1 and 2: −CLL on each data set. An infinite one sits on the right edge."""
+def cll_by_dataset(
+    results: Results, datasets: Sequence[str] | None = None, *, ax: Any = None
+) -> Any:
+    """The paper's Figures 1 and 2: −CLL on each data set. Infinity sits on the right edge."""
     names = list(results.datasets if datasets is None else datasets)
     for name in names:
         results._pair(name, results.models[0])

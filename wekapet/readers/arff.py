@@ -14,7 +14,9 @@ from wekapet.readers.options import ReadOptions
 _START = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
 _DECLARATION = re.compile(r"""\s*@attribute\s+('(?:\\.|[^'])*'|"(?:\\.|[^"])*"|[^\s{]+)""", re.I)
 _PLAIN_WORD = re.compile(r"[\w.+-]+", re.ASCII)
-_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\000"})
+_ESCAPES = str.maketrans(
+    {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\000"}
+)
 _JAVA_ARRAY_BYTES = 2**31 - 1024
 
 
@@ -32,7 +34,10 @@ def read_arff(content: bytes, path: Path, options: ReadOptions) -> Dataset:
     reply = runtime.call("Arff.parse", content, np.array([float(options.limit("cells"))]))
     if len(reply) != 2:
         raise DataError(_explain(path, content, *reply))
-    table, line_too_long, = reply
+    (
+        table,
+        line_too_long,
+    ) = reply
     data = tables.download(table)
     options.enforce("cells", data.values.size, path)
     for column in data.schema.columns:
@@ -65,7 +70,9 @@ def _explain(path: Path, content: bytes, message: str, line: int, token: str, co
             return f"{where}: {token!r} is not a declared value of {declared.name!r}.{hint}"
         if "number expected" in reason or "date" in reason:
             kind = "number" if declared.kind == "numeric" else "date in the declared format"
-            return f"{where}: {token!r} in {declared.name!r} is not a {kind}. Correct it, or write ?."
+            return (
+                f"{where}: {token!r} in {declared.name!r} is not a {kind}. Correct it, or write ?."
+            )
         if "premature end" in reason:
             return (
                 f"{where}: the row ends before {declared.name!r}. Give each attribute a value "

@@ -72,7 +72,9 @@ class Cells:
 
     @cached_property
     def means_no_number(self) -> Bools:
-        return _flags(pc.is_in(pc.utf8_lower(self.distinct), pa.array(_NO_NUMBER, pa.large_string())))
+        return _flags(
+            pc.is_in(pc.utf8_lower(self.distinct), pa.array(_NO_NUMBER, pa.large_string()))
+        )
 
     @cached_property
     def has_codes(self) -> bool:

@@ -24,7 +24,11 @@ class ColumnTypes:
     """``wanted`` maps each column to read to what it must be, or to None if that is open."""
 
     def __init__(
-        self, grid: Grid, wanted: Mapping[str, Column | None], target: str | None, options: ReadOptions
+        self,
+        grid: Grid,
+        wanted: Mapping[str, Column | None],
+        target: str | None,
+        options: ReadOptions,
     ) -> None:
         self._grid, self._wanted, self._target, self._options = grid, wanted, target, options
         self._cells = {
@@ -39,7 +43,11 @@ class ColumnTypes:
     def _read(self, cells: Cells, form: Column | None) -> pd.Series:
         if form is not None and form.is_nominal:
             return self._labels(cells, form.values)
-        if cells.plain is not None and self._point_is_safe and (form is None or form.kind != "date"):
+        if (
+            cells.plain is not None
+            and self._point_is_safe
+            and (form is None or form.kind != "date")
+        ):
             return pd.Series(cells.plain)
         written = ~cells.means_no_number
         if form is None and (cells.has_codes or not written.any()):
@@ -105,7 +113,9 @@ class ColumnTypes:
 
     @staticmethod
     def _looks_like_dates(cells: Cells) -> bool:
-        commonest = np.argsort(-np.where(cells.means_no_number, 0, cells.counts), kind="stable")[:20]
+        commonest = np.argsort(-np.where(cells.means_no_number, 0, cells.counts), kind="stable")[
+            :20
+        ]
         return any(dates.spelling(text) for text in cells.distinct.take(commonest).to_pylist())
 
     def _dates(self, cells: Cells) -> Floats:
@@ -132,7 +142,9 @@ class ColumnTypes:
         if known := set(declared):
             # A column of whole numbers with a gap in it is often saved as 1.0, 2.0.
             texts = [
-                value_name(float(text)) if text not in known and re.fullmatch(r"-?\d+\.0+", text) else text
+                value_name(float(text))
+                if text not in known and re.fullmatch(r"-?\d+\.0+", text)
+                else text
                 for text in texts
             ]
         labels = sorted(set(texts))

@@ -1,4 +1,4 @@
-"""A file's bytes, decompressed and decoded. Python does this, because Java gets it wrong in a C locale."""
+"""A file's bytes, decompressed and decoded here, because Java gets it wrong in a C locale."""
 
 import codecs
 import gzip
@@ -25,10 +25,7 @@ def read_bytes(path: Path, options: ReadOptions) -> bytes:
     try:
         options.enforce("size", path.stat().st_size, path)
         with path.open("rb") as file:
-            if path.is_file():
-                content = file.read()
-            else:
-                content = _read_stream(file, "size", path, options)
+            content = file.read() if path.is_file() else _read_stream(file, "size", path, options)
     except FileNotFoundError:
         neighbours = (other.name for other in path.parent.glob("*"))
         near = suggestion(path.name, neighbours) or " Check the path."
@@ -37,7 +34,8 @@ def read_bytes(path: Path, options: ReadOptions) -> bytes:
         raise DataError(f"{path}: {error.strerror}. Name a file that you can read.") from None
     if content.startswith(b"\x1f\x8b"):
         try:
-            content = _read_stream(gzip.open(io.BytesIO(content)), "decompressed", path, options)
+            with gzip.open(io.BytesIO(content)) as stream:
+                content = _read_stream(stream, "decompressed", path, options)
         except (OSError, EOFError, zlib.error) as error:
             raise DataError(f"{path}: the gzip data is damaged ({error}). Copy it again.") from None
     if not content or content.isspace():
@@ -95,6 +93,6 @@ def _recode(content: bytes, encoding: str | None, path: Path) -> bytes:
                 warn(f"{path} is not UTF-8, so it was read as Windows-1252. See --encoding.")
             return recoded
         raise DataError(
-            f"{path}, line {line_at(content, at)}: these bytes are not valid {encoding or 'UTF-8'}. "
+            f"{path}, line {line_at(content, at)}: this is not valid {encoding or 'UTF-8'}. "
             "The file is damaged or is not text; if it has another encoding, give --encoding."
         ) from None

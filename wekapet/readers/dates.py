@@ -41,7 +41,9 @@ def spelling(text: str) -> dict[str, str] | None:
 
 def evident_orders(spelled: Sequence[dict[str, str] | None]) -> set[str]:
     """The orders that some date proves, by having a day above 12."""
-    pairs = [(int(parts["first"]), int(parts["next"])) for parts in spelled if parts and "next" in parts]
+    pairs = [
+        (int(parts["first"]), int(parts["next"])) for parts in spelled if parts and "next" in parts
+    ]
     return {"dmy" if a > 12 else "mdy" for a, b in pairs if (a > 12) != (b > 12)}
 
 

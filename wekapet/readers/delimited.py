@@ -1,4 +1,4 @@
-"""CSV and its kin. Arrow reads regular files quickly; Python's csv reads the rest and finds lines."""
+"""CSV and its kin. Arrow reads regular files; Python's csv reads the rest and finds lines."""
 
 import csv
 import io
@@ -70,7 +70,7 @@ def _records(content: bytes, separator: str, path: Path) -> Iterator[Record]:
     if b'" ' in content and separator != " ":
         # Spaces after a closing quote are harmless, and the strict reader refuses them.
         mark = re.escape(separator.encode())
-        field = rb'((?:^|[\r\n]|' + mark + rb') *"(?:[^"]|"")*+") *'
+        field = rb"((?:^|[\r\n]|" + mark + rb') *"(?:[^"]|"")*+") *'
         content = re.sub(field, rb"\1", content)
     try:
         yield from _reader(content, separator, strict=True)

@@ -60,8 +60,8 @@ class ReadOptions:
     def enforce(self, name: str, found: int, where: object) -> None:
         if found > self.limit(name):
             raise DataError(
-                f"{where}: over the limit of {self.limit(name):,} {_UNITS.get(name, name)}. If that "
-                f"is intended, raise it with --limit {name}=N (limits={{'{name}': N}} in Python)."
+                f"{where}: over the limit of {self.limit(name):,} {_UNITS.get(name, name)}. "
+                f"Raise it with --limit {name}=N (limits={{'{name}': N}} in Python)."
             )
 
 

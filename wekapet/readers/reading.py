@@ -94,6 +94,7 @@ def table_of(
     source: Grid | Dataset, path: Path, options: ReadOptions, schema: Schema | None = None
 ) -> Table:
     names = source.names if isinstance(source, Grid) else source.schema.names
+    target: str | None
     if schema is None:
         wanted, target = _open_columns(names, path, options)
     else:
@@ -125,8 +126,8 @@ def _open_columns(
     kept = [name for name in names if name not in ignored]
     if len(kept) < 2:
         raise DataError(
-            f"{path}: a class and at least one other column are needed; found {listing(kept) or 'none'}"
-            ". If the columns are separated in an unusual way, give --separator."
+            f"{path}: a class and at least one other column are needed; found "
+            f"{listing(kept) or 'none'}. If the separator is an unusual one, give --separator."
         )
     target = kept[-1] if options.target is None else find_column(options.target, names, path)
     if target in ignored:
@@ -140,7 +141,9 @@ def _model_columns(
     present = set(names)
     if absent := [name for name in schema.names if name not in present]:
         near = suggestion(absent[0], present - set(schema.names)) or " Add them, empty if need be."
-        raise DataError(f"{path}: the model needs columns that are missing: {listing(absent)}.{near}")
+        raise DataError(
+            f"{path}: the model needs columns that are missing: {listing(absent)}.{near}"
+        )
     target = schema.target.name if schema.target and schema.target.name in present else None
     return {column.name: column for column in schema.with_target if column.name in present}, target
 

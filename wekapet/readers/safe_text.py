@@ -5,7 +5,7 @@ with a space; another goes after text that ends with a space. The reader takes t
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
@@ -26,17 +26,17 @@ def unescape(text: str) -> str:
     return text[:-1] if text.endswith("'") and _RISKY_END.search(text) else text
 
 
-def csv_text(frame: pd.DataFrame) -> str:
-    """Numbers at full precision; a missing value is an empty cell."""
-    columns = [_cells(series) for _, series in frame.items()]
-    return _lines([[escape(str(name)) for name in frame.columns], *zip(*columns, strict=True)])
+def csv_text(frame: pd.DataFrame, guard: Callable[[str], str] = escape) -> str:
+    """Numbers at full precision; a missing value is an empty cell. For programs, guard with str."""
+    columns = [_cells(series, guard) for _, series in frame.items()]
+    return _lines([[guard(str(name)) for name in frame.columns], *zip(*columns, strict=True)])
 
 
-def _cells(series: pd.Series) -> list[str]:
+def _cells(series: pd.Series, guard: Callable[[str], str]) -> list[str]:
     if series.dtype.kind in "fiu":
         return ["" if pd.isna(value) else repr(value) for value in series.tolist()]
     codes, values = pd.factorize(series)
-    texts = [*(escape(str(value)) for value in values), ""]
+    texts = [*(guard(str(value)) for value in values), ""]
     return [texts[code] for code in codes]
 
 
@@ -44,6 +44,7 @@ def _lines(rows: Iterable[Sequence[str]]) -> str:
     # A spreadsheet set to split on semicolons or tabs must not find a formula behind one.
     special = re.compile(r'[",;|\t\r\n]').search
     return "".join(
-        ",".join('"' + cell.replace('"', '""') + '"' if special(cell) else cell for cell in row) + "\n"
+        ",".join('"' + cell.replace('"', '""') + '"' if special(cell) else cell for cell in row)
+        + "\n"
         for row in rows
     )

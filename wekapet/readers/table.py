@@ -37,12 +37,16 @@ class Table:
             "date" if kind.kind == "M" else "numeric" if kind.kind == "f" else "nominal"
             for kind in self.X.dtypes
         ]
-        columns = f"{kinds.count('numeric'):,} numeric and {kinds.count('nominal'):,} nominal columns"
+        columns = (
+            f"{kinds.count('numeric'):,} numeric and {kinds.count('nominal'):,} nominal columns"
+        )
         parts = [counted(len(self.X), "row"), columns]
         if "date" in kinds:
             parts.append(counted(kinds.count("date"), "date column"))
         if self.y is not None and self.y.dtype.kind not in "fM":
-            declared = self.y.cat.categories if self.y.dtype == "category" else self.y.dropna().unique()
+            declared = (
+                self.y.cat.categories if self.y.dtype == "category" else self.y.dropna().unique()
+            )
             parts.append(f"{counted(len(declared), 'class')} in {self.y.name!r}")
         parts.append(counted(int(self.X.isna().to_numpy().sum()), "missing cell"))
         if (self.weights != 1).any():
@@ -65,12 +69,14 @@ class Table:
         """For classification."""
         y = self.y
         if y is None or y.isna().all():
-            raise DataError(f"{self.path}: no row has a class. Name the class column with --target.")
+            raise DataError(
+                f"{self.path}: no row has a class. Name the class column with --target."
+            )
         if y.dtype.kind in "fM":
             raise DataError(
-                f"{self.path}: the class {y.name!r} is {'numeric' if y.dtype.kind == 'f' else 'a date'}"
-                f", and a classifier needs labels. Name another column with --target, or make its "
-                f"values labels with --nominal {y.name!r}."
+                f"{self.path}: the class {y.name!r} is numeric or a date, and a classifier needs "
+                "labels. Name another column with --target, or make its values labels with "
+                f"--nominal {y.name!r}."
             )
         data = inputs.dataset_of(self.X, y, self.weights, text=self.text_columns)
         self.options.enforce("classes", len(data.schema.classes), f"{self.path}, class {y.name!r}")

@@ -1,6 +1,7 @@
 """Tables out: as ARFF, as CSV, and as python-weka-wrapper3's Instances."""
 
 import gzip
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from wekapet.errors import DataError, warn
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm import tables
 from wekapet.readers.arff import arff_text
-from wekapet.readers.safe_text import csv_text
+from wekapet.readers.safe_text import csv_text, escape
 
 
 def write_data(
@@ -34,11 +35,11 @@ def write_data(
     write_atomically(path, content, overwrite=overwrite)
 
 
-def dataset_csv(data: Dataset) -> str:
+def dataset_csv(data: Dataset, guard: Callable[[str], str] = escape) -> str:
     frame = frames.to_frame(data)
     if data.schema.target is not None:
         frame = pd.concat([frame, frames.to_labels(data)], axis=1)
-    return csv_text(frame)
+    return csv_text(frame, guard)
 
 
 def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None) -> Any:

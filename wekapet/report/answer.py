@@ -20,13 +20,20 @@ def answer(view: View) -> list[str]:
     best, sets = ranking.index[0], int(ranking["datasets"].iloc[0])
     mean = number(ranking["mean"].iloc[0], decimals)
     if len(ranking) == 1:
-        return [f"{labels[best]} has a mean {view.title} of {mean}.", "No other model has a result."]
+        return [
+            f"{labels[best]} has a mean {view.title} of {mean}.",
+            "No other model has a result.",
+        ]
     level = ranking.index[ranking["mean_rank"] == ranking["mean_rank"].iloc[0]]
     claim = f"{labels[best]} is best by {view.title}"
     if len(level) > 1:
         claim = f"{_listed([labels[model] for model in level])} rank equally by {view.title}"
     if sets == 1:
-        return [f"{claim}, at {mean}.", *_on_one_set(view, best, ranking.index[1]), *_left_out(view)]
+        return [
+            f"{claim}, at {mean}.",
+            *_on_one_set(view, best, ranking.index[1]),
+            *_left_out(view),
+        ]
     rank = ranking["mean_rank"].iloc[0]
     lines = [f"{claim}: mean rank {rank:.2f} of {len(ranking)} on {sets} data sets."]
     leader = (ranking["mean"] * view.metric.sign).idxmax()
@@ -43,13 +50,15 @@ def _on_one_set(view: View, best: str, second: str) -> list[str]:
     tests = view.results.tests(view.metric.name, baseline=second, rope=view.rope)
     test = tests.set_index(["dataset", "model"]).loc[dataset, best]
     if math.isnan(test.p):
-        return [f"The gap to {view.labels[second]} cannot be tested: a score is infinite or undefined."]
+        return [
+            f"The gap to {view.labels[second]} cannot be tested: a score is infinite or undefined."
+        ]
     low, high = (number(bound, view.metric.decimals) for bound in (test.low, test.high))
     return [
         f"Its lead over the next model, {view.labels[second]}, is "
         f"{'' if test.p <= SIGNIFICANCE else 'not '}significant ({_p(test.p)}; the difference is "
-        f"{low} to {high} with 95% confidence). The Bayesian correlated t-test puts the chance that "
-        f"it is the better one at {test.p_better:.0%}."
+        f"{low} to {high} with 95% confidence). The Bayesian correlated t-test puts the chance "
+        f"that it is the better one at {test.p_better:.0%}."
     ]
 
 
@@ -57,8 +66,8 @@ def _across_sets(view: View, best: str, second: str, sets: int) -> list[str]:
     labels = view.labels
     wins, ties, losses = view.tallies[best, second].split("/")
     lines = [
-        f"Against the next model, {labels[second]}, {labels[best]} is significantly better on {wins}, "
-        f"worse on {losses} and tied on {ties}."
+        f"Against the next model, {labels[second]}, {labels[best]} is significantly better "
+        f"on {wins}, worse on {losses} and tied on {ties}."
     ]
     if sets < _ENOUGH_DATASETS:
         return [*lines, f"{sets} data sets are too few to say that this holds on other data."]
@@ -72,8 +81,8 @@ def _across_sets(view: View, best: str, second: str, sets: int) -> list[str]:
     friedman = view.results.friedman(view.metric.name)
     return [
         *lines,
-        f"By Wilcoxon's test with Holm's adjustment, {verdict}. Friedman's test that all the models "
-        f"are alike gives {_p(friedman.p)}.",
+        f"By Wilcoxon's test with Holm's adjustment, {verdict}. Friedman's test that all the "
+        f"models are alike gives {_p(friedman.p)}.",
     ]
 
 

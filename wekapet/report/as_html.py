@@ -85,7 +85,9 @@ def _table(table: Table) -> str:
     def content(cell: Cell, column: int) -> str:
         text, mark = cell.unmarked
         text = f"<b>{_text(text)}</b>" if cell.strong else _text(text)
-        return text + (f'<span class="mark">{mark}</span>' if column in table.marked_columns else "")
+        return text + (
+            f'<span class="mark">{mark}</span>' if column in table.marked_columns else ""
+        )
 
     head = "".join(
         f'<th scope="col">{content(Cell(name), at)}</th>' for at, name in enumerate(table.header)

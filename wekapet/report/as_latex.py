@@ -73,7 +73,9 @@ def _block(block: Block) -> str:
             return rf"{{\raggedright\ttfamily\small {_breakable(text)}\par}}"
         case Picture(name, caption, figure):
             width = figure.get_figwidth()
-            size = f"width={min(width / 8, 1):.2f}\\linewidth,height=0.85\\textheight,keepaspectratio"
+            size = (
+                f"width={min(width / 8, 1):.2f}\\linewidth,height=0.85\\textheight,keepaspectratio"
+            )
             return (
                 f"\\begin{{minipage}}{{\\linewidth}}\n\\includegraphics[{size}]{{figures/{name}.pdf}}"
                 f"\n\n{{\\small {_text(caption)}}}\n\\end{{minipage}}\\bigskip"
@@ -83,7 +85,9 @@ def _block(block: Block) -> str:
 
 
 def _breakable(text: str) -> str:
-    return re.sub(r"(?<=[a-z])([./])(?=[A-Za-z])", r"\1\\allowbreak{}", _text(text).replace("$-$", "-"))
+    return re.sub(
+        r"(?<=[a-z])([./])(?=[A-Za-z])", r"\1\\allowbreak{}", _text(text).replace("$-$", "-")
+    )
 
 
 def _table(table: Table) -> str:
@@ -102,7 +106,8 @@ def _table(table: Table) -> str:
     return "\n".join(
         [
             rf"{{\footnotesize\begin{{longtable}}{{{columns}}}",
-            rf"\multicolumn{{{count + 1}}}{{l}}{{\rlap{{\bfseries {_text(table.title)}}}}} \\ \toprule",
+            rf"\multicolumn{{{count + 1}}}{{l}}{{\rlap{{\bfseries {_text(table.title)}}}}} \\",
+            r"\toprule",
             row([Cell(name) for name in table.header]) + r" \midrule \endhead",
             *map(row, table.rows),
             r"\bottomrule",

@@ -37,6 +37,9 @@ def grid(table: Table) -> str:
     rows = [
         [_text(name) for name in table.header],
         [":--", *[":--" if table.prose else "--:"] * (len(table.header) - 1)],
-        *([f"**{_text(c.text)}**" if c.strong else _text(c.text) for c in row] for row in table.rows),
+        *(
+            [f"**{_text(c.text)}**" if c.strong else _text(c.text) for c in row]
+            for row in table.rows
+        ),
     ]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -17,10 +17,13 @@ _MOST_TEST_ROWS = 60
 
 def design_of(results: Results) -> str:
     settings = results.manifest["settings"]
-    folds = settings.get("cv") or f"{settings['repeats']} × {settings['folds']}-fold cross-validation"
+    folds = (
+        settings.get("cv") or f"{settings['repeats']} × {settings['folds']}-fold cross-validation"
+    )
     return (
         f"{counted(len(results.models), 'model')} on {counted(len(results.datasets), 'data set')}; "
-        f"{folds}; preprocessing: {settings['preprocess']}; Weka {results.manifest['versions']['weka']}."
+        f"{folds}; preprocessing: {settings['preprocess']}; "
+        f"Weka {results.manifest['versions']['weka']}."
     )
 
 
@@ -62,7 +65,9 @@ def _provenance(results: Results) -> list[Block]:
         for name, one in manifest["models"].items()
     ]
     datasets = [
-        cells(name, f"{one['rows']:,}", one["columns"], len(one["classes"]), one["fingerprint"][:12])
+        cells(
+            name, f"{one['rows']:,}", one["columns"], len(one["classes"]), one["fingerprint"][:12]
+        )
         for name, one in manifest["datasets"].items()
     ]
     facts = {**manifest["settings"], **manifest["versions"]}
@@ -70,7 +75,11 @@ def _provenance(results: Results) -> list[Block]:
         *map(Code, commands),
         Paragraph("; ".join(f"{name}: {value}" for name, value in facts.items()) + "."),
         Table("Models", ["Model", "Definition"], models, prose=True),
-        Table("Data sets, as the models saw them", ["Data set", "Rows", "Columns", "Classes", "SHA-256"], datasets),
+        Table(
+            "Data sets, as the models saw them",
+            ["Data set", "Rows", "Columns", "Classes", "SHA-256"],
+            datasets,
+        ),
     ]
 
 

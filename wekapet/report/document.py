@@ -30,7 +30,9 @@ class Cell:
     @property
     def unmarked(self) -> tuple[str, str]:
         """The text, and the mark of significance that ends it, if any."""
-        return (self.text[:-2], self.text[-1]) if self.text.endswith((" ●", " ○")) else (self.text, "")
+        return (
+            (self.text[:-2], self.text[-1]) if self.text.endswith((" ●", " ○")) else (self.text, "")
+        )
 
 
 @dataclass(frozen=True)

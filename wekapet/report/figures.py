@@ -58,7 +58,9 @@ def probability_pictures(results: Results) -> list[Picture]:
     models = [model for model in results.models if model in set(results.scores["model"])]
     if not models:
         return []
-    lines = " Thin lines are the data sets; bold is all of them." if len(results.datasets) > 1 else ""
+    lines = (
+        " Thin lines are the data sets; bold is all of them." if len(results.datasets) > 1 else ""
+    )
     pictures = [
         Picture(
             "reliability",
@@ -88,7 +90,9 @@ def _by_dataset(results: Results, names: list[str], stem: str, which: str) -> li
     models = len(results.models)
     height = min(0.9 + max(len(names) * (0.2 + 0.022 * models), 0.21 * models), 60)
     figure = _single(8, height, lambda ax: plots.cll_by_dataset(results, names, ax=ax))
-    caption = f"−CLL on the data sets {which}. An infinite value is a hollow mark on the right edge."
+    caption = (
+        f"−CLL on the data sets {which}. An infinite value is a hollow mark on the right edge."
+    )
     return [Picture(stem, caption, figure)]
 
 

@@ -165,7 +165,9 @@ def difference_table(view: View) -> Table:
         )
     rope = f"Differences within ±{view.rope:g} are equivalent." if view.rope else "See --rope."
     note = f"p: {view.test_name}. P: Bayesian correlated t-test. {rope}"
-    return Table(f"{view.title}: each model minus {view.labels[view.baseline]}", header, rows, [note])
+    return Table(
+        f"{view.title}: each model minus {view.labels[view.baseline]}", header, rows, [note]
+    )
 
 
 def across_table(view: View) -> Table:
@@ -188,7 +190,9 @@ def across_table(view: View) -> Table:
 def ranking_table(view: View) -> Table:
     ranking = view.results.ranking(view.metric.name)
     rows = [
-        cells(view.labels[model], number(row.mean_rank, 2), number(row["mean"], view.metric.decimals))
+        cells(
+            view.labels[model], number(row.mean_rank, 2), number(row["mean"], view.metric.decimals)
+        )
         for model, row in ranking.iterrows()
     ]
     return Table(f"Ranking by {view.title}", ["Model", "Mean rank", "Mean"], rows)
@@ -206,7 +210,9 @@ def failure_tables(results: Results) -> list[Table]:
 
 
 def key_tables(results: Results) -> list[Table]:
-    rows = [cells(label, name) for name, label in short_labels(results.models).items() if label != name]
+    rows = [
+        cells(label, name) for name, label in short_labels(results.models).items() if label != name
+    ]
     return [Table("Short names", ["Name", "Model"], rows, prose=True)] if rows else []
 
 

@@ -74,7 +74,9 @@ def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
         statistic=statistic,
         p=float(stats.chi2.sf(statistic, k - 1)),
         critical_difference=error * float(stats.studentized_range.ppf(1 - alpha, k, np.inf)),
-        nemenyi=pd.DataFrame(stats.studentized_range.sf(gaps, k, np.inf), table.columns, table.columns),
+        nemenyi=pd.DataFrame(
+            stats.studentized_range.sf(gaps, k, np.inf), table.columns, table.columns
+        ),
         n=n,
     )
 
@@ -90,7 +92,9 @@ def holm(p_values: Any) -> Floats:
 
 def _differences(a: Any, b: Any) -> Floats:
     first, second = paired(a, b)
-    differences: Floats = np.subtract(first, second, out=np.zeros(len(first)), where=first != second)
+    differences: Floats = np.subtract(
+        first, second, out=np.zeros(len(first)), where=first != second
+    )
     return differences
 
 

@@ -24,7 +24,9 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise StudyError("A cluster needs Dask. Install wekapet with its [dask] extra.") from None
+            raise StudyError(
+                "A cluster needs Dask. Install wekapet with its [dask] extra."
+            ) from None
         self._distributed, self._jobs, self._timeout = distributed, jobs, timeout
         self._study, self._versions = uuid.uuid4().hex, _versions()
         self._sending = threading.Lock()
@@ -48,7 +50,9 @@ class Cluster:
         try:
             self._client.wait_for_workers(1, timeout=_WAIT_SECONDS)
         except TimeoutError:
-            raise StudyError("The scheduler has no workers. Start some with 'dask worker'.") from None
+            raise StudyError(
+                "The scheduler has no workers. Start some with 'dask worker'."
+            ) from None
         threads: dict[str, int] = self._client.nthreads()
         submit = self._client.submit
         checks = {
@@ -61,7 +65,9 @@ class Cluster:
             except StudyError:
                 raise
             except Exception as error:
-                raise StudyError(f"The worker at {address} cannot run wekapet: {error!r}.") from None
+                raise StudyError(
+                    f"The worker at {address} cannot run wekapet: {error!r}."
+                ) from None
         return sum(threads.values())
 
     def run(self, unit: Unit, stop: threading.Event) -> Iterator[Outcome]:

@@ -76,7 +76,9 @@ def named_models(models: Any) -> dict[str, Classifier]:
     if not isinstance(models, Mapping):
         named: dict[str, Any] = {}
         for model in models:
-            name = canonical_name(model) if isinstance(model, str) else " ".join(repr(model).split())
+            name = (
+                canonical_name(model) if isinstance(model, str) else " ".join(repr(model).split())
+            )
             if name in named and not isinstance(model, str):
                 raise ModelError(f"Two models would both be {name!r}. Pass a dict to name them.")
             named[name] = model

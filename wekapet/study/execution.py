@@ -20,7 +20,7 @@ _GRACE_SECONDS = 2
 def execute(
     units: Sequence[Unit], runners: Sequence[Runner], keep: Callable[[list[Outcome]], None]
 ) -> None:
-    """``keep`` runs on the calling thread. Once a model fails on a data set, its folds are skipped."""
+    """``keep`` runs on the calling thread. A model that fails on a data set stops there."""
     crowded = _Run(units, keep, defer_heap_errors=len(runners) > 1)
     crowded.on(runners)
     # What ran out of a shared heap may have been crowded out by a neighbour. Try it alone.

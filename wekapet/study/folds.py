@@ -40,12 +40,12 @@ class WekaKFold(BaseCrossValidator):  # type: ignore[misc]
             raise DataError(f"X has {size} rows and y has {len(labels)}. They must be equal.")
         if size < self.n_splits:
             raise DataError(
-                f"{counted(size, 'row')} cannot fill {self.n_splits} folds. Use fewer folds (--folds)."
+                f"{counted(size, 'row')} cannot fill {self.n_splits} folds. Lower --folds."
             )
         first = whole(self, "seed", 0)
         for seed in range(first, first + self.n_repeats):
-            for train, test in runtime.call("Folds.crossValidation", labels, classes, self.n_splits, seed):
-                yield train, test
+            folds = runtime.call("Folds.crossValidation", labels, classes, self.n_splits, seed)
+            yield from ((train, test) for train, test in folds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,12 @@ def splits_of(data: Dataset, cv: Any, name: str) -> tuple[Split, ...]:
     except DataError as error:
         raise DataError(f"{name}: {error}") from None
     for rows in (np.asarray(part) for pair in pairs for part in pair):
-        if not len(rows) or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= len(data):
+        if (
+            not len(rows)
+            or rows.dtype.kind not in "iu"
+            or rows.min() < 0
+            or rows.max() >= len(data)
+        ):
             raise DataError(f"{name}: folds must be row positions from 0 to {len(data) - 1}.")
     per_repeat = len(pairs) // getattr(splitter, "n_repeats", 1)
     return tuple(

@@ -65,7 +65,9 @@ def _definition(value: Any) -> str:
         return value.command_line()
     if hasattr(value, "get_params") and not isinstance(value, type):
         parameters = sorted(value.get_params(deep=False).items())
-        return f"{type(value).__name__}({', '.join(f'{k}={_definition(v)}' for k, v in parameters)})"
+        return (
+            f"{type(value).__name__}({', '.join(f'{k}={_definition(v)}' for k, v in parameters)})"
+        )
     if isinstance(value, np.ndarray | np.generic):
         return repr(value.tolist())
     if isinstance(value, list | tuple):

@@ -21,7 +21,9 @@ def pending_units(
         groups[model._learner()][name] = model
     costed = []
     for learner, group in groups.items():
-        per_cell = next((cost for word, cost in _COSTS.items() if word in str(learner)), _UNKNOWN_COST)
+        per_cell = next(
+            (cost for word, cost in _COSTS.items() if word in str(learner)), _UNKNOWN_COST
+        )
         for dataset, job in jobs.items():
             for split in range(len(job.splits)):
                 missing = {
@@ -30,5 +32,7 @@ def pending_units(
                     if split not in done.predictions.get((dataset, name), ())
                 }
                 if missing:
-                    costed.append((per_cell * job.data.values.size, Unit(dataset, split, missing, speed)))
+                    costed.append(
+                        (per_cell * job.data.values.size, Unit(dataset, split, missing, speed))
+                    )
     return [unit for _, unit in sorted(costed, key=lambda pair: -pair[0])]

@@ -76,8 +76,13 @@ class Results:
             if pair in record.failures:
                 rows.append((*pair, "failed", record.failures[pair]))
             elif not record.is_complete(pair):
-                done, due = len(record.predictions.get(pair, ())), len(record.datasets[pair[0]].folds)
-                rows.append((*pair, "unfinished" if done else "not run", f"{done} of {due} folds done"))
+                done, due = (
+                    len(record.predictions.get(pair, ())),
+                    len(record.datasets[pair[0]].folds),
+                )
+                rows.append(
+                    (*pair, "unfinished" if done else "not run", f"{done} of {due} folds done")
+                )
         return pd.DataFrame(rows, columns=["dataset", "model", "status", "cause"])
 
     def predictions(self, dataset: str, model: str) -> pd.DataFrame:
@@ -107,7 +112,9 @@ class Results:
         """(data sets, models): the sample standard deviation; NaN where a score is infinite."""
         return self._per_pair(
             metric,
-            lambda known: known.std(ddof=1) if len(known) > 1 and np.isfinite(known).all() else math.nan,
+            lambda known: (
+                known.std(ddof=1) if len(known) > 1 and np.isfinite(known).all() else math.nan
+            ),
         )
 
     def tests(
@@ -137,10 +144,12 @@ class Results:
                 outcome = _outcome(chosen.sign * row["difference"], p, row["n"])
                 rows.append({**row, "p": p, "outcome": outcome})
         columns = ["dataset", "model", "baseline", "difference", "low", "high", "t", "p", "n"]
-        return pd.DataFrame(rows, columns=[*columns, "outcome", "p_worse", "p_equivalent", "p_better"])
+        return pd.DataFrame(
+            rows, columns=[*columns, "outcome", "p_worse", "p_equivalent", "p_better"]
+        )
 
     def win_tie_loss(self, metric: str = "cll", *, holm: bool = False) -> pd.DataFrame:
-        """For each pair, the data sets on which ``model`` wins, ties and loses against ``versus``."""
+        """On how many data sets ``model`` wins, ties and loses against ``versus``."""
         rows = []
         for versus in self.models:
             tests = self.tests(metric, baseline=versus, holm=holm)
@@ -163,7 +172,7 @@ class Results:
         return table.iloc[order]
 
     def across(self, metric: str = "cll", *, baseline: str | None = None) -> pd.DataFrame:
-        """Each model's means against the baseline's, over the data sets: sign and Wilcoxon tests."""
+        """Each model's means against the baseline's, by the sign and Wilcoxon tests."""
         baseline = self._model(baseline)
         means, rows = self.means(metric) * self._metric(metric).sign, []
         for model in (model for model in self.models if model != baseline):
@@ -207,9 +216,13 @@ class Results:
 
     def _per_pair(self, metric: str, summarise: Any) -> pd.DataFrame:
         name = self._metric(metric).name
-        folds = [[self._folds(name, (one, model)) for model in self.models] for one in self.datasets]
+        folds = [
+            [self._folds(name, (one, model)) for model in self.models] for one in self.datasets
+        ]
         cells = [[summarise(values[~np.isnan(values)]) for values in row] for row in folds]
-        return pd.DataFrame(cells, pd.Index(self.datasets, name="dataset"), self.models, dtype=float)
+        return pd.DataFrame(
+            cells, pd.Index(self.datasets, name="dataset"), self.models, dtype=float
+        )
 
     def _comparable(self, metric: str) -> pd.DataFrame:
         return self.means(metric).dropna(axis=1, how="all").dropna()
@@ -255,7 +268,9 @@ class Results:
 
     def _pair(self, dataset: str, model: str) -> Pair:
         if dataset not in self.datasets:
-            raise StudyError(f"The study has no data set {dataset!r}.{suggestion(dataset, self.datasets)}")
+            raise StudyError(
+                f"The study has no data set {dataset!r}.{suggestion(dataset, self.datasets)}"
+            )
         return dataset, self._model(model)
 
 

@@ -19,7 +19,7 @@ class Runner(Protocol):
 
 
 class InProcess:
-    """Java holds no interpreter lock, so threads on one JVM use every core and share its warm-up."""
+    """Java holds no interpreter lock, so threads use every core and share one warm-up."""
 
     def __init__(self, jobs: Mapping[str, Job]) -> None:
         self._jobs = jobs

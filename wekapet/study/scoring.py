@@ -41,7 +41,10 @@ class Scorer:
 
     def row(self, record: Record, pair: Pair, split: int) -> list[Any]:
         if (pair, split) not in self._rows:
-            fold, forecasts = record.datasets[pair[0]].folds[split], self.forecasts(record, pair, split)
+            fold, forecasts = (
+                record.datasets[pair[0]].folds[split],
+                self.forecasts(record, pair, split),
+            )
             scores = [METRICS[name].compute(forecasts) for name in self.metrics]
             keys = [*pair, fold.repeat, fold.fold, fold.n_train, len(fold.test)]
             self._rows[pair, split] = [*keys, *scores, forecasts.zeros()]
@@ -61,6 +64,8 @@ class Scorer:
         if self.floor is not None:
             table["floor"] = self.floor
         if not all(model["sums_to_one"] for model in record.manifest["models"].values()):
-            proper = {name: model["sums_to_one"] for name, model in record.manifest["models"].items()}
+            proper = {
+                name: model["sums_to_one"] for name, model in record.manifest["models"].items()
+            }
             table["sums_to_one"] = table["model"].map(proper)
         return table

@@ -61,7 +61,9 @@ def bundled(note: Note) -> dict[str, Source]:
     for name in BUNDLED:
         loaded = getattr(datasets, f"load_{name}")(as_frame=True)
         y = pd.Categorical.from_codes(loaded.target, [str(one) for one in loaded.target_names])
-        sources[name] = _described(inputs.dataset_of(loaded.data, y), f"scikit-learn's {name}", note)
+        sources[name] = _described(
+            inputs.dataset_of(loaded.data, y), f"scikit-learn's {name}", note
+        )
     return sources
 
 
@@ -81,16 +83,23 @@ def gather(
         data = named
     if not data:
         raise StudyError("There is no data set to compare on. Give at least one.")
-    return {str(name): _source(str(name), item, options, preprocess, note) for name, item in data.items()}
+    return {
+        str(name): _source(str(name), item, options, preprocess, note)
+        for name, item in data.items()
+    }
 
 
 def prepared(name: str, data: Dataset, preprocess: str, note: Note = warn) -> Dataset:
     """The rows that have a class, after the preprocessing that covers the whole set."""
     if preprocess not in PREPROCESSING:
-        raise StudyError(f"preprocess must be one of {', '.join(PREPROCESSING)}; got {preprocess!r}.")
+        raise StudyError(
+            f"preprocess must be one of {', '.join(PREPROCESSING)}; got {preprocess!r}."
+        )
     data = without_unlabelled(data, name)
     if len(data.schema.classes) < 2:
-        raise DataError(f"{name}: there is only one class, so nothing can be compared. See --target.")
+        raise DataError(
+            f"{name}: there is only one class, so nothing can be compared. See --target."
+        )
     if preprocess != "none" and (dropped := dropped_note(data)):
         note(f"{name}: {dropped}.")
     return Recipe.fit(data)[1] if preprocess == "paper" else data
@@ -105,7 +114,9 @@ def _source(name: str, item: Any, options: ReadOptions, preprocess: str, note: N
     if isinstance(item, str | os.PathLike):
         return load(item, options, preprocess, note)
     if not isinstance(item, tuple | list) or len(item) not in (2, 3) or item[1] is None:
-        raise DataError(f"{name}: give a path, (X, y) or (X, y, weights); got {type(item).__name__}.")
+        raise DataError(
+            f"{name}: give a path, (X, y) or (X, y, weights); got {type(item).__name__}."
+        )
     try:
         return Source(inputs.dataset_of(*item), "Python")
     except DataError as error:

@@ -91,7 +91,9 @@ class Store:
                 for model in planned.manifest["models"]:
                     # What failed is tried again: the heap or the time limit may be larger now.
                     record.failures.pop((name, model), None)
-                    database.execute("DELETE FROM failures WHERE dataset=? AND model=?", (name, model))
+                    database.execute(
+                        "DELETE FROM failures WHERE dataset=? AND model=?", (name, model)
+                    )
         write_atomically(self.folder / "manifest.json", text)
         return record
 
@@ -156,7 +158,9 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
     if version == 0 and not database.execute("SELECT 1 FROM sqlite_master").fetchone():
         return None
     if version > manifest.FORMAT_VERSION:
-        raise StudyError(f"{folder} is in study format {version}, from a newer wekapet. Upgrade it.")
+        raise StudyError(
+            f"{folder} is in study format {version}, from a newer wekapet. Upgrade it."
+        )
     record = Record(json.loads(database.execute("SELECT json FROM manifest").fetchone()[0]), {})
     for name, described in record.manifest["datasets"].items():
         classes = tuple(described["classes"])

@@ -22,11 +22,15 @@ def unfitted(model: str, preprocess: str) -> Classifier:
 
 def exportable(estimator: Classifier) -> NativeClassifier:
     if not isinstance(estimator, NativeClassifier):
-        raise ModelError("This model runs partly in Python, so Weka cannot hold it. Drop --export-weka.")
+        raise ModelError(
+            "This model runs partly in Python, so Weka cannot hold it. Drop --export-weka."
+        )
     return estimator
 
 
-def fit_on_file(estimator: Classifier, place: str, options: ReadOptions, note: sources.Note) -> None:
+def fit_on_file(
+    estimator: Classifier, place: str, options: ReadOptions, note: sources.Note
+) -> None:
     preprocess = "paper" if isinstance(estimator, Preprocessed) else "none"
     source = sources.load(place, options, preprocess, note)
     data = without_unlabelled(source.data, place)
@@ -34,7 +38,9 @@ def fit_on_file(estimator: Classifier, place: str, options: ReadOptions, note: s
         note(f"{place}: {dropped}.")
     if not (isinstance(estimator, WekaClassifier) and "text" in estimator._scheme().kinds):
         data = data.with_text_as_nominal()
-    declared = pd.Index(data.schema.classes) if source.y is None else frames.declared_values(source.y)
+    declared = (
+        pd.Index(data.schema.classes) if source.y is None else frames.declared_values(source.y)
+    )
     estimator._fit_dataset(data, declared)
 
 

@@ -22,7 +22,9 @@ def information_gain(
     return _gain(*_branches(x, y, threshold, sample_weight))
 
 
-def gain_ratio(x: Any, y: Any, *, threshold: float | None = None, sample_weight: Any = None) -> float:
+def gain_ratio(
+    x: Any, y: Any, *, threshold: float | None = None, sample_weight: Any = None
+) -> float:
     """The gain over the split information; 0 for a split that divides nothing."""
     table, unknown = _branches(x, y, threshold, sample_weight)
     sizes = np.append(table.sum(axis=1), unknown)
@@ -46,7 +48,9 @@ def _bits(counts: Floats) -> Any:
 
 
 def _gain(table: Floats, unknown: float) -> float:
-    return max(0.0, float((_bits(table.sum(axis=0)) - _bits(table).sum()) / (table.sum() + unknown)))
+    return max(
+        0.0, float((_bits(table.sum(axis=0)) - _bits(table).sum()) / (table.sum() + unknown))
+    )
 
 
 def _branches(x: Any, y: Any, threshold: float | None, sample_weight: Any) -> tuple[Floats, float]:

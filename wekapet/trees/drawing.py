@@ -15,7 +15,9 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#0
 _CHARACTER, _BOX_HEIGHT, _ROW, _GAP, _MARGIN = 7.3, 44, 52, 28, 12
 
 
-def _boxes(model: SmoothedTree, schema: Schema, max_depth: int | None) -> dict[int, tuple[str, str]]:
+def _boxes(
+    model: SmoothedTree, schema: Schema, max_depth: int | None
+) -> dict[int, tuple[str, str]]:
     tree, below, boxes = model.tree, leaves_below(model.tree), {}
     for node, _, is_end in walk(tree, max_depth):
         detail = f"n = {number(tree.totals[node])}"

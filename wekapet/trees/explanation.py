@@ -45,19 +45,28 @@ def explain_row(model: SmoothedTree, schema: Schema, row: Floats) -> Explanation
     if len(nodes) > 1:
         lines += ["", f"The answer mixes {len(nodes):,} nodes, by weight:"]
         for node, weight, rule in zip(nodes[:_NODES_SHOWN], weights, rules, strict=False):
-            lines.append(f"  {weight:.3f}  {rule}  ->  {by_class(schema, model.estimates[node], True)}")
+            lines.append(
+                f"  {weight:.3f}  {rule}  ->  {by_class(schema, model.estimates[node], True)}"
+            )
         if len(nodes) > _NODES_SHOWN:
             rest = weights[_NODES_SHOWN:]
             mean = rest @ model.estimates[nodes[_NODES_SHOWN:]] / rest.sum()
-            lines.append(f"  {rest.sum():.3f}  {len(rest):,} others  ->  {by_class(schema, mean, True)}")
+            lines.append(
+                f"  {rest.sum():.3f}  {len(rest):,} others  ->  {by_class(schema, mean, True)}"
+            )
     power = float(getattr(model.smoother, "power", 1))
     if power != 1:
         mixed = by_class(schema, weights @ model.estimates[nodes], True)
-        lines += ["", f"That gives {mixed}, which is raised to the power {power:.3g} and normalised."]
+        lines += [
+            "",
+            f"That gives {mixed}, which is raised to the power {power:.3g} and normalised.",
+        ]
     lines += ["", f"Probabilities: {by_class(schema, answer, True)}"]
     estimates = {f"p_{name}": model.estimates[nodes, at] for at, name in enumerate(schema.classes)}
     table = pd.DataFrame({"rule": rules, "weight": weights, **estimates}, index=nodes)
-    return Explanation(pd.Series(answer, index=list(schema.classes)), table, power, "\n".join(lines))
+    return Explanation(
+        pd.Series(answer, index=list(schema.classes)), table, power, "\n".join(lines)
+    )
 
 
 def _path(model: SmoothedTree, schema: Schema, row: Floats) -> list[str]:

@@ -31,7 +31,9 @@ class GradientSmoothing(Smoother):
         self._require("alpha", least=1e-3, most=1e3)
         self._require("steps")
         if self.loss not in ("log", "squared"):
-            raise ModelError(f"GradientSmoothing: loss must be 'log' or 'squared'; got {self.loss!r}.")
+            raise ModelError(
+                f"GradientSmoothing: loss must be 'log' or 'squared'; got {self.loss!r}."
+            )
 
     def estimates(self, tree: Tree) -> Floats:
         own = leaves.frequencies(tree)

@@ -64,7 +64,9 @@ class SoftRouting(Smoother):
             parents = nodes[source]
             cells = values[rows, tree.column[nodes]][source]
             nearness = self._nearness(tree, parents, branch, cells, scales[tree.column[parents]])
-            parts = tree.totals[children] * (nearness + self.leak / tree.totals[parents] + self.spread)
+            parts = tree.totals[children] * (
+                nearness + self.leak / tree.totals[parents] + self.spread
+            )
             whole = np.bincount(source, parts, len(nodes))
             rows, nodes, weights = rows[source], children, weights[source] * parts / whole[source]
         all_rows, all_nodes, all_weights = map(np.concatenate, zip(*stopped, strict=True))
@@ -80,7 +82,9 @@ class SoftRouting(Smoother):
         normalised: Floats = result / result.sum(axis=1, keepdims=True)
         return normalised
 
-    def _nearness(self, tree: Tree, parents: Ints, branch: Ints, cells: Floats, scales: Floats) -> Floats:
+    def _nearness(
+        self, tree: Tree, parents: Ints, branch: Ints, cells: Floats, scales: Floats
+    ) -> Floats:
         nearness = np.ones(len(cells))
         known, is_number = ~np.isnan(cells), tree.kind[parents] == THRESHOLD
         at = known & is_number

@@ -77,7 +77,7 @@ def walk(tree: Tree, max_depth: int | None = None) -> Iterator[tuple[int, int, b
 
 
 def leaves_below(tree: Tree) -> Floats:
-    below = (tree.kind == LEAF).astype(np.float64)
+    below: Floats = (tree.kind == LEAF).astype(np.float64)
     for level in reversed(tree.levels[1:]):
         np.add.at(below, tree.parent[level], below[level])
     return below
@@ -100,13 +100,15 @@ def tree_text(model: SmoothedTree, schema: Schema, max_depth: int | None = None)
 
 
 def rules_text(model: SmoothedTree, schema: Schema, max_depth: int | None = None) -> str:
-    """One rule per leaf. Thresholds are exact, and a class that is left out has probability zero."""
+    """One rule per leaf. Thresholds are exact, and a class left out has probability zero."""
     tree, lines = model.tree, []
     for node in (node for node, _, is_end in walk(tree, max_depth) if is_end):
         tests = []
         for step in tree.path(node)[1:]:
             column, operator, value = branch_test(tree, schema, step)
-            text = column.values[int(value)] if column.is_nominal else cell_text(column, value, True)
+            text = (
+                column.values[int(value)] if column.is_nominal else cell_text(column, value, True)
+            )
             tests.append(f"{_word(column.name)} {operator} {_word(text)}")
         pairs = zip(schema.classes, model.estimates[node], strict=True)
         answer = ", ".join(f"{_word(name)} {p:.6g}" for name, p in pairs if p > 0)

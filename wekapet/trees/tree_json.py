@@ -11,7 +11,9 @@ from wekapet.trees.tree import LEAF
 FORMAT_VERSION = 1
 
 
-def tree_json(model: SmoothedTree, schema: Schema, max_depth: int | None = None, **more: Any) -> str:
+def tree_json(
+    model: SmoothedTree, schema: Schema, max_depth: int | None = None, **more: Any
+) -> str:
     tree = model.tree
     levels = tree.levels if max_depth is None else tree.levels[: max_depth + 1]
     nodes = []
@@ -24,7 +26,11 @@ def tree_json(model: SmoothedTree, schema: Schema, max_depth: int | None = None,
             described["cut"] = True
         elif tree.kind[node] != LEAF:
             branches = [_branch(model, schema, child) for child in tree.children(node)]
-            described = {"column": schema.names[tree.column[node]], "branches": branches, **described}
+            described = {
+                "column": schema.names[tree.column[node]],
+                "branches": branches,
+                **described,
+            }
         nodes.append(" " + json.dumps(described, ensure_ascii=False))
     head = {
         "format": "wekapet-tree",

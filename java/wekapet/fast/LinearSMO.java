@@ -32,7 +32,8 @@ final class LinearSMO extends SMO {
         || stock.getChecksTurnedOff()
         || stock.getNumFolds() > 0
         || !(stock.getC() > 0)
-        || !Utils.toCommandLine(stock.getCalibrator()).equals(Utils.toCommandLine(new Logistic()))) {
+        || !Utils.toCommandLine(stock.getCalibrator())
+            .equals(Utils.toCommandLine(new Logistic()))) {
       return null;
     }
     SMO twin = new LinearSMO();

@@ -128,9 +128,9 @@ final class PairSolver {
       return false;
     }
     boolean opposed = sign[one] != sign[two];
-    double floor = Math.max(0, opposed ? alpha[two] - alpha[one] : alpha[one] + alpha[two] - limit[one]);
-    double ceiling =
-        Math.min(limit[two], opposed ? limit[one] + alpha[two] - alpha[one] : alpha[one] + alpha[two]);
+    double both = alpha[one] + alpha[two];
+    double floor = Math.max(0, opposed ? alpha[two] - alpha[one] : both - limit[one]);
+    double ceiling = Math.min(limit[two], opposed ? limit[one] + alpha[two] - alpha[one] : both);
     if (floor >= ceiling) {
       return false;
     }
@@ -148,7 +148,8 @@ final class PairSolver {
       double atFloor = objective(one, two, floor, k11, k12, k22);
       double atCeiling = objective(one, two, ceiling, k11, k12, k22);
       newTwo =
-          atFloor > atCeiling + epsilon ? floor : atFloor < atCeiling - epsilon ? ceiling : alpha[two];
+          atFloor > atCeiling + epsilon ? floor
+              : atFloor < atCeiling - epsilon ? ceiling : alpha[two];
     }
     if (Math.abs(newTwo - alpha[two]) < epsilon * (newTwo + alpha[two] + epsilon)) {
       return false;

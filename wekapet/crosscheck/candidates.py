@@ -1,0 +1,267 @@
+"""The three kinds of implementation that can be checked."""
+
+import copy
+import importlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.naive_bayes import CategoricalNB
+
+from wekapet.crosscheck import answers
+from wekapet.crosscheck.answers import Answer, CandidateFailure
+from wekapet.crosscheck.kit import schema_json
+from wekapet.crosscheck.problem import Problem
+from wekapet.data import frames
+from wekapet.data.dataset import Dataset
+from wekapet.errors import DataError, ModelError
+from wekapet.models.foreign import as_codes
+from wekapet.readers.arff import arff_text
+from wekapet.readers.writing import dataset_csv
+from wekapet.study.child import Child, Lost, kill_group
+from wekapet.study.folds import Split
+
+_PLACEHOLDER = re.compile(r"\{(train|test|out|schema|tree)\}")
+_LOG_CHARACTERS = 600
+
+
+class Candidate:
+    """One that ``can_rerun`` answers for any rows and columns, not only for the folds."""
+
+    can_rerun = True
+
+    def answer(self, data: Dataset, split: Split) -> Answer:
+        test = data.take(split.test)
+        return self._answer(
+            data.take(split.train), replace(test, labels=np.full(len(test), np.nan))
+        )
+
+    def _answer(self, train: Dataset, test: Dataset) -> Answer:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        pass
+
+
+class EstimatorCandidate(Candidate):
+    """With a time limit it runs in a process of its own, so that it can be stopped."""
+
+    def __init__(self, estimator: Any, timeout: float | None) -> None:
+        self._estimator, self._timeout = estimator, timeout
+        self._child: Child | None = None
+
+    def _answer(self, train: Dataset, test: Dataset) -> Answer:
+        if self._timeout is None:
+            replies = _ask({}, self._estimator, train, test)
+            _raise_unless_ready(next(replies))
+            reply = next(replies)
+        else:
+            child = self._child = self._child or Child()
+            child.send(_ask, self._estimator, train, test)
+            _raise_unless_ready(child.receive(max(self._timeout, 60)))
+            reply = child.receive(self._timeout)
+        if isinstance(reply, Answer):
+            return reply
+        if isinstance(reply, Lost):
+            self.close()
+        raise CandidateFailure(reply.cause if isinstance(reply, Lost) else reply)
+
+    def close(self) -> None:
+        if self._child is not None:
+            self._child.close()
+        self._child = None
+
+
+def _raise_unless_ready(reply: Any) -> None:
+    if isinstance(reply, Lost):
+        raise CandidateFailure(f"as it was loaded, {reply.cause}")
+    if reply is not None:
+        raise ModelError(reply)
+
+
+def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> Iterator[Any]:
+    """Yields None or why there is no estimator; then the answer or why there is none."""
+    try:
+        estimator = _fresh(_imported(given) if isinstance(given, str) else given)
+    except Exception as error:
+        yield f"{given!r} gives no estimator ({error!r}). Name a class or object that has fit."
+        return
+    yield None
+    try:
+        yield _fit_and_predict(estimator, train, test)
+    except CandidateFailure as failure:
+        yield str(failure)
+    except (Exception, SystemExit) as error:
+        yield f"it raised {type(error).__name__}: {error}"
+
+
+def _imported(name: str) -> Any:
+    module, colon, attribute = name.rpartition(":")
+    if not colon:
+        raise ValueError("write it as MODULE:NAME")
+    folder = Path(module).resolve().parent if module.endswith(".py") else Path.cwd()
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    loaded = importlib.import_module(Path(module).stem if module.endswith(".py") else module)
+    return getattr(loaded, attribute)
+
+
+def _fresh(given: Any) -> Any:
+    if isinstance(given, type) or not hasattr(given, "fit"):
+        given = given()
+    if not hasattr(given, "fit"):
+        raise TypeError(f"{type(given).__name__} has no fit")
+    return clone(given) if hasattr(given, "get_params") else copy.deepcopy(given)
+
+
+def _fit_and_predict(estimator: Any, train: Dataset, test: Dataset) -> Answer:
+    view = as_codes if isinstance(estimator, CategoricalNB) else frames.to_frame
+    weights = {"sample_weight": train.weights} if train.is_weighted else {}
+    estimator.fit(view(train), frames.to_labels(train), **weights)
+    classes = train.schema.classes
+    predict = getattr(estimator, "predict_distribution", getattr(estimator, "predict_proba", None))
+    if predict is None:
+        answer = answers.from_labels(estimator.predict(view(test)), classes, len(test))
+    else:
+        matrix = predict(view(test))
+        is_named = isinstance(matrix, pd.DataFrame) and not isinstance(
+            matrix.columns, pd.RangeIndex
+        )
+        columns = matrix.columns if is_named else getattr(estimator, "classes_", None)
+        names = None if columns is None else [frames.value_name(name) for name in columns]
+        answer = answers.from_probabilities(matrix, names, classes, len(test))
+    tree = estimator.tree_json() if hasattr(estimator, "tree_json") else None
+    return replace(answer, tree=json.loads(tree) if isinstance(tree, str) else tree)
+
+
+class CommandCandidate(Candidate):
+    def __init__(self, command: Any, data_format: str, timeout: float | None) -> None:
+        try:
+            self._words = (
+                shlex.split(command) if isinstance(command, str) else list(map(str, command))
+            )
+        except ValueError as error:
+            raise ModelError(f"The command {command!r} cannot be split: {error}.") from None
+        self._used = {name for word in self._words for name in _PLACEHOLDER.findall(word)}
+        if absent := [f"{{{name}}}" for name in ("train", "test", "out") if name not in self._used]:
+            raise ModelError(f"The command has no {' or '.join(absent)}. Add what is missing.")
+        if data_format not in ("csv", "arff"):
+            raise ModelError(f"data_format must be 'csv' or 'arff'; got {data_format!r}.")
+        self._format, self._timeout = data_format, timeout
+
+    def _answer(self, train: Dataset, test: Dataset) -> Answer:
+        if train.is_weighted and self._format == "csv":
+            raise DataError(
+                "The rows have weights, which CSV cannot hold. Give --data-format arff."
+            )
+        with tempfile.TemporaryDirectory(prefix="wekapet-", ignore_cleanup_errors=True) as name:
+            suffixes = {"train": self._format, "test": self._format, "out": "csv", "log": "txt"}
+            paths = {
+                key: Path(name, f"{key}.{suffixes.get(key, 'json')}")
+                for key in (*suffixes, "schema", "tree")
+            }
+            for key, table in (("train", train), ("test", test)):
+                text = arff_text(table, key) if self._format == "arff" else dataset_csv(table, str)
+                paths[key].write_bytes(text.encode())
+            paths["schema"].write_text(json.dumps(schema_json(train.schema)))
+            self._run(paths)
+            if not paths["out"].is_file():
+                raise CandidateFailure(f"it wrote nothing to {{out}}{_tail(paths['log'])}")
+            try:
+                answer = answers.from_output(paths["out"], train.schema.classes, len(test))
+                has_tree = "tree" in self._used and paths["tree"].exists()
+                return replace(answer, tree=answers.read_tree(paths["tree"]) if has_tree else None)
+            except DataError as error:
+                raise CandidateFailure(str(error).replace(name + os.sep, "").rstrip(".")) from None
+
+    def _run(self, paths: dict[str, Path]) -> None:
+        words = [_PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word) for word in self._words]
+        with paths["log"].open("wb") as log:
+            try:
+                process = subprocess.Popen(
+                    words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                )
+            except OSError as error:
+                raise ModelError(
+                    f"{words[0]!r} cannot be run: {error.strerror}. Check --command."
+                ) from None
+        try:
+            status = process.wait(self._timeout)
+        except subprocess.TimeoutExpired:
+            raise CandidateFailure(
+                f"it timed out after {self._timeout:g} s. See --timeout"
+            ) from None
+        finally:
+            kill_group(process)
+        if status:
+            ending = f"exited with status {status}" if status > 0 else f"died of signal {-status}"
+            raise CandidateFailure(f"it {ending}{_tail(paths['log'])}")
+
+
+def _tail(log: Path) -> str:
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LOG_CHARACTERS))
+        text = file.read(_LOG_CHARACTERS).decode(errors="replace").strip()
+    return f". Its output ends: {text}" if text else ""
+
+
+class PredictionsCandidate(Candidate):
+    """A file keyed as the kit's probabilities.csv is. ``row`` alone will do for one repeat."""
+
+    can_rerun = False
+
+    def __init__(self, path: Path, problem: Problem) -> None:
+        self._path = path
+        header, *body = answers.read_rows(path)
+        if "row" not in header:
+            raise DataError(
+                f"{path} has no column 'row'. Key it as 'wekapet folds' keys its files."
+            )
+        self._keys = [name for name in ("repeat", "fold", "row") if name in header]
+        self._header = [name for name in header if name not in self._keys]
+        self._rows: dict[tuple[str, ...], list[str]] = {}
+        for at, cells in enumerate(body, 1):
+            if len(cells) != len(header):
+                raise DataError(
+                    f"{path}, data row {at}: {len(cells)} cells under {len(header)} names."
+                )
+            key = tuple(cells[header.index(name)] for name in self._keys)
+            if key in self._rows:
+                raise DataError(f"{path} has {self._named(key)} twice. Keep one.")
+            self._rows[key] = [
+                c for name, c in zip(header, cells, strict=True) if name not in self._keys
+            ]
+        due = [self._key(split, row) for split in problem.splits for row in split.test]
+        if len(set(due)) < len(due):
+            raise DataError(f"{path} needs a column 'repeat', since there is more than one.")
+        for odd, problem_text in (
+            (set(due) - self._rows.keys(), "lacks"),
+            (self._rows.keys() - set(due), "also has"),
+        ):
+            if odd:
+                raise DataError(
+                    f"{path} {problem_text} {self._named(min(odd))} ({len(odd):,} such rows). "
+                    "Give the --folds and --repeats of the kit; rows count from 0."
+                )
+
+    def answer(self, data: Dataset, split: Split) -> Answer:
+        body = [self._rows[self._key(split, row)] for row in split.test]
+        return answers.from_rows(self._header, body, data.schema.classes, len(body))
+
+    def _key(self, split: Split, row: int) -> tuple[str, ...]:
+        parts = {"repeat": split.repeat, "fold": split.fold, "row": row}
+        return tuple(str(parts[name]) for name in self._keys)
+
+    def _named(self, key: tuple[str, ...]) -> str:
+        return ", ".join(f"{name} {value}" for name, value in zip(self._keys, key, strict=True))

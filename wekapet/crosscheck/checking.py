@@ -1,0 +1,241 @@
+"""Runs a candidate beside Weka and reaches a verdict."""
+
+import contextlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wekapet.crosscheck import lookalikes
+from wekapet.crosscheck.answers import CandidateFailure, read_tree
+from wekapet.crosscheck.candidates import (
+    Candidate,
+    CommandCandidate,
+    EstimatorCandidate,
+    PredictionsCandidate,
+)
+from wekapet.crosscheck.departure import first_departure
+from wekapet.crosscheck.diagnosis import diagnose
+from wekapet.crosscheck.evidence import Evidence, labels_differ
+from wekapet.crosscheck.problem import Problem, Reference
+from wekapet.crosscheck.shrinking import shrink
+from wekapet.crosscheck.verdict import Verdict, WorstRow
+from wekapet.data.dataset import Floats
+from wekapet.errors import DataError, ModelError
+from wekapet.files import StrPath, refuse_existing
+from wekapet.metrics.forecasts import Forecasts
+from wekapet.study.comparing import named_models
+from wekapet.trees import routing
+from wekapet.trees.explanation import rule_of
+from wekapet.trees.text import cell_text
+
+_WORST_ROWS = 3
+_COMMAND_SECONDS = 60.0
+
+
+def check(
+    data: Any,
+    against: Any,
+    *,
+    estimator: Any = None,
+    command: Any = None,
+    predictions: StrPath | None = None,
+    tree: Any = None,
+    cv: Any = None,
+    preprocess: str = "none",
+    tolerance: float = 1e-6,
+    label_tolerance: float = 0.0,
+    timeout: float | None = None,
+    data_format: str = "csv",
+    minimize: StrPath | None = None,
+    budget: int = 300,
+    overwrite: bool = False,
+) -> Verdict:
+    """Compare one candidate with the model ``against``, on ten of Weka's folds by default.
+
+    ``data`` is a path or (X, y). The candidate is an ``estimator`` (an object, a class or
+    "MODULE:NAME"), a ``command`` with {train}, {test} and {out}, or a ``predictions`` file.
+    ``tree`` is its tree in the JSON form, or a path to that. ``timeout`` is in seconds per fold: 60
+    for a command, and none for an estimator, which then runs in this process.
+    """
+    plan = Check(
+        against, estimator, command, predictions, tree, tolerance, label_tolerance, timeout,
+        data_format, minimize, budget, overwrite,
+    )  # fmt: skip
+    return plan.run(Problem.of(data, preprocess, cv))
+
+
+@dataclass
+class Check:
+    against: Any
+    estimator: Any
+    command: Any
+    predictions: StrPath | None
+    tree: Any
+    tolerance: float
+    label_tolerance: float
+    timeout: float | None
+    data_format: str
+    minimize: StrPath | None
+    budget: int
+    overwrite: bool
+
+    def __post_init__(self) -> None:
+        if sum(one is not None for one in (self.estimator, self.command, self.predictions)) != 1:
+            raise ModelError("Give exactly one candidate: an estimator, a command or predictions.")
+        for name in ("tolerance", "label_tolerance"):
+            if not 0 <= getattr(self, name) < 1:
+                raise ModelError(
+                    f"{name} must be 0 or more, and below 1; got {getattr(self, name)}."
+                )
+        if self.timeout is not None and not self.timeout > 0:
+            raise ModelError(f"timeout must be above 0 seconds; got {self.timeout}.")
+        if self.minimize is not None:
+            if self.predictions is not None:
+                raise ModelError(
+                    "Shrinking reruns the candidate, so it needs an estimator or a command."
+                )
+            refuse_existing(self.minimize, self.overwrite)
+        if isinstance(self.tree, str | Path):
+            self.tree = read_tree(Path(self.tree))
+
+    def run(self, problem: Problem) -> Verdict:
+        ((name, model),) = named_models([self.against]).items()
+        references = [Reference.of(model, problem.data, split) for split in problem.splits]
+        with contextlib.closing(self._candidate(problem)) as candidate:
+            answers = []
+            for split in problem.splits:
+                try:
+                    answers.append(candidate.answer(problem.data, split))
+                except CandidateFailure as failure:
+                    where = f"repeat {split.repeat}, fold {split.fold}"
+                    return Verdict(name, False, self.tolerance, f"{where}: {failure}")
+            evidence = Evidence(problem, model, candidate, references, answers, self.tolerance)
+            verdict = self._with_trees(self._measure(name, evidence), evidence)
+            if verdict.agrees or not evidence.differs.any():
+                return verdict
+            verdict = replace(
+                verdict, findings=diagnose(evidence), worst_rows=_worst_rows(evidence)
+            )
+            if self.minimize is not None:
+                small = shrink(evidence, Path(self.minimize), self.budget, self.overwrite)
+                verdict = replace(verdict, minimized=small)
+            return verdict
+
+    def _candidate(self, problem: Problem) -> Candidate:
+        if self.predictions is not None:
+            return PredictionsCandidate(Path(self.predictions), problem)
+        if self.command is not None:
+            return CommandCandidate(
+                self.command, self.data_format, self.timeout or _COMMAND_SECONDS
+            )
+        return EstimatorCandidate(self.estimator, self.timeout)
+
+    def _measure(self, name: str, evidence: Evidence) -> Verdict:
+        expected, given = evidence.expected, evidence.given.probabilities
+        flipped = labels_differ(expected, given, self.tolerance)
+        verdict = Verdict(
+            name,
+            agrees=bool(flipped.mean() <= self.label_tolerance),
+            tolerance=self.tolerance,
+            rows=len(expected),
+            rows_differing=int(evidence.differs.sum()),
+            labels_differing=int(flipped.sum()),
+            label_share=float(flipped.mean()),
+        )
+        if evidence.given.labels_only:
+            return verdict
+        weka, own = (_mean_scores(evidence, side) for side in (expected, given))
+        return replace(
+            verdict,
+            agrees=verdict.agrees and not verdict.rows_differing,
+            largest_difference=float(evidence.gaps.max()),
+            mean_difference=float(np.abs(expected - given).mean()),
+            cll=(weka[0], own[0]),
+            auc=(weka[1], own[1]),
+        )
+
+    def _with_trees(self, verdict: Verdict, evidence: Evidence) -> Verdict:
+        """A tree that departs explains a verdict. It is the answers that decide it."""
+        trees = {at: one.tree for at, one in enumerate(evidence.answers) if one.tree is not None}
+        splits = evidence.problem.splits
+        if self.tree is not None:
+            fields = self.tree if isinstance(self.tree, dict) else {}
+            key = (fields.get("repeat", 1), fields.get("fold", 1))
+            trees = {
+                at: self.tree for at, one in enumerate(splits) if (one.repeat, one.fold) == key
+            }
+            if not trees:
+                raise DataError(
+                    f"The tree is for repeat {key[0]}, fold {key[1]}, which is not run."
+                )
+        command = lookalikes.j48_command(evidence)
+        if command is None:
+            if self.tree is not None:
+                raise ModelError(
+                    f"{verdict.against} is not one J48 tree, so there is none to compare."
+                )
+            return verdict
+        found = []
+        for at, theirs in trees.items():
+            ours = evidence.references[at].tree
+            assert ours is not None
+            found.append(
+                first_departure(theirs, ours.tree, command, evidence.problem.data, splits[at])
+            )
+        first = min(filter(None, found), key=lambda one: (one.is_tie, one.depth), default=None)
+        return replace(verdict, trees_compared=len(trees), departure=first)
+
+
+def _mean_scores(evidence: Evidence, probabilities: Floats) -> tuple[float, float]:
+    data, scores = evidence.problem.data, []
+    for at, split in enumerate(evidence.problem.splits):
+        labels = data.labels[split.test].astype(np.intp)
+        forecasts = Forecasts(
+            labels, probabilities[evidence.fold_of == at], data.weights[split.test]
+        )
+        scores.append((forecasts.cll(), forecasts.auc()))
+    cll, auc = np.array(scores).T
+    defined = auc[~np.isnan(auc)]
+    return float(cll.mean()), float(defined.mean()) if len(defined) else np.nan
+
+
+def _worst_rows(evidence: Evidence) -> list[WorstRow]:
+    data, worst = evidence.problem.data, []
+    schema, classes = data.schema, data.schema.classes
+    differing = np.flatnonzero(evidence.differs)
+    for at in differing[np.argsort(-evidence.gaps[differing], kind="stable")][:_WORST_ROWS]:
+        fold, row = int(evidence.fold_of[at]), int(evidence.rows[at])
+        split, model = evidence.problem.splits[fold], evidence.references[fold].tree
+        paths, tested = [], []
+        if model is not None:
+            _, leaves, weights = routing.route(model.tree, data.values[[row]])
+            for leaf, weight in sorted(
+                zip(leaves, weights, strict=True), key=lambda pair: -pair[1]
+            )[:3]:
+                part = f" (weight {weight:.3g})" if len(leaves) > 1 else ""
+                empty = " (an empty leaf)" if model.tree.is_empty[leaf] else ""
+                paths.append(rule_of(model.tree, schema, leaf) + part + empty)
+                tested += model.tree.column[model.tree.path(leaf)[:-1]].tolist()
+        # The columns that the path tests come first.
+        order = dict.fromkeys([*tested, *range(len(schema.columns))])
+        given = evidence.given.probabilities[at]
+        worst.append(
+            WorstRow(
+                split.repeat,
+                split.fold,
+                row,
+                classes[int(data.labels[row])],
+                {
+                    schema.names[c]: cell_text(schema.columns[c], data.values[row, c], True)
+                    for c in order
+                },
+                dict(zip(classes, evidence.expected[at].tolist(), strict=True)),
+                classes[given.argmax()]
+                if evidence.given.labels_only
+                else dict(zip(classes, given.tolist(), strict=True)),
+                paths,
+            )
+        )
+    return worst

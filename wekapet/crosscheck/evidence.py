@@ -1,0 +1,86 @@
+"""Both sides' answers on every fold, and where they differ."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wekapet.crosscheck.answers import Answer
+from wekapet.crosscheck.candidates import Candidate
+from wekapet.crosscheck.problem import Problem, Reference
+from wekapet.data.dataset import Bools, Floats, Ints
+from wekapet.models.base import Classifier
+from wekapet.study.folds import Split
+
+# Rounding alone can part two probabilities that are a tie.
+_LEAST_TIE = 1e-12
+
+
+def labels_differ(expected: Floats, given: Floats, tolerance: float) -> Bools:
+    """A tie for the top class, on either side, is no disagreement."""
+    slack = max(tolerance, _LEAST_TIE)
+    tops = [one >= one.max(axis=1, keepdims=True) - slack for one in (expected, given)]
+    differs: Bools = ~(tops[0] & tops[1]).any(axis=1)
+    return differs
+
+
+def rows_differ(expected: Floats, answer: Answer, tolerance: float) -> Bools:
+    if answer.labels_only:
+        return labels_differ(expected, answer.probabilities, tolerance)
+    differs: Bools = np.abs(expected - answer.probabilities).max(axis=1) > tolerance
+    return differs
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The arrays run over the test rows of all folds, end to end."""
+
+    problem: Problem
+    model: Classifier
+    candidate: Candidate
+    references: list[Reference]
+    answers: list[Answer]
+    tolerance: float
+
+    @cached_property
+    def expected(self) -> Floats:
+        return np.concatenate([one.probabilities for one in self.references])
+
+    @cached_property
+    def given(self) -> Answer:
+        labels_only = any(one.labels_only for one in self.answers)
+        return Answer(np.concatenate([one.probabilities for one in self.answers]), labels_only)
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.concatenate([split.test for split in self.problem.splits])
+
+    @cached_property
+    def fold_of(self) -> Ints:
+        sizes = [len(split.test) for split in self.problem.splits]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    @cached_property
+    def differs(self) -> Bools:
+        return rows_differ(self.expected, self.given, self.tolerance)
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """Per row: the largest difference or, for labels, how far below the top Weka puts them."""
+        given = self.given.probabilities
+        if self.given.labels_only:
+            shortfall: Floats = self.expected.max(axis=1) - (self.expected * given).sum(axis=1)
+            return shortfall
+        largest: Floats = np.abs(self.expected - given).max(axis=1)
+        return largest
+
+    @cached_property
+    def worst_fold(self) -> int:
+        return int(np.bincount(self.fold_of, self.differs).argmax())
+
+    def folds(self) -> Iterator[tuple[Split, Reference, Answer]]:
+        return zip(self.problem.splits, self.references, self.answers, strict=True)
+
+    def is_matched_by(self, probabilities: Floats) -> bool:
+        return not rows_differ(probabilities, self.given, self.tolerance).any()

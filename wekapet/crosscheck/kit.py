@@ -1,0 +1,98 @@
+"""The reference kit: all that a port needs to test itself with no JVM."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekapet.crosscheck.problem import Problem, Reference
+from wekapet.data.dataset import Schema
+from wekapet.errors import DataError
+from wekapet.files import StrPath, write_folder_atomically
+from wekapet.models.base import Classifier
+from wekapet.readers.arff import arff_text
+from wekapet.readers.safe_text import csv_text
+from wekapet.readers.writing import dataset_csv
+from wekapet.study import manifest
+from wekapet.study.comparing import named_models
+from wekapet.study.folds import Split
+from wekapet.trees.tree_json import tree_json
+
+FORMAT_VERSION = 1
+
+
+def export_folds(
+    data: Any, out: StrPath, models: Any = (), *, cv: Any = None, preprocess: str = "none"
+) -> None:
+    """Write the data, its folds, and each model's probabilities and trees to a new folder."""
+    write_kit(Problem.of(data, preprocess, cv), Path(out), models)
+
+
+def write_kit(problem: Problem, folder: Path, models: Any) -> None:
+    named = named_models(models) if hasattr(models, "fit") or len(models) else {}
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise DataError(f"{folder} exists and is not an empty folder. Choose another with --out.")
+    write_folder_atomically(folder, _files(problem, named))
+
+
+def schema_json(schema: Schema) -> dict[str, Any]:
+    columns = [
+        {"name": column.name, "type": column.kind}
+        | ({"values": column.values} if column.is_nominal else {})
+        for column in schema.with_target
+    ]
+    return {"columns": columns[:-1], "class": columns[-1]}
+
+
+def _files(problem: Problem, models: dict[str, Classifier]) -> Iterator[tuple[str, str]]:
+    data = problem.data
+    yield "data.arff", arff_text(data, problem.name)
+    yield "data.csv", dataset_csv(data)
+    roles = [
+        _keys(split, rows).assign(role=role)
+        for split in problem.splits
+        for role, rows in (("train", split.train), ("test", split.test))
+    ]
+    yield "folds.csv", csv_text(pd.concat(roles)[["repeat", "fold", "role", "row"]])
+    described: dict[str, dict[str, Any]] = {}
+    for at, (name, model) in enumerate(models.items(), 1):
+        folder = f"models/{re.sub(r'[^A-Za-z0-9.-]+', '_', name).strip('._')[:60]}"
+        if folder.casefold() in (one["folder"].casefold() for one in described.values()):
+            folder += f"_{at}"
+        described[name] = {"folder": folder, **manifest.describe_model(model)}
+        yield from _model_files(problem, model, folder)
+    index = {
+        "format": "wekapet-kit",
+        "version": FORMAT_VERSION,
+        "dataset": problem.name,
+        "rows": len(data),
+        "fingerprint": data.fingerprint,
+        "preprocess": problem.preprocess,
+        "repeats": problem.splits[-1].repeat,
+        "folds": problem.splits[-1].fold,
+        **schema_json(data.schema),
+        **({"weights": data.weights.tolist()} if data.is_weighted else {}),
+        "models": described,
+        "versions": manifest.versions(),
+    }
+    yield "manifest.json", json.dumps(index, indent=1, ensure_ascii=False) + "\n"
+
+
+def _model_files(problem: Problem, model: Classifier, folder: str) -> Iterator[tuple[str, str]]:
+    schema, tables = problem.data.schema, []
+    for split in problem.splits:
+        reference = Reference.of(model, problem.data, split)
+        answers = pd.DataFrame(reference.probabilities, columns=[f"p_{c}" for c in schema.classes])
+        tables.append(pd.concat([_keys(split, split.test), answers], axis=1))
+        if reference.tree is not None:
+            text = tree_json(reference.tree, schema, repeat=split.repeat, fold=split.fold)
+            yield f"{folder}/trees/repeat{split.repeat}-fold{split.fold}.json", text + "\n"
+    yield f"{folder}/probabilities.csv", csv_text(pd.concat(tables))
+
+
+def _keys(split: Split, rows: Any) -> pd.DataFrame:
+    return pd.DataFrame({"repeat": split.repeat, "fold": split.fold, "row": np.asarray(rows)})

@@ -1,0 +1,167 @@
+"""The outcome of a check, for people and for programs."""
+
+import json
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from wekapet.crosscheck.departure import Departure
+from wekapet.crosscheck.diagnosis import Finding
+from wekapet.crosscheck.shrinking import Shrunk
+from wekapet.errors import counted
+from wekapet.report.document import number
+from wekapet.trees.text import printable
+
+_MOST_VALUES = 12
+
+
+@dataclass(frozen=True)
+class WorstRow:
+    repeat: int
+    fold: int
+    row: int
+    actual: str
+    values: dict[str, str]
+    weka: dict[str, float]
+    candidate: dict[str, float] | str
+    paths: list[str]
+
+    def _telling(self, answer: dict[str, float] | str) -> str:
+        """One side's answer, for the classes that either side rates highest."""
+        if isinstance(answer, str):
+            return answer
+        other = {} if isinstance(self.candidate, str) else self.candidate
+        top = sorted(self.weka, key=lambda name: -max(self.weka[name], other.get(name, 0)))[:6]
+        return ", ".join(f"{name} {answer[name]:.6g}" for name in self.weka if name in top)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """True if the candidate agrees. Differences are None if it failed or gave labels only.
+
+    ``cll`` and ``auc`` are means per fold: Weka's, then the candidate's.
+    """
+
+    against: str
+    agrees: bool
+    tolerance: float
+    failure: str | None = None
+    rows: int = 0
+    rows_differing: int = 0
+    largest_difference: float | None = None
+    mean_difference: float | None = None
+    labels_differing: int = 0
+    label_share: float = 0.0
+    cll: tuple[float, float] | None = None
+    auc: tuple[float, float] | None = None
+    worst_rows: list[WorstRow] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    trees_compared: int = 0
+    departure: Departure | None = None
+    minimized: Shrunk | None = None
+
+    def __bool__(self) -> bool:
+        return self.agrees
+
+    def to_json(self) -> str:
+        """Strict JSON: infinities are the strings "inf" and "-inf", and NaN is null."""
+        fields = {"format": "wekapet-verdict", "version": 1, **asdict(self)}
+        return json.dumps(_finite(fields), indent=1, ensure_ascii=False, allow_nan=False)
+
+    def __repr__(self) -> str:
+        if self.failure is not None:
+            lines = f"FAILED: the candidate gave no answer on {self.failure}".splitlines()
+        else:
+            lines = [
+                *self._summary(),
+                *self._diagnosis(),
+                *self._trees(),
+                *self._rows(),
+                *self._shrunk(),
+            ]
+        return "\n".join(map(printable, lines))
+
+    def _summary(self) -> list[str]:
+        outcome = "AGREES with" if self.agrees else "DIFFERS from"
+        lines = [f"{outcome} {self.against} on {counted(self.rows, 'test row')}."]
+        if self.largest_difference is not None:
+            lines.append(
+                f"  Probabilities: largest difference {self.largest_difference:.3g}, mean "
+                f"{self.mean_difference:.3g}; "
+                f"{self.rows_differing:,} rows beyond {self.tolerance:g}"
+            )
+        only = "; the candidate gave labels only" if self.largest_difference is None else ""
+        lines.append(
+            f"  Labels: {self.labels_differing:,} differ ({self.label_share:.1%}), ties aside{only}"
+        )
+        for name, pair, decimals in (("CLL", self.cll, 3), ("AUC", self.auc, 4)):
+            if pair is not None:
+                change = 0.0 if pair[0] == pair[1] else pair[1] - pair[0]
+                weka, own, gap = (number(value, decimals) for value in (*pair, change))
+                lines.append(f"  {name} per fold: Weka {weka}, candidate {own}, change {gap}")
+        return lines
+
+    def _diagnosis(self) -> list[str]:
+        texts = [finding.text for finding in self.findings] or ["No known cause fits the evidence."]
+        return (
+            []
+            if self.agrees or not self.rows_differing
+            else ["", "Diagnosis", *(f"  - {t}" for t in texts)]
+        )
+
+    def _trees(self) -> list[str]:
+        if (at := self.departure) is None:
+            return (
+                [f"  Trees: all {self.trees_compared} equal Weka's"] if self.trees_compared else []
+            )
+        width = max(len("Column"), *(len(score.column) for score in at.columns))
+        lines = [
+            "",
+            f"The tree first departs at depth {at.depth} (repeat {at.repeat}, fold {at.fold}), "
+            f"where {at.weight:g} training rows have: {at.node}",
+            f"  J48 {at.weka}; the candidate {at.candidate}.",
+            f"  {at.reason}",
+            f"  {'Column':<{width}}    Gain  Gain ratio    Gini",
+        ]
+        for score in at.columns:
+            scores = (
+                f"{score.information_gain:.4f}  {score.gain_ratio:10.4f}  {score.gini or 0:.4f}"
+            )
+            cut = "" if score.threshold is None else f"  at {score.threshold:.6g}"
+            lines.append(
+                f"  {score.column:<{width}}  {scores + cut if score.can_split else 'no split'}"
+            )
+        return lines
+
+    def _rows(self) -> list[str]:
+        lines = ["", "Worst rows"] if self.worst_rows else []
+        for one in self.worst_rows:
+            values = [f"{name}={value}" for name, value in one.values.items()]
+            more = [f"and {len(values) - _MOST_VALUES} more"] if len(values) > _MOST_VALUES else []
+            lines += [
+                f"  Row {one.row} (repeat {one.repeat}, fold {one.fold}; class {one.actual})",
+                f"    values     {', '.join(values[:_MOST_VALUES] + more)}",
+                *(f"    path       {path}" for path in one.paths),
+                f"    Weka       {one._telling(one.weka)}",
+                f"    candidate  {one._telling(one.candidate)}",
+            ]
+        return lines
+
+    def _shrunk(self) -> list[str]:
+        if (small := self.minimized) is None:
+            return []
+        size = (
+            f"{counted(small.training_rows, 'training row')} and {counted(small.columns, 'column')}"
+        )
+        end = "" if small.complete else " The budget ran out; see --budget."
+        return ["", f"Wrote {small.path}: {size}, in {small.runs} of {small.budget} runs.{end}"]
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value
