@@ -53,3 +53,18 @@ def run(data, command, folds=10, repeats=1):
         }
         for row in rows
     ]
+
+
+def distributions(command, train, test):
+    model = classifier(command)
+    model.buildClassifier(train)
+    rows = map(test.instance, range(test.numInstances()))
+    return [list(model.distributionForInstance(row)) for row in rows]
+
+
+def folds_of(data, folds, seed):
+    random = jpype.JClass("java.util.Random")(seed)
+    data = jpype.JClass("weka.core.Instances")(data)
+    data.randomize(random)
+    data.stratify(folds)
+    return [(data.trainCV(folds, fold, random), data.testCV(folds, fold)) for fold in range(folds)]

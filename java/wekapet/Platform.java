@@ -27,7 +27,7 @@ public final class Platform {
 
   /** For a JVM that was already running: Weka's look-up by name cannot see a jar added late. */
   public static void join() {
-    ClassDiscovery.find(NBTree.class.getName());
+    ClassDiscovery.clearCache(); // This also builds the list of classes.
     ClassCache cache = Fields.get(Fields.of(ClassDiscovery.class, "m_ClassCache"), null);
     Map<String, ClassLoader> loaders =
         Fields.get(

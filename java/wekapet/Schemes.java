@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
 import weka.classifiers.Classifier;
@@ -15,11 +16,11 @@ import weka.core.Capabilities;
 import weka.core.Capabilities.Capability;
 import weka.core.CapabilitiesHandler;
 import weka.core.ClassDiscovery;
+import weka.core.DenseInstance;
 import weka.core.Instances;
 import weka.core.OptionHandler;
 import weka.core.SerializedObject;
 import weka.core.Utils;
-import weka.core.WeightedInstancesHandler;
 import weka.core.WekaPackageClassLoaderManager;
 import weka.filters.Filter;
 
@@ -51,14 +52,11 @@ public final class Schemes {
     if (scheme instanceof Filter) {
       traits.add("filter");
     }
-    if (scheme instanceof WeightedInstancesHandler) {
-      traits.add("weights");
-    }
     if (scheme instanceof CapabilitiesHandler) {
       Capabilities capabilities = ((CapabilitiesHandler) scheme).getCapabilities();
       for (Capability capability : Capability.values()) {
         if (capabilities.handles(capability)) {
-          traits.add(capability.name().toLowerCase(java.util.Locale.ROOT));
+          traits.add(capability.name().toLowerCase(Locale.ROOT));
         }
       }
     }
@@ -76,6 +74,7 @@ public final class Schemes {
   /** The classes on the class path and in packages whose names start with the prefix. */
   public static synchronized Object[] names(String prefix) {
     TreeSet<String> names = new TreeSet<>();
+    ClassDiscovery.clearCache(); // This also builds the list of classes.
     for (String name : ClassDiscovery.find(prefix)) {
       if (name.startsWith(prefix) && !name.contains("$")) {
         names.add(name);
@@ -126,7 +125,7 @@ public final class Schemes {
       rows.setClassIndex(0);
       int count = Math.max(2, Math.min(((J48) classifier).getNumFolds(), 100_000));
       for (int i = 0; i < count; i++) {
-        rows.add(new weka.core.DenseInstance(1, new double[] {i % 2}));
+        rows.add(new DenseInstance(1, new double[] {i % 2}));
       }
       classifier.buildClassifier(rows);
     }

@@ -2,6 +2,7 @@ package wekapet;
 
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import weka.classifiers.trees.J48;
 import weka.classifiers.trees.j48.BinC45Split;
@@ -28,9 +29,8 @@ public final class TreeExport {
   final double[] counts;
 
   TreeExport(Model model) {
-    List<ClassifierTree> nodes = new ArrayList<>();
-    nodes.add(Fields.get(ROOT, model.classifier));
-    int size = nodes.get(0).numNodes();
+    List<ClassifierTree> nodes = breadthFirst(Fields.get(ROOT, model.classifier));
+    int size = nodes.size();
     int classes = model.header.numClasses();
     parent = new int[size];
     kind = new int[size];
@@ -40,7 +40,7 @@ public final class TreeExport {
     counts = new double[size * classes];
     parent[0] = -1;
     share[0] = 1;
-    for (int node = 0; node < size; node++) {
+    for (int node = 0, child = 1; node < size; node++) {
       ClassifierTree tree = nodes.get(node);
       ClassifierSplitModel split = tree.getLocalModel();
       Distribution distribution = split.distribution();
@@ -59,14 +59,24 @@ public final class TreeExport {
         value[node] = binary ? ((BinC45Split) split).splitPoint() : ((C45Split) split).splitPoint();
       }
       ClassifierTree[] children = tree.getSons();
-      for (int branch = 0; branch < children.length; branch++) {
-        parent[nodes.size()] = node;
+      for (int branch = 0; branch < children.length; branch++, child++) {
+        parent[child] = node;
         if (!Fields.<Boolean>get(Fields.TREE_IS_EMPTY, children[branch])) {
-          share[nodes.size()] = distribution.perBag(branch) / distribution.total();
+          share[child] = distribution.perBag(branch) / distribution.total();
         }
-        nodes.add(children[branch]);
       }
     }
+  }
+
+  static List<ClassifierTree> breadthFirst(ClassifierTree root) {
+    List<ClassifierTree> nodes = new ArrayList<>();
+    nodes.add(root);
+    for (int node = 0; node < nodes.size(); node++) {
+      if (!nodes.get(node).isLeaf()) {
+        Collections.addAll(nodes, nodes.get(node).getSons());
+      }
+    }
+    return nodes;
   }
 
   public static Object[] arrays(Model model) {

@@ -150,7 +150,7 @@ def compare(
     metavar="FOLDER_OR_ARCHIVE",
     help="The ARFF files, or Weka's datasets-UCI.jar, which is otherwise downloaded once.",
 )
-@click.option("--as-published", is_flag=True, help="Repeat the three behaviours of 2006's Weka.")
+@click.option("--as-published", is_flag=True, help="Repeat the quirks of 2006's software.")
 @click.option("--datasets", default="", metavar="A,B", help="Some of the 36, by name.")
 @options.models("the paper's 13")
 @options.folds(repeats=10)

@@ -1,5 +1,6 @@
 """The two bridges under python-weka-wrapper3: JPype from 0.3 on, and javabridge before."""
 
+import atexit
 import contextlib
 import importlib
 import importlib.metadata
@@ -72,10 +73,7 @@ class _JPype:
             jpype.addClassPath(str(settings.JAR))
         else:
             self._start()
-        # Destroying the JVM waits for every Java thread, and in a forked child for ever.
-        jpype.config.destroy_jvm = False
-        if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=lambda: setattr(jpype.config, "onexit", False))
+        atexit.register(self._before_exit, os.getpid())
         try:
             jpype.JClass("weka.core.Version")
             self._call = jpype.JClass("wekapet.Gateway").call
@@ -99,6 +97,19 @@ class _JPype:
                 f"Java did not start from {library}: {error}. A JVM cannot be started twice in "
                 "one process; otherwise check JAVA_HOME and WEKAPET_JAVA_OPTIONS."
             ) from error
+        if threading.current_thread() is not threading.main_thread():
+            # Java would wait for this thread when it stops. Its next call attaches it as a daemon.
+            self._jpype.JClass("java.lang.Thread").detach()
+
+    def _before_exit(self, owner: int) -> None:
+        """JPype's own exit waits for every Java thread, and in a forked child for ever."""
+        if os.getpid() != owner:
+            self._jpype.config.onexit = False
+        elif self._jpype.isJVMStarted():
+            # This calls into Python after a collection, which is fatal once Python is ending.
+            with contextlib.suppress(Exception):
+                self._jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop()
+                self._jpype.config.destroy_jvm = False
 
     def exchange(self, request: bytes) -> bytes:
         try:

@@ -41,6 +41,8 @@ def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
         reason = " ".join(str(error).split())[:300].rstrip(".")
         if error.java_class == "java.lang.NumberFormatException":
             reason = f"a number is expected ({reason})"
+        if reason == "Model selection method not implemented":
+            reason = "J48's reduced-error pruning (-R) is broken in this release of Weka"
         raise ModelError(f"Weka refused {command!r}: {reason}. Correct the options.") from None
     return Scheme(full, frozenset(traits))
 

@@ -11,11 +11,13 @@ from wekapet.errors import DataError
 BINS = 10
 # J48 drops branches that weigh under 1e-6, and float32 models are no closer than that.
 SUM_TOLERANCE = 1e-5
+# With fractional counts, a zero from Weka can come out as -2e-18.
+_ROUNDING = 1e-12
 
 
 def check_distributions(probabilities: Floats, source: str) -> None:
     improper = ~(np.abs(probabilities.sum(axis=1) - 1) <= SUM_TOLERANCE)
-    improper |= (probabilities < 0).any(axis=1)
+    improper |= (probabilities < -_ROUNDING).any(axis=1)
     if improper.any():
         row = int(improper.argmax())
         raise DataError(
@@ -76,7 +78,7 @@ class Forecasts:
         return -self.cll() / self.total
 
     def zeros(self) -> int:
-        return int(((self.of_actual == 0) & (self.weights > 0)).sum())
+        return int(((self.of_actual <= 0) & (self.weights > 0)).sum())
 
     def accuracy(self) -> float:
         return self._mean(self.probabilities.argmax(axis=1) == self.actual)

@@ -125,6 +125,11 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return True
 
     def _fit_dataset(self, data: Dataset, declared: pd.Index, named: bool = True) -> Self:
+        if len(data.schema.classes) < 2:
+            raise DataError(
+                f"There is only one class, {data.schema.classes[0]!r}, and Weka needs two. "
+                "Check the class column, or declare the others in a categorical."
+            )
         self.model_ = self._learn(Training(data))
         self._remember(data.schema, named)
         self._remember_classes(declared, np.unique(data.labels).astype(np.intp))

@@ -1,5 +1,6 @@
 """Weka's filters as a scikit-learn transformer."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -14,6 +15,8 @@ from wekapet.errors import ModelError
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm.fitted import JavaFilter
 from wekapet.models.native import AnyScheme
+
+_MOVES_ROWS = re.compile(r"\.instance\.(?!NonSparseToSparse|SparseToNonSparse)")
 
 
 class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
@@ -72,6 +75,11 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         check_is_fitted(self)
         write_atomically(path, self.model_.to_bytes(), overwrite=overwrite)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> tuple[Dataset, Dataset]:
         self._require_trait("filter", "is not a filter")
         scheme = self._scheme()
@@ -83,10 +91,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         return before, after
 
     def _frame(self, X: Any, before: Dataset, after: Dataset) -> pd.DataFrame:
-        same_target = before.schema.target == after.schema.target and bool(before.schema.classes)
-        if len(after) != len(before) or (
-            same_target and not np.array_equal(before.labels, after.labels, equal_nan=True)
-        ):
+        if len(after) != len(before) or _MOVES_ROWS.search(self.command_line()):
             raise ModelError(
                 f"{self.classname} adds, drops or reorders rows, so its output would no longer "
                 "line up with y. Use fit_resample(X, y), or Weka's FilteredClassifier."

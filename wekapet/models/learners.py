@@ -44,8 +44,7 @@ def command(*words: str) -> str:
 class J48(NativeClassifier):
     """C4.5. C4.4 is ``J48(unpruned=True, collapse=False, laplace=True)``.
 
-    ``confidence`` and ``subtree_raising`` belong to the default pruning; ``pruning_folds`` and
-    ``seed`` to reduced-error pruning. They have no effect elsewhere.
+    ``confidence`` and ``subtree_raising`` have no effect on an unpruned tree.
     """
 
     def __init__(
@@ -59,9 +58,6 @@ class J48(NativeClassifier):
         binary_splits: bool = False,
         subtree_raising: bool = True,
         mdl_correction: bool = True,
-        reduced_error_pruning: bool = False,
-        pruning_folds: int = 3,
-        seed: int = 1,
     ) -> None:
         self.unpruned = unpruned
         self.collapse = collapse
@@ -71,17 +67,12 @@ class J48(NativeClassifier):
         self.binary_splits = binary_splits
         self.subtree_raising = subtree_raising
         self.mdl_correction = mdl_correction
-        self.reduced_error_pruning = reduced_error_pruning
-        self.pruning_folds = pruning_folds
-        self.seed = seed
 
     def _command(self) -> str:
-        held_out = f"-R -N {whole(self, 'pruning_folds', 2)} -Q {whole(self, 'seed', 0)}"
-        usual = f"-C {positive(self, 'confidence', 1)} {flag(self, 'subtree_raising', '', '-S')}"
+        pruning = f"-C {positive(self, 'confidence', 1)} {flag(self, 'subtree_raising', '', '-S')}"
         return command(
             J48_CLASS,
-            flag(self, "unpruned", "-U"),
-            flag(self, "reduced_error_pruning", held_out, "" if self.unpruned else usual),
+            flag(self, "unpruned", "-U", pruning),
             flag(self, "collapse", "", "-O"),
             flag(self, "laplace", "-A"),
             flag(self, "binary_splits", "-B"),

@@ -7,8 +7,8 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data import inputs
-from wekapet.data.dataset import Dataset, Floats
-from wekapet.errors import ModelError, warn
+from wekapet.data.dataset import Floats
+from wekapet.errors import DataError, ModelError
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaModel
@@ -48,19 +48,9 @@ class InWeka(Estimator):
             )
         return self.model_
 
-    def _fit_in_weka(self, training: Training) -> JavaModel:
-        scheme = self._scheme()
-        warn_if_weights_ignored(scheme, training.data)
-        return training.native(scheme)
-
     def _require_trait(self, trait: str, otherwise: str) -> None:
         if trait not in self._scheme().traits:
             raise ModelError(f"{self.command_line().split()[0]} {otherwise}.")
-
-
-def warn_if_weights_ignored(scheme: Scheme, data: Dataset) -> None:
-    if data.is_weighted and "weights" not in scheme.traits:
-        warn(f"{scheme.command.split()[0]} does not use row weights, so they are ignored.")
 
 
 class NativeClassifier(InWeka, Classifier):
@@ -74,7 +64,7 @@ class NativeClassifier(InWeka, Classifier):
             )
 
     def _learn(self, training: Training) -> Fitted:
-        return self._fit_in_weka(training)
+        return training.native(self._scheme())
 
     def _learner(self) -> Hashable:
         return without_laplace(self._scheme()).command
@@ -134,7 +124,9 @@ class WekaRegressor(RegressorMixin, AnyScheme):  # type: ignore[misc]
         self._require_trait("classifier", "does not predict. For a filter, use WekaFilter")
         self._require_trait("numeric_class", "cannot predict numbers. Use WekaClassifier")
         data = self._labelled(X, y, sample_weight, "numbers")
-        self.model_ = self._fit_in_weka(Training(data))
+        if len(data) < 2:
+            raise DataError("There is 1 sample only, and a regressor needs more to learn from.")
+        self.model_ = Training(data).native(self._scheme())
         self._remember(data.schema, inputs.has_names(X))
         return self
 

@@ -1,16 +1,21 @@
-"""The three ways in which the Weka of 2006 differed from today's."""
+"""The ways in which the software of 2006 differed from today's."""
+
+from collections.abc import Hashable
+from dataclasses import replace
 
 import numpy as np
 
 from wekapet.data.dataset import Floats, Ints
-from wekapet.jvm import runtime
+from wekapet.jvm import runtime, tables
 from wekapet.models.bagging import Bagging
 from wekapet.models.base import Classifier
 from wekapet.models.learners import J48
-from wekapet.models.probability_tree import ProbabilityTree
+from wekapet.models.probability_tree import ProbabilityTree, TreeClassifier, grow
+from wekapet.models.training import Fitted, Training
 from wekapet.trees.leaves import Frequency, Laplace2006
 from wekapet.trees.ling_yan import LingYan
 from wekapet.trees.m_branch import MBranch
+from wekapet.trees.smoother import SmoothedTree
 
 
 class Bagging2006(Bagging):
@@ -28,11 +33,33 @@ class Bagging2006(Bagging):
         return list(np.ceil(positions).clip(1, size).astype(np.int32) - 1)
 
 
+class PrunedMBranch2006(TreeClassifier):
+    """m-Branch along the path that a leaf had before pruning.
+
+    When J48 raises a subtree it drops a node, and the printed figures still count that node.
+    """
+
+    def command_line(self) -> str:
+        return J48().command_line()
+
+    def _learner(self) -> Hashable:
+        return self.command_line()
+
+    def _learn(self, training: Training) -> Fitted:
+        pruned, grown = (grow(J48(unpruned=flag)._scheme(), training) for flag in (False, True))
+        origins = runtime.call("Pruning.origins", tables.upload(training.data), training.index)
+        counts = grown.counts.copy()
+        counts[origins] = pruned.counts
+        smoother = MBranch()
+        return SmoothedTree(pruned, smoother, smoother.estimates(replace(grown, counts=counts))[origins])
+
+
 def as_published() -> dict[str, Classifier]:
     """The named models that change. J48 always collapsed its tree, so C4.4 has no -O."""
     pruned, unpruned = J48(), J48(unpruned=True)
     return {
         "C4.5-L": ProbabilityTree(pruned, Laplace2006()),
+        "C4.5-M": PrunedMBranch2006(),
         "C4.5-B": Bagging2006(ProbabilityTree(pruned, Frequency())),
         "C4.5-L&B": Bagging2006(ProbabilityTree(pruned, Laplace2006())),
         "C4.4": ProbabilityTree(unpruned, Laplace2006()),

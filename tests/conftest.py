@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("WEKAPET_EXAMPLES", 40)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+os.environ.setdefault("MPLBACKEND", "Agg")
+
+
+@pytest.fixture(scope="session")
+def uci():
+    if not os.environ.get("WEKAPET_UCI_DIR"):
+        pytest.skip("set WEKAPET_UCI_DIR to a folder with the 36 UCI sets")
+    return Path(os.environ["WEKAPET_UCI_DIR"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def weka():
+    """Weka's own classes, reached without wekapet's Java code."""
+    from tests import experimenter
+    from wekapet.jvm import runtime
+
+    runtime.bridge()
+    return experimenter
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("WEKAPET_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"WEKAPET_NO_SKIPS is set, and this test skipped: {report.longrepr}"
+    return report

@@ -1,0 +1,86 @@
+"""C4.4 for nominal columns, written from the algorithm, with faults that can be switched on."""
+
+import numpy as np
+
+
+def bits(counts):
+    shares = counts[counts > 0] / counts.sum()
+    return -(shares * np.log2(shares)).sum()
+
+
+class Port:
+    def __init__(self, fault="", collapse=False):
+        self.fault, self.collapse = fault, collapse
+
+    def fit(self, X, y):
+        self.columns = {name: list(X[name].cat.categories) for name in X}
+        self.classes_ = list(y.cat.categories)
+        self.nodes = []
+        self.grow(self.codes(X), y.cat.codes.to_numpy(), np.ones(len(y)))
+        return self
+
+    @staticmethod
+    def codes(X):
+        return np.column_stack([X[name].cat.codes for name in X])
+
+    def grow(self, X, y, weights):
+        counts = np.bincount(y, weights, len(self.classes_))
+        at, errors = len(self.nodes), counts.sum() - counts.max()
+        self.nodes.append({"counts": counts.tolist()})
+        column = self.choose(X, y, weights) if counts.sum() > 4 - 1e-6 and errors > 1e-6 else None
+        if column is None:
+            return at, errors
+        name, cells, branches, below = list(self.columns)[column], X[:, column], [], 0
+        for code, value in enumerate(self.columns[name]):
+            share = weights[cells == code].sum() / weights[cells >= 0].sum()
+            part = weights * np.where(cells < 0, share, cells == code)
+            child, child_errors = self.grow(X[part > 0], y[part > 0], part[part > 0])
+            branches.append({"op": "=", "value": value, "node": child, "share": share})
+            below += child_errors
+        if self.collapse and below >= errors - 1e-3:
+            del self.nodes[at + 1 :]
+            return at, errors
+        self.nodes[at] |= {"column": name, "branches": branches}
+        return at, below
+
+    def choose(self, X, y, weights):
+        scores = {}
+        for column, values in enumerate(self.columns.values()):
+            known = X[:, column] >= 0
+            table = np.zeros((len(values), len(self.classes_)))
+            np.add.at(table, (X[known, column], y[known]), weights[known])
+            if (table.sum(axis=1) > 2 - 1e-6).sum() >= 2:
+                after = sum(row.sum() * bits(row) for row in table)
+                gain = (table.sum() * bits(table.sum(axis=0)) - after) / weights.sum()
+                split = bits(np.append(table.sum(axis=1), weights[~known].sum()))
+                scores[column] = gain, gain if self.fault == "gain" else gain / split
+        best, most = None, 0
+        for column, (gain, score) in list(scores.items())[:: -1 if self.fault == "last tie" else 1]:
+            if gain >= np.mean([one for one, _ in scores.values()]) - 1e-3 and score > most + 1e-6:
+                best, most = column, score
+        return best
+
+    def predict_proba(self, X):
+        found = np.array([self.answer(self.nodes[0], self.nodes[0], row) for row in self.codes(X)])
+        return found[:, ::-1] if self.fault == "swapped" else found
+
+    def answer(self, node, parent, row):
+        if "column" not in node:
+            counts = np.array(node["counts"])
+            if self.fault == "2006":
+                return (counts + 1) / (counts.sum() + np.count_nonzero(parent["counts"]))
+            if not counts.any() and self.fault != "empty":
+                counts = np.array(parent["counts"])
+            counts = counts + (0.5 if self.fault == "pseudo-count" else 1)
+            return counts / counts.sum()
+        code, branches = row[list(self.columns).index(node["column"])], node["branches"]
+        if code < 0 and self.fault == "one branch":
+            code = np.argmax([branch["share"] for branch in branches])
+        if code >= 0:
+            return self.answer(self.nodes[branches[code]["node"]], node, row)
+        return sum(one["share"] * self.answer(self.nodes[one["node"]], node, row) for one in branches)
+
+
+class PortWithTree(Port):
+    def tree_json(self):
+        return {"nodes": self.nodes}

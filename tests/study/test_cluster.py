@@ -1,0 +1,73 @@
+"""A scheduler and workers as real processes on loopback, each in a folder of its own."""
+
+import json
+import subprocess
+import sys
+
+import distributed
+import pytest
+
+import wekapet
+from tests.support import ENDLESS, cli, environment, mixed, saved, wait_for
+from wekapet.study import cluster
+
+MODELS = ["C4.4", "C4.4-LY", "NBTree", "SVM", "PET-Auto"]
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def dask(tmp_path_factory):
+    processes = []
+
+    def launch(*arguments, **changes):
+        folder = tmp_path_factory.mktemp("node")
+        command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+        processes.append(subprocess.Popen(command, cwd=folder, env=environment(**changes), stderr=subprocess.DEVNULL))
+        return folder
+
+    file = launch("scheduler", "--port", "0", "--scheduler-file", "address.json") / "address.json"
+    wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+    with distributed.Client(json.loads(file.read_text())["address"]) as client:
+
+        def add_workers(count, **changes):
+            for _ in range(count):
+                launch("worker", client.scheduler.address, "--nthreads", "1", "--no-nanny", **changes)
+            client.wait_for_workers(len(processes) - 1, timeout=120)
+            return processes[-1]
+
+        yield client, add_workers
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def test_scores_are_identical_with_a_worker_killed_midway(dask, monkeypatch, tmp_path):
+    client, add_workers = dask
+    victim, sent, run = add_workers(2), [], client.run
+    data, cv = {"one": mixed(), "two": mixed(seed=1)}, wekapet.WekaKFold(10, 2)
+
+    def counting(function, *arguments, **options):
+        if function is cluster._receive:
+            sent.append((arguments[1], *options["workers"]))
+        return run(function, *arguments, **options)
+
+    def kill_midway(done, due):
+        if done > due / 3:
+            victim.kill()
+
+    monkeypatch.setattr(client, "run", counting)
+    results = wekapet.compare(data, MODELS, cv=cv, scheduler=client, progress=kill_midway)
+    assert victim.wait(5) == -9 and results.scores.equals(wekapet.compare(data, MODELS, cv=cv, jobs=1).scores)
+    assert 2 < len(sent) == len(set(sent))
+
+    done = cli("compare", saved(tmp_path), "-m", "NB", "-m", ENDLESS, "--repeats", 1, "--timeout", 3, "--scheduler", client.scheduler.address)
+    assert done.exit_code == 1 and "timed out" in done.stdout and "NB has a mean CLL" in done.stdout
+
+
+def test_a_worker_with_another_weka_is_refused(dask, tmp_path):
+    client, add_workers = dask
+    (tmp_path / "weka" / "core").mkdir(parents=True)
+    (tmp_path / "weka" / "core" / "version.txt").write_text("3-8-1\n")
+    add_workers(1, WEKAPET_JAVA_OPTIONS=f"-Xbootclasspath/a:{tmp_path}")
+    with pytest.raises(wekapet.StudyError, match=r"has Weka 3\.8\.1"):
+        wekapet.compare(mixed(), "NB", scheduler=client)
