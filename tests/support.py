@@ -37,7 +37,9 @@ def mixed(rows=150, seed=0, missing=0.1, numeric=2, nominal=3, classes=3):
         columns[f"n{at}"] = np.where(random.random(rows) < missing, np.nan, cells)
     for at in range(nominal):
         size = 2 + at % 3
-        codes = np.where(random.random(rows) < 0.45, label + at, random.integers(9, size=rows)) % size
+        codes = (
+            np.where(random.random(rows) < 0.45, label + at, random.integers(9, size=rows)) % size
+        )
         codes[random.random(rows) < missing] = -1
         columns[f"c{at}"] = pd.Categorical.from_codes(codes, ["w", "b", "r", "a"][:size])
     y = pd.Categorical.from_codes(label, ["yes", "no", "maybe", "never", "often"][:classes])

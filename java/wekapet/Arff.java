@@ -33,7 +33,19 @@ public final class Arff extends ArffReader {
   public static Object[] parse(byte[] utf8, double[] maxCells) {
     LineNumberReader reader =
         new LineNumberReader(
-            new InputStreamReader(new ByteArrayInputStream(utf8), StandardCharsets.UTF_8));
+            new InputStreamReader(new ByteArrayInputStream(utf8), StandardCharsets.UTF_8)) {
+          private int readsPastTheEnd;
+
+          /** Weka waits for ever for the end of a header line that the file ends in. */
+          @Override
+          public int read() throws IOException {
+            int character = super.read();
+            if (character < 0 && ++readsPastTheEnd > 100) {
+              throw new IOException("premature end of file");
+            }
+            return character;
+          }
+        };
     Arff parser = null;
     try {
       parser = new Arff(reader);

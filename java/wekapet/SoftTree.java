@@ -66,16 +66,20 @@ final class SoftTree {
   }
 
   void addMixture(double[] row, double[] sum) {
-    descend(0, 1, row, sum);
+    reach(0, 1, row, sum);
   }
 
-  private void descend(int node, double weight, double[] row, double[] sum) {
+  private void reach(int node, double weight, double[] row, double[] sum) {
     if (children[node] == 0 || weight < leastWeight) {
       for (int label = 0, at = node * classes; label < classes; label++) {
         sum[label] += weight * estimates[at + label];
       }
-      return;
+    } else {
+      split(node, weight, row, sum);
     }
+  }
+
+  private void split(int node, double weight, double[] row, double[] sum) {
     int first = firstChild[node];
     int end = first + children[node];
     double cell = row[tree.column[node]];
@@ -96,9 +100,10 @@ final class SoftTree {
       parts[child] = totals[child] * (parts[child] + everywhere);
       whole += parts[child];
     }
+    double unit = weight / whole;
     for (int child = first; child < end; child++) {
       if (parts[child] > 0) {
-        descend(child, weight * parts[child] / whole, row, sum);
+        reach(child, unit * parts[child], row, sum);
       }
     }
   }

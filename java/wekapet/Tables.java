@@ -3,6 +3,7 @@ package wekapet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import weka.core.Attribute;
 import weka.core.DenseInstance;
 import weka.core.Instance;
@@ -37,7 +38,7 @@ public final class Tables {
     for (int i = 0; i < columns.length; i++) {
       Attribute attribute = table.attribute(i);
       String[] values = new String[attribute.numValues()];
-      Arrays.setAll(values, attribute::value);
+      Arrays.setAll(values, at -> text(attribute, at));
       double[] weight = {attribute.weight()};
       columns[i] = new Object[] {attribute.name(), kind(attribute), values, weight};
     }
@@ -88,6 +89,14 @@ public final class Tables {
     }
     attribute.setWeight(((double[]) column[3])[0]);
     return attribute;
+  }
+
+  /** A relational value comes across as its rows, a line each. */
+  private static String text(Attribute attribute, int at) {
+    if (!attribute.isRelationValued()) {
+      return attribute.value(at);
+    }
+    return attribute.relation(at).stream().map(Object::toString).collect(Collectors.joining("\n"));
   }
 
   private static String kind(Attribute attribute) {

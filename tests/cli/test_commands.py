@@ -27,21 +27,32 @@ def test_compare_prints_tables_and_writes_its_folder(folder):
     assert f"{own.mean():.2f}±{own.std():.2f} ●" in done.stdout
     assert f"−∞ ({scores['zeros'].sum():,} zeros)" in done.stdout
     assert re.search(r"^NB +· +1/0/0 +1/0/0$", done.stdout, re.MULTILINE)
-    assert re.match(r"data.arff: 150 rows, 2 numeric and 3 nominal columns, 3 classes in 'answer', \d+ missing cells\n", done.stderr)
+    assert re.match(
+        r"data.arff: 150 rows, 2 numeric and 3 nominal columns, 3 classes in 'answer', \d+ missing cells\n",
+        done.stderr,
+    )
     floored = cli("compare", "data.arff", "-m", "CART", "--out", "s", "--floor", "1e-6")
-    assert "floor of 1e-06" in floored.stdout and "−∞" not in floored.stdout and "Resuming" in floored.stderr
+    assert (
+        "floor of 1e-06" in floored.stdout
+        and "−∞" not in floored.stdout
+        and "Resuming" in floored.stderr
+    )
     assert set(pd.read_csv("s/scores.csv")["floor"]) == {1e-6}
 
 
 def test_compare_without_a_file():
     done = cli("compare", "-m", "NB", "--repeats", 1)
-    assert done.exit_code == 0 and all(name in done.stdout for name in ("iris", "wine", "breast_cancer", "digits"))
+    assert done.exit_code == 0 and all(
+        name in done.stdout for name in ("iris", "wine", "breast_cancer", "digits")
+    )
 
 
 def test_a_terminal_gets_a_progress_bar():
     reader, terminal = pty.openpty()
     command = [sys.executable, "-m", "wekapet", "compare", "data.arff", "-m", "NB"]
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, env=environment(TERM="xterm"), timeout=120)
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=terminal, env=environment(TERM="xterm"), timeout=120
+    )
     assert b"100/100" in os.read(reader, 1 << 16) and b"\x1b" not in done.stdout
     os.close(reader)
     os.close(terminal)
@@ -69,7 +80,10 @@ def test_a_terminal_gets_a_progress_bar():
         (["compare", "data.arff", "--out", "data.arff"], "cannot be the study folder"),
         (["compare", "data.arff", "--limit", "rows=3"], "no limit 'rows'"),
         (["fit", "data.arff", "-m", "NB", "--out", "data.arff"], "--overwrite"),
-        (["fit", "data.arff", "-m", "C4.4-M", "--out", "m", "--export-weka", "w"], "partly in Python"),
+        (
+            ["fit", "data.arff", "-m", "C4.4-M", "--out", "m", "--export-weka", "w"],
+            "partly in Python",
+        ),
         (["predict", "data.arff", "data.arff"], "not a model"),
         (["report", "."], "holds no study"),
         (["check", "data.arff", "--against", "NB", "--command", "true {train}"], "{test} or {out}"),
@@ -84,24 +98,45 @@ def test_bad_input_gets_a_short_message_and_status_2(arguments, message):
 def test_rows_without_a_class_are_counted():
     X, y = mixed()
     wekapet.write_data("gaps.arff", X, y.where(y.index > 2))
-    assert "left out 3 rows without a class" in cli("compare", "gaps.arff", "-m", "NB", "--repeats", 1).stderr
+    assert (
+        "left out 3 rows without a class"
+        in cli("compare", "gaps.arff", "-m", "NB", "--repeats", 1).stderr
+    )
 
 
 def test_models_and_doctor():
     listed = cli("models").stdout
     assert all(f"\n{name} " in listed for name in NAMED) and "trees.J48 -O -U -A" in listed
-    assert re.search(r"Python .*Bridge .*Java .*Weka +3\.9.*Heap .*right probability", cli("doctor").stdout, re.DOTALL)
+    assert re.search(
+        r"Python .*Bridge .*Java .*Weka +3\.9.*Heap .*right probability",
+        cli("doctor").stdout,
+        re.DOTALL,
+    )
 
 
 def test_fit_predict_and_show(folder):
-    assert cli("fit", "data.arff", "-m", "C4.4-M", "--preprocess", "paper", "--out", "m").exit_code == 0
+    assert (
+        cli("fit", "data.arff", "-m", "C4.4-M", "--preprocess", "paper", "--out", "m").exit_code
+        == 0
+    )
     X, y = mixed()
     expected = wekapet.Preprocessed(wekapet.make_model("C4.4-M")).fit(X, y).predict_distribution(X)
     (folder / "p.csv").write_text(cli("predict", "m", "data.arff").stdout)
     found = pd.read_csv("p.csv", float_precision="round_trip")
-    assert list(found.pop("predicted")) == list(expected.idxmax(axis=1)) and found.equals(expected.add_prefix("p_"))
+    assert list(found.pop("predicted")) == list(expected.idxmax(axis=1)) and found.equals(
+        expected.add_prefix("p_")
+    )
     (folder / "costs.csv").write_text(",maybe,no,yes\nyes,1,1,0\nno,1e6,0,1e6\nmaybe,0,1,1\n")
-    assert {line[:3] for line in cli("predict", "m", "data.arff", "--costs", "costs.csv").stdout.splitlines()[1:]} == {"no,"}
-    assert "Expected cost" in cli("compare", "data.arff", "-m", "NB", "--repeats", 1, "--costs", "costs.csv").stdout
+    assert {
+        line[:3]
+        for line in cli("predict", "m", "data.arff", "--costs", "costs.csv").stdout.splitlines()[1:]
+    } == {"no,"}
+    assert (
+        "Expected cost"
+        in cli("compare", "data.arff", "-m", "NB", "--repeats", 1, "--costs", "costs.csv").stdout
+    )
     assert cli("show", "m", "--format", "svg", "--depth", 2).stdout.startswith("<svg")
-    assert f"yes {expected['yes'][4]:.3f}" in cli("show", "m", "--explain", "data.arff", "--row", 4).stdout.splitlines()[-1]
+    assert (
+        f"yes {expected['yes'][4]:.3f}"
+        in cli("show", "m", "--explain", "data.arff", "--row", 4).stdout.splitlines()[-1]
+    )

@@ -16,6 +16,8 @@ class Port:
         self.columns = {name: list(X[name].cat.categories) for name in X}
         self.classes_ = list(y.cat.categories)
         self.nodes = []
+        # J48 leaves columns with very many values out of the average gain, unless all are so.
+        self.few = [len(values) < 0.3 * len(y) - 1e-6 for values in self.columns.values()]
         self.grow(self.codes(X), y.cat.codes.to_numpy(), np.ones(len(y)))
         return self
 
@@ -55,8 +57,11 @@ class Port:
                 split = bits(np.append(table.sum(axis=1), weights[~known].sum()))
                 scores[column] = gain, gain if self.fault == "gain" else gain / split
         best, most = None, 0
+        gains = [
+            gain for column, (gain, _) in scores.items() if self.few[column] or not any(self.few)
+        ]
         for column, (gain, score) in list(scores.items())[:: -1 if self.fault == "last tie" else 1]:
-            if gain >= np.mean([one for one, _ in scores.values()]) - 1e-3 and score > most + 1e-6:
+            if gains and gain >= np.mean(gains) - 1e-3 and score > most + 1e-6:
                 best, most = column, score
         return best
 
@@ -78,7 +83,9 @@ class Port:
             code = np.argmax([branch["share"] for branch in branches])
         if code >= 0:
             return self.answer(self.nodes[branches[code]["node"]], node, row)
-        return sum(one["share"] * self.answer(self.nodes[one["node"]], node, row) for one in branches)
+        return sum(
+            one["share"] * self.answer(self.nodes[one["node"]], node, row) for one in branches
+        )
 
 
 class PortWithTree(Port):

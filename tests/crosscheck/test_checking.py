@@ -40,8 +40,19 @@ def test_categorical_nb_agrees_once_it_is_set_up_like_weka():
 
 
 def test_a_port_in_another_language(tmp_path):
-    arguments = ["check", saved(tmp_path, **SHAPE), "--against", "NB", "--data-format", "arff", "--command"]
-    right, wrong = cli(*arguments, awk(1), "--tolerance", 1e-12), cli(*arguments, awk(0.5), "--json")
+    arguments = [
+        "check",
+        saved(tmp_path, **SHAPE),
+        "--against",
+        "NB",
+        "--data-format",
+        "arff",
+        "--command",
+    ]
+    right, wrong = (
+        cli(*arguments, awk(1), "--tolerance", 1e-12),
+        cli(*arguments, awk(0.5), "--json"),
+    )
     assert (right.exit_code, wrong.exit_code) == (0, 1) and right.stdout.startswith("AGREES")
     assert "your pseudo-count is 0.5, not 1" in json.loads(wrong.stdout)["findings"][0]["text"]
 
@@ -49,20 +60,49 @@ def test_a_port_in_another_language(tmp_path):
 @pytest.mark.parametrize("data", [COMPLETE, WITH_GAPS], ids=["complete", "with gaps"])
 def test_a_right_tree_agrees_node_for_node(data):
     verdict = wekapet.check(data, "C4.4", estimator=PortWithTree(), tolerance=1e-12)
-    assert verdict.agrees and (verdict.trees_compared, verdict.departure, verdict.findings) == (10, None, [])
+    assert verdict.agrees and (verdict.trees_compared, verdict.departure, verdict.findings) == (
+        10,
+        None,
+        [],
+    )
 
 
 @pytest.mark.parametrize(
     ("port", "against", "data", "expected"),
     [
         (Port("pseudo-count"), "C4.4", COMPLETE, {"configuration": "your pseudo-count is 0.5."}),
-        (Port("2006"), "C4.4", COMPLETE, {"sums": "do not sum to one", "configuration": "as in 2006"}),
-        (Port(), "J48 -U -A", COMPLETE, {"configuration": "Equal to J48 -U -O -A: your tree is not collapsed."}),
-        (Port(collapse=True), "C4.4", COMPLETE, {"configuration": "Equal to J48 -U -A: your tree is collapsed."}),
+        (
+            Port("2006"),
+            "C4.4",
+            COMPLETE,
+            {"sums": "do not sum to one", "configuration": "as in 2006"},
+        ),
+        (
+            Port(),
+            "J48 -U -A",
+            COMPLETE,
+            {"configuration": "Equal to J48 -U -O -A: your tree is not collapsed."},
+        ),
+        (
+            Port(collapse=True),
+            "C4.4",
+            COMPLETE,
+            {"configuration": "Equal to J48 -U -A: your tree is collapsed."},
+        ),
         (Port("gain"), "C4.4", COMPLETE, {"configuration": "information gain, not gain ratio"}),
         (Port("swapped"), "C4.4", COMPLETE, {"class_order": "your 'yes' is Weka's 'maybe'"}),
-        (Port("one branch"), "C4.4", WITH_GAPS, {"configuration": "largest branch only", "missing_values": "All"}),
-        (Port("empty"), "C4.4", COMPLETE, {"configuration": "give 1/K", "empty_leaves": "reach an empty leaf"}),
+        (
+            Port("one branch"),
+            "C4.4",
+            WITH_GAPS,
+            {"configuration": "largest branch only", "missing_values": "All"},
+        ),
+        (
+            Port("empty"),
+            "C4.4",
+            COMPLETE,
+            {"configuration": "give 1/K", "empty_leaves": "reach an empty leaf"},
+        ),
         (Port("last tie"), "C4.4", COMPLETE, {"ties": "tie in gain ratio"}),
     ],
     ids=lambda value: getattr(value, "fault", ""),
@@ -73,7 +113,10 @@ def test_a_planted_fault_is_caught_and_nothing_else_is_blamed(port, against, dat
     assert not verdict and found.keys() == expected.keys(), verdict
     assert all(text in found[kind] for kind, text in expected.items()), verdict
     worst = verdict.worst_rows[0]
-    assert max(abs(worst.weka[name] - worst.candidate[name]) for name in worst.weka) == verdict.largest_difference
+    assert (
+        max(abs(worst.weka[name] - worst.candidate[name]) for name in worst.weka)
+        == verdict.largest_difference
+    )
     assert worst.paths[0] in str(verdict)
 
 
@@ -81,7 +124,9 @@ def test_a_tree_shows_where_it_departs():
     by_gain = wekapet.check(COMPLETE, "C4.4", estimator=PortWithTree("gain"), cv=3).departure
     assert not by_gain.is_tie and "highest information gain" in by_gain.reason
     assert max(by_gain.columns, key=lambda one: one.information_gain).column in by_gain.candidate
-    assert len(by_gain.columns) == 6 and all(0 < one.gini < 1 for one in by_gain.columns if one.can_split)
+    assert len(by_gain.columns) == 6 and all(
+        0 < one.gini < 1 for one in by_gain.columns if one.can_split
+    )
     tie = wekapet.check(COMPLETE, "C4.4", estimator=PortWithTree("last tie"), cv=2)
     assert tie.departure.is_tie and "mere tie" in str(tie)
 
@@ -94,7 +139,9 @@ def test_dependence_on_the_order_of_columns():
         def predict_proba(self, X):
             return super().predict_proba(X.iloc[:, :4])
 
-    assert findings(wekapet.check(COMPLETE, "C4.4", estimator=FirstColumns(), cv=3)).keys() == {"column_order"}
+    assert findings(wekapet.check(COMPLETE, "C4.4", estimator=FirstColumns(), cv=3)).keys() == {
+        "column_order"
+    }
 
 
 def test_labels_only_where_a_tie_is_no_disagreement():
@@ -103,7 +150,9 @@ def test_labels_only_where_a_tie_is_no_disagreement():
             self.port = Port().fit(X, y)
 
         def predict(self, X):
-            return np.array(self.port.classes_[::-1])[self.port.predict_proba(X)[:, ::-1].argmax(axis=1)]
+            return np.array(self.port.classes_[::-1])[
+                self.port.predict_proba(X)[:, ::-1].argmax(axis=1)
+            ]
 
     assert wekapet.check(COMPLETE, "C4.4", estimator=LastOfTheBest).agrees
     verdict = wekapet.check(COMPLETE, "NB", estimator=LastOfTheBest)
@@ -113,12 +162,21 @@ def test_labels_only_where_a_tie_is_no_disagreement():
 
 def test_shrinking_writes_a_small_file_that_still_disagrees(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    small = wekapet.check(COMPLETE, "C4.4", estimator=Port("gain"), cv=3, minimize="small.arff").minimized
+    small = wekapet.check(
+        COMPLETE, "C4.4", estimator=Port("gain"), cv=3, minimize="small.arff"
+    ).minimized
     assert small.runs <= 300 and small.training_rows <= 25 and small.columns <= 4
     Path("faulty.py").write_text("from tests.crosscheck.port import Port\nmodel = Port('gain')")
     for name, status in (("faulty:model", 1), ("tests.crosscheck.port:Port", 0)):
-        assert cli("check", "small.arff", "--against", "C4.4", "--estimator", name, "--last-row").exit_code == status
-    cut_short = wekapet.check(COMPLETE, "C4.4", estimator=Port("gain"), cv=3, minimize="two.arff", budget=2)
+        assert (
+            cli(
+                "check", "small.arff", "--against", "C4.4", "--estimator", name, "--last-row"
+            ).exit_code
+            == status
+        )
+    cut_short = wekapet.check(
+        COMPLETE, "C4.4", estimator=Port("gain"), cv=3, minimize="two.arff", budget=2
+    )
     assert (cut_short.minimized.runs, cut_short.minimized.complete) == (2, False)
 
 
@@ -126,14 +184,19 @@ def test_a_port_can_test_itself_from_the_kit(tmp_path):
     path, kit = saved(tmp_path, **SHAPE), tmp_path / "kit"
     assert cli("folds", path, "--out", kit, "-m", "C4.4", "-m", "NB", "--repeats", 2).exit_code == 0
     manifest = json.loads((kit / "manifest.json").read_text())
-    types = {one["name"]: pd.CategoricalDtype(one["values"]) for one in [*manifest["columns"], manifest["class"]]}
+    types = {
+        one["name"]: pd.CategoricalDtype(one["values"])
+        for one in [*manifest["columns"], manifest["class"]]
+    }
     X = pd.read_csv(kit / "data.csv", dtype=types)
     y, folds = X.pop("answer"), pd.read_csv(kit / "folds.csv").query("repeat == 2 and fold == 3")
     train, test = (folds.query("role == @role")["row"].tolist() for role in ("train", "test"))
     assert train == list(wekapet.WekaKFold(10, 2).split(X, y))[12][0].tolist()
     answers = kit / manifest["models"]["C4.4"]["folder"] / "probabilities.csv"
     expected = pd.read_csv(answers).query("repeat == 2 and fold == 3").filter(like="p_")
-    np.testing.assert_allclose(Port().fit(X.iloc[train], y[train]).predict_proba(X.iloc[test]), expected, 0, 1e-12)
+    np.testing.assert_allclose(
+        Port().fit(X.iloc[train], y[train]).predict_proba(X.iloc[test]), expected, 0, 1e-12
+    )
 
     check = ["check", path, "--predictions", answers, "--tolerance", 0]
     tree = ["--tree", answers.parent / "trees" / "repeat2-fold3.json"]
@@ -165,16 +228,40 @@ def test_a_bad_command_gets_a_clear_message_and_leaves_no_process(tmp_path, code
     verdict = wekapet.check(COMPLETE, "NB", command=command, timeout=2 if "sleep" in code else 60)
     assert not verdict and message in verdict.failure and "fold 1" in str(verdict)
     pid = int((tmp_path / "pid").read_text())
-    wait_for(lambda: not any(one.pid == pid and one.info["status"] != "zombie" for one in psutil.process_iter(["status"])), 10)
+    wait_for(
+        lambda: (
+            not any(
+                one.pid == pid and one.info["status"] != "zombie"
+                for one in psutil.process_iter(["status"])
+            )
+        ),
+        10,
+    )
 
 
 @pytest.mark.parametrize(
     ("body", "status", "message"),
-    [("time.sleep(999)", 1, "timed out"), ("1 / 0", 1, "ZeroDivisionError"), ("os._exit(3)", 1, "died"), (":", 2, "no estimator")],
+    [
+        ("time.sleep(999)", 1, "timed out"),
+        ("1 / 0", 1, "ZeroDivisionError"),
+        ("os._exit(3)", 1, "died"),
+        (":", 2, "no estimator"),
+    ],
 )
 def test_a_bad_estimator(tmp_path, body, status, message):
-    (tmp_path / "bad.py").write_text(f"import os, time\nclass Bad:\n    def fit(self, X, y):\n        {body}")
+    (tmp_path / "bad.py").write_text(
+        f"import os, time\nclass Bad:\n    def fit(self, X, y):\n        {body}"
+    )
     before = set(psutil.Process().children(recursive=True))
-    done = cli("check", saved(tmp_path), "--against", "NB", "--estimator", f"{tmp_path}/bad.py:Bad", "--timeout", 2)
+    done = cli(
+        "check",
+        saved(tmp_path),
+        "--against",
+        "NB",
+        "--estimator",
+        f"{tmp_path}/bad.py:Bad",
+        "--timeout",
+        2,
+    )
     assert done.exit_code == status and message in done.output
     assert set(psutil.Process().children(recursive=True)) <= before

@@ -25,7 +25,9 @@ def test_seeds(kind):
     assert one.equals(again) and not np.allclose(one, other)
 
 
-@pytest.mark.parametrize("spec", ["synthetic:tre", "synthetic:tree,rows=0", "synthetic:tree,size=3"])
+@pytest.mark.parametrize(
+    "spec", ["synthetic:tre", "synthetic:tree,rows=0", "synthetic:tree,size=3"]
+)
 def test_a_wrong_generator_is_named(spec):
     with pytest.raises(wekapet.DataError, match=spec):
         wekapet.compare(spec)

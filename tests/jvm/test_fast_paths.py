@@ -20,7 +20,8 @@ NOMINAL_DATA += ["C4.5-L&B", "J48 -M 1 -S", "PET-Auto"]
 
 def both(model, data, train, test):
     fitted = [
-        wekapet.make_model(model)._learn(Training(data, train, speed)) for speed in ("stock", "fastest")
+        wekapet.make_model(model)._learn(Training(data, train, speed))
+        for speed in ("stock", "fastest")
     ]
     stock, fast = (one.distribution(Rows(data, test)) for one in fitted)
     assert stock.tobytes() == fast.tobytes()

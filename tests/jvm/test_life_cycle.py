@@ -74,7 +74,9 @@ def test_running_out_of_heap_says_how_to_raise_it():
 
 
 def test_a_java_exception_is_typed_and_keeps_its_message():
-    with pytest.raises(wekapet.WekaError, match="Cannot handle multi-valued nominal class") as caught:
+    with pytest.raises(
+        wekapet.WekaError, match="Cannot handle multi-valued nominal class"
+    ) as caught:
         wekapet.WekaClassifier("weka.classifiers.functions.SGD").fit([[1], [2], [3]], list("abc"))
     assert caught.value.java_class == "weka.core.UnsupportedAttributeTypeException"
 

@@ -19,7 +19,9 @@ P = np.array([[0.85, 0.15], [0.85, 0.15], [0.25, 0.75], [0.25, 0.75], [0.25, 0.7
 @st.composite
 def forecasts(draw):
     random, classes = np.random.default_rng(draw(st.integers(0, 999))), draw(st.integers(2, 6))
-    y = np.concatenate([np.arange(classes), random.integers(classes, size=draw(st.integers(0, 60)))])
+    y = np.concatenate(
+        [np.arange(classes), random.integers(classes, size=draw(st.integers(0, 60)))]
+    )
     votes = random.integers(1, 4, (len(y), classes))
     return y, votes / votes.sum(axis=1, keepdims=True), random.integers(1, 4, len(y))
 
@@ -32,11 +34,21 @@ def test_against_scikit_learn(case):
     expected = np.mean(columns) if binary else reference.roc_auc_score(y, p, multi_class="ovo")
     assert metrics.m_measure(y, p) == pytest.approx(expected, abs=1e-12)
     assert metrics.cll(y, p) == pytest.approx(-reference.log_loss(y, p, normalize=False))
-    assert metrics.log_loss(y, p, sample_weight=weights) == pytest.approx(reference.log_loss(y, p, sample_weight=weights))
-    assert metrics.brier(y, p) == pytest.approx(reference.brier_score_loss(y, p, scale_by_half=False))
+    assert metrics.log_loss(y, p, sample_weight=weights) == pytest.approx(
+        reference.log_loss(y, p, sample_weight=weights)
+    )
+    assert metrics.brier(y, p) == pytest.approx(
+        reference.brier_score_loss(y, p, scale_by_half=False)
+    )
 
 
-@pytest.mark.parametrize("name", sorted(set(metrics.__all__) - {"cll_scorer", "m_measure_scorer", "count_zeros", "expected_cost", "least_cost_class"}))
+@pytest.mark.parametrize(
+    "name",
+    sorted(
+        set(metrics.__all__)
+        - {"cll_scorer", "m_measure_scorer", "count_zeros", "expected_cost", "least_cost_class"}
+    ),
+)
 @given(case=forecasts())
 def test_a_weight_is_a_repeated_row(name, case):
     y, p, weights = case
@@ -64,7 +76,9 @@ def test_the_two_rmses_differ():
 
 
 def test_errors_from_the_truth():
-    one = Forecasts(np.array([0]), np.array([[0.5, 0.25, 0.25]]), np.ones(1), truth=np.array([[0.75, 0.25, 0]]))
+    one = Forecasts(
+        np.array([0]), np.array([[0.5, 0.25, 0.25]]), np.ones(1), truth=np.array([[0.75, 0.25, 0]])
+    )
     assert one.kl() == pytest.approx(0.75 * math.log(1.5))
     assert one.truth_error() == 0.125
 
@@ -72,14 +86,23 @@ def test_errors_from_the_truth():
 def test_a_zero_is_minus_infinity_unless_floored():
     table = pd.read_csv(INPUTS / "zero_probability.csv")
     y, p = table.pop("actual"), table.rename(columns=lambda name: name[2:])
-    assert (metrics.cll(y, p), metrics.count_zeros(y, p), metrics.m_measure(y, p)) == (-math.inf, 1, 0.625)
+    assert (metrics.cll(y, p), metrics.count_zeros(y, p), metrics.m_measure(y, p)) == (
+        -math.inf,
+        1,
+        0.625,
+    )
     assert metrics.cll(y, p, floor=0.01) == pytest.approx(math.log(0.8 * 0.01 * 0.7 * 0.95))
     assert math.isnan(metrics.m_measure(y[:2], p[:2]))
 
 
 @pytest.mark.parametrize(
     ("y", "p", "message"),
-    [(Y, P * 1.1, "sum to one"), (Y, P * np.nan, "sum to one"), (Y[:3], P[:3], "labels="), (Y, P[:2], "5 rows")],
+    [
+        (Y, P * 1.1, "sum to one"),
+        (Y, P * np.nan, "sum to one"),
+        (Y[:3], P[:3], "labels="),
+        (Y, P[:2], "5 rows"),
+    ],
 )
 def test_what_cannot_be_scored_is_refused(y, p, message):
     with pytest.raises(wekapet.DataError, match=message):
@@ -87,4 +110,7 @@ def test_what_cannot_be_scored_is_refused(y, p, message):
 
 
 def test_no_jvm_is_needed():
-    succeeds("import wekapet; assert wekapet.metrics.cll([0, 1], [[1, 0], [0, 1]]) == 0", JAVA_HOME="/no/java")
+    succeeds(
+        "import wekapet; assert wekapet.metrics.cll([0, 1], [[1, 0], [0, 1]]) == 0",
+        JAVA_HOME="/no/java",
+    )

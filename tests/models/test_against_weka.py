@@ -37,7 +37,9 @@ DEBIAN_WEKA = Path("/usr/share/java/weka.jar")
 
 def assert_equal_to_experimenter(weka, path, instances, preprocess):
     cv = wekapet.WekaKFold(4, 2)
-    results = wekapet.compare(path, COMMANDS, cv=cv, preprocess=preprocess, floor=SMALLEST_PROBABILITY)
+    results = wekapet.compare(
+        path, COMMANDS, cv=cv, preprocess=preprocess, floor=SMALLEST_PROBABILITY
+    )
     named = wekapet.compare(path, list(COMMANDS), cv=cv, preprocess=preprocess, floor=results.floor)
     assert named.scores.equals(results.scores)
     for name, command in COMMANDS.items():
@@ -74,10 +76,13 @@ def test_every_native_model_equals_the_experimenter(weka, request, tmp_path, sou
 def test_per_fold_preprocessing_equals_a_filtered_classifier(weka, tmp_path):
     path = saved(tmp_path)
     wrap = "weka.classifiers.meta.FilteredClassifier -F weka.filters.unsupervised.attribute"
-    command = f"{wrap}.ReplaceMissingValues -W {wrap.replace(' -F', ' -- -F')}.Discretize -W {J48} -- -A"
+    command = (
+        f"{wrap}.ReplaceMissingValues -W {wrap.replace(' -F', ' -- -F')}.Discretize -W {J48} -- -A"
+    )
     expected = [fold["cll"] for fold in weka.run(weka.read_arff(path.read_text()), command)]
     per_fold, whole = (
-        wekapet.compare(path, "C4.5-L", cv=10, preprocess=how).scores["cll"] for how in ("per-fold", "paper")
+        wekapet.compare(path, "C4.5-L", cv=10, preprocess=how).scores["cll"]
+        for how in ("per-fold", "paper")
     )
     np.testing.assert_allclose(per_fold, expected, 0, 1e-9)
     assert not np.allclose(whole, expected)
@@ -90,11 +95,15 @@ def test_nbtree_equals_debians(uci, tmp_path, binned):
     ours, split_somewhere = {}, False
     for name in ("iris", "vote", "breast-cancer", "hepatitis", "glass", "heart-c", "labor"):
         data = dataset_of(*quietly(uci / f"{name}.arff"))
-        (tmp_path / f"{name}.arff").write_text(arff_text(Recipe.fit(data)[1] if binned else data, name))
+        (tmp_path / f"{name}.arff").write_text(
+            arff_text(Recipe.fit(data)[1] if binned else data, name)
+        )
         X, y = quietly(tmp_path / f"{name}.arff")
         model = wekapet.NBTree().fit(X, y)
         ours[name] = model.predict_distribution(X)
-        split_somewhere |= int(re.search(r"Number of Leaves\s*:\s*(\d+)", model.model_text())[1]) > 1
+        split_somewhere |= (
+            int(re.search(r"Number of Leaves\s*:\s*(\d+)", model.model_text())[1]) > 1
+        )
     done = succeeds(f"""
         import json, pathlib, jpype
         from tests import experimenter as weka
@@ -153,5 +162,7 @@ def test_wekas_command_line_loads_an_exported_model(tmp_path, name):
          "-l", "m.model", "-T", "data.arff", "-classifications", output],
         cwd=tmp_path, env=environment(WEKA_HOME=tmp_path), capture_output=True, text=True, check=True,
     ).stdout  # fmt: skip
-    rows = [line.replace("*", "").split(",")[-3:] for line in printed.splitlines() if line[:1].isdigit()]
+    rows = [
+        line.replace("*", "").split(",")[-3:] for line in printed.splitlines() if line[:1].isdigit()
+    ]
     np.testing.assert_allclose(np.array(rows, float), model.predict_distribution(X), 0, 1e-11)

@@ -31,7 +31,9 @@ def model(request, fitted):
 
 def test_rows_sum_to_one(model):
     table = model.predict_distribution(NEW)
-    assert list(table.columns) == ["yes", "no", "maybe"] and list(model.classes_) == sorted(table.columns)
+    assert list(table.columns) == ["yes", "no", "maybe"] and list(model.classes_) == sorted(
+        table.columns
+    )
     assert (table >= 0).all(axis=None)
     np.testing.assert_allclose(table.sum(axis=1), 1, 0, 1e-12)
     assert np.array_equal(model.predict_proba(NEW), table[model.classes_])
@@ -72,7 +74,9 @@ def test_stored_models_predict_identically_in_a_new_process(fitted, tmp_path):
         wekapet.save(model, tmp_path / f"{at}.wekapet")
     joblib.dump(list(fitted.values()), tmp_path / "all.joblib")
     (tmp_path / "all.pickle").write_bytes(pickle.dumps(list(fitted.values())))
-    pd.to_pickle((NEW, [one.predict_distribution(NEW) for one in fitted.values()]), tmp_path / "due")
+    pd.to_pickle(
+        (NEW, [one.predict_distribution(NEW) for one in fitted.values()]), tmp_path / "due"
+    )
     succeeds(
         """
         import pickle, joblib, pandas as pd

@@ -72,7 +72,9 @@ def test_rows_without_a_class_are_left_out_with_a_count():
     X, y = mixed()
     with pytest.warns(wekapet.WekapetWarning, match="left out 10 rows without a class"):
         model = wekapet.Bagging().fit(X, y.where(y.index >= 10))
-    assert np.array_equal(model.predict_proba(X), wekapet.Bagging().fit(X[10:], y[10:]).predict_proba(X))
+    assert np.array_equal(
+        model.predict_proba(X), wekapet.Bagging().fit(X[10:], y[10:]).predict_proba(X)
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,9 +100,16 @@ def test_a_wrong_parameter_is_named(model, message):
 
 
 def test_typed_parameters_reach_weka():
-    assert wekapet.J48(confidence=0.1, min_leaf=5, binary_splits=True).command_line().endswith("J48 -B -C 0.1 -M 5")
+    assert (
+        wekapet.J48(confidence=0.1, min_leaf=5, binary_splits=True)
+        .command_line()
+        .endswith("J48 -B -C 0.1 -M 5")
+    )
     assert "RBFKernel -C 250007 -G 0.5" in wekapet.SMO(kernel="rbf", gamma=0.5).command_line()
-    assert wekapet.WekaClassifier("JRip", ["-N", 4]).command_line() == wekapet.make_model("JRip -N 4").command_line()
+    assert (
+        wekapet.WekaClassifier("JRip", ["-N", 4]).command_line()
+        == wekapet.make_model("JRip -N 4").command_line()
+    )
 
 
 def test_a_filter_learns_from_training_rows_and_keeps_the_index():
@@ -109,7 +118,10 @@ def test_a_filter_learns_from_training_rows_and_keeps_the_index():
     found = step.transform(pd.DataFrame({"x": [5.0, 20]}, index=["p", "q"]))
     assert found["x"].to_dict() == {"p": 0.5, "q": 2}
     binned = wekapet.WekaFilter("weka.filters.supervised.attribute.Discretize")
-    assert list(binned.fit_transform(np.arange(20)[:, None], np.arange(20) // 10)["x0"].cat.codes) == [0] * 10 + [1] * 10
+    assert (
+        list(binned.fit_transform(np.arange(20)[:, None], np.arange(20) // 10)["x0"].cat.codes)
+        == [0] * 10 + [1] * 10
+    )
 
 
 @pytest.mark.parametrize("name", ["Resample -Z 50", "Randomize"])
@@ -127,7 +139,9 @@ def test_text_columns_are_wekas_strings(tmp_path):
     X = pd.DataFrame({"note": ["red fox", "red hen", "blue jay", "blue whale"] * 3})
     words = wekapet.WekaFilter("StringToWordVector", text_columns=["note"])
     wekapet.save(make_pipeline(words, wekapet.J48()).fit(X, list("rrbb") * 3), tmp_path / "m")
-    assert list(wekapet.load(tmp_path / "m").predict(pd.DataFrame({"note": ["a red car", "blue"]}))) == ["r", "b"]
+    assert list(
+        wekapet.load(tmp_path / "m").predict(pd.DataFrame({"note": ["a red car", "blue"]}))
+    ) == ["r", "b"]
 
 
 def test_least_cost_by_hand():

@@ -23,7 +23,9 @@ def test_test_rows_cannot_influence_it():
     changed = dataclasses.replace(data, values=values, labels=labels)
     one, other = (wekapet.PETAuto()._learn(Training(table, train)) for table in (data, changed))
     assert one.smoother.get_params() == other.smoother.get_params()
-    assert np.array_equal(one.distribution(Rows(data, test))[0], other.distribution(Rows(changed, test))[0])
+    assert np.array_equal(
+        one.distribution(Rows(data, test))[0], other.distribution(Rows(changed, test))[0]
+    )
 
 
 @given(problem=problems())
@@ -57,7 +59,12 @@ def test_it_smooths_noise_more_than_a_clean_rule():
     noise = wekapet.PETAuto().fit(X, np.random.default_rng(0).permutation(y))
     clean = wekapet.PETAuto().fit(X, X["c1"])
     new, _ = mixed(seed=3, missing=0)
-    assert noise.predict_proba(new).max(axis=1).mean() < 0.5 < 0.99 < clean.predict_proba(new).max(axis=1).min()
+    assert (
+        noise.predict_proba(new).max(axis=1).mean()
+        < 0.5
+        < 0.99
+        < clean.predict_proba(new).max(axis=1).min()
+    )
 
 
 @pytest.mark.parametrize(

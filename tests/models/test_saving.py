@@ -38,7 +38,9 @@ def test_version_1_files_open(path):
     rows = wekapet.read_data(RELEASED / "data.arff")[0][:5]
     model = wekapet.load(path)
     found = model.predict_proba(rows) if hasattr(model, "predict_proba") else model.predict(rows)
-    np.testing.assert_allclose(found, json.loads((RELEASED / "expected.json").read_text())[path.stem], 0, 1e-12)
+    np.testing.assert_allclose(
+        found, json.loads((RELEASED / "expected.json").read_text())[path.stem], 0, 1e-12
+    )
 
 
 @pytest.mark.parametrize(
@@ -51,7 +53,9 @@ def test_the_allow_list_covers_wekas_classifiers(name, tmp_path):
     rows = X.assign(day=pd.date_range("2024-01-01", periods=len(X)))
     model = wekapet.make_model(name).fit(rows, Y)
     wekapet.save(model, tmp_path / "m")
-    assert np.array_equal(wekapet.load(tmp_path / "m").predict_proba(rows), model.predict_proba(rows))
+    assert np.array_equal(
+        wekapet.load(tmp_path / "m").predict_proba(rows), model.predict_proba(rows)
+    )
 
 
 def test_the_file_names_the_versions_that_made_it(content):
@@ -64,30 +68,42 @@ def test_the_file_names_the_versions_that_made_it(content):
 def test_damage_gives_an_error_or_the_same_model(content, tmp_path_factory, share, cut):
     folder, at = tmp_path_factory.mktemp("damaged"), int(share * len(content))
     (folder / "whole").write_bytes(content)
-    (folder / "m").write_bytes(content[:at] + (b"" if cut else bytes([content[at] ^ 255]) + content[at + 1 :]))
+    (folder / "m").write_bytes(
+        content[:at] + (b"" if cut else bytes([content[at] ^ 255]) + content[at + 1 :])
+    )
     try:
         model = wekapet.load(folder / "m")
     except wekapet.ModelFileError as error:
         assert str(folder / "m") in str(error)
     else:
         assert not cut
-        assert np.array_equal(model.predict_proba(X), wekapet.load(folder / "whole").predict_proba(X))
+        assert np.array_equal(
+            model.predict_proba(X), wekapet.load(folder / "whole").predict_proba(X)
+        )
 
 
 def test_foreign_and_newer_files(content, tmp_path):
     newer = rewritten(content, lambda name, part: part.replace(b'"version": 1', b'"version": 2'))
-    for stored, message in ((pickle.dumps(1), "not a model"), (b"\xac\xed\0\5", "Weka's own"), (newer, "newer")):
+    for stored, message in (
+        (pickle.dumps(1), "not a model"),
+        (b"\xac\xed\0\5", "Weka's own"),
+        (newer, "newer"),
+    ):
         (tmp_path / "m").write_bytes(stored)
         with pytest.raises(wekapet.ModelFileError, match=message):
             wekapet.load(tmp_path / "m")
 
 
-@pytest.mark.parametrize("name", ["java.util.PriorityQueue", "weka.classifiers.misc.SerializedClassifier"])
+@pytest.mark.parametrize(
+    "name", ["java.util.PriorityQueue", "weka.classifiers.misc.SerializedClassifier"]
+)
 def test_a_class_off_the_allow_list_is_not_deserialised(weka, content, tmp_path, name):
     stream = weka.jpype.JClass("java.io.ByteArrayOutputStream")()
     weka.jpype.JClass("weka.core.SerializationHelper").write(stream, weka.jpype.JClass(name)())
     other = bytes(memoryview(stream.toByteArray()))
-    (tmp_path / "m").write_bytes(rewritten(content, lambda entry, part: other if entry.endswith(".ser") else part))
+    (tmp_path / "m").write_bytes(
+        rewritten(content, lambda entry, part: other if entry.endswith(".ser") else part)
+    )
     with pytest.raises(wekapet.ModelFileError, match=f"{name} is not on the allow-list"):
         wekapet.load(tmp_path / "m")
 

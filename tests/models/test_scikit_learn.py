@@ -16,7 +16,10 @@ import wekapet
 from tests.support import mixed
 from wekapet.metrics import cll_scorer, m_measure_scorer
 
-WEIGHTS = "check_sample_weight_equivalence_on_dense_data", "check_sample_weight_equivalence_on_sparse_data"
+WEIGHTS = (
+    "check_sample_weight_equivalence_on_dense_data",
+    "check_sample_weight_equivalence_on_sparse_data",
+)
 
 
 def weights_are_not_copies(reason):
@@ -43,12 +46,16 @@ ESTIMATORS = [
 ]
 
 
-@pytest.mark.parametrize(("estimator", "excused"), ESTIMATORS, ids=lambda value: type(value).__name__)
+@pytest.mark.parametrize(
+    ("estimator", "excused"), ESTIMATORS, ids=lambda value: type(value).__name__
+)
 def test_check_estimator(estimator, excused):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         outcomes = check_estimator(estimator, expected_failed_checks=excused, on_fail=None)
-    assert {one["check_name"]: one["exception"] for one in outcomes if one["status"] == "failed"} == {}
+    assert {
+        one["check_name"]: one["exception"] for one in outcomes if one["status"] == "failed"
+    } == {}
     assert {one["check_name"] for one in outcomes if one["status"] == "xfail"} == set(excused)
 
 
@@ -63,7 +70,11 @@ def data(request):
 def test_cross_val_score_equals_compare(data):
     cv, model = wekapet.WekaKFold(5), wekapet.make_model("C4.4")
     scores = wekapet.compare(data, "C4.4", cv=cv).scores
-    for scoring, column in ((cll_scorer, "cll"), (m_measure_scorer, "auc"), ("accuracy", "accuracy")):
+    for scoring, column in (
+        (cll_scorer, "cll"),
+        (m_measure_scorer, "auc"),
+        ("accuracy", "accuracy"),
+    ):
         found = cross_val_score(clone(model), *data, cv=cv, scoring=scoring)
         np.testing.assert_allclose(found, scores[column], 0, 1e-12)
 
@@ -81,8 +92,12 @@ def test_a_parallel_grid_search_over_a_pipeline(data):
     steps = wekapet.WekaFilter("ReplaceMissingValues"), wekapet.make_model("C4.4-M")
     cv, values = wekapet.WekaKFold(3), [0.1, 4, 40]
     grid = {"probabilitytree__smoothing__m": values}
-    search = GridSearchCV(make_pipeline(*steps), grid, cv=cv, scoring=cll_scorer, n_jobs=2).fit(*data)
-    models = {m: make_pipeline(steps[0], clone(steps[1]).set_params(smoothing__m=m)) for m in values}
+    search = GridSearchCV(make_pipeline(*steps), grid, cv=cv, scoring=cll_scorer, n_jobs=2).fit(
+        *data
+    )
+    models = {
+        m: make_pipeline(steps[0], clone(steps[1]).set_params(smoothing__m=m)) for m in values
+    }
     expected = wekapet.compare(data, models, cv=cv).means().iloc[0]
     assert expected.nunique() == 3
     np.testing.assert_allclose(search.cv_results_["mean_test_score"], expected, 0, 1e-9)

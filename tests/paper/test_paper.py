@@ -17,7 +17,9 @@ def test_the_printed_figures_are_reproduced(uci, tmp_path):
     assert done.exit_code == 0 and "do not sum to one" in done.stderr and "Ling&Yan" in done.stdout
     assert done.stdout.count("-3.63±1.35") == 2
     results = wekapet.Results(tmp_path)
-    table = comparison.beside_printed(results).drop(index=list(published.NOT_RECOVERED), level="model")
+    table = comparison.beside_printed(results).drop(
+        index=list(published.NOT_RECOVERED), level="model"
+    )
     assert len(table) == 5 * 11 and (table["relative_gap"] < 0.01).all()
     assert set(table.index[~table["matches"]].get_level_values("model")) <= {"SVM"}
     outcomes = results.tests().set_index(["dataset", "model"])["outcome"]
@@ -28,16 +30,27 @@ def test_the_printed_figures_are_reproduced(uci, tmp_path):
 
 
 def test_today_is_the_default(uci, tmp_path):
-    assert cli("paper", "--data", uci, "--datasets", "zoo", "-m", "c4.4", "--out", tmp_path).exit_code == 0
+    assert (
+        cli("paper", "--data", uci, "--datasets", "zoo", "-m", "c4.4", "--out", tmp_path).exit_code
+        == 0
+    )
     with pytest.warns(wekapet.WekapetWarning, match="dropped 'animal'"):
-        assert wekapet.Results(tmp_path).scores.equals(wekapet.compare(uci / "zoo.arff", "C4.4", preprocess="paper").scores)
+        assert wekapet.Results(tmp_path).scores.equals(
+            wekapet.compare(uci / "zoo.arff", "C4.4", preprocess="paper").scores
+        )
 
 
 def test_every_set_fits_table_1(uci):
     notes = []
     loaded = datasets.load(uci, note=notes.append)
-    assert {name: len(one.data) for name, one in loaded.items()} == published.datasets()["rows"].to_dict()
-    assert [note.split("'")[1] for note in notes if "dropped" in note] == ["Hospital Number", "Instance_name", "animal"]
+    assert {name: len(one.data) for name, one in loaded.items()} == published.datasets()[
+        "rows"
+    ].to_dict()
+    assert [note.split("'")[1] for note in notes if "dropped" in note] == [
+        "Hospital Number",
+        "Instance_name",
+        "animal",
+    ]
 
 
 def test_another_file_of_the_same_name_is_refused(tmp_path):
@@ -61,7 +74,9 @@ def test_the_archive_is_downloaded_once_and_only_kept_whole(tmp_path, monkeypatc
 
     with http.server.HTTPServer(("127.0.0.1", 0), Mirror) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("WEKAPET_UCI_URL", f"http://127.0.0.1:{server.server_port}/datasets-UCI.jar")
+        monkeypatch.setenv(
+            "WEKAPET_UCI_URL", f"http://127.0.0.1:{server.server_port}/datasets-UCI.jar"
+        )
         monkeypatch.setenv("WEKAPET_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         runs = [cli("paper", "--datasets", "iris", "-m", "NB", "--repeats", 1) for _ in range(4)]

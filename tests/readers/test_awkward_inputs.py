@@ -54,13 +54,17 @@ def test_an_unseen_value(tmp_path):
 
 
 def test_columns_match_by_name(tmp_path):
-    assert predicted(tmp_path, "column_order_train.csv", "column_order_test.csv").stdout.endswith("\np,1.0,0.0\n")
+    assert predicted(tmp_path, "column_order_train.csv", "column_order_test.csv").stdout.endswith(
+        "\np,1.0,0.0\n"
+    )
 
 
 def test_integer_labels(tmp_path):
     X, y = read("integer_labels.csv")
     assert wekapet.J48().fit(X, y).predict(X).dtype == np.int64
-    assert predicted(tmp_path, "integer_labels.csv", "integer_labels.csv").stdout.startswith("predicted,p_0,p_1\n0,1.0")
+    assert predicted(tmp_path, "integer_labels.csv", "integer_labels.csv").stdout.startswith(
+        "predicted,p_0,p_1\n0,1.0"
+    )
 
 
 def test_utf8_in_a_c_locale_and_a_non_ascii_folder(tmp_path):
@@ -77,7 +81,10 @@ def test_utf8_in_a_c_locale_and_a_non_ascii_folder(tmp_path):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("undeclared_value.arff", r", line 6: 'Sun' is not a declared value of 'sky'\. Did you mean 'sun'\?"),
+        (
+            "undeclared_value.arff",
+            r", line 6: 'Sun' is not a declared value of 'sky'\. Did you mean 'sun'\?",
+        ),
         ("duplicate_label.arff", ", line 2: 'sky' declares the value 'sun' twice"),
     ],
 )

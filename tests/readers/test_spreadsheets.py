@@ -18,7 +18,10 @@ from wekapet.data.inputs import dataset_of
 
 def table():
     X, y = mixed(rows=40)
-    X = X.assign(größe=X["n0"] * 1000.25, day=pd.date_range("2024-01-05", periods=40, freq="3D").as_unit("ms"))
+    X = X.assign(
+        größe=X["n0"] * 1000.25,
+        day=pd.date_range("2024-01-05", periods=40, freq="3D").as_unit("ms"),
+    )
     X["c1"] = X["c1"].map({"w": "a, b", "b": 'c; "d"', "r": "é|f"})
     for name in ("c0", "c1", "c2"):
         X[name] = X[name].astype(object)
@@ -35,7 +38,10 @@ def text(sep=",", end="\n", decimal=".", group="", day="%Y-%m-%d", gap="", pad="
 
     X, y = table()
     frame, stream = X.assign(answer=y), io.StringIO()
-    rows = [[None if name[0] == "c" and pd.isna(v) else v for name, v in row.items()] for _, row in frame.iterrows()]
+    rows = [
+        [None if name[0] == "c" and pd.isna(v) else v for name, v in row.items()]
+        for _, row in frame.iterrows()
+    ]
     csv.writer(stream, delimiter=sep, lineterminator=end, **writer).writerows(
         [f"{pad}{cell(value)}{pad}" for value in row] for row in [list(frame), *rows]
     )
@@ -68,7 +74,17 @@ FORMS = {
     "question marks": text(gap="?").encode(),
     "NA": text(gap="NA").encode(),
     "no last line end": text().rstrip().encode(),
-    **{day: text(day=day).encode() for day in ("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%Y", "%B %d, %Y", "%Y/%m/%d 12:00 AM")},
+    **{
+        day: text(day=day).encode()
+        for day in (
+            "%d/%m/%Y",
+            "%m/%d/%y",
+            "%d.%m.%Y",
+            "%d-%b-%Y",
+            "%B %d, %Y",
+            "%Y/%m/%d 12:00 AM",
+        )
+    },
 }
 
 
@@ -76,7 +92,10 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_values(tmp_path, form):
     (tmp_path / "t.csv").write_bytes(FORMS[form])
-    assert dataset_of(*wekapet.read_data(tmp_path / "t.csv")).fingerprint == dataset_of(*table()).fingerprint
+    assert (
+        dataset_of(*wekapet.read_data(tmp_path / "t.csv")).fingerprint
+        == dataset_of(*table()).fingerprint
+    )
 
 
 def test_arff_csv_and_xlsx_give_the_same_scores(tmp_path):
@@ -124,12 +143,18 @@ def test_names(read):
 def test_labels_are_sorted_and_case_is_kept(read):
     with pytest.warns(wekapet.WekapetWarning, match="'Yes', 'yes'"):
         X, y = read("n,c\n10,yes\n9,no\n10,Yes\n", nominal="N")
-    assert list(y.cat.categories) == ["Yes", "no", "yes"] and list(X["n"].cat.categories) == ["9", "10"]
+    assert list(y.cat.categories) == ["Yes", "no", "yes"] and list(X["n"].cat.categories) == [
+        "9",
+        "10",
+    ]
 
 
 def test_stray_words_name_their_lines(read):
     content = 'title\nnote,x,c\n"two\nlines",1,p\n\n' + "a,2,p\n" * 9 + "b,unknown,q\n"
-    with pytest.raises(wekapet.DataError, match=r"'x' holds numbers, but has 'unknown' on line 15.*--missing.*--nominal"):
+    with pytest.raises(
+        wekapet.DataError,
+        match=r"'x' holds numbers, but has 'unknown' on line 15.*--missing.*--nominal",
+    ):
         read(content)
     assert read(content, missing=["unknown"])[0]["x"].isna().sum() == 1
     assert read(content, nominal=["x"])[0]["x"].dtype == "category"
@@ -142,7 +167,11 @@ def test_stray_words_name_their_lines(read):
     [
         ('x,c\n"1,234",p\n7,q\n', "decimal", {".": 1234, ",": 1.234}),
         ("x;c\n1.234;p\n7;q\n", "decimal", {".": 1.234, ",": 1234}),
-        ("x,c\n01/02/2024,p\n", "date_order", {"dmy": pd.Timestamp(2024, 2, 1), "mdy": pd.Timestamp(2024, 1, 2)}),
+        (
+            "x,c\n01/02/2024,p\n",
+            "date_order",
+            {"dmy": pd.Timestamp(2024, 2, 1), "mdy": pd.Timestamp(2024, 1, 2)},
+        ),
         ("1.5,p\n2.5,q\n", "header_row", {0: 1.5, 1: 2.5}),
     ],
 )
@@ -165,7 +194,10 @@ def test_other_columns_settle_the_decimal_mark(read):
         ('a,c\nx,p\n"y,q\nz,p\n', "line 3: a quotation mark"),
         ("a c\n1 p\n", "--separator"),
         ("a,c\n1,p\ninf,q\n2,p\n", "'inf' on line 3"),
-        ("a,c\n2024-01-01,p\n2024-02-30,q\n2024-01-02,p\n", "holds dates, but has '2024-02-30' on line 3"),
+        (
+            "a,c\n2024-01-01,p\n2024-02-30,q\n2024-01-02,p\n",
+            "holds dates, but has '2024-02-30' on line 3",
+        ),
     ],
 )
 def test_errors_name_the_place(read, content, message):
@@ -185,7 +217,7 @@ def test_target_ignore_and_identifiers(read):
 
 
 def test_a_file_is_read_against_a_model(read):
-    model = wekapet.J48().fit(*read("code,x,c\n" + "01,1,p\n7,1,q\n" * 3))
+    model = wekapet.J48().fit(*read("code,x,c\n" + "01,1,p\n7,1,q\n" * 5))
     X, y = read("junk,x,code\n1/2/2024,1,7\n", model=model)
     assert y is None and list(model.predict(X)) == ["q"]
     with pytest.raises(wekapet.DataError, match="missing: 'code'"):
@@ -196,7 +228,11 @@ def test_a_file_is_read_against_a_model(read):
 
 def test_workbooks(tmp_path):
     book = openpyxl.Workbook()
-    for row in (["zip", "when", "x", "c"], [7, datetime.datetime(2024, 1, 2, 3), 1.234, True], [12, None, "2", False]):
+    for row in (
+        ["zip", "when", "x", "c"],
+        [7, datetime.datetime(2024, 1, 2, 3), 1.234, True],
+        [12, None, "2", False],
+    ):
         book.active.append(row)
     book.active["A2"].number_format = "000"
     book.create_sheet("Other").append(["a", "b"])
@@ -204,7 +240,10 @@ def test_workbooks(tmp_path):
     book.save(tmp_path / "t.xlsx")
     with pytest.warns(wekapet.WekapetWarning, match="--sheet"):
         X, y = wekapet.read_data(tmp_path / "t.xlsx")
-    assert X.iloc[0].tolist() == ["007", pd.Timestamp(2024, 1, 2, 3), 1.234] and list(y) == ["True", "False"]
+    assert X.iloc[0].tolist() == ["007", pd.Timestamp(2024, 1, 2, 3), 1.234] and list(y) == [
+        "True",
+        "False",
+    ]
     with pytest.raises(wekapet.DataError, match="cell A2: the formula has no stored result"):
         wekapet.read_data(tmp_path / "t.xlsx", sheet="Other")
 
@@ -219,10 +258,14 @@ def test_written_csv_is_safe_and_comes_back(tmp_path_factory, table):
             assert not cell.startswith(tuple("=+-@\t\r")) or float(cell) <= 0
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        back, labels = wekapet.read_data(path, model=wekapet.J48().fit(X, y), separator=",", header_row=1)
+        back, labels = wekapet.read_data(
+            path, model=wekapet.J48().fit(X, y), separator=",", header_row=1
+        )
     assert list(back) == list(X) and list(labels) == list(y)
     for name in X:
-        assert back[name].isna().equals(X[name].isna()) and list(back[name].dropna()) == list(X[name].dropna())
+        assert back[name].isna().equals(X[name].isna()) and list(back[name].dropna()) == list(
+            X[name].dropna()
+        )
 
 
 def test_predictions_are_safe_to_open(tmp_path):
@@ -230,4 +273,7 @@ def test_predictions_are_safe_to_open(tmp_path):
     cli("fit", tmp_path / "t.csv", "-m", "C4.5", "--out", tmp_path / "m")
     (tmp_path / "out.csv").write_text(cli("predict", tmp_path / "m", tmp_path / "t.csv").stdout)
     assert (tmp_path / "out.csv").read_text().splitlines()[1] == "'=1+1,1.0,0.0"
-    assert list(wekapet.read_data(tmp_path / "out.csv", target="predicted")[1][:2]) == ["=1+1", "@cmd"]
+    assert list(wekapet.read_data(tmp_path / "out.csv", target="predicted")[1][:2]) == [
+        "=1+1",
+        "@cmd",
+    ]

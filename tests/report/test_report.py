@@ -40,7 +40,9 @@ def folder(tmp_path_factory):
     y[:] = ["no"] * 3 + ["yes"] * 27
     data = {SET: mixed(classes=2), "three": mixed(seed=1), "rare 稀": (X, y)}
     with pytest.warns(wekapet.WekapetWarning, match="failed"):
-        wekapet.compare(data, {MODEL: "NB", "C4.4": "C4.4", "CART": "CART", "SGD": "SGD -F 1"}, cv=5, out=folder)
+        wekapet.compare(
+            data, {MODEL: "NB", "C4.4": "C4.4", "CART": "CART", "SGD": "SGD -F 1"}, cv=5, out=folder
+        )
     for form in ("html", "markdown", "latex"):
         assert cli("report", folder, "--format", form).exit_code == 0
     return folder
@@ -51,35 +53,62 @@ def test_the_page_stands_alone_and_keeps_names_as_text(folder):
     text = " ".join(page.texts)
     assert SET in page.texts and MODEL in page.texts and not page.tags & {"i", "script"}
     assert all(link.startswith(("#", "data:")) for link in page.links)
-    assert all(part in text for part in ("failed: ", "−∞ (", "[2 n/a]", "leaves out 1 data set", "NaiveBayes"))
+    assert all(
+        part in text
+        for part in ("failed: ", "−∞ (", "[2 n/a]", "leaves out 1 data set", "NaiveBayes")
+    )
     assert text.index("by CLL") < text.index("mean ± deviation")
 
 
 def test_the_page_opens_in_a_browser_without_a_complaint(folder, tmp_path):
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update", "--enable-logging=stderr"]
-    flags += ["--host-resolver-rules=MAP * ~NOTFOUND", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+    flags += [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--enable-logging=stderr",
+    ]
+    flags += [
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+    ]
 
     def console(page):
-        command = [program("chromium"), *flags, f"--user-data-dir={tmp_path / page.stem}", "--dump-dom", page.as_uri()]
+        command = [
+            program("chromium"),
+            *flags,
+            f"--user-data-dir={tmp_path / page.stem}",
+            "--dump-dom",
+            page.as_uri(),
+        ]
         done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
         assert "Repeating this study" in done.stdout
         return [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
 
     # The page's policy turns any request into a console error, as the control shows.
-    (tmp_path / "control.html").write_text((folder / "report.html").read_text() + '<img src="other.png">')
+    (tmp_path / "control.html").write_text(
+        (folder / "report.html").read_text() + '<img src="other.png">'
+    )
     assert console(tmp_path / "control.html") and not console(folder / "report.html")
 
 
 def test_markdown_keeps_names_as_text(folder):
-    page = Page(MarkdownIt().enable(["table", "strikethrough"]).render((folder / "report.md").read_text()))
+    page = Page(
+        MarkdownIt().enable(["table", "strikethrough"]).render((folder / "report.md").read_text())
+    )
     assert SET in page.texts and MODEL in page.texts and not page.tags & {"i", "b", "em", "s", "a"}
     assert page.links and all((folder / link).is_file() for link in page.links)
 
 
 def test_latex_compiles_and_keeps_names_as_text(folder):
     command = [program("pdflatex"), "-halt-on-error", "-no-shell-escape", "report.tex"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        stdin=subprocess.DEVNULL,
+    )
     assert done.returncode == 0, done.stdout[-1500:]
     text = subprocess.check_output([program("pdftotext"), "report.pdf", "-"], cwd=folder, text=True)
     assert text.count(SET) > 3 and text.count(MODEL) > 3
@@ -111,21 +140,57 @@ def test_small_and_broken_studies_make_sense(tmp_path, sets, models, claim):
 
 def test_options_and_no_jvm(tmp_path):
     folder = shutil.copytree(SAMPLES / "study-v1", tmp_path / "s")
-    arguments = ["report", str(folder), "--baseline", "svm", "--metric", "brier", "--metric", "cll", "--holm", "--rope", "0.01", "--floor", "1e-3"]
+    arguments = [
+        "report",
+        str(folder),
+        "--baseline",
+        "svm",
+        "--metric",
+        "brier",
+        "--metric",
+        "cll",
+        "--holm",
+        "--rope",
+        "0.01",
+        "--floor",
+        "1e-3",
+    ]
     succeeds(f"from wekapet.cli.main import main; main({arguments!r})", JAVA_HOME="/no/java")
     text = (folder / "report.html").read_text()
-    assert all(part in text for part in ("by Brier score", "better than SVM", "Holm-adjusted", "P(equivalent)", "floor of 0.001"))
+    assert all(
+        part in text
+        for part in (
+            "by Brier score",
+            "better than SVM",
+            "Holm-adjusted",
+            "P(equivalent)",
+            "floor of 0.001",
+        )
+    )
 
 
 def test_plots_draw_the_stored_predictions_on_a_given_axis():
     results = wekapet.compare({"a": mixed(classes=2), "b": mixed(seed=1)}, ["NB", "C4.4"], cv=5)
     stored, axes = results.predictions("a", "NB"), Figure().subplots(6)
     roc = plots.roc_curves(results, "NB", dataset="a", ax=axes[0]).lines[-1]
-    assert np.trapezoid(roc.get_ydata(), roc.get_xdata()) == pytest.approx(roc_auc_score(stored["actual"] == "yes", stored["p_yes"]), abs=0.005)
-    top = np.concatenate([(stored["actual"] == name)[stored[f"p_{name}"] >= 0.9] for name in ("yes", "no")])
-    assert plots.reliability_diagram(results, "NB", dataset="a", ax=axes[1]).lines[-1].get_ydata()[-1] == pytest.approx(top.mean())
-    assert plots.cll_against_auc(results, ax=axes[2]).lines[0].get_ydata() == pytest.approx(results.means()["NB"].mean())
-    assert list(plots.cll_by_dataset(results, ax=axes[3]).lines[1].get_xdata()) == list(-results.means()["C4.4"])
+    assert np.trapezoid(roc.get_ydata(), roc.get_xdata()) == pytest.approx(
+        roc_auc_score(stored["actual"] == "yes", stored["p_yes"]), abs=0.005
+    )
+    top = np.concatenate(
+        [(stored["actual"] == name)[stored[f"p_{name}"] >= 0.9] for name in ("yes", "no")]
+    )
+    assert plots.reliability_diagram(results, "NB", dataset="a", ax=axes[1]).lines[-1].get_ydata()[
+        -1
+    ] == pytest.approx(top.mean())
+    assert plots.cll_against_auc(results, ax=axes[2]).lines[0].get_ydata() == pytest.approx(
+        results.means()["NB"].mean()
+    )
+    assert list(plots.cll_by_dataset(results, ax=axes[3]).lines[1].get_xdata()) == list(
+        -results.means()["C4.4"]
+    )
     assert len(plots.critical_difference(results, ax=axes[4]).texts) == 2
-    truth, fitted = (plots.probability_surface("synthetic:slope", model, ax=axes[5]).images[-1].get_array() for model in (None, "Logistic"))
+    truth, fitted = (
+        plots.probability_surface("synthetic:slope", model, ax=axes[5]).images[-1].get_array()
+        for model in (None, "Logistic")
+    )
     assert truth[0, 0] < 0.01 and 0 < np.abs(truth - fitted).mean() < 0.03

@@ -46,7 +46,9 @@ def test_the_t_test_equals_wekas_tester(weka):
 def test_without_the_correction_it_is_scipys_paired_test(seed):
     a, b = scores(seed, 2, 20)
     ours, theirs = stats.corrected_t_test(a, b, 0), reference.ttest_rel(a, b)
-    assert (ours.t, ours.p, ours.low, ours.high) == pytest.approx((theirs.statistic, theirs.pvalue, *theirs.confidence_interval()))
+    assert (ours.t, ours.p, ours.low, ours.high) == pytest.approx(
+        (theirs.statistic, theirs.pvalue, *theirs.confidence_interval())
+    )
 
 
 def test_degenerate_differences():
@@ -60,7 +62,9 @@ def test_degenerate_differences():
 def test_the_bayesian_test_equals_baycomp(seed, rope):
     a, b = scores(seed, 2, 30)
     ours = stats.bayesian_t_test(a, b, 1 / 9, rope=rope)
-    assert (ours.above, ours.equivalent, ours.below) == pytest.approx(baycomp.two_on_single(a, b, rope=rope, runs=3), abs=1e-9)
+    assert (ours.above, ours.equivalent, ours.below) == pytest.approx(
+        baycomp.two_on_single(a, b, rope=rope, runs=3), abs=1e-9
+    )
 
 
 def test_the_sign_test_by_hand():
@@ -72,7 +76,9 @@ def test_the_sign_test_by_hand():
 def test_wilcoxon_and_friedman_equal_scipy(seed):
     table = np.round(scores(seed, 4, 15), 1)
     kept = table[0] != table[1]
-    assert stats.wilcoxon_test(table[0], table[1]).p == pytest.approx(reference.wilcoxon(table[0][kept], table[1][kept]).pvalue)
+    assert stats.wilcoxon_test(table[0], table[1]).p == pytest.approx(
+        reference.wilcoxon(table[0][kept], table[1][kept]).pvalue
+    )
     ours, theirs = stats.friedman_test(table.T), reference.friedmanchisquare(*table)
     assert (ours.statistic, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue))
 
@@ -87,4 +93,6 @@ def test_nemenyi_equals_demsars_worked_example():
 
 
 def test_holm_by_hand():
-    np.testing.assert_allclose(stats.holm([0.01, 0.04, math.nan, 0.03, 0.9]), [0.04, 0.09, math.nan, 0.09, 0.9])
+    np.testing.assert_allclose(
+        stats.holm([0.01, 0.04, math.nan, 0.03, 0.9]), [0.04, 0.09, math.nan, 0.09, 0.9]
+    )

@@ -22,7 +22,11 @@ def dask(tmp_path_factory):
     def launch(*arguments, **changes):
         folder = tmp_path_factory.mktemp("node")
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
-        processes.append(subprocess.Popen(command, cwd=folder, env=environment(**changes), stderr=subprocess.DEVNULL))
+        processes.append(
+            subprocess.Popen(
+                command, cwd=folder, env=environment(**changes), stderr=subprocess.DEVNULL
+            )
+        )
         return folder
 
     file = launch("scheduler", "--port", "0", "--scheduler-file", "address.json") / "address.json"
@@ -31,7 +35,9 @@ def dask(tmp_path_factory):
 
         def add_workers(count, **changes):
             for _ in range(count):
-                launch("worker", client.scheduler.address, "--nthreads", "1", "--no-nanny", **changes)
+                launch(
+                    "worker", client.scheduler.address, "--nthreads", "1", "--no-nanny", **changes
+                )
             client.wait_for_workers(len(processes) - 1, timeout=120)
             return processes[-1]
 
@@ -57,10 +63,25 @@ def test_scores_are_identical_with_a_worker_killed_midway(dask, monkeypatch, tmp
 
     monkeypatch.setattr(client, "run", counting)
     results = wekapet.compare(data, MODELS, cv=cv, scheduler=client, progress=kill_midway)
-    assert victim.wait(5) == -9 and results.scores.equals(wekapet.compare(data, MODELS, cv=cv, jobs=1).scores)
+    assert victim.wait(5) == -9 and results.scores.equals(
+        wekapet.compare(data, MODELS, cv=cv, jobs=1).scores
+    )
     assert 2 < len(sent) == len(set(sent))
 
-    done = cli("compare", saved(tmp_path), "-m", "NB", "-m", ENDLESS, "--repeats", 1, "--timeout", 3, "--scheduler", client.scheduler.address)
+    done = cli(
+        "compare",
+        saved(tmp_path),
+        "-m",
+        "NB",
+        "-m",
+        ENDLESS,
+        "--repeats",
+        1,
+        "--timeout",
+        3,
+        "--scheduler",
+        client.scheduler.address,
+    )
     assert done.exit_code == 1 and "timed out" in done.stdout and "NB has a mean CLL" in done.stdout
 
 

@@ -24,10 +24,23 @@ def results():
 
 
 def test_the_table_of_scores(results):
-    assert list(results.scores)[:9] == ["dataset", "model", "repeat", "fold", "n_train", "n_test", "cll", "auc", "accuracy"]
+    assert list(results.scores)[:9] == [
+        "dataset",
+        "model",
+        "repeat",
+        "fold",
+        "n_train",
+        "n_test",
+        "cll",
+        "auc",
+        "accuracy",
+    ]
     assert results.scores.iloc[9, :6].tolist() == ["one", "C4.4", 2, 5, 120, 30]
     own = results.scores.query("dataset == 'two' and model == 'NB'")["cll"]
-    assert (results.means().loc["two", "NB"], results.deviations().loc["two", "NB"]) == pytest.approx((own.mean(), own.std()))
+    assert (
+        results.means().loc["two", "NB"],
+        results.deviations().loc["two", "NB"],
+    ) == pytest.approx((own.mean(), own.std()))
     assert "<table" in results._repr_html_()
 
 
@@ -35,7 +48,9 @@ def test_scores_follow_from_the_predictions(results):
     fold = results.predictions("one", "NB").query("repeat == 2 and fold == 3")
     assert list(fold["actual"]) == list(DATA["one"][1][fold["row"]])
     expected = sum(math.log(row[f"p_{row['actual']}"]) for _, row in fold.iterrows())
-    assert results.scores.query("dataset == 'one' and model == 'NB'")["cll"].iloc[7] == pytest.approx(expected)
+    assert results.scores.query("dataset == 'one' and model == 'NB'")["cll"].iloc[
+        7
+    ] == pytest.approx(expected)
 
 
 def test_infinity_loses_to_a_finite_score_and_ties_with_itself(results):
@@ -49,7 +64,9 @@ def test_direction_and_tallies(results):
     assert results.ranking("cll").index.equals(results.ranking("log_loss").index)
     assert results.tests("cll")["outcome"].equals(results.tests("log_loss")["outcome"])
     tallies = results.win_tie_loss().set_index(["model", "versus"])
-    assert tallies.loc["NB", "CART"].tolist() == [2, 0, 0] == tallies.loc["CART", "NB"].tolist()[::-1]
+    assert (
+        tallies.loc["NB", "CART"].tolist() == [2, 0, 0] == tallies.loc["CART", "NB"].tolist()[::-1]
+    )
     assert (results.tests("auc", holm=True)["p"] >= results.tests("auc")["p"]).all()
 
 
@@ -63,11 +80,21 @@ def test_undefined_folds_are_counted():
 def test_scikit_learn_classifiers_get_one_hot_columns_where_they_need_them():
     X, y = mixed(missing=0)
     cv = RepeatedStratifiedKFold(n_splits=3, n_repeats=2, random_state=0)
-    by_name = make_pipeline(make_column_transformer((OneHotEncoder(), ["c1"])), LogisticRegression())
-    models = {"plain": LogisticRegression(), "by name": by_name, "tree": DecisionTreeClassifier(random_state=0), "CART": "CART"}
+    by_name = make_pipeline(
+        make_column_transformer((OneHotEncoder(), ["c1"])), LogisticRegression()
+    )
+    models = {
+        "plain": LogisticRegression(),
+        "by name": by_name,
+        "tree": DecisionTreeClassifier(random_state=0),
+        "CART": "CART",
+    }
     scores = wekapet.compare((X, y), models, cv=cv).scores.set_index("model")
     for name, features in (("plain", pd.get_dummies(X)), ("by name", X)):
-        np.testing.assert_allclose(scores.loc[name, "cll"], cross_val_score(models[name], features, y, cv=cv, scoring=cll_scorer))
+        np.testing.assert_allclose(
+            scores.loc[name, "cll"],
+            cross_val_score(models[name], features, y, cv=cv, scoring=cll_scorer),
+        )
     assert scores.loc["plain", "repeat"].tolist() == [1, 1, 1, 2, 2, 2]
     assert wekapet.compare(mixed(missing=0.2), LogisticRegression(), cv=3).failures.empty
 
@@ -78,12 +105,16 @@ def test_probabilities_that_do_not_sum_to_one_are_refused():
             return super().predict_proba(X) * 1.01
 
     with pytest.warns(wekapet.WekapetWarning, match="sum to one"):
-        assert wekapet.compare(mixed(), [Inflated(), "NB"], cv=2).failures["model"].tolist() == ["Inflated()"]
+        assert wekapet.compare(mixed(), [Inflated(), "NB"], cv=2).failures["model"].tolist() == [
+            "Inflated()"
+        ]
 
 
 def test_a_tree_grows_once_and_data_crosses_once(monkeypatch):
     calls, call = [], runtime.call
-    monkeypatch.setattr(runtime, "call", lambda name, *rest: calls.append(name) or call(name, *rest))
+    monkeypatch.setattr(
+        runtime, "call", lambda name, *rest: calls.append(name) or call(name, *rest)
+    )
     wekapet.compare(mixed(), ["C4.4", "C4.4-M", "C4.4-LY", "C4.5", "C4.5-L", "C4.5-M"], cv=5)
     assert (calls.count("Model.fit"), calls.count("Tables.create")) == (2 * 5, 1)
 
@@ -91,5 +122,7 @@ def test_a_tree_grows_once_and_data_crosses_once(monkeypatch):
 def test_preprocessing_drops_an_identifier_and_says_so():
     X, y = mixed()
     with pytest.warns(wekapet.WekapetWarning, match="dropped 'name'"):
-        named = wekapet.compare((X.assign(name=X.index.astype(str)), y), "NB", cv=3, preprocess="paper")
+        named = wekapet.compare(
+            (X.assign(name=X.index.astype(str)), y), "NB", cv=3, preprocess="paper"
+        )
     assert named.scores.equals(wekapet.compare((X, y), "NB", cv=3, preprocess="paper").scores)

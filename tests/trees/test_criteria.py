@@ -22,9 +22,18 @@ def test_equal_to_j48s_own(weka, problem):
     X, y, weights = problem
     data = wekapet.to_instances(X, y, sample_weight=weights).jobject
     for at, name in enumerate(X):
-        split = weka.jpype.JClass("weka.classifiers.trees.j48.C45Split")(at, 2, weights.sum(), False)
+        split = weka.jpype.JClass("weka.classifiers.trees.j48.C45Split")(
+            at, 2, weights.sum(), False
+        )
         split.buildClassifier(data)
         if split.checkModel():
-            how = {"sample_weight": weights, "threshold": split.splitPoint() if name[0] == "n" else None}
-            assert wekapet.information_gain(X[name], y, **how) == pytest.approx(split.infoGain(), abs=1e-6)
-            assert wekapet.gain_ratio(X[name], y, **how) == pytest.approx(split.gainRatio(), abs=1e-6)
+            how = {
+                "sample_weight": weights,
+                "threshold": split.splitPoint() if name[0] == "n" else None,
+            }
+            assert wekapet.information_gain(X[name], y, **how) == pytest.approx(
+                split.infoGain(), abs=1e-6
+            )
+            assert wekapet.gain_ratio(X[name], y, **how) == pytest.approx(
+                split.gainRatio(), abs=1e-6
+            )

@@ -54,7 +54,9 @@ def test_a_tree_deeper_than_the_recursion_limit(tmp_path):
     model = ProbabilityTree(tree, Frequency()).fit(X, y, weights)
     grown, asked = model.model_.tree, np.append(X[::250], np.nan)[:, None]
     assert len(grown.levels) > sys.getrecursionlimit()
-    np.testing.assert_allclose(model.predict_proba(asked), tree.fit(X, y).predict_proba(asked), 0, 1e-12)
+    np.testing.assert_allclose(
+        model.predict_proba(asked), tree.fit(X, y).predict_proba(asked), 0, 1e-12
+    )
     for smoother in (wekapet.MBranch(), wekapet.LingYan(), wekapet.GradientSmoothing()):
         found = smoother.predict(grown, smoother.estimates(grown), asked)
         np.testing.assert_allclose(found.sum(axis=1), 1)

@@ -42,11 +42,14 @@ def test_the_json_gives_the_trees_own_probabilities():
             return np.array(node["probabilities"])
         cell = row[node["column"]]
         return sum(
-            answer(nodes[b["node"]], row) * (b["share"] if pd.isna(cell) else OPERATORS[b["op"]](cell, b["value"]))
+            answer(nodes[b["node"]], row)
+            * (b["share"] if pd.isna(cell) else OPERATORS[b["op"]](cell, b["value"]))
             for b in node["branches"]
         )
 
-    np.testing.assert_allclose([answer(nodes[0], row) for _, row in X.iterrows()], model.predict_distribution(X), 0, 1e-12)
+    np.testing.assert_allclose(
+        [answer(nodes[0], row) for _, row in X.iterrows()], model.predict_distribution(X), 0, 1e-12
+    )
 
 
 @pytest.mark.parametrize("name", ["C4.4", "C4.4-M", "C4.4-LY", "PET-Auto", "CART"])
@@ -56,7 +59,9 @@ def test_an_explanation_adds_up_to_the_prediction(name, wrap):
     model = wrap(wekapet.make_model(name)).fit(X, y)
     for row in range(8):
         explanation = wekapet.explain(model, X.iloc[row])
-        mixture = (explanation.nodes["weight"] @ explanation.nodes.filter(like="p_")) ** explanation.power
+        mixture = (
+            explanation.nodes["weight"] @ explanation.nodes.filter(like="p_")
+        ) ** explanation.power
         expected = model.predict_distribution(X.iloc[[row]]).iloc[0]
         np.testing.assert_allclose(mixture / mixture.sum(), expected, 0, 1e-12)
         assert f"Probabilities: yes {expected['yes']:.3f}" in str(explanation)
@@ -72,7 +77,10 @@ def test_text_and_a_depth_limit():
     model = wekapet.make_model("C4.4").fit(*mixed())
     shallow = wekapet.show(model, max_depth=1)
     assert "leaves below" in shallow and "|   |" not in shallow and "|   |" in wekapet.show(model)
-    assert all("branches" not in node for node in json.loads(wekapet.show(model, "json", max_depth=1))["nodes"][1:])
+    assert all(
+        "branches" not in node
+        for node in json.loads(wekapet.show(model, "json", max_depth=1))["nodes"][1:]
+    )
 
 
 def test_other_models_show_wekas_text():
@@ -84,7 +92,12 @@ def test_other_models_show_wekas_text():
 
 def test_names_stay_text():
     model = wekapet.J48().fit(pd.DataFrame({AWKWARD[1]: AWKWARD * 3}), AWKWARD * 3)
-    drawn = subprocess.run([program("dot"), "-Tsvg"], input=wekapet.show(model, "dot").encode(), capture_output=True, check=True)
+    drawn = subprocess.run(
+        [program("dot"), "-Tsvg"],
+        input=wekapet.show(model, "dot").encode(),
+        capture_output=True,
+        check=True,
+    )
     for svg in (wekapet.show(model, "svg"), drawn.stdout):
         texts = list(ElementTree.fromstring(svg).itertext())
         assert all(f"{AWKWARD[1]} = {value}" in texts for value in (*AWKWARD[:2], "x\\ny\\x1b"))

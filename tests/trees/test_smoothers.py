@@ -34,7 +34,10 @@ SMOOTHERS = [
 
 
 def first_class(smoother, *rows):
-    return pytest.approx(list(smoother.predict(TREE, smoother.estimates(TREE), np.array(rows, float))[:, 0]), abs=1e-14)
+    return pytest.approx(
+        list(smoother.predict(TREE, smoother.estimates(TREE), np.array(rows, float))[:, 0]),
+        abs=1e-14,
+    )
 
 
 def test_m_branch():
@@ -54,7 +57,11 @@ def test_ling_yan():
     def mixed(*weights):
         return np.average(estimates, weights=weights)
 
-    constant = [mixed(1, 0.09, 0.3, 0.3), mixed(0.3, 1, 0.3, 0.3), mixed(0.65, 0.65, 0.65 * 0.3, 0.3)]
+    constant = [
+        mixed(1, 0.09, 0.3, 0.3),
+        mixed(0.3, 1, 0.3, 0.3),
+        mixed(0.65, 0.65, 0.65 * 0.3, 0.3),
+    ]
     assert constant == first_class(wekapet.LingYan(0.3), U, V_LOW, UNKNOWN_LOW)
     shares = [mixed(1, 0.25, 0.5, 0), mixed(0.5, 1, 0.5, 0), mixed(0.5, 0.5, 0.25, 1)]
     assert shares == first_class(wekapet.LingYan(), U, V_LOW, W)
@@ -110,7 +117,9 @@ def test_the_leave_one_out_loss_and_its_gradient(loss):
     objective, point = LeaveOneOut(TREE, loss, smooth_root=False), np.log([a, b])
     value, gradient = objective(point)
     assert value == pytest.approx(expected)
-    np.testing.assert_allclose(gradient, approx_fprime(point, lambda at: objective(at)[0]), atol=1e-6)
+    np.testing.assert_allclose(
+        gradient, approx_fprime(point, lambda at: objective(at)[0]), atol=1e-6
+    )
     stepped = wekapet.GradientSmoothing(loss, steps=50, smooth_root=False).estimates(TREE)
     alpha = (8 * stepped[1, 0] - 7) / (10 / 16 - stepped[1, 0])
     assert abs(np.log(alpha)) > 0.1
@@ -129,7 +138,11 @@ def test_soft_routing():
 
 def test_a_tree_of_one_leaf():
     def answer(smoother):
-        return wekapet.ProbabilityTree(smoothing=smoother).fit([[0]] * 4, list("aaab")).predict_proba([[0]])[0, 0]
+        return (
+            wekapet.ProbabilityTree(smoothing=smoother)
+            .fit([[0]] * 4, list("aaab"))
+            .predict_proba([[0]])[0, 0]
+        )
 
     assert answer(wekapet.MBranch(4)) == pytest.approx((3 + 4 / 2) / (4 + 4))
     assert answer(wekapet.LingYan()) == answer(wekapet.GradientSmoothing()) == pytest.approx(4 / 6)
@@ -138,8 +151,17 @@ def test_a_tree_of_one_leaf():
 @pytest.mark.parametrize("smoother", SMOOTHERS, ids=repr)
 @given(problem=problems(), in_weka=st.booleans())
 def test_every_smoother_gives_distributions_on_both_kinds_of_tree(smoother, problem, in_weka):
-    tree = wekapet.J48(unpruned=True, collapse=False) if in_weka else DecisionTreeClassifier(random_state=0)
-    found = wekapet.ProbabilityTree(tree, smoother).fit(*problem).predict_distribution(problem[0]).to_numpy()
+    tree = (
+        wekapet.J48(unpruned=True, collapse=False)
+        if in_weka
+        else DecisionTreeClassifier(random_state=0)
+    )
+    found = (
+        wekapet.ProbabilityTree(tree, smoother)
+        .fit(*problem)
+        .predict_distribution(problem[0])
+        .to_numpy()
+    )
     np.testing.assert_allclose(found.sum(axis=1), 1, 0, 1e-9)
     if getattr(smoother, "smooth_root", False):
         assert found.min() > 0

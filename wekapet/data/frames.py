@@ -118,8 +118,10 @@ def numbers(series: pd.Series, column: Column) -> Floats:
 def to_series(column: Column, cells: Floats) -> pd.Series:
     if column.is_nominal:
         codes = np.where(np.isnan(cells), -1, cells).astype(np.int32)
-        series = pd.Series(pd.Categorical.from_codes(codes, list(column.values)), name=column.name)
-        return series.astype(object) if column.kind == "text" else series
+        if column.kind == "text":
+            texts = np.array([*column.values, np.nan], dtype=object)[codes]
+            return pd.Series(texts, dtype=object, name=column.name)
+        return pd.Series(pd.Categorical.from_codes(codes, list(column.values)), name=column.name)
     if column.kind == "date":
         return pd.Series(cells.astype("datetime64[ms]"), name=column.name)
     return pd.Series(cells, name=column.name)

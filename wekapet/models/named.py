@@ -17,9 +17,12 @@ from wekapet.models.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
 from wekapet.models.native import WekaClassifier
 from wekapet.models.pet_auto import PETAuto
 from wekapet.models.probability_tree import ProbabilityTree
-from wekapet.trees.leaves import Frequency
+from wekapet.trees.gradient_smoothing import GradientSmoothing
+from wekapet.trees.leaves import Curtailment, Frequency, MEstimate
 from wekapet.trees.ling_yan import LingYan
 from wekapet.trees.m_branch import MBranch
+from wekapet.trees.shrinkage import HierarchicalShrinkage
+from wekapet.trees.smoother import Smoother
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ def _c44(laplace: bool = False) -> J48:
     return J48(unpruned=True, collapse=False, laplace=laplace)
 
 
+def _smoothed(how: str, smoother: Callable[[], Smoother]) -> NamedModel:
+    return NamedModel(f"Full tree, {how}", lambda: ProbabilityTree(_c44(), smoother()))
+
+
 NAMED = {
     "C4.5": NamedModel("Pruned tree, class frequencies", J48),
     "C4.5-L": NamedModel("Pruned tree, Laplace leaves", lambda: J48(laplace=True)),
@@ -40,8 +47,12 @@ NAMED = {
     "C4.5-B": NamedModel("Bagged C4.5", lambda: Bagging(J48())),
     "C4.5-L&B": NamedModel("Bagged C4.5-L", lambda: Bagging(J48(laplace=True))),
     "C4.4": NamedModel("Full tree, Laplace leaves", lambda: _c44(laplace=True)),
-    "C4.4-M": NamedModel("Full tree, m-Branch", lambda: ProbabilityTree(_c44(), MBranch())),
-    "C4.4-LY": NamedModel("Full tree, Ling&Yan", lambda: ProbabilityTree(_c44(), LingYan())),
+    "C4.4-M": _smoothed("m-Branch", MBranch),
+    "C4.4-LY": _smoothed("Ling&Yan", LingYan),
+    "C4.4-ME": _smoothed("m-estimate", lambda: MEstimate(smooth_root=True)),
+    "C4.4-CT": _smoothed("curtailment", lambda: Curtailment(laplace=True)),
+    "C4.4-HS": _smoothed("hierarchical shrinkage", HierarchicalShrinkage),
+    "C4.4-HGS": _smoothed("hierarchical gradient smoothing", GradientSmoothing),
     "C4.4-B": NamedModel("Bagged C4.4", lambda: Bagging(_c44(laplace=True))),
     "NB": NamedModel("Naive Bayes", NaiveBayes),
     "TAN": NamedModel("Tree-augmented naive Bayes", TAN),

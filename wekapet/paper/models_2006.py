@@ -51,7 +51,9 @@ class PrunedMBranch2006(TreeClassifier):
         counts = grown.counts.copy()
         counts[origins] = pruned.counts
         smoother = MBranch()
-        return SmoothedTree(pruned, smoother, smoother.estimates(replace(grown, counts=counts))[origins])
+        return SmoothedTree(
+            pruned, smoother, smoother.estimates(replace(grown, counts=counts))[origins]
+        )
 
 
 def as_published() -> dict[str, Classifier]:

@@ -110,8 +110,8 @@ def _read_regular(
 ) -> list[pa.ChunkedArray] | None:
     breaks = itertools.islice(re.finditer(rb"\r\n?|\n", content), first_line - 1)
     start = max((found.end() for found in breaks), default=0)
-    has_quotes = content.find(b'"', start) >= 0
-    if has_quotes and not _quotes_are_tidy(content, start, separator):
+    has_quotes = b'"' in content
+    if has_quotes and not _quotes_are_tidy(content, separator):
         return None
     names = [str(at) for at in range(width)]
     try:
@@ -126,9 +126,9 @@ def _read_regular(
     return list(table.columns)
 
 
-def _quotes_are_tidy(content: bytes, start: int, separator: str) -> bool:
+def _quotes_are_tidy(content: bytes, separator: str) -> bool:
     """Every quoted cell closes, with nothing around its quotes. Arrow would let the rest pass."""
-    text = np.frombuffer(content, np.uint8)[start:]
+    text = np.frombuffer(content, np.uint8)
     quotes = np.flatnonzero(text == ord('"'))
     neighbours = np.concatenate([quotes[0::2] - 1, quotes[1::2] + 1])
     neighbours = neighbours[(neighbours >= 0) & (neighbours < len(text))]

@@ -133,7 +133,7 @@ def build(
     rows = np.flatnonzero(occupied)
     return Grid(
         path,
-        _names([safe_text.unescape(given[at]) or f"column_{at + 1}" for at in kept], path),
+        _names([safe_text.unescape(given[at] or f"column_{at + 1}") for at in kept], path),
         [columns[at] if occupied.all() else columns[at].take(rows) for at in kept],
         lambda positions: lines_of(rows[positions]),
         point,

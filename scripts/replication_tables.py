@@ -1,0 +1,186 @@
+"""The tables of docs/replication.md. update_docs.py calls this."""
+
+from matplotlib.figure import Figure
+
+from wekapet import Results, stats
+from wekapet.paper import comparison, published
+from wekapet.paper.datasets import LETTER
+from wekapet.report.document import Table, cells, number, p_value
+from wekapet.report.tables import View, views_of
+from wekapet.trees.drawing import COLOURS
+
+SIDES = ("printed", "as published", "today")
+LECTURE_NOTES = {
+    ("C4.4", "C4.5"): "18/1/6",
+    ("C4.4", "C4.5-L"): "13/3/9",
+    ("C4.5-L", "C4.5"): "21/2/2",
+    ("C4.5-B", "C4.5"): "24/1/0",
+    ("C4.4-B", "C4.4"): "23/2/0",
+    ("C4.4-B", "C4.5-B"): "11/5/9",
+}
+
+
+def tables(old: Results, today: Results) -> dict[str, list[Table]]:
+    cll, auc = zip(views_of(old), views_of(today), strict=True)
+    return {
+        "ranking": [ranking(old, today)],
+        "agreement": [comparison.agreement_table(old)],
+        "misses": [misses(old)],
+        "marks": [marks(cll[0], auc[0])],
+        "table-2": scores(published.TREE_MODELS, *cll).parts(6),
+        "table-4": scores(published.OTHER_MODELS, *cll).parts(9),
+        "tables-3-6": [tallies(3, cll, auc)],
+        "tables-5-7": [tallies(5, cll, auc)],
+        "knn": [neighbours(today)],
+        "lecture-notes": [lecture_notes(today)],
+    }
+
+
+def ranking(old: Results, today: Results) -> Table:
+    means = today.means()[list(published.MODELS)]
+    printed, ranks = (
+        published.cll()["mean"].unstack().mean(),
+        means.rank(axis=1, ascending=False).mean(),
+    )
+    columns = (printed, old.means().mean(), means.mean(), ranks)
+    rows = [
+        cells(
+            model,
+            *(number(one[model], 2) for one in columns),
+            number(today.means("auc")[model].mean(), 3),
+        )
+        for model in means.mean().sort_values(ascending=False).index
+    ]
+    return Table(
+        "", ["Model", *(f"CLL {side}" for side in SIDES), "Mean rank today", "AUC today"], rows
+    )
+
+
+def misses(old: Results) -> Table:
+    table = comparison.beside_printed(old).drop(index=LETTER, level="dataset")
+    table = table[~table["matches"]].drop(index=list(published.NOT_RECOVERED), level="model")
+    rows = [
+        cells(
+            f"{model} on {name}",
+            f"{one.mean_printed:.2f}±{one.std_printed:.2f}",
+            f"{one['mean']:.3f}±{one['std']:.3f}",
+        )
+        for (name, model), one in table.sort_index(level="model").iterrows()
+    ]
+    return Table("", ["Cell", "Printed", "As published"], rows)
+
+
+def marks(cll: View, auc: View) -> Table:
+    printed = (
+        published.cll()["versus_c44"].dropna().map({"better": "win", "worse": "loss", "tie": "tie"})
+    )
+    printed = printed.drop(index=LETTER, level="dataset").drop(
+        index=list(published.NOT_RECOVERED), level="model"
+    )
+    same = cll.tests["outcome"][printed.index] == printed
+    rows = [cells("●/○ marks, Tables 2 and 4", same.sum(), len(same))]
+    for name, view in (("Tables 3 and 5 (CLL)", cll), ("Tables 6 and 7 (AUC)", auc)):
+        pairs = {
+            pair: tally
+            for pair, tally in comparison.printed_tallies(view.metric.name).items()
+            if pair[0] < pair[1] and not set(pair) & set(published.NOT_RECOVERED)
+        }
+        rows.append(
+            cells(
+                f"Win/tie/loss, {name}",
+                sum(view.tallies[p] == t for p, t in pairs.items()),
+                len(pairs),
+            )
+        )
+    return Table("", ["Ling&Yan aside", "Equal to the print", "Of"], rows)
+
+
+def scores(models: tuple[str, ...], old: View, today: View) -> Table:
+    printed, rows = published.cll(), []
+    for name in old.results.datasets:
+        texts = [
+            (
+                comparison.printed_text(name, model, printed),
+                old.score_texts[name, model],
+                today.score_texts[name, model],
+            )
+            for model in models
+        ]
+        rows.append(cells(name, *(text for three in texts for text in three)))
+    header = ["Data set", *(text for model in models for text in (f"{model} printed", *SIDES[1:]))]
+    return Table("", header, rows, together=3)
+
+
+def tallies(number_in_paper: int, cll: tuple[View, View], auc: tuple[View, View]) -> Table:
+    listed = published.win_tie_loss().query("table == @number_in_paper")
+    printed = {name: comparison.printed_tallies(name) for name in ("cll", "auc")}
+    rows = [
+        cells(
+            " against ".join(pair),
+            *(
+                text
+                for views in (cll, auc)
+                for text in (
+                    printed[views[0].metric.name][pair],
+                    *(view.tallies[pair] for view in views),
+                )
+            ),
+        )
+        for pair in zip(listed["model"], listed["versus"], strict=True)
+    ]
+    return Table(
+        "",
+        ["Models", *(text for name in ("CLL", "AUC") for text in (f"{name} printed", *SIDES[1:]))],
+        rows,
+    )
+
+
+def neighbours(today: Results) -> Table:
+    cll, auc = views_of(today)
+    rows = [
+        cells(
+            model,
+            number(cll.means[model].mean(), 2),
+            cll.tallies.get((model, "KNN-5"), "·"),
+            number(auc.means[model].mean(), 3),
+        )
+        for model in ("KNN-5", "KNN-10", "KNN-30", "KNN-50")
+    ]
+    return Table("", ["Model", "Mean CLL", "Win/tie/loss against KNN-5", "Mean AUC"], rows)
+
+
+def lecture_notes(today: Results) -> Table:
+    auc, rows = today.means("auc"), []
+    for (one, other), printed in LECTURE_NOTES.items():
+        sign, wilcoxon = (
+            test(auc[one], auc[other]) for test in (stats.sign_test, stats.wilcoxon_test)
+        )
+        gain = number(100 * (auc[one] / auc[other] - 1).mean(), 1)
+        tally = f"{sign.wins}/{sign.ties}/{sign.losses}"
+        rows.append(
+            cells(
+                f"{one} against {other}", printed, tally, gain, p_value(sign.p), p_value(wilcoxon.p)
+            )
+        )
+    return Table(
+        "", ["AUC", "In the notes", "Here", "Mean gain (%)", "Sign test p", "Wilcoxon p"], rows
+    )
+
+
+def finding(today: Results) -> Figure:
+    models = [
+        model for model in (*published.MODELS, "PET-Auto") if model not in published.NOT_RECOVERED
+    ]
+    now = today.means()[models].mean().sort_values()
+    printed = published.cll()["mean"].unstack().mean().reindex(now.index)
+    figure = Figure(figsize=(7, 3.7), layout="constrained")
+    ax, rows = figure.subplots(), range(len(now))
+    ax.hlines(rows, printed, now, color="#999999", lw=1)
+    ax.plot(printed, rows, "o", mfc="white", color=COLOURS[5], ms=8, label="Printed in 2006")
+    ax.plot(now, rows, "o", color=COLOURS[0], ms=5.5, label="Today")
+    ax.set_yticks(rows, now.index)
+    ax.get_yticklabels()[now.index.get_loc("C4.4")].set_fontweight("bold")
+    ax.set_xlabel("Mean CLL over the 36 data sets (higher is better)")
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(frameon=False, loc="upper left")
+    return figure
