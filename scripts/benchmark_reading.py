@@ -20,7 +20,8 @@ def measure(reader: str, path: Path) -> None:
 
 def main() -> None:
     print(
-        "| Rows | pandas (s) | CSV (s) | CSV (MB) | ARFF (s) | ARFF (MB) |\n|--:|--:|--:|--:|--:|--:|"
+        "| Rows | pandas (s) | CSV (s) | CSV (MB) | ARFF (s) | ARFF (MB) |\n"
+        "|--:|--:|--:|--:|--:|--:|"
     )
     with tempfile.TemporaryDirectory() as folder:
         for rows in (100_000, 300_000, 1_000_000):

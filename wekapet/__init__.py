@@ -7,6 +7,7 @@ import importlib as _importlib
 import typing as _typing
 
 from wekapet._version import __version__
+from wekapet.jvm import forks as _forks  # noqa: F401  (it must be watching before any fork)
 
 if _typing.TYPE_CHECKING:
     from wekapet import metrics, plots, stats, testing

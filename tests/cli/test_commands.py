@@ -28,7 +28,8 @@ def test_compare_prints_tables_and_writes_its_folder(folder):
     assert f"−∞ ({scores['zeros'].sum():,} zeros)" in done.stdout
     assert re.search(r"^NB +· +1/0/0 +1/0/0$", done.stdout, re.MULTILINE)
     assert re.match(
-        r"data.arff: 150 rows, 2 numeric and 3 nominal columns, 3 classes in 'answer', \d+ missing cells\n",
+        r"data.arff: 150 rows, 2 numeric and 3 nominal columns, "
+        r"3 classes in 'answer', \d+ missing cells\n",
         done.stderr,
     )
     floored = cli("compare", "data.arff", "-m", "CART", "--out", "s", "--floor", "1e-6")

@@ -222,7 +222,8 @@ def test_a_port_can_test_itself_from_the_kit(tmp_path):
 def test_a_bad_command_gets_a_clear_message_and_leaves_no_process(tmp_path, code, message):
     opening = "out = open(sys.argv[3], 'w')\n" if "out." in code else ""
     (tmp_path / "bad.py").write_text(
-        f"import subprocess, sys\nopen({str(tmp_path / 'pid')!r}, 'w').write(str(subprocess.Popen(['sleep', '999']).pid))\n{opening}{code}"
+        f"import subprocess, sys\nopen({str(tmp_path / 'pid')!r}, 'w')"
+        f".write(str(subprocess.Popen(['sleep', '999']).pid))\n{opening}{code}"
     )
     command = [sys.executable, "-S", tmp_path / "bad.py", "{train}", "{test}", "{out}"]
     verdict = wekapet.check(COMPLETE, "NB", command=command, timeout=2 if "sleep" in code else 60)

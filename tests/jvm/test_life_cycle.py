@@ -96,6 +96,22 @@ print(model.predict([[9]])[0])
     assert "spawn" in done.stdout and done.stdout.endswith("b\n")
 
 
+def test_a_fork_from_a_jvm_that_the_script_started_is_noticed():
+    done = succeeds("""
+        import os, wekapet, weka.core.jvm as jvm
+        jvm.start()
+        if os.fork() == 0:
+            try:
+                wekapet.J48().fit([[1], [2]], [0, 1])
+            except wekapet.JvmError as error:
+                print(error, flush=True)
+            os._exit(0)
+        os.wait()
+        jvm.stop()
+    """)
+    assert "spawn" in done.stdout
+
+
 def test_the_interpreter_exits_when_a_thread_started_the_jvm():
     succeeds(f"""
         import threading

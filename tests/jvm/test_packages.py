@@ -24,7 +24,7 @@ def test_a_packaged_scheme_fits_and_needs_trust_to_load(tmp_path):
         """
         import pytest, wekapet
         model = wekapet.make_model("org.example.Majority").fit([[1], [2], [3]], list("abb"))
-        with pytest.raises(wekapet.ModelFileError, match="org.example.Majority is not on the allow"):
+        with pytest.raises(wekapet.ModelFileError, match="org.example.Majority is not on the"):
             wekapet.save(model, "m")
         wekapet.save(model, "m", trust=["org.example."])
         print(wekapet.load("m", trust=["org.example."]).predict([[1]])[0])

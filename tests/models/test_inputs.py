@@ -135,6 +135,12 @@ def test_a_filter_that_moves_rows_must_return_y(name):
     assert list(rows["x"] % 4) == list(labels)
 
 
+def test_an_unsupervised_filter_never_sees_the_class():
+    X = pd.DataFrame({"x": [5.0, 7.0]})
+    copied = wekapet.WekaFilter("Copy", "-R last").fit_transform(X, ["p", "q"])
+    assert copied.to_dict("list") == {"x": [5, 7], "Copy of x": [5, 7]}
+
+
 def test_text_columns_are_wekas_strings(tmp_path):
     X = pd.DataFrame({"note": ["red fox", "red hen", "blue jay", "blue whale"] * 3})
     words = wekapet.WekaFilter("StringToWordVector", text_columns=["note"])

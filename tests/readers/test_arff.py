@@ -45,11 +45,15 @@ def tables(draw, text=texts):
         return draw(st.lists(st.one_of(st.none(), values), min_size=rows, max_size=rows))
 
     values = draw(st.lists(text, min_size=2, max_size=5, unique=True))
-    X = pd.DataFrame({
-        names[0]: pd.Series(cells(st.floats(allow_infinity=False)), dtype=float),
-        names[1]: pd.Categorical(cells(st.sampled_from(values)), values),
-        names[2]: pd.Series(cells(st.integers(-(10**12), 4 * 10**12)), dtype=float).to_numpy().astype("datetime64[ms]"),
-    })  # fmt: skip
+    X = pd.DataFrame(
+        {
+            names[0]: pd.Series(cells(st.floats(allow_infinity=False)), dtype=float),
+            names[1]: pd.Categorical(cells(st.sampled_from(values)), values),
+            names[2]: pd.Series(cells(st.integers(-(10**12), 4 * 10**12)), dtype=float)
+            .to_numpy()
+            .astype("datetime64[ms]"),
+        }
+    )
     return X, pd.Series(pd.Categorical([values[0]] * rows, values), name=names[3])
 
 
@@ -86,7 +90,8 @@ def test_dates_strings_weights_and_relations(tmp_path):
     )
     done = succeeds(
         "import wekapet; X, _, weights = wekapet.read_data('t.arff', return_weights=True)\n"
-        "print([str(X['day'][0]), X['note'][0], X['bag'][0], weights.tolist()], X.iloc[1].isna().all())",
+        "print([str(X['day'][0]), X['note'][0], X['bag'][0], weights.tolist()], "
+        "X.iloc[1].isna().all())",
         cwd=tmp_path, TZ="Pacific/Auckland",
     )  # fmt: skip
     assert done.stdout == "['2024-03-05 00:00:00', 'a\\tb', '1\\n2', [2.5, 1.0]] True\n"

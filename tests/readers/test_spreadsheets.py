@@ -160,6 +160,8 @@ def test_stray_words_name_their_lines(read):
     assert read(content, nominal=["x"])[0]["x"].dtype == "category"
     with pytest.warns(wekapet.WekapetWarning, match="'more' on line 4.*read as nominal"):
         read("x,c\n" + "2,p\n4,q\nmore,p\n" * 3)
+    with pytest.warns(wekapet.WekapetWarning, match="'untested' on line 3"):
+        read("x,c\n" + "".join(f"{at}.5,p\nuntested,q\nuntested,p\n" for at in range(15)))
 
 
 @pytest.mark.parametrize(

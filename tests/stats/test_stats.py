@@ -21,11 +21,17 @@ def test_the_t_test_equals_wekas_tester(weka):
     models = ["C4.5-L", "C4.4", "NB", "KNN-1", "J48 -A"]
     results = wekapet.compare(mixed(rows=153), models, cv=wekapet.WekaKFold(10, 3))
     table = results.scores
-    frame = pd.DataFrame({
-        "dataset": table["dataset"].astype("category"), "model": pd.Categorical(table["model"], models),
-        "run": table["repeat"], "fold": table["fold"], "cll": table["cll"],
-        "Number_of_training_instances": table["n_train"], "Number_of_testing_instances": table["n_test"],
-    })  # fmt: skip
+    frame = pd.DataFrame(
+        {
+            "dataset": table["dataset"].astype("category"),
+            "model": pd.Categorical(table["model"], models),
+            "run": table["repeat"],
+            "fold": table["fold"],
+            "cll": table["cll"],
+            "Number_of_training_instances": table["n_train"],
+            "Number_of_testing_instances": table["n_test"],
+        }
+    )
     instances, java = wekapet.to_instances(frame).jobject, weka.jpype.JClass
     tester = java("weka.experiment.PairedCorrectedTTester")()
     tester.setInstances(instances)

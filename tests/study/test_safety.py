@@ -198,7 +198,8 @@ def test_a_model_that_runs_out_of_heap_fails_alone(tmp_path):
 def test_a_version_1_folder_opens_without_a_jvm_and_resumes(tmp_path, units):
     folder = shutil.copytree(SAMPLES / "study-v1", tmp_path / "s")
     done = succeeds(
-        f"import json, wekapet; print(json.dumps(list(wekapet.Results({str(folder)!r}).scores.cll)))",
+        f"import json, wekapet\n"
+        f"print(json.dumps(list(wekapet.Results({str(folder)!r}).scores.cll)))",
         JAVA_HOME="/no/java",
     )
     np.testing.assert_allclose(

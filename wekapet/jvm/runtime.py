@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import os
 import threading
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wekapet.errors import HeapError, JvmError, WekaError
-from wekapet.jvm import bridges, settings, wire
+from wekapet.jvm import bridges, forks, settings, wire
 
 _DONE, _PENDING = 0, 1
 _HEAP_ADVICE = (
@@ -19,7 +18,6 @@ _HEAP_ADVICE = (
 )
 
 _bridge: bridges.Bridge | None = None
-_owner = 0
 _starting = threading.Lock()
 _jobs = itertools.count()
 _thread = threading.local()
@@ -44,8 +42,8 @@ def is_started() -> bool:
 
 
 def bridge() -> bridges.Bridge:
-    global _bridge, _owner
-    if _owner not in (0, os.getpid()):
+    global _bridge
+    if forks.inherited_a_jvm:
         raise JvmError(
             "This process was forked from one that runs Java, and a JVM does not survive a fork. "
             "Start workers with multiprocessing's 'spawn' method, or use joblib's default."
@@ -54,7 +52,6 @@ def bridge() -> bridges.Bridge:
         with _starting:
             if _bridge is None:
                 connected = bridges.connect()
-                _owner = os.getpid()
                 if connected.joined:
                     _run(connected, "Platform.join")
                 else:

@@ -38,12 +38,12 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn from X (rows, columns), and from y if the filter is supervised."""
-        self._fit(X, y, sample_weight)
+        self._fit(X, self._if_needed(y), sample_weight)
         return self
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
         """The filter's output for its own training rows."""
-        before, after = self._fit(X, y, sample_weight)
+        before, after = self._fit(X, self._if_needed(y), sample_weight)
         return self._frame(X, before, after)
 
     def fit_resample(self, X: Any, y: Any) -> tuple[pd.DataFrame, pd.Series]:
@@ -79,6 +79,14 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+    def _if_needed(self, y: Any) -> Any:
+        """An unsupervised filter is not shown the class, or "Copy -R last" would leak it into X."""
+        scheme = self._scheme()
+        is_blind = (
+            scheme.command.startswith("weka.filters.unsupervised.") and "no_class" in scheme.traits
+        )
+        return None if is_blind else y
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> tuple[Dataset, Dataset]:
         self._require_trait("filter", "is not a filter")

@@ -30,7 +30,7 @@ def critical_difference(results: Results, metric: str = "cll", *, ax: Any = None
         y = top + (at if on_left else count - 1 - at)
         x = 1 - margin if on_left else count + margin
         ax.plot([rank, rank, x], [0, y, y], color="#666666", lw=0.9, clip_on=False)
-        text = f" {label_of(results, model)} ({rank:.2f}) "
+        text = f"\xa0{label_of(results, model)} ({rank:.2f})\xa0"
         ax.text(x, y, text, ha="right" if on_left else "left", va="center")
     ax.set(xlim=(1, count), ylim=(top + half - 0.5, 0), yticks=[])
     ax.set_xticks(range(1, count + 1, math.ceil(count / 20)))
@@ -77,8 +77,9 @@ def cll_by_dataset(
             edge = {"transform": ax.get_yaxis_transform(), "clip_on": False, "mfc": "white"}
             ax.plot(np.ones(len(off)), off, **look, **edge)
     finite = losses.to_numpy()[np.isfinite(losses.to_numpy())]
-    if finite.size and finite.min() > 0 and finite.max() > 10 * finite.min():
-        ax.set_xscale("log")
+    if finite.size and finite.max() > 10 * max(finite.min(), 10):
+        ax.set_xscale("symlog", linthresh=10, linscale=0.6, subs=range(2, 10))
+        ax.set_xlim(-0.5, 1.2 * finite.max())
         ax.xaxis.set_major_formatter("{x:g}")
     for row in range(0, len(names), 2):
         ax.axhspan(row - 0.5, row + 0.5, color="#f1f3f5", lw=0, zorder=0)

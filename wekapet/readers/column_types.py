@@ -58,10 +58,12 @@ class ColumnTypes:
         words = written & np.isnan(values)
         n_words, n_written = int(cells.counts[words].sum()), int(cells.counts[written].sum())
         if n_words and form is None:
-            if n_words > n_written / 2 or self._is_marked_as_text(cells, words):
+            # Many different numbers and a word or two for "unknown", however often it occurs.
+            varied = (written & ~words).sum() > 10 * words.sum()
+            if (n_words > n_written / 2 and not varied) or self._is_marked_as_text(cells, words):
                 return self._labels(cells)
             recurs = n_words > 2 and n_words > _STRAY_SHARE * n_written
-            if recurs or n_words == n_written / 2 or cells.name == self._target:
+            if recurs or n_words >= n_written / 2 or cells.name == self._target:
                 warn(
                     f"{self._strays(cells, words, kind)} The column is read as nominal; say so "
                     f"with --nominal {cells.name!r}, or mark a word as missing with --missing."

@@ -35,7 +35,7 @@ def answer(view: View) -> list[str]:
             *_left_out(view),
         ]
     rank = ranking["mean_rank"].iloc[0]
-    lines = [f"{claim}: mean rank {rank:.2f} of {len(ranking)} on {sets} data sets."]
+    lines = [f"{claim}: mean rank {rank:.2f} among {len(ranking)} models on {sets} data sets."]
     leader = (ranking["mean"] * view.metric.sign).idxmax()
     if ranking["mean"][leader] != ranking["mean"][best]:
         other = number(ranking["mean"][leader], decimals)

@@ -30,7 +30,7 @@ tbody th { font-weight: 400; }
 .prose td:last-child { white-space: normal; overflow-wrap: anywhere; }
 .mark { display: inline-block; width: 1.1em; }
 figure { margin: 2rem 0; }
-img { max-width: 100%; min-width: min(34rem, 150%); }
+img { max-width: 100%; }
 pre { background: #f3f5f7; padding: .75rem; white-space: pre-wrap; overflow-wrap: anywhere; }
 """
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -73,8 +73,8 @@ def _block(block: Block, at: int) -> str:
         case Picture(_, caption, figure):
             image = base64.b64encode(rendered(figure, "svg")).decode()
             return (
-                f'<figure><div class="scroll"><img alt="{_text(caption)}" '
-                f'src="data:image/svg+xml;base64,{image}"></div>'
+                f'<figure><img alt="{_text(caption)}" '
+                f'src="data:image/svg+xml;base64,{image}">'
                 f"<figcaption>{_text(caption)}</figcaption></figure>"
             )
         case Table():

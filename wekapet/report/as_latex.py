@@ -31,7 +31,7 @@ _REPLACEMENTS = str.maketrans(
 _BEYOND_PDFTEX = re.compile(r"[^\x00-\u017e–—‘’“”…€]|[ĦħĸĿŀŉŦŧ]")
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=18mm]{geometry}
-\usepackage{iftex,booktabs,longtable,graphicx,array}
+\usepackage{iftex,booktabs,graphicx,array}
 \ifPDFTeX
 \usepackage[T1]{fontenc}
 \usepackage{lmodern}
@@ -39,12 +39,12 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage{fontspec}
 \fi
 \setlength{\parindent}{0pt}\setlength{\parskip}{6pt}\setlength{\tabcolsep}{3.5pt}
-\setlength{\LTleft}{0pt}\setlength{\LTcapwidth}{\linewidth}
 \newcommand{\sig}[1]{\makebox[0.8em][r]{#1}}
 \sloppy
 """
 # The characters of a table row that fit the page in the small type of tables.
-_ROW_CHARACTERS = 125
+_ROW_CHARACTERS = 138
+_ROWS, _PROSE_ROWS = 60, 15
 
 
 def _text(text: str) -> str:
@@ -103,16 +103,23 @@ def _table(table: Table) -> str:
     count = len(table.header) - 1
     wrapped = rf">{{\raggedright\arraybackslash}}p{{{0.98 - 0.19 * count:.2f}\linewidth}}"
     columns = "l" * count + wrapped if table.prose else "l" + "r" * count
-    return "\n".join(
-        [
-            rf"{{\footnotesize\begin{{longtable}}{{{columns}}}",
-            rf"\multicolumn{{{count + 1}}}{{l}}{{\rlap{{\bfseries {_text(table.title)}}}}} \\",
+    blocks = []
+    # A tabular is right on LaTeX's first pass and pastes into any paper, but cannot span pages.
+    per_page = _PROSE_ROWS if table.prose else _ROWS
+    for first in range(0, len(table.rows), per_page):
+        is_last = first + per_page >= len(table.rows)
+        lines = [
+            r"\begin{minipage}{\linewidth}\footnotesize",
+            rf"\textbf{{{_text(table.title)}}}\par\smallskip",
+            rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
-            row([Cell(name) for name in table.header]) + r" \midrule \endhead",
-            *map(row, table.rows),
+            row([Cell(name) for name in table.header]),
+            r"\midrule",
+            *map(row, table.rows[first : first + per_page]),
             r"\bottomrule",
-            r"\end{longtable}",
-            *(rf"\vspace{{-1em}}{_text(note)}\par\vspace{{0.5em}}" for note in table.notes),
-            "}",
+            r"\end{tabular}",
+            *(rf"\par\smallskip {_text(note)}" for note in table.notes if is_last),
+            r"\end{minipage}\bigskip",
         ]
-    )
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks)

@@ -44,5 +44,7 @@ def write_report(
         for picture in (block for block in blocks if isinstance(block, Picture)):
             for kind in ("svg", "pdf"):
                 place = target.parent / "figures" / f"{picture.name}.{kind}"
-                write_atomically(place, figures.rendered(picture.figure, kind))
+                content = figures.rendered(picture.figure, kind)
+                if not place.is_file() or place.read_bytes() != content:
+                    write_atomically(place, content, overwrite=overwrite)
     write_atomically(target, _WRITERS[target.suffix]("Probability estimates compared", blocks))

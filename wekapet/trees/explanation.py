@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data.dataset import Floats, Schema
-from wekapet.trees import routing
 from wekapet.trees.smoother import SmoothedTree
-from wekapet.trees.text import by_class, cell_text, condition, printable
-from wekapet.trees.tree import Tree
+from wekapet.trees.text import by_class, cell_text, condition
+from wekapet.trees.tree import EACH_VALUE, LEAF, Tree
 
 _NODES_SHOWN = 6
 
@@ -70,18 +69,19 @@ def explain_row(model: SmoothedTree, schema: Schema, row: Floats) -> Explanation
 
 
 def _path(model: SmoothedTree, schema: Schema, row: Floats) -> list[str]:
-    tree = model.tree
-    _, leaves, weights = routing.route(tree, row[None, :])
-    lines = []
-    for node in tree.path(int(leaves[weights.argmax()])):
-        because = ""
-        if node:
-            at = tree.column[tree.parent[node]]
-            column = schema.columns[at]
-            because = f"  ({printable(column.name)} is {cell_text(column, row[at])})"
-            if np.isnan(row[at]):
-                because = f"  (missing: {tree.share[node]:.0%} of the row comes this way)"
+    """Where a value is missing, this follows the heaviest branch."""
+    tree, node, because, lines = model.tree, 0, "", []
+    while True:
         counts = by_class(schema, tree.counts[node], False)
         estimate = by_class(schema, model.estimates[node], True)
         lines.append(f"  {condition(tree, schema, node)}{because}  [{counts}]  ->  {estimate}")
-    return lines
+        if tree.kind[node] == LEAF:
+            return lines
+        at, children = tree.column[node], tree.children(node)
+        if np.isnan(row[at]):
+            node = children[int(tree.share[children].argmax())]
+            because = f"  (missing: {tree.share[node]:.0%} of the row comes this way)"
+        else:
+            is_evident = tree.kind[node] == EACH_VALUE
+            because = "" if is_evident else f"  (it is {cell_text(schema.columns[at], row[at])})"
+            node = children[int(tree.branch(np.array([node]), row[[at]])[0])]
