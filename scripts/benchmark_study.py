@@ -72,16 +72,20 @@ def check_equal(ours: dict, theirs: dict) -> int:
     return len(pairs)
 
 
-def benchmark(data: Path, wanted: list[str], folder: Path) -> None:
-    from wekapet import make_model
-    from wekapet.paper import datasets, published
+def write_sets(data: Path, wanted: list[str], folder: Path) -> None:
+    from wekapet.paper import datasets
     from wekapet.readers.arff import arff_text
 
     for name, source in datasets.load(data, wanted).items():
         (folder / f"{name}.arff").write_text(arff_text(source.data, name))
+
+
+def against_weka(folder: Path) -> None:
+    from wekapet import make_model
+    from wekapet.paper import published
+
     commands = {name: make_model(name).command_line() for name in (*NATIVE, "C4.5")}
-    cores = sorted(os.sched_getaffinity(0))
-    one = cores[:1]
+    one = sorted(os.sched_getaffinity(0))[:1]
 
     def row(name: str, theirs: float, ours: float) -> None:
         print(f"| {name} | {theirs:.1f} | {ours:.1f} | {theirs / ours:.1f} |", flush=True)
@@ -97,20 +101,26 @@ def benchmark(data: Path, wanted: list[str], folder: Path) -> None:
     row("Whole process: 9 models in Weka, 13 in wekapet", weka["whole"], single["whole"])
     compared = check_equal(single, weka) + check_equal(our_j48, weka_j48)
     print(f"\nAll {compared:,} per-fold CLL and accuracy values are equal to 1e-9.")
-    if len(cores) > 1:
-        double = measure("wekapet", folder, published.MODELS, cores[:2])
-        if double["scores"] != single["scores"]:
-            sys.exit("Two jobs gave other scores than one.")
-        print(
-            f"One job: {single['seconds']:.1f} s. Two jobs: {double['seconds']:.1f} s, "
-            f"{single['seconds'] / double['seconds']:.2f} times as fast, with identical scores."
-        )
+
+
+def two_jobs(folder: Path) -> None:
+    from wekapet.paper import published
+
+    cores = sorted(os.sched_getaffinity(0))
+    single, double = (measure("wekapet", folder, published.MODELS, cores[:n]) for n in (1, 2))
+    if double["scores"] != single["scores"]:
+        sys.exit("Two jobs gave other scores than one.")
+    print(
+        f"One job: {single['seconds']:.1f} s. Two jobs: {double['seconds']:.1f} s, "
+        f"{single['seconds'] / double['seconds']:.2f} times as fast, with identical scores."
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder or archive of the 36 data sets")
     parser.add_argument("--datasets", default="", help="a comma-separated subset")
+    parser.add_argument("--jobs-only", action="store_true", help="time one job against two only")
     parser.add_argument("--side", help=argparse.SUPPRESS)
     parser.add_argument("--models", type=json.loads, help=argparse.SUPPRESS)
     given = parser.parse_args()
@@ -119,7 +129,10 @@ def main() -> None:
         print(json.dumps(side(given.data, given.models)))
         return
     with tempfile.TemporaryDirectory() as folder:
-        benchmark(given.data, [name for name in given.datasets.split(",") if name], Path(folder))
+        write_sets(given.data, [name for name in given.datasets.split(",") if name], Path(folder))
+        if not given.jobs_only:
+            against_weka(Path(folder))
+        two_jobs(Path(folder))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ _LIBRARIES = (
 )
 _OLDEST_JAVA = 11
 _LEAST_HEAP = 16 << 20
+_FIRST_HEAP_PER_CORE = 900 << 20
 
 
 def class_path() -> list[str]:
@@ -72,13 +73,11 @@ def has_packages() -> bool:
 def options() -> list[str]:
     extra = shlex.split(os.environ.get("WEKAPET_JAVA_OPTIONS", ""))
     given = " ".join([*extra, os.environ.get("JAVA_TOOL_OPTIONS", "")])
-    # Both favour throughput. On few cores the serial one is as quick in a quarter of the memory.
-    collector = "Serial" if (os.cpu_count() or 1) <= 4 else "Parallel"
     return [
         "-XX:+IgnoreUnrecognizedVMOptions",
         "-Xrs",  # Signals stay with Python, so Ctrl-C is a KeyboardInterrupt.
         "-XX:-UsePerfData",
-        *([] if re.search(r"\+Use\w+GC", given) else [f"-XX:+Use{collector}GC"]),
+        *([] if re.search(r"\+Use\w+GC", given) else _collector_options()),
         "--enable-native-access=ALL-UNNAMED",
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-Djava.awt.headless=true",
@@ -89,6 +88,24 @@ def options() -> list[str]:
         f"-DWEKA_HOME={weka_home()}",
         *_heap_option(),
         *extra,
+    ]
+
+
+def _collector_options() -> list[str]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if cores == 1:
+        return ["-XX:+UseSerialGC"]
+    if not hasattr(os, "sysconf"):
+        return ["-XX:+UseParallelGC"]
+    # Left to itself, the young generation grows to gigabytes, and touching them costs more than
+    # it saves. A percentage, unlike a size, also respects a container's or the user's limit.
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    percent = min(10, 100 * _FIRST_HEAP_PER_CORE * min(cores or 2, 8) / memory)
+    return [
+        "-XX:+UseParallelGC",
+        "-XX:-UseAdaptiveSizePolicy",
+        "-XX:SurvivorRatio=3",
+        f"-XX:InitialRAMPercentage={percent:.3f}",
     ]
 
 
