@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -90,6 +91,8 @@ def environment(**changes):
 def start(*arguments, cwd=None, **changes):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     command = [sys.executable, *map(str, arguments)]
+    # A background job ignores SIGINT and its children inherit that, unless there is a handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     return subprocess.Popen(command, env=environment(**changes), cwd=cwd, **pipes)
 
 
