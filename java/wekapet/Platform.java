@@ -1,5 +1,8 @@
 package wekapet;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
 import java.util.Map;
 import weka.classifiers.trees.NBTree;
 import weka.core.ClassCache;
@@ -53,7 +56,10 @@ public final class Platform {
   /** Megabytes of heap in use after a collection. */
   public static double[] liveHeap() {
     System.gc();
-    Runtime runtime = Runtime.getRuntime();
-    return new double[] {(runtime.totalMemory() - runtime.freeMemory()) / MEGABYTE};
+    long bytes = 0;
+    for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+      bytes += pool.getType() == MemoryType.HEAP ? pool.getCollectionUsage().getUsed() : 0;
+    }
+    return new double[] {bytes / MEGABYTE};
   }
 }

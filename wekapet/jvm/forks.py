@@ -1,5 +1,6 @@
 """Notices a fork from a process that runs Java, whoever started it. A JVM does not survive one."""
 
+import gc
 import os
 import sys
 
@@ -13,6 +14,10 @@ def _after_fork() -> None:
         javabridge is not None and javabridge._javabridge.get_vm().is_active()
     ):
         inherited_a_jvm = True
+        # JPype ties Python's collector to Java's, whose threads are gone, so it would wait forever.
+        gc.callbacks[:] = [
+            one for one in gc.callbacks if getattr(one, "__module__", "") != "_jpype"
+        ]
 
 
 if hasattr(os, "register_at_fork"):

@@ -95,10 +95,11 @@ def _collector_options() -> list[str]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if cores == 1:
         return ["-XX:+UseSerialGC"]
-    if not hasattr(os, "sysconf"):
+    # Only the adaptive policy gives up early on a heap that is too small, as a chosen one may be.
+    if _heap_option() or not hasattr(os, "sysconf"):
         return ["-XX:+UseParallelGC"]
     # Left to itself, the young generation grows to gigabytes, and touching them costs more than
-    # it saves. A percentage, unlike a size, also respects a container's or the user's limit.
+    # it saves. A percentage, unlike a size, also respects a container's limit.
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     percent = min(10, 100 * _FIRST_HEAP_PER_CORE * min(cores or 2, 8) / memory)
     return [
