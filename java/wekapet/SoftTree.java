@@ -13,7 +13,9 @@ final class SoftTree {
   /** Scratch: each node's part of its parent's weight for the row in hand. */
   private final double[] parts;
 
+  /** Each column's scale, then each column's offset. */
   private final double[] scales;
+
   private final double leastWeight;
   private final double[] nearness;
   private double leak;
@@ -88,7 +90,8 @@ final class SoftTree {
     if (Double.isNaN(cell)) {
       Arrays.fill(parts, first, end, 1);
     } else if (tree.kind[node] == TreeExport.THRESHOLD) {
-      parts[first] = 1 / (1 + Math.exp((cell - tree.value[node]) / (blur * scale)));
+      double centre = tree.value[node] + scales[scales.length / 2 + tree.column[node]];
+      parts[first] = 1 / (1 + Math.exp((cell - centre) / (blur * scale)));
       parts[first + 1] = 1 - parts[first];
     } else {
       for (int child = first, own = first + (int) cell; child < end; child++) {

@@ -40,7 +40,7 @@ def test_the_search_in_java_scores_what_python_predicts(problem):
         "SmoothingSearch.mixtures",
         training.native(model._scheme())._handle,
         tables.upload(data),
-        np.array(own.scales),
+        np.append(own.scales, own.offsets),
         np.array([LEAST_WEIGHT]),
         np.array([own.m, own.leak, own.spread, own.blur]),
     ).reshape(len(data), -1)
@@ -80,3 +80,8 @@ def test_it_smooths_noise_more_than_a_clean_rule():
 )
 def test_which_values_are_ordered(values, ordered):
     assert is_ordered(Column("x", "nominal", tuple(values))) == ordered
+
+
+def test_a_value_on_a_threshold_belongs_to_its_own_side():
+    X = np.repeat(np.arange(10), 40)[:, None]
+    assert wekapet.PETAuto().fit(X, X[:, 0] > 4).predict_proba([[4], [5]]).diagonal().min() > 0.95

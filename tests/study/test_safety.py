@@ -175,7 +175,7 @@ def test_failures_are_recorded_and_the_rest_finishes(tmp_path):
 
 
 def test_a_model_that_runs_out_of_heap_fails_alone(tmp_path):
-    greedy = "MultilayerPerceptron -H 3000,3000"
+    greedy = "Bagging -I 500000000"
     arguments = [
         "compare",
         saved(tmp_path),

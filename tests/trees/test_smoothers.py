@@ -132,7 +132,7 @@ def test_soft_routing():
     # Everywhere: 4/16 + 0.25 at the root, 4/8 + 0.25 at v. The row is on v's threshold.
     to_u, to_v = 8 * (np.exp(-1 / 2) + 0.5), 8 * (1 + 0.5)
     mixed = (to_u * u + to_v * (low + high) / 2) / (to_u + to_v)
-    smoother = SoftRouting(m=1, leak=4, spread=0.25, blur=2, power=2, scales=(1, 1))
+    smoother = SoftRouting(m=1, leak=4, spread=0.25, blur=2, power=2, scales=(1, 1), offsets=(0, 0))
     assert [mixed**2 / (mixed**2 + (1 - mixed) ** 2)] == first_class(smoother, V_LOW)
 
 

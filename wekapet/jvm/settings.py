@@ -95,7 +95,7 @@ def _collector_options() -> list[str]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if cores == 1:
         return ["-XX:+UseSerialGC"]
-    # Only the adaptive policy gives up early on a heap that is too small, as a chosen one may be.
+    # A heap of the user's choosing is left to Java's own sizing.
     if _heap_option() or not hasattr(os, "sysconf"):
         return ["-XX:+UseParallelGC"]
     # Left to itself, the young generation grows to gigabytes, and touching them costs more than

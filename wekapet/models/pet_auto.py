@@ -36,17 +36,20 @@ class PETAuto(TreeClassifier):
 
     def _learn(self, training: Training) -> Fitted:
         scheme, scales = self._scheme(), column_scales(training.table)
+        offsets = column_offsets(training.table)
         m, leak, spread, blur, power = runtime.call(
             "SmoothingSearch.choose",
             scheme.command,
             tables.upload(training.data, scheme.kinds),
             training.index,
-            scales,
+            np.append(scales, offsets),
             np.array([LEAST_WEIGHT]),
             # The search keeps none of its trees, so they need not be portable.
             "stock" if training.speed == "stock" else "fastest",
         ).tolist()
-        smoother = SoftRouting(m, leak, spread, blur, power, tuple(scales.tolist()))
+        smoother = SoftRouting(
+            m, leak, spread, blur, power, tuple(scales.tolist()), tuple(offsets.tolist())
+        )
         return SmoothedTree.of(grow(scheme, training), smoother)
 
 
@@ -58,6 +61,16 @@ def column_scales(table: Dataset) -> Floats:
         elif (known := table.values[~np.isnan(table.values[:, at]), at]).size:
             scales[at] = _STEP_IN_DEVIATIONS * _deviation(known) or 1
     return scales
+
+
+def column_offsets(table: Dataset) -> Floats:
+    """Half the usual gap between a number's distinct values."""
+    offsets = np.zeros(len(table.schema.columns))
+    for at, column in enumerate(table.schema.columns):
+        if not column.is_nominal:
+            gaps = np.diff(np.unique(table.values[~np.isnan(table.values[:, at]), at]))
+            offsets[at] = np.median(gaps) / 2 if len(gaps) else 0
+    return offsets
 
 
 def _deviation(cells: Floats) -> float:

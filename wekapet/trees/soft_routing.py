@@ -17,7 +17,8 @@ class SoftRouting(Smoother):
 
     k_i is 1 for the row's own branch. It falls off as exp(−steps/blur) over ordered values, and
     logistically, with the width blur·scale, across a threshold. ``scales`` has an entry per column:
-    that width for a number, 1 for ordered values and 0 for unordered ones.
+    that width for a number, 1 for ordered values and 0 for unordered ones. J48 puts a threshold
+    on a training value, so the logistic is centred the column's entry in ``offsets`` above it.
     """
 
     caveat = MIXES_LEAVES
@@ -30,6 +31,7 @@ class SoftRouting(Smoother):
         blur: float,
         power: float,
         scales: tuple[float, ...],
+        offsets: tuple[float, ...],
     ) -> None:
         self.m = m
         self.leak = leak
@@ -37,6 +39,7 @@ class SoftRouting(Smoother):
         self.blur = blur
         self.power = power
         self.scales = scales
+        self.offsets = offsets
 
     def __repr__(self) -> str:
         names = ("m", "leak", "spread", "blur", "power")
@@ -88,7 +91,8 @@ class SoftRouting(Smoother):
         nearness = np.ones(len(cells))
         known, is_number = ~np.isnan(cells), tree.kind[parents] == THRESHOLD
         at = known & is_number
-        beyond = (cells[at] - tree.value[parents[at]]) / (self.blur * scales[at])
+        centres = tree.value[parents[at]] + np.array(self.offsets)[tree.column[parents[at]]]
+        beyond = (cells[at] - centres) / (self.blur * scales[at])
         nearness[at] = expit(np.where(branch[at] == 0, -beyond, beyond))
         at = known & ~is_number & (cells != branch)
         nearness[at] = scales[at] * np.exp(-np.abs(cells[at] - branch[at]) / self.blur)
