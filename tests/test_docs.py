@@ -1,0 +1,48 @@
+import json
+import re
+
+import pandas as pd
+import pytest
+
+import wekapet
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [one for one in PAGES if blocks(one, "python")], ids=lambda one: one.name
+)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), names)
+    assert names["wekapet"] is wekapet
+
+
+def test_the_reference_names_everything_public_and_nothing_else_is_exported():
+    text = (ROOT / "docs" / "api.md").read_text()
+    modules = (wekapet, wekapet.metrics, wekapet.stats, wekapet.plots, wekapet.testing)
+    names = [name for module in modules for name in module.__all__ if getattr(module, name)]
+    names += [name for name in vars(wekapet.Results) if not name.startswith("_")]
+    assert [name for name in names if not re.search(rf"`(wekapet\.)?{name}\b", text)] == []
+    assert dir(wekapet) == sorted(wekapet.__all__)
+
+
+def test_the_documented_tree_is_what_wekapet_writes():
+    model = wekapet.J48(laplace=True).fit(pd.DataFrame({"x": [1, 2, 8, 9]}), list("aabb"))
+    (documented,) = blocks(ROOT / "docs" / "formats.md", "json")
+    assert json.loads(documented) == json.loads(wekapet.show(model, "json"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda one: one.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.is_file(), target
+        headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+        assert not anchor or anchor in [one.lower().replace(" ", "-") for one in headings], anchor
