@@ -32,8 +32,11 @@ class Cells:
 
     def __init__(self, name: str, cells: pa.ChunkedArray, missing: Sequence[str]) -> None:
         self.name = name
-        is_missing = pc.is_in(cells, pa.array(["", "?", *missing], cells.type))
-        self._cells = pc.if_else(is_missing, None, cells) if pc.any(is_missing).as_py() else cells
+        self._cells = cells
+        # Hashing every cell is slow, and needless if none is short enough to be a missing value.
+        if missing or (pc.min(pc.binary_length(cells)).as_py() or 0) <= 1:
+            is_missing = pc.is_in(cells, pa.array(["", "?", *missing], cells.type))
+            self._cells = pc.if_else(is_missing, None, cells)
         self._numbers: dict[str, Floats] = {}
 
     @cached_property
@@ -47,8 +50,8 @@ class Cells:
             return None
         if np.isinf(values).any() or np.isnan(values).all():
             return None
-        has_whole = (values == np.floor(values)).any()
-        if has_whole and pc.any(pc.match_substring_regex(self._cells, _CODE)).as_py():
+        whole = self._cells.filter(values == np.floor(values))
+        if pc.any(pc.match_substring_regex(whole.unique(), _CODE)).as_py():
             return None
         return values
 
@@ -105,6 +108,8 @@ class Cells:
     @cached_property
     def evident_mark(self) -> str | None:
         """The decimal mark under which more of the cells are numbers, if most of them then are."""
+        if all(np.isnan(self.numbers(mark)).all() for mark in ".,"):
+            return None
         point, comma = (int(self.counts[~np.isnan(self.numbers(mark))].sum()) for mark in ".,")
         if point == comma or max(point, comma) < self.counts[~self.means_no_number].sum() / 2:
             return None

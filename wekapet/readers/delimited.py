@@ -21,7 +21,7 @@ from wekapet.readers.options import ReadOptions
 _SEPARATORS = "\t;|,"
 _SEPARATOR_HINT = re.compile(rb'"?sep=(.)"?[,;]*(?=[\r\n])')
 _SAMPLE_BYTES = 1 << 20
-_BLOCK_BYTES = 1 << 24
+_BLOCK_BYTES = 1 << 21
 
 
 def read_delimited(content: bytes, path: Path, options: ReadOptions) -> Grid:
@@ -117,7 +117,7 @@ def _read_regular(
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(content).slice(start),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
