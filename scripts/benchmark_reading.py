@@ -1,4 +1,4 @@
-"""Time and memory of read_data on 30 columns (20 numeric), beside pandas.read_csv."""
+"""Time and memory of read_data on 30 columns (20 numeric), beside pandas.read_csv; best of 3."""
 
 import json
 import sys
@@ -15,7 +15,8 @@ def measure(reader: str, path: Path) -> None:
     read = pd.read_csv if reader == "pandas" else read_data
     read(path.with_stem("small"))
     before = peak_megabytes()
-    print(json.dumps([seconds(lambda: read(path)), peak_megabytes() - before]))
+    first, memory = seconds(lambda: read(path)), peak_megabytes() - before
+    print(json.dumps([min(first, seconds(lambda: read(path), 2)), memory]))
 
 
 def main() -> None:

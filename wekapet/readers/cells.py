@@ -12,8 +12,11 @@ from wekapet.data.dataset import Bools, Floats, Ints
 
 _NO_NUMBER = ["na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "#n/a", "#na", "<na>"]
 _NO_NUMBER += ["-", "--", "–", "—", "."]
+# Any other letter case takes the slower way, through the distinct values.
+_USUAL_NO_NUMBER = [*_NO_NUMBER, *map(str.upper, _NO_NUMBER), *map(str.title, _NO_NUMBER)]
 _CODE = r"^(0\d+|\d{17,})$"
 _UNIT = r"^([+-]?)[$€£¥]\s?|\s?[%$€£¥]$"
+_FEW = 100
 
 
 def _number_pattern(mark: str) -> str:
@@ -27,6 +30,21 @@ def _flags(array: Any) -> Bools:
     return flags
 
 
+def _without(cells: pa.ChunkedArray, words: Sequence[str]) -> pa.ChunkedArray:
+    is_word = pc.is_in(cells, pa.array(words, cells.type))
+    return pc.if_else(is_word, None, cells) if pc.any(is_word).as_py() else cells
+
+
+def _cast(cells: pa.ChunkedArray) -> Floats | None:
+    try:
+        # A failed cast still goes through every cell, so try a few first.
+        pc.cast(cells.slice(0, _FEW), pa.float64())
+        values: Floats = pc.cast(cells, pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    return values
+
+
 class Cells:
     """Plain numbers are converted at once. Anything else is judged on its distinct values."""
 
@@ -35,20 +53,17 @@ class Cells:
         self._cells = cells
         # Hashing every cell is slow, and needless if none is short enough to be a missing value.
         if missing or (pc.min(pc.binary_length(cells)).as_py() or 0) <= 1:
-            is_missing = pc.is_in(cells, pa.array(["", "?", *missing], cells.type))
-            self._cells = pc.if_else(is_missing, None, cells)
+            self._cells = _without(cells, ["", "?", *missing])
         self._numbers: dict[str, Floats] = {}
 
     @cached_property
     def plain(self) -> Floats | None:
-        """The values, if every cell is missing or a number as Python writes it."""
-        try:
-            # A failed cast still goes through every cell, so try a few first.
-            pc.cast(self._cells.slice(0, 100), pa.float64())
-            values: Floats = pc.cast(self._cells, pa.float64()).to_numpy()
-        except pa.ArrowInvalid:
-            return None
-        if np.isinf(values).any() or np.isnan(values).all():
+        """The values, if every cell is missing, NA or its like, or a number as Python writes it."""
+        values = _cast(self._cells)
+        first = self._cells.slice(0, _FEW)
+        if values is None and _cast(_without(first, _USUAL_NO_NUMBER)) is not None:
+            values = _cast(_without(self._cells, _USUAL_NO_NUMBER))
+        if values is None or np.isinf(values).any() or np.isnan(values).all():
             return None
         whole = self._cells.filter(values == np.floor(values))
         if pc.any(pc.match_substring_regex(whole.unique(), _CODE)).as_py():

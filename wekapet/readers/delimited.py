@@ -21,7 +21,7 @@ from wekapet.readers.options import ReadOptions
 _SEPARATORS = "\t;|,"
 _SEPARATOR_HINT = re.compile(rb'"?sep=(.)"?[,;]*(?=[\r\n])')
 _SAMPLE_BYTES = 1 << 20
-_BLOCK_BYTES = 1 << 21
+_BLOCK_BYTES = 1 << 22
 
 
 def read_delimited(content: bytes, path: Path, options: ReadOptions) -> Grid:
@@ -130,11 +130,11 @@ def _quotes_are_tidy(content: bytes, separator: str) -> bool:
     """Every quoted cell closes, with nothing around its quotes. Arrow would let the rest pass."""
     text = np.frombuffer(content, np.uint8)
     quotes = np.flatnonzero(text == ord('"'))
-    neighbours = np.concatenate([quotes[0::2] - 1, quotes[1::2] + 1])
-    neighbours = neighbours[(neighbours >= 0) & (neighbours < len(text))]
-    allowed = np.zeros(256, dtype=bool)
-    allowed[list(b'"\r\n' + separator.encode())] = True
-    return len(quotes) % 2 == 0 and bool(allowed[text[neighbours]].all())
+    quotes[0::2] -= 1
+    quotes[1::2] += 1
+    # At either end of the file, clipping makes a quote its own neighbour.
+    neighbours = text.take(quotes, mode="clip").tobytes()
+    return len(quotes) % 2 == 0 and not neighbours.translate(None, b'"\r\n' + separator.encode())
 
 
 def _read_irregular(

@@ -122,7 +122,7 @@ def build(
     occupied = np.zeros(len(columns[0]), dtype=bool)
     kept = []
     for at in range(len(columns)):
-        columns[at] = pc.utf8_trim_whitespace(columns[at])
+        columns[at] = _trimmed(columns[at])
         lengths = pc.binary_length(columns[at]).to_numpy()
         if lengths.max(initial=0) > options.limit("field"):
             where = f"{path}, line {lines_of(np.array([lengths.argmax()]))[0]}"
@@ -139,6 +139,13 @@ def build(
         point,
         header_line,
     )
+
+
+def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Trimming copies the text, so it is skipped where every byte is visible ASCII."""
+    texts = (np.frombuffer(chunk.buffers()[2] or b"", np.int8) for chunk in column.chunks)
+    is_bare = all(text.min(initial=127) > ord(" ") for text in texts)
+    return column if is_bare else pc.utf8_trim_whitespace(column)
 
 
 def _names(given: list[str], path: Path) -> list[str]:
