@@ -228,6 +228,38 @@ def test_a_file_is_read_against_a_model(read):
         read("x,code\nhigh,7\n", model=model)
 
 
+def test_numbers_kept_as_text_in_a_workbook(tmp_path):
+    def read_rows(*rows, **options):
+        book = openpyxl.Workbook()
+        for row in (["a", "b", "c"], *rows):
+            book.active.append(row)
+        book.save(tmp_path / "t.xlsx")
+        return wekapet.read_data(tmp_path / "t.xlsx", **options)[0].to_numpy().tolist()
+
+    assert read_rows(["1,5", "2.000", "p"], ["2", "14", "q"]) == [[1.5, 2000], [2, 14]]
+    assert read_rows(["1,5", 2.125, "p"], ["2", 14, "q"]) == [[1.5, 2.125], [2, 14]]
+    mixed_kinds = ["2.000", 2.125, "p"], ["3", "2,500", "q"], ["4", 1e16, "q"]
+    assert read_rows(*mixed_kinds, decimal=",") == [[2000, 2.125], [3, 2.5], [4, 1e16]]
+    with pytest.raises(wekapet.DataError, match="has '1,5' on line 4"):
+        read_rows([2.125, 1, "p"], [3.125, 1, "q"], ["1,5", 1, "q"])
+
+
+def test_a_row_of_totals_is_pointed_out(read):
+    with pytest.warns(wekapet.WekapetWarning, match="line 4: the last row says 'Total'"):
+        assert len(read("town,x,c\nUlm,1,0\nUlm,2,1\nTotal,3,1\n")[0]) == 3
+    assert len(read("kind,x,c\ntotal,1,0\npartial,2,1\ntotal,3,1\n")[0]) == 3
+
+
+@pytest.mark.parametrize("word", ["NA", "n/a", "nULL", "-"])
+@pytest.mark.parametrize("row", [0, 150])
+def test_a_word_for_no_number_anywhere_in_a_long_column(read, word, row):
+    numbers = np.random.default_rng(1).normal(size=200)
+    cells = [word if at == row else repr(number) for at, number in enumerate(numbers.tolist())]
+    X, _ = read("x,c\n" + "".join(f"{cell},p\n" for cell in cells))
+    numbers[row] = np.nan
+    np.testing.assert_array_equal(X["x"], numbers)
+
+
 def test_workbooks(tmp_path):
     book = openpyxl.Workbook()
     for row in (

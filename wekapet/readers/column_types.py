@@ -45,7 +45,7 @@ class ColumnTypes:
             return self._labels(cells, form.values)
         if (
             cells.plain is not None
-            and self._point_is_safe
+            and self._point_is_safe(cells)
             and (form is None or form.kind != "date")
         ):
             return pd.Series(cells.plain)
@@ -85,23 +85,24 @@ class ColumnTypes:
         unusual = (self._cells[name] for name in self._wanted if self._cells[name].plain is None)
         return [cells for cells in unusual if cells.evident_mark == ","]
 
-    @cached_property
-    def _point_is_safe(self) -> bool:
-        if self._grid.point == "certain" or self._options.decimal == ".":
+    def _point_is_safe(self, cells: Cells) -> bool:
+        if self._options.decimal is not None:
+            return self._options.decimal == "."
+        if cells.name in self._grid.typed:
             return True
-        usual = self._grid.point == "usual" and self._options.decimal is None
-        return usual and not self._comma_columns
+        return not self._grid.point_is_doubtful and not self._comma_columns
 
     @cached_property
     def _evident_marks(self) -> set[str]:
         return {mark for cells in self._cells.values() if (mark := cells.evident_mark)}
 
     def _numbers(self, cells: Cells) -> Floats:
-        mark = self._options.decimal or cells.evident_mark
+        is_typed = cells.name in self._grid.typed
+        mark = self._options.decimal or ("." if is_typed else cells.evident_mark)
         if mark is None and cells.two_ways.any():
             is_numeric = cells.counts[~np.isnan(cells.numbers("."))].sum() >= cells.counts.sum() / 2
             row = int(cells.rows_with(cells.two_ways)[0])
-            if not is_numeric or ("." in cells.text_at(row) and self._point_is_safe):
+            if not is_numeric or ("." in cells.text_at(row) and self._point_is_safe(cells)):
                 mark = "."
             elif len(self._evident_marks) == 1:
                 (mark,) = self._evident_marks

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from wekapet.data.dataset import Ints
-from wekapet.errors import DataError
+from wekapet.errors import DataError, counted
 from wekapet.readers import grid
 from wekapet.readers.grid import Grid, Record
 from wekapet.readers.options import ReadOptions
@@ -49,8 +49,7 @@ def read_delimited(content: bytes, path: Path, options: ReadOptions) -> Grid:
     columns = _read_regular(content, separator, first_line, width) if first_line else None
     if columns is None:
         columns = _read_irregular(body(), sample[max(at, 0)], path, options)
-    point = "doubtful" if separator == ";" else "usual"
-    return grid.build(path, header, columns, lines_of, point, options)
+    return grid.build(path, header, columns, lines_of, options, point_is_doubtful=separator == ";")
 
 
 def _reader(content: bytes, separator: str, strict: bool) -> Iterator[Record]:
@@ -151,9 +150,9 @@ def _read_irregular(
             is_short = len(cells) < least and not grid.is_blank(cells)
             if is_short or not grid.is_blank(cells[most:]):
                 raise DataError(
-                    f"{path}, line {line}: this row has {len(cells)} cells and line {first[0]} has "
-                    f"{least}. Give every row a cell for each column, quote cells that hold the "
-                    "separator, or set --separator or --header-row."
+                    f"{path}, line {line}: this row has {counted(len(cells), 'cell')} and line "
+                    f"{first[0]} has {least}. Give every row a cell for each column, quote cells "
+                    "that hold the separator, or set --separator or --header-row."
                 )
         for column, part in zip(chunks, grid.columns_of(batch, most), strict=True):
             column += part.chunks

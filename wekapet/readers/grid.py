@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,21 +20,24 @@ Record = tuple[int, list[str]]
 SAMPLE_RECORDS = 200
 
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Grid:
     """``lines_of`` turns row positions into the file's line numbers, for messages.
 
-    ``point`` says whether 1.234 has a decimal point: "certain", "usual" or "doubtful".
+    1.234 has a decimal point for certain in the ``typed`` columns, where a workbook stored numbers
+    as numbers. In the rest it may be a thousand and more, above all if ``point_is_doubtful``.
     """
 
     path: Path
     names: list[str]
     columns: list[pa.ChunkedArray]
     lines_of: Callable[[Ints], list[int]]
-    point: str
     header_line: int
+    point_is_doubtful: bool
+    typed: frozenset[str]
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -112,8 +115,10 @@ def build(
     header: Record | None,
     columns: list[pa.ChunkedArray],
     lines_of: Callable[[Ints], list[int]],
-    point: str,
     options: ReadOptions,
+    *,
+    point_is_doubtful: bool = False,
+    typed: Collection[int] = (),
 ) -> Grid:
     """Trim the cells, drop blank rows and unnamed empty columns, and settle the names."""
     options.enforce("cells", len(columns) * len(columns[0]), path)
@@ -131,14 +136,31 @@ def build(
         if given[at] or lengths.any():
             kept.append(at)
     rows = np.flatnonzero(occupied)
-    return Grid(
+    names = _names([safe_text.unescape(given[at] or f"column_{at + 1}") for at in kept], path)
+    grid = Grid(
         path,
-        _names([safe_text.unescape(given[at] or f"column_{at + 1}") for at in kept], path),
+        names,
         [columns[at] if occupied.all() else columns[at].take(rows) for at in kept],
         lambda positions: lines_of(rows[positions]),
-        point,
         header_line,
+        point_is_doubtful,
+        frozenset(name for at, name in zip(kept, names, strict=True) if at in typed),
     )
+    _warn_of_total(grid)
+    return grid
+
+
+def _warn_of_total(grid: Grid) -> None:
+    for column in grid.columns:
+        last = column[-1].as_py() if len(column) else ""
+        if _TOTAL.fullmatch(last) and pc.sum(pc.equal(column, last)).as_py() == 1:
+            (line,) = grid.lines_of(np.array([len(column) - 1]))
+            warn(
+                f"{grid.path}, line {line}: the last row says {last!r}, and is read as data. "
+                "If it sums up the other rows, delete it."
+            )
+        if last:
+            return
 
 
 def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -127,7 +127,8 @@ def _open_columns(
     if len(kept) < 2:
         raise DataError(
             f"{path}: a class and at least one other column are needed; found "
-            f"{listing(kept) or 'none'}. If the separator is an unusual one, give --separator."
+            f"{listing(kept) or 'none'}. Give --separator if it is an unusual one, or --sheet "
+            "if the table is on another worksheet."
         )
     target = kept[-1] if options.target is None else find_column(options.target, names, path)
     if target in ignored:

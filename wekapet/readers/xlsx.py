@@ -26,7 +26,7 @@ def read_xlsx(content: bytes, path: Path, options: ReadOptions) -> Grid:
         with warnings.catch_warnings():
             # These are about styles and extensions, which play no part here.
             warnings.filterwarnings("ignore", module="openpyxl")
-            records = _records(content, path, options)
+            records, typed = _records(content, path, options)
     except DataError:
         raise
     except Exception as error:
@@ -47,13 +47,24 @@ def read_xlsx(content: bytes, path: Path, options: ReadOptions) -> Grid:
         sample[at] if at >= 0 else None,
         grid.columns_of(body, width),
         lambda positions: [body[position][0] for position in positions],
-        "certain",
         options,
+        typed=typed,
     )
 
 
-def _records(content: bytes, path: Path, options: ReadOptions) -> list[Record]:
+def _records(content: bytes, path: Path, options: ReadOptions) -> tuple[list[Record], set[int]]:
+    """The rows that are not blank, and the columns in which fractions are stored as numbers."""
     import openpyxl
+
+    typed: set[int] = set()
+
+    def text(cell: Any, at: int) -> str:
+        written = _text(cell)
+        if not isinstance(cell.value, float) or "." not in written:
+            return written
+        typed.add(at)
+        # --decimal is about numbers kept as text, and must not change these.
+        return written.replace(".", options.decimal or ".")
 
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
     title = _sheet_title(book, path, options)
@@ -61,7 +72,7 @@ def _records(content: bytes, path: Path, options: ReadOptions) -> list[Record]:
     records: dict[int, list[str]] = {}
     formulas = set()
     for line, row in enumerate(book[title].iter_rows(), 1):
-        cells = [_text(cell) for cell in row]
+        cells = [text(cell, at) for at, cell in enumerate(row)]
         if width := grid.used_width(cells):
             records[line] = cells[:width]
             formulas |= {(line, at) for at, cell in enumerate(row) if cell.data_type == "f"}
@@ -72,8 +83,9 @@ def _records(content: bytes, path: Path, options: ReadOptions) -> list[Record]:
         for line, row in enumerate(sheet.iter_rows(), 1):
             for at, cell in enumerate(row):
                 if (line, at) in formulas:
-                    records[line][at] = _result(cell, path)
-    return [record for record in records.items() if not grid.is_blank(record[1])]
+                    _require_result(cell, path)
+                    records[line][at] = text(cell, at)
+    return [record for record in records.items() if not grid.is_blank(record[1])], typed
 
 
 def _sheet_title(book: Any, path: Path, options: ReadOptions) -> str:
@@ -94,13 +106,12 @@ def _sheet_title(book: Any, path: Path, options: ReadOptions) -> str:
     return str(filled[0])
 
 
-def _result(cell: Any, path: Path) -> str:
+def _require_result(cell: Any, path: Path) -> None:
     if cell.value is None and cell.data_type not in ("s", "str"):
         raise DataError(
             f"{path}, cell {cell.coordinate}: the formula has no stored result. "
             "Open the workbook in a spreadsheet and save it."
         )
-    return _text(cell)
 
 
 def _text(cell: Any) -> str:
