@@ -123,7 +123,7 @@ def test_fit_predict_and_show(folder):
     X, y = mixed()
     expected = wekapet.Preprocessed(wekapet.make_model("C4.4-M")).fit(X, y).predict_distribution(X)
     (folder / "p.csv").write_text(cli("predict", "m", "data.arff").stdout)
-    found = pd.read_csv("p.csv", float_precision="round_trip")
+    found = pd.read_csv("p.csv", engine="pyarrow")
     assert list(found.pop("predicted")) == list(expected.idxmax(axis=1)) and found.equals(
         expected.add_prefix("p_")
     )

@@ -112,6 +112,17 @@ def test_a_fork_from_a_jvm_that_the_script_started_is_noticed():
     assert "spawn" in done.stdout
 
 
+def test_the_interpreter_exits_while_daemon_threads_are_in_java():
+    done = succeeds(FIT + f"""
+import threading, time
+for _ in range(8):
+    endless = wekapet.make_model({ENDLESS!r})
+    threading.Thread(target=endless.fit, args=([[1], [2]], ["a", "b"]), daemon=True).start()
+time.sleep(0.5)
+""")  # fmt: skip
+    assert done.stderr == ""
+
+
 def test_the_interpreter_exits_when_a_thread_started_the_jvm():
     succeeds(f"""
         import threading

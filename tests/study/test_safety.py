@@ -73,7 +73,7 @@ def test_a_stopped_run_resumes(study, tmp_path, units, blow):
     assert wekapet.compare(path, MODELS, cv=CV, out=tmp_path).scores.equals(expected)
     assert len(units) == len(expected) - kept
     pd.testing.assert_frame_equal(
-        pd.read_csv(tmp_path / "scores.csv", float_precision="round_trip"),
+        pd.read_csv(tmp_path / "scores.csv", engine="pyarrow"),
         expected,
         check_exact=True,
     )

@@ -7,6 +7,7 @@ import importlib.metadata
 import logging
 import os
 import threading
+import time
 from collections.abc import Iterator
 from typing import Any, Protocol
 
@@ -14,6 +15,9 @@ import numpy as np
 
 from wekapet.errors import JvmError
 from wekapet.jvm import settings
+
+# A call returns to Python ten times a second, so this is ample.
+_EXIT_SECONDS = 2
 
 
 class Bridge(Protocol):
@@ -68,6 +72,8 @@ class _JPype:
         import jpype.config
 
         self._jpype = jpype
+        self._callers: set[int] = set()
+        self._exiting_thread: int | None = None
         self.joined = bool(jpype.isJVMStarted())
         if self.joined:
             jpype.addClassPath(str(settings.JAR))
@@ -106,19 +112,30 @@ class _JPype:
         if os.getpid() != owner:
             self._jpype.config.onexit = False
         elif self._jpype.isJVMStarted():
+            # A daemon thread that came back from Java while Python ends would abort the process.
+            self._exiting_thread = threading.get_ident()
+            deadline = time.monotonic() + _EXIT_SECONDS
+            while self._callers and time.monotonic() < deadline:
+                time.sleep(0.01)
             # This calls into Python after a collection, which is fatal once Python is ending.
             with contextlib.suppress(Exception):
                 self._jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop()
                 self._jpype.config.destroy_jvm = False
 
     def exchange(self, request: bytes) -> bytes:
+        caller = threading.get_ident()
         try:
+            self._callers.add(caller)
+            if self._exiting_thread not in (None, caller):
+                raise SystemExit
             return bytes(memoryview(self._call(request)))
         except self._jpype.JVMNotRunning:
             raise JvmError("The JVM has been stopped and cannot restart. Stop it last.") from None
         except self._jpype.JException as error:
             # The gateway reports all else itself, so the request did not fit in the heap.
             raise MemoryError(str(error)) from None
+        finally:
+            self._callers.discard(caller)
 
     def hold(self, java_object: Any) -> int:
         return int(self._handles.hold(java_object))

@@ -18,9 +18,8 @@ TOLERANCE = 0.01
 def beside_printed(results: Results) -> pd.DataFrame:
     """By (dataset, model): the mean and deviation, here and in print, and whether they match."""
     found = pd.DataFrame({"mean": results.means().stack(), "std": results.deviations().stack()})
-    table = found.rename_axis(["dataset", "model"]).join(
-        published.cll(), rsuffix="_printed", how="inner"
-    )
+    printed = published.cll().rename(columns={"mean": "mean_printed", "std": "std_printed"})
+    table = found.rename_axis(["dataset", "model"]).join(printed, how="inner")
     table = table[table["mean"].notna()]
     gaps = [(table[name] - table[f"{name}_printed"]).abs() for name in ("mean", "std")]
     return table.assign(

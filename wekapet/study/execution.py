@@ -41,19 +41,20 @@ class _Run:
         self.deferred: list[Unit] = []
 
     def on(self, runners: Sequence[Runner]) -> None:
-        lanes = [threading.Thread(target=self._lane, args=[one], daemon=True) for one in runners]
+        # Events, because Ctrl-C during Thread.join marks a running thread as ended.
+        ends: list[threading.Event] = []
         try:
-            for lane in lanes:
-                lane.start()
-            for lane in lanes:
-                while lane.is_alive() and not self._stop.is_set():
-                    lane.join(_BATCH_SECONDS)
+            for runner in runners:
+                ends.append(threading.Event())
+                threading.Thread(target=self._lane, args=[runner, ends[-1]], daemon=True).start()
+            for end in ends:
+                while not end.wait(_BATCH_SECONDS) and not self._stop.is_set():
                     self._drain()
         finally:
             self._stop.set()
             deadline = time.monotonic() + _GRACE_SECONDS
-            for lane in filter(threading.Thread.is_alive, lanes):
-                lane.join(max(0, deadline - time.monotonic()))
+            for end in ends:
+                end.wait(max(0, deadline - time.monotonic()))
             self._drain()
         if self._errors:
             raise self._errors[0]
@@ -62,7 +63,7 @@ class _Run:
         if batch := [self._arrived.get() for _ in range(self._arrived.qsize())]:
             self._keep(batch)
 
-    def _lane(self, runner: Runner) -> None:
+    def _lane(self, runner: Runner, end: threading.Event) -> None:
         try:
             while not self._stop.is_set() and (unit := self._next()):
                 self._work(runner, unit)
@@ -71,6 +72,8 @@ class _Run:
         except BaseException as error:
             self._errors.append(error)
             self._stop.set()
+        finally:
+            end.set()
 
     def _next(self) -> Unit | None:
         with contextlib.suppress(IndexError):
