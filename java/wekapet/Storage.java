@@ -20,7 +20,7 @@ final class Storage {
           "weka\\.(classifiers|filters|estimators|attributeSelection|clusterers|associations)\\..+"
               + "|weka\\.core\\.([\\w$]+|(matrix|neighboursearch|stemmers|stopwords|tokenizers"
               + "|expressionlanguage)\\..+)"
-              + "|wekapet\\.LaplaceIBk|no\\.uib\\.cipr\\.matrix\\.\\w+"
+              + "|weka\\.experiment\\.Stats|wekapet\\.LaplaceIBk|no\\.uib\\.cipr\\.matrix\\.\\w+"
               + "|java\\.lang\\.(Object|String|StringBuffer|StringBuilder|Number|Boolean|Byte"
               + "|Character|Short|Integer|Long|Float|Double|Enum)"
               + "|java\\.util\\.(ArrayList|LinkedList|Vector|Stack|ArrayDeque|BitSet|HashMap"

@@ -57,6 +57,16 @@ def test_weights_are_instance_weights():
         wekapet.WekaClassifier("OneR").fit([[0], [1]], list("ab"), [1, 2])
 
 
+def test_weights_that_sum_to_one_get_a_warning():
+    with pytest.warns(wekapet.WekapetWarning, match="Scale them to a mean of 1"):
+        wekapet.J48().fit(*mixed(rows=50), sample_weight=np.full(50, 1 / 50))
+
+
+def test_the_log_of_a_zero_is_not_clipped():
+    model = wekapet.J48().fit([[1], [2], [8], [9]], list("aabb"))
+    assert model.predict_log_proba([[1]]).tolist() == [[0, -np.inf]]
+
+
 def test_a_missing_column_is_an_error_and_unseen_values_warn_once():
     X, y = mixed()
     model = wekapet.J48().fit(X, y)

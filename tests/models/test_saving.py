@@ -58,6 +58,12 @@ def test_the_allow_list_covers_wekas_classifiers(name, tmp_path):
     )
 
 
+def test_a_filter_that_keeps_statistics_is_saved(tmp_path):
+    doubling = wekapet.WekaFilter("weka.filters.unsupervised.attribute.MathExpression", "-E A*MAX")
+    wekapet.save(doubling.fit(pd.DataFrame({"x": [1.0, 2.0]})), tmp_path / "m")
+    assert wekapet.load(tmp_path / "m").transform(pd.DataFrame({"x": [4.0]}))["x"].tolist() == [8]
+
+
 def test_the_file_names_the_versions_that_made_it(content):
     index = json.loads(zipfile.ZipFile(io.BytesIO(content)).read("model.json"))
     assert index["version"] == 1 and index["made_by"]["wekapet"] == wekapet.__version__

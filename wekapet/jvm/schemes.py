@@ -77,7 +77,7 @@ def _names(package: str) -> list[str]:
 
 
 def _nearest(name: str, package: str) -> str:
-    by_simple = {full.rpartition(".")[2]: full for full in _names(package)}
+    by_simple = {full.rpartition(".")[2]: full for full in _names(package) if full != name}
     text = suggestion(name.rpartition(".")[2], by_simple)
     for simple, full in by_simple.items():
         text = text.replace(repr(simple), repr(full))

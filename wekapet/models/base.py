@@ -60,6 +60,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         data = inputs.dataset_of(X, y, sample_weight, target=target, text=self._text_columns())
+        if len(data) >= 10 and data.weights.sum() < 2:
+            warn(
+                f"The weights of {len(data):,} rows sum to less than 2. Weka counts a weight as "
+                "that many rows, so it may learn nothing. Scale them to a mean of 1."
+            )
         return without_unlabelled(data, "y")
 
 
@@ -95,6 +100,12 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         probabilities[probabilities.sum(axis=1) == 0] = 1
         probabilities /= probabilities.sum(axis=1, keepdims=True)
         return probabilities
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The natural log of ``predict_proba``. Nothing is clipped: a zero gives −∞."""
+        with np.errstate(divide="ignore"):
+            logs: Floats = np.log(self.predict_proba(X))
+        return logs
 
     def predict(self, X: Any) -> Any:
         """The most probable of ``classes_``. As in Weka, a tie goes to the one declared first."""

@@ -68,7 +68,7 @@ def bayesian_t_test(a: Any, b: Any, test_train_ratio: float, *, rope: float = 0.
         return Posterior(float(mean < -rope), float(abs(mean) <= rope), float(mean > rope))
     below = float(special.stdtr(n - 1, (-rope - mean) / error))
     above = float(special.stdtr(n - 1, (mean - rope) / error))
-    return Posterior(below, max(0.0, 1 - below - above), above)
+    return Posterior(below, max(0.0, 1 - below - above) if rope else 0.0, above)
 
 
 def _mean_and_error(a: Any, b: Any, test_train_ratio: float) -> tuple[float, float, int]:
