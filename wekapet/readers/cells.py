@@ -36,17 +36,43 @@ def _without(cells: pa.ChunkedArray, words: Sequence[str]) -> pa.ChunkedArray:
 
 
 def _cast(cells: pa.ChunkedArray) -> Floats | None:
+    values, start = np.empty(len(cells)), 0
     try:
         # A failed cast still goes through every cell, so try a few first.
         pc.cast(cells.slice(0, _FEW), pa.float64())
-        values: Floats = pc.cast(cells, pa.float64()).to_numpy()
+        for chunk in cells.chunks:
+            part = pc.cast(chunk, pa.float64()).to_numpy(zero_copy_only=False)
+            values[start : start + len(part)] = part
+            start += len(part)
     except pa.ArrowInvalid:
         return None
     return values
 
 
+def _plain(cells: pa.ChunkedArray) -> Floats | None:
+    values = _cast(cells)
+    if values is None and _cast(_without(cells.slice(0, _FEW), _USUAL_NO_NUMBER)) is not None:
+        values = _cast(_without(cells, _USUAL_NO_NUMBER))
+    if values is None or np.isinf(values).any() or np.isnan(values).all():
+        return None
+    whole = cells.filter(values == np.floor(values))
+    suspects = whole.filter(
+        pc.or_(pc.starts_with(whole, "0"), pc.greater(pc.binary_length(whole), 16))
+    )
+    return None if pc.any(pc.match_substring_regex(suspects.unique(), _CODE)).as_py() else values
+
+
+def _encode(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
+    encoded = cells.dictionary_encode().combine_chunks()
+    return encoded.dictionary.cast(pa.large_string()), encoded.indices.fill_null(-1).to_numpy()
+
+
 class Cells:
-    """Plain numbers are converted at once. Anything else is judged on its distinct values."""
+    """Plain numbers are converted at once. Anything else is judged on its distinct values.
+
+    ``plain`` holds the values if every cell is a number as Python writes it, missing, or NA or its
+    like. Making one does the slow work, mostly without the interpreter lock.
+    """
 
     def __init__(self, name: str, cells: pa.ChunkedArray, missing: Sequence[str]) -> None:
         self.name = name
@@ -55,34 +81,22 @@ class Cells:
         if missing or (pc.min(pc.binary_length(cells)).as_py() or 0) <= 1:
             self._cells = _without(cells, ["", "?", *missing])
         self._numbers: dict[str, Floats] = {}
+        self.plain = _plain(self._cells)
+        if self.plain is None:
+            self._encoded = _encode(self._cells)
 
     @cached_property
-    def plain(self) -> Floats | None:
-        """The values, if every cell is missing, NA or its like, or a number as Python writes it."""
-        values = _cast(self._cells)
-        first = self._cells.slice(0, _FEW)
-        if values is None and _cast(_without(first, _USUAL_NO_NUMBER)) is not None:
-            values = _cast(_without(self._cells, _USUAL_NO_NUMBER))
-        if values is None or np.isinf(values).any() or np.isnan(values).all():
-            return None
-        whole = self._cells.filter(values == np.floor(values))
-        if pc.any(pc.match_substring_regex(whole.unique(), _CODE)).as_py():
-            return None
-        return values
-
-    @cached_property
-    def _encoded(self) -> pa.DictionaryArray:
-        return self._cells.cast(pa.large_string()).combine_chunks().dictionary_encode()
+    def _encoded(self) -> tuple[pa.Array, Ints]:
+        return _encode(self._cells)
 
     @property
     def distinct(self) -> pa.Array:
-        return self._encoded.dictionary
+        return self._encoded[0]
 
-    @cached_property
+    @property
     def codes(self) -> Ints:
         """Each row's position in ``distinct``; −1 if it is missing."""
-        codes: Ints = self._encoded.indices.fill_null(-1).to_numpy()
-        return codes
+        return self._encoded[1]
 
     @cached_property
     def counts(self) -> Ints:

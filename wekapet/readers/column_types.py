@@ -1,12 +1,15 @@
 """Decides what each column of a grid holds, and says so wherever that is in doubt."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from wekapet.data.dataset import Bools, Column, Floats
 from wekapet.data.frames import value_name
@@ -17,6 +20,7 @@ from wekapet.readers.grid import Grid
 from wekapet.readers.options import ReadOptions
 
 _STRAY_SHARE = 0.1
+_TRIED_AS_DATES = 20
 _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 
 
@@ -31,10 +35,9 @@ class ColumnTypes:
         options: ReadOptions,
     ) -> None:
         self._grid, self._wanted, self._target, self._options = grid, wanted, target, options
-        self._cells = {
-            name: Cells(name, cells, options.missing)
-            for name, cells in zip(grid.names, grid.columns, strict=True)
-        }
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            made = pool.map(Cells, grid.names, grid.columns, itertools.repeat(options.missing))
+            self._cells = {cells.name: cells for cells in made}
 
     def frame(self) -> pd.DataFrame:
         columns = {name: self._read(self._cells[name], form) for name, form in self._wanted.items()}
@@ -48,13 +51,15 @@ class ColumnTypes:
             and self._point_is_safe(cells)
             and (form is None or form.kind != "date")
         ):
-            return pd.Series(cells.plain)
+            return pd.Series(cells.plain, copy=False)
         written = ~cells.means_no_number
         if form is None and (cells.has_codes or not written.any()):
             return self._labels(cells)
         kind = "date" if form is None and self._looks_like_dates(cells) else "numeric"
         kind = form.kind if form is not None else kind
         values = self._dates(cells) if kind == "date" else self._numbers(cells)
+        if form is None and np.isnan(values).all():
+            return self._labels(cells)
         words = written & np.isnan(values)
         n_words, n_written = int(cells.counts[words].sum()), int(cells.counts[written].sum())
         if n_words and form is None:
@@ -116,10 +121,11 @@ class ColumnTypes:
 
     @staticmethod
     def _looks_like_dates(cells: Cells) -> bool:
-        commonest = np.argsort(-np.where(cells.means_no_number, 0, cells.counts), kind="stable")[
-            :20
-        ]
-        return any(dates.spelling(text) for text in cells.distinct.take(commonest).to_pylist())
+        commonest = cells.distinct
+        if len(commonest) > _TRIED_AS_DATES:
+            order = np.argsort(-np.where(cells.means_no_number, 0, cells.counts), kind="stable")
+            commonest = commonest.take(order[:_TRIED_AS_DATES])
+        return any(dates.spelling(text) for text in commonest.to_pylist())
 
     def _dates(self, cells: Cells) -> Floats:
         spelled = [dates.spelling(text) for text in cells.distinct.to_pylist()]
@@ -156,8 +162,9 @@ class ColumnTypes:
         if not declared:
             self._warn_of_case(cells.name, labels)
         position = {label: at for at, label in enumerate(labels)}
-        codes = np.array([*(position[text] for text in texts), -1])[cells.codes]
-        return pd.Series(pd.Categorical.from_codes(codes, labels))
+        narrowest = np.min_scalar_type(-len(labels) - 1)
+        codes = np.array([*(position[text] for text in texts), -1], narrowest).take(cells.codes)
+        return pd.Series(pd.Categorical.from_codes(codes, labels), copy=False)
 
     def _warn_of_case(self, name: str, labels: list[str]) -> None:
         spellings = defaultdict(list)

@@ -59,7 +59,9 @@ class Table:
         for name, series in self.X.items():
             if series.dtype.kind == "M" or (series.dtype.kind == "f" and not _numbers_rows(series)):
                 continue
-            if nearly_all_distinct(int(series.count()), int(series.nunique())):
+            known = int(series.count())
+            most = len(series.cat.categories) if series.dtype == "category" else known
+            if nearly_all_distinct(known, most) and nearly_all_distinct(known, series.nunique()):
                 warn(
                     f"{self.path}: nearly every value of {name!r} is distinct, as in an identifier "
                     f"or free text. Leave it out with --ignore {name!r}."
