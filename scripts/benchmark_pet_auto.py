@@ -25,6 +25,10 @@ def main() -> None:
         "Preprocessed": {n: (frames.to_frame(d), frames.to_labels(d)) for n, d in binned.items()},
         "Raw": {path.stem: wekapet.read_data(path) for path in sorted(folder.glob("*.arff"))},
     }
+    # Small sets fit in milliseconds, so Java's compiling would swamp either side.
+    for sets in forms.values():
+        for data in sets.values():
+            times(*data)
     print("| Data | All sets together | Median set | Slowest set |\n|---|--:|--:|--:|")
     for form, sets in forms.items():
         table = pd.DataFrame({name: times(*data) for name, data in sets.items()}, ["J48", "PET"]).T

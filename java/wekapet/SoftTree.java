@@ -1,9 +1,12 @@
 package wekapet;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** The mixture of wekapet/trees/soft_routing.py, before its power, quick enough to search over. */
 final class SoftTree {
+  private static final int MOST_REMEMBERED_BRANCHES = 64;
+
   private final TreeExport tree;
   private final int classes;
   private final int[] firstChild;
@@ -12,6 +15,14 @@ final class SoftTree {
   private final double[] estimates;
   /** Scratch: each node's part of its parent's weight for the row in hand. */
   private final double[] parts;
+
+  /** Each node's children that split further. */
+  private final int[][] inner;
+  /**
+   * By node and nominal value: the estimates of the leaves among its children, summed by part, and
+   * then the parts of its inner children. Most rows repeat another's value.
+   */
+  private final double[][][] remembered;
 
   /** Each column's scale, then each column's offset. */
   private final double[] scales;
@@ -44,12 +55,27 @@ final class SoftTree {
       }
     }
     nearness = new double[widest];
+    inner = new int[size][];
+    remembered = new double[size][][];
+    for (int node = 0; node < size; node++) {
+      boolean isNominal = children[node] > 0 && tree.kind[node] != TreeExport.THRESHOLD;
+      if (isNominal && children[node] <= MOST_REMEMBERED_BRANCHES) {
+        IntStream all = IntStream.range(firstChild[node], firstChild[node] + children[node]);
+        inner[node] = all.filter(child -> children[child] > 0).toArray();
+        remembered[node] = new double[children[node] + 1][];
+      }
+    }
   }
 
   void configure(double m, double leak, double spread, double blur) {
     this.leak = leak;
     this.spread = spread;
     this.blur = blur;
+    for (double[][] byValue : remembered) {
+      if (byValue != null) {
+        Arrays.fill(byValue, null);
+      }
+    }
     for (int steps = 0; steps < nearness.length; steps++) {
       nearness[steps] = Math.exp(-steps / blur);
     }
@@ -76,15 +102,52 @@ final class SoftTree {
       for (int label = 0, at = node * classes; label < classes; label++) {
         sum[label] += weight * estimates[at + label];
       }
+    } else if (remembered[node] != null) {
+      double[] summary = summary(node, row[tree.column[node]]);
+      for (int label = 0; label < classes; label++) {
+        sum[label] += weight * summary[label];
+      }
+      for (int i = 0; i < inner[node].length; i++) {
+        reach(inner[node][i], weight * summary[classes + i], row, sum);
+      }
     } else {
-      split(node, weight, row, sum);
+      double unit = weight / divide(node, row[tree.column[node]]);
+      for (int child = firstChild[node], end = child + children[node]; child < end; child++) {
+        if (parts[child] > 0) {
+          reach(child, unit * parts[child], row, sum);
+        }
+      }
     }
   }
 
-  private void split(int node, double weight, double[] row, double[] sum) {
+  private double[] summary(int node, double cell) {
+    int value = Double.isNaN(cell) ? children[node] : (int) cell;
+    if (remembered[node][value] == null) {
+      remembered[node][value] = summarise(node, cell);
+    }
+    return remembered[node][value];
+  }
+
+  private double[] summarise(int node, double cell) {
+    double[] summary = new double[classes + inner[node].length];
+    double unit = 1 / divide(node, cell);
+    int next = classes;
+    for (int child = firstChild[node], end = child + children[node]; child < end; child++) {
+      if (children[child] > 0) {
+        summary[next++] = unit * parts[child];
+      } else if (parts[child] > 0) {
+        for (int label = 0; label < classes; label++) {
+          summary[label] += unit * parts[child] * estimates[child * classes + label];
+        }
+      }
+    }
+    return summary;
+  }
+
+  /** Sets the parts of the node's children for a row with this cell, and returns their sum. */
+  private double divide(int node, double cell) {
     int first = firstChild[node];
     int end = first + children[node];
-    double cell = row[tree.column[node]];
     double scale = scales[tree.column[node]];
     double everywhere = leak / totals[node] + spread;
     if (Double.isNaN(cell)) {
@@ -103,11 +166,6 @@ final class SoftTree {
       parts[child] = totals[child] * (parts[child] + everywhere);
       whole += parts[child];
     }
-    double unit = weight / whole;
-    for (int child = first; child < end; child++) {
-      if (parts[child] > 0) {
-        reach(child, unit * parts[child], row, sum);
-      }
-    }
+    return whole;
   }
 }
