@@ -7,6 +7,7 @@ import argparse
 import json
 import math
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 NATIVE = ("C4.4", "C4.5-L", "C4.5-L&B", "C4.4-B", "NB", "TAN", "KNN-5", "NBTree", "SVM")
+JOB_ROUNDS = 5
 
 
 def weka_side(folder: Path, commands: dict[str, str]) -> dict:
@@ -107,13 +109,15 @@ def two_jobs(folder: Path) -> None:
     from wekapet.paper import published
 
     cores = sorted(os.sched_getaffinity(0))
-    single, double = (measure("wekapet", folder, published.MODELS, cores[:n]) for n in (1, 2))
-    if double["scores"] != single["scores"]:
+    # Taking turns spreads a shared machine's slow spells over both.
+    runs = [measure("wekapet", folder, published.MODELS, cores[:n]) for n in (1, 2) * JOB_ROUNDS]
+    if any(run["scores"] != runs[0]["scores"] for run in runs):
         sys.exit("Two jobs gave other scores than one.")
-    print(
-        f"One job: {single['seconds']:.1f} s. Two jobs: {double['seconds']:.1f} s, "
-        f"{single['seconds'] / double['seconds']:.2f} times as fast, with identical scores."
-    )
+    single, double = (sorted(run["seconds"] for run in runs[first::2]) for first in (0, 1))
+    for name, times in (("One job", single), ("Two jobs", double)):
+        print(f"{name}: {', '.join(f'{one:.1f}' for one in times)} s.")
+    ratio = statistics.median(single) / statistics.median(double)
+    print(f"By their medians, two are {ratio:.2f} times as fast, with identical scores.")
 
 
 def main() -> None:

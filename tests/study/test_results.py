@@ -1,3 +1,4 @@
+import gc
 import math
 
 import numpy as np
@@ -126,3 +127,14 @@ def test_preprocessing_drops_an_identifier_and_says_so():
             (X.assign(name=X.index.astype(str)), y), "NB", cv=3, preprocess="paper"
         )
     assert named.scores.equals(wekapet.compare((X, y), "NB", cv=3, preprocess="paper").scores)
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_pythons_collector_is_left_as_it_was(frozen):
+    if frozen:
+        gc.freeze()
+    try:
+        wekapet.compare(mixed(), "NB", cv=2)
+        assert (gc.get_freeze_count() > 10_000) == frozen
+    finally:
+        gc.unfreeze()

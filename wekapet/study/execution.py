@@ -2,10 +2,11 @@
 
 import collections
 import contextlib
+import gc
 import queue
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from wekapet.jvm import runtime
@@ -15,6 +16,8 @@ from wekapet.study.work import Outcome, Unit
 
 _BATCH_SECONDS = 0.2
 _GRACE_SECONDS = 2
+# Python 3.12 starts with a few hundred; a program that has frozen anything has far more.
+_FROZEN_BY_PYTHON = 1000
 
 
 def execute(
@@ -22,9 +25,24 @@ def execute(
 ) -> None:
     """``keep`` runs on the calling thread. A model that fails on a data set stops there."""
     crowded = _Run(units, keep, defer_heap_errors=len(runners) > 1)
-    crowded.on(runners)
-    # What ran out of a shared heap may have been crowded out by a neighbour. Try it alone.
-    _Run(crowded.deferred, keep, defer_heap_errors=False).on(runners[:1])
+    with _old_objects_frozen():
+        crowded.on(runners)
+        # What ran out of a shared heap may have been crowded out by a neighbour. Try it alone.
+        _Run(crowded.deferred, keep, defer_heap_errors=False).on(runners[:1])
+
+
+@contextlib.contextmanager
+def _old_objects_frozen() -> Iterator[None]:
+    """JPype follows each Java collection with a full Python one, which stops every lane."""
+    # Unfreezing is all or nothing, so a program that freezes objects itself is left alone.
+    if gc.get_freeze_count() > _FROZEN_BY_PYTHON:
+        yield
+        return
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 class _Run:
