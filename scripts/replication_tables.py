@@ -182,5 +182,5 @@ def finding(today: Results) -> Figure:
     ax.get_yticklabels()[now.index.get_loc("C4.4")].set_fontweight("bold")
     ax.set_xlabel("Mean CLL over the 36 data sets (higher is better)")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=True, loc="lower right", borderaxespad=1)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return figure

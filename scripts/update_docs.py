@@ -2,7 +2,7 @@
 
     python scripts/update_docs.py UCI_FOLDER RUNS_FOLDER
 
-It runs whatever RUNS_FOLDER lacks: about half an hour from nothing, on two cores.
+It runs whatever RUNS_FOLDER lacks: about twenty minutes from nothing, on two cores.
 """
 
 import re

@@ -14,6 +14,8 @@ from sklearn.metrics import roc_auc_score
 import wekapet
 from tests.support import SAMPLES, cli, mixed, program, succeeds
 from wekapet import plots
+from wekapet.report.as_latex import as_latex
+from wekapet.report.document import Table, cells
 
 SET, MODEL = "<i>&amp; 5%_$x$|é\"'", "_<b>$\\a$ [x]*#{~}ł"
 
@@ -112,6 +114,14 @@ def test_latex_compiles_and_keeps_names_as_text(folder):
     assert done.returncode == 0, done.stdout[-1500:]
     text = subprocess.check_output([program("pdftotext"), "report.pdf", "-"], cwd=folder, text=True)
     assert text.count(SET) > 3 and text.count(MODEL) > 3
+
+
+def test_a_wide_latex_table_stays_within_the_margins(tmp_path):
+    table = Table("Wide", ["Model", *["MMMMMMM"] * 13], [cells("M", *["10/21/5"] * 13)])
+    (tmp_path / "wide.tex").write_text(as_latex("Title", [table]))
+    command = [program("pdflatex"), "-halt-on-error", "wide.tex"]
+    log = subprocess.check_output(command, cwd=tmp_path, stdin=subprocess.DEVNULL)
+    assert b"Overfull" not in log
 
 
 def test_figures_keep_names_as_text(folder):

@@ -40,9 +40,10 @@ _PREAMBLE = r"""\documentclass{article}
 \fi
 \setlength{\parindent}{0pt}\setlength{\parskip}{6pt}\setlength{\tabcolsep}{3.5pt}
 \newcommand{\sig}[1]{\makebox[0.8em][r]{#1}}
+\newcommand{\fit}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 \sloppy
 """
-# The characters of a table row that fit the page in the small type of tables.
+# About the characters of a table row that fit the page. \fit shrinks one that runs a little over.
 _ROW_CHARACTERS = 138
 _ROWS, _PROSE_ROWS = 60, 15
 
@@ -111,13 +112,13 @@ def _table(table: Table) -> str:
         lines = [
             r"\begin{minipage}{\linewidth}\footnotesize",
             rf"\textbf{{{_text(table.title)}}}\par\smallskip",
-            rf"\begin{{tabular}}{{{columns}}}",
+            rf"\fit{{\begin{{tabular}}{{{columns}}}",
             r"\toprule",
             row([Cell(name) for name in table.header]),
             r"\midrule",
             *map(row, table.rows[first : first + per_page]),
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             *(rf"\par\smallskip {_text(note)}" for note in table.notes if is_last),
             r"\end{minipage}\bigskip",
         ]

@@ -32,7 +32,7 @@ def contents(views: Sequence[View]) -> list[Block]:
     claim, *grounds = answer(views[0])
     blocks: list[Block] = [Paragraph(claim, strong=True), Paragraph(" ".join(grounds))]
     if warning := tables.improper_note(results):
-        blocks.insert(1, Paragraph(f"Warning. {warning}", strong=True))
+        blocks.insert(0, Paragraph(f"Warning. {warning}", strong=True))
     blocks += [Paragraph(design_of(results)), *figures.rank_pictures(views[0])]
     blocks += [*tables.failure_tables(results), *tables.key_tables(results)]
     for view in views:
