@@ -185,6 +185,7 @@ def test_an_ambiguous_file_names_the_option(read, content, option, settled):
 
 def test_other_columns_settle_the_decimal_mark(read):
     assert read("a;b;c\n1.234;0,5;p\n")[0].iloc[0].tolist() == [1234, 0.5]
+    assert read("a;b;c\n1.234;0,5;p\n", ignore=["b"])[0].iloc[0].tolist() == [1234]
     assert read("a,c\n1.234,p\n")[0].iloc[0, 0] == 1.234
 
 

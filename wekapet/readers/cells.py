@@ -49,6 +49,10 @@ def _cast(cells: pa.ChunkedArray) -> Floats | None:
     return values
 
 
+def _has_codes(texts: pa.Array) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, _CODE)).as_py())
+
+
 def _plain(cells: pa.ChunkedArray) -> Floats | None:
     values = _cast(cells)
     if values is None and _cast(_without(cells.slice(0, _FEW), _USUAL_NO_NUMBER)) is not None:
@@ -56,10 +60,11 @@ def _plain(cells: pa.ChunkedArray) -> Floats | None:
     if values is None or np.isinf(values).any() or np.isnan(values).all():
         return None
     whole = cells.filter(values == np.floor(values))
+    # Only these can match _CODE, and finding them costs less than hashing a column of integers.
     suspects = whole.filter(
         pc.or_(pc.starts_with(whole, "0"), pc.greater(pc.binary_length(whole), 16))
     )
-    return None if pc.any(pc.match_substring_regex(suspects.unique(), _CODE)).as_py() else values
+    return None if _has_codes(suspects.unique()) else values
 
 
 def _encode(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
@@ -110,7 +115,7 @@ class Cells:
 
     @cached_property
     def has_codes(self) -> bool:
-        return bool(pc.any(pc.match_substring_regex(self.distinct, _CODE)).as_py())
+        return _has_codes(self.distinct)
 
     @cached_property
     def unit(self) -> str:

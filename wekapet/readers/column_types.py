@@ -1,6 +1,5 @@
 """Decides what each column of a grid holds, and says so wherever that is in doubt."""
 
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -35,13 +34,16 @@ class ColumnTypes:
         options: ReadOptions,
     ) -> None:
         self._grid, self._wanted, self._target, self._options = grid, wanted, target, options
+        self._columns = dict(zip(grid.names, grid.columns, strict=True))
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            made = pool.map(Cells, grid.names, grid.columns, itertools.repeat(options.missing))
-            self._cells = {cells.name: cells for cells in made}
+            self._cells = {cells.name: cells for cells in pool.map(self._cells_of, wanted)}
 
     def frame(self) -> pd.DataFrame:
         columns = {name: self._read(self._cells[name], form) for name, form in self._wanted.items()}
         return pd.DataFrame(columns, copy=False)
+
+    def _cells_of(self, name: str) -> Cells:
+        return Cells(name, self._columns[name], self._options.missing)
 
     def _read(self, cells: Cells, form: Column | None) -> pd.Series:
         if form is not None and form.is_nominal:
@@ -87,7 +89,7 @@ class ColumnTypes:
 
     @cached_property
     def _comma_columns(self) -> list[Cells]:
-        unusual = (self._cells[name] for name in self._wanted if self._cells[name].plain is None)
+        unusual = (cells for cells in self._cells.values() if cells.plain is None)
         return [cells for cells in unusual if cells.evident_mark == ","]
 
     def _point_is_safe(self, cells: Cells) -> bool:
@@ -99,7 +101,9 @@ class ColumnTypes:
 
     @cached_property
     def _evident_marks(self) -> set[str]:
-        return {mark for cells in self._cells.values() if (mark := cells.evident_mark)}
+        """A column that is not wanted is evidence too."""
+        every = (self._cells.get(name) or self._cells_of(name) for name in self._columns)
+        return {mark for cells in every if (mark := cells.evident_mark)}
 
     def _numbers(self, cells: Cells) -> Floats:
         is_typed = cells.name in self._grid.typed
