@@ -36,8 +36,8 @@ if _typing.TYPE_CHECKING:
     from wekapet.models.probability_tree import ProbabilityTree
     from wekapet.models.saving import load, save
     from wekapet.models.showing import explain, show
+    from wekapet.readers.exporting import from_instances, to_instances, write_data
     from wekapet.readers.reading import read_data
-    from wekapet.readers.writing import from_instances, to_instances, write_data
     from wekapet.report.writing import write_report
     from wekapet.study.comparing import compare
     from wekapet.study.folds import WekaKFold
@@ -136,7 +136,7 @@ _HOMES = {
     "models.saving": ("load", "save"),
     "models.showing": ("explain", "show"),
     "readers.reading": ("read_data",),
-    "readers.writing": ("from_instances", "to_instances", "write_data"),
+    "readers.exporting": ("from_instances", "to_instances", "write_data"),
     "report.writing": ("write_report",),
     "study.comparing": ("compare",),
     "study.folds": ("WekaKFold",),

@@ -34,7 +34,7 @@ public final class SmoothingSearch {
       String command, Instances table, int[] rows, double[] scales, double[] leastWeight,
       String speed) throws Exception {
     Instances data = Tables.subset(table, rows);
-    data.removeIf(row -> row.weight() == 0);
+    data.removeIf(row -> row.weight() == 0 || row.classIsMissing());
     double[] best = USUAL;
     if (data.numInstances() >= FOLDS) {
       SmoothingSearch search = new SmoothingSearch();
@@ -52,10 +52,19 @@ public final class SmoothingSearch {
     double[] flat = new double[table.numInstances() * table.numClasses()];
     for (int row = 0; row < table.numInstances(); row++) {
       double[] sum = new double[table.numClasses()];
-      tree.addMixture(table.instance(row).toDoubleArray(), sum);
+      tree.addMixture(withClassLast(table.instance(row)), sum);
       System.arraycopy(sum, 0, flat, row * sum.length, sum.length);
     }
     return flat;
+  }
+
+  /** An exported tree counts the columns without the class. */
+  private static double[] withClassLast(Instance row) {
+    double[] cells = row.toDoubleArray();
+    int at = row.classIndex();
+    System.arraycopy(cells, at + 1, cells, at, cells.length - at - 1);
+    cells[cells.length - 1] = row.classValue();
+    return cells;
   }
 
   /** Grows trees on folds until enough rows are held out: a large set needs one tree only. */
@@ -74,7 +83,7 @@ public final class SmoothingSearch {
       test.randomize(random);
       for (Instance row : test.subList(0, Math.min(test.size(), wanted - heldOut.size()))) {
         treeOfRow.add(tree);
-        heldOut.add(row.toDoubleArray());
+        heldOut.add(withClassLast(row));
         weights.add(row.weight());
       }
     }

@@ -33,7 +33,8 @@ public final class Splits {
     C45Split[] splits = new C45Split[node.numAttributes() - 1];
     double weight = node.sumOfWeights();
     for (int column = 0; column < splits.length; column++) {
-      splits[column] = new C45Split(column, minRows, weight, correctForMdl);
+      int attribute = column < node.classIndex() ? column : column + 1;
+      splits[column] = new C45Split(attribute, minRows, weight, correctForMdl);
       splits[column].buildClassifier(node);
     }
     return splits;

@@ -8,6 +8,7 @@ import weka.core.Attribute;
 import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
+import weka.core.SparseInstance;
 
 /** Moves tables between flat arrays and Weka's Instances. */
 public final class Tables {
@@ -32,7 +33,40 @@ public final class Tables {
     }
   }
 
-  /** The columns as {@link #create} takes them, the class index and the number of rows. */
+  /** Rows in SciPy's CSR form. */
+  public static void appendSparse(
+      Instances table, int[] starts, int[] columns, double[] values, double[] weights) {
+    for (int row = 0; row < weights.length; row++) {
+      table.add(
+          new SparseInstance(
+              weights[row],
+              Arrays.copyOfRange(values, starts[row], starts[row + 1]),
+              Arrays.copyOfRange(columns, starts[row], starts[row + 1]),
+              table.numAttributes()));
+    }
+  }
+
+  /** The arrays that {@link #appendSparse} takes. */
+  public static Object[] readSparse(Instances table) {
+    int[] starts = new int[table.numInstances() + 1];
+    double[] weights = new double[table.numInstances()];
+    for (int row = 0; row < weights.length; row++) {
+      starts[row + 1] = Math.addExact(starts[row], table.instance(row).numValues());
+      weights[row] = table.instance(row).weight();
+    }
+    int[] columns = new int[starts[weights.length]];
+    double[] values = new double[columns.length];
+    for (int row = 0; row < weights.length; row++) {
+      Instance instance = table.instance(row);
+      for (int at = 0; at < instance.numValues(); at++) {
+        columns[starts[row] + at] = instance.index(at);
+        values[starts[row] + at] = instance.valueSparse(at);
+      }
+    }
+    return new Object[] {starts, columns, values, weights};
+  }
+
+  /** The columns as {@link #create} takes them, the class index, the size and whether sparse. */
   public static Object[] describe(Instances table) {
     Object[] columns = new Object[table.numAttributes()];
     for (int i = 0; i < columns.length; i++) {
@@ -42,7 +76,8 @@ public final class Tables {
       double[] weight = {attribute.weight()};
       columns[i] = new Object[] {attribute.name(), kind(attribute), values, weight};
     }
-    return new Object[] {columns, table.classIndex(), table.numInstances()};
+    boolean isSparse = table.stream().anyMatch(SparseInstance.class::isInstance);
+    return new Object[] {columns, table.classIndex(), table.numInstances(), isSparse};
   }
 
   /** The cells and weights of the rows from {@code first} up to {@code end}. */

@@ -52,8 +52,10 @@ public final class TreeExport {
         continue;
       }
       boolean binary = split instanceof BinC45Split;
-      column[node] = binary ? ((BinC45Split) split).attIndex() : ((C45Split) split).attIndex();
-      boolean nominal = model.header.attribute(column[node]).isNominal();
+      int attribute = binary ? ((BinC45Split) split).attIndex() : ((C45Split) split).attIndex();
+      // Python counts the columns without the class.
+      column[node] = attribute > model.header.classIndex() ? attribute - 1 : attribute;
+      boolean nominal = model.header.attribute(attribute).isNominal();
       kind[node] = !nominal ? THRESHOLD : binary ? ONE_VALUE : EACH_VALUE;
       if (kind[node] != EACH_VALUE) {
         value[node] = binary ? ((BinC45Split) split).splitPoint() : ((C45Split) split).splitPoint();

@@ -9,7 +9,7 @@ import wekapet
 from tests.support import mixed, problems
 from wekapet.data.dataset import Column, Rows
 from wekapet.data.inputs import dataset_of
-from wekapet.jvm import runtime, tables
+from wekapet.jvm import instances, runtime
 from wekapet.models.pet_auto import is_ordered
 from wekapet.models.training import Training
 from wekapet.trees.soft_routing import LEAST_WEIGHT
@@ -20,7 +20,7 @@ def test_test_rows_cannot_influence_it():
     train, test = np.arange(200), np.arange(200, 300)
     values, labels = data.values.copy(), data.labels.copy()
     values[201:, :2], labels[200:] = 1e6, 0
-    changed = dataclasses.replace(data, values=values, labels=labels)
+    changed = dataclasses.replace(data, cells=values, labels=labels)
     one, other = (wekapet.PETAuto()._learn(Training(table, train)) for table in (data, changed))
     assert one.smoother.get_params() == other.smoother.get_params()
     assert np.array_equal(
@@ -39,7 +39,7 @@ def test_the_search_in_java_scores_what_python_predicts(problem):
     mixtures = runtime.call(
         "SmoothingSearch.mixtures",
         training.native(model._scheme())._handle,
-        tables.upload(data),
+        instances.upload(data),
         np.append(own.scales, own.offsets),
         np.array([LEAST_WEIGHT]),
         np.array([own.m, own.leak, own.spread, own.blur]),

@@ -64,7 +64,7 @@ def predict(
     the class of least expected cost.
     """
     from wekapet.models.saving import load
-    from wekapet.readers.costs import read_costs
+    from wekapet.readers.cost_files import read_costs
     from wekapet.readers.safe_text import csv_text
     from wekapet.study.whole_files import prediction_table
 

@@ -32,7 +32,7 @@ class Scoring:
     @classmethod
     def taken_from(cls, given: dict[str, Any]) -> "Scoring":
         from wekapet.metrics.catalog import metric_named
-        from wekapet.readers.costs import read_costs
+        from wekapet.readers.cost_files import read_costs
 
         scoring = cls(**{name: given.pop(name) for name in cls.__dataclass_fields__})
         scoring.metrics = tuple(metric_named(name).name for name in scoring.metrics)

@@ -28,7 +28,7 @@ from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, ModelError
 from wekapet.models.foreign import as_codes
 from wekapet.readers.arff import arff_text
-from wekapet.readers.writing import dataset_csv
+from wekapet.readers.exporting import dataset_csv
 from wekapet.study.child import Child, Lost, kill_group
 from wekapet.study.folds import Split
 

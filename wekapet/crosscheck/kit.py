@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ from wekapet.errors import DataError
 from wekapet.files import StrPath, write_folder_atomically
 from wekapet.models.base import Classifier
 from wekapet.readers.arff import arff_text
+from wekapet.readers.exporting import dataset_csv
 from wekapet.readers.safe_text import csv_text
-from wekapet.readers.writing import dataset_csv
 from wekapet.study import manifest
 from wekapet.study.comparing import named_models
 from wekapet.study.folds import Split
@@ -43,7 +44,7 @@ def schema_json(schema: Schema) -> dict[str, Any]:
     columns = [
         {"name": column.name, "type": column.kind}
         | ({"values": column.values} if column.is_nominal else {})
-        for column in schema.with_target
+        for column in replace(schema, class_index=None).with_target
     ]
     return {"columns": columns[:-1], "class": columns[-1]}
 

@@ -10,12 +10,18 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from wekapet.errors import DataError
+from wekapet.storable import storable
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Kind = Literal["numeric", "nominal", "date", "text"]
 
+MOST_DENSE_CELLS = 500_000_000
 
+
+@storable
 @dataclass(frozen=True)
 class Column:
     """A date is milliseconds since 1970. Text is nominal, except to schemes that take strings."""
@@ -30,10 +36,19 @@ class Column:
         return self.kind in ("nominal", "text")
 
 
+@storable
 @dataclass(frozen=True)
 class Schema:
+    """``columns`` leave out the class. ``class_index`` of them come before it; None means all."""
+
     columns: tuple[Column, ...]
     target: Column | None = None
+    class_index: int | None = None
+
+    def __post_init__(self) -> None:
+        # One spelling for "last", so that equal schemas compare and hash alike.
+        if self.target is None or self.class_index == len(self.columns):
+            object.__setattr__(self, "class_index", None)
 
     @property
     def names(self) -> list[str]:
@@ -44,44 +59,67 @@ class Schema:
         return () if self.target is None else self.target.values
 
     @property
+    def class_position(self) -> int:
+        return len(self.columns) if self.class_index is None else self.class_index
+
+    @property
     def with_target(self) -> tuple[Column, ...]:
-        return self.columns if self.target is None else (*self.columns, self.target)
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Schema":
-        def column(fields: dict[str, Any]) -> Column:
-            return Column(fields["name"], fields["kind"], tuple(fields["values"]), fields["weight"])
-
-        target = stored["target"]
-        return cls(tuple(map(column, stored["columns"])), column(target) if target else None)
+        """Weka's attributes: the columns with the class in its place."""
+        if self.target is None:
+            return self.columns
+        at = self.class_position
+        return (*self.columns[:at], self.target, *self.columns[at:])
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """``values`` is (rows, columns); ``labels`` and ``weights`` are (rows,). NaN is missing.
+    """``cells`` is (rows, columns), an array or SciPy's CSR. The other arrays have a row each.
 
-    Generated data also has ``truth``, the (rows, classes) probabilities behind the labels.
+    NaN is missing, in ``labels`` too. Generated data has ``truth``, the (rows, classes)
+    probabilities behind the labels. Rows with equal ``groups`` belong together, as those of one
+    patient do.
     """
 
     schema: Schema
-    values: Floats
+    cells: Any
     labels: Floats
     weights: Floats
     truth: Floats | None = None
+    groups: Ints | None = None
+    most_dense_cells: int = MOST_DENSE_CELLS
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.labels)
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.cells, np.ndarray)
+
+    @cached_property
+    def values(self) -> Floats:
+        """The cells as an array. Only what cannot work on sparse rows should ask for it."""
+        if not self.is_sparse:
+            return np.asarray(self.cells)
+        require_dense_room(self.cells.shape, self.most_dense_cells)
+        return np.asarray(self.cells.toarray())
 
     def take(self, rows: Ints | Bools) -> "Dataset":
-        truth = None if self.truth is None else self.truth[rows]
-        return Dataset(self.schema, self.values[rows], self.labels[rows], self.weights[rows], truth)
+        return replace(
+            self,
+            cells=self.cells[rows],
+            labels=self.labels[rows],
+            weights=self.weights[rows],
+            truth=None if self.truth is None else self.truth[rows],
+            groups=None if self.groups is None else self.groups[rows],
+        )
 
     def select(self, columns: Sequence[int]) -> "Dataset":
-        schema = replace(self.schema, columns=tuple(self.schema.columns[i] for i in columns))
-        return replace(self, schema=schema, values=self.values[:, list(columns)])
+        schema = Schema(
+            tuple(self.schema.columns[at] for at in columns),
+            self.schema.target,
+            sum(at < self.schema.class_position for at in columns),
+        )
+        return replace(self, schema=schema, cells=self.cells[:, list(columns)])
 
     def with_text_as_nominal(self) -> "Dataset":
         columns = (
@@ -89,9 +127,15 @@ class Dataset:
         )
         return replace(self, schema=replace(self.schema, columns=tuple(columns)))
 
+    def with_class_last(self) -> "Dataset":
+        return replace(self, schema=replace(self.schema, class_index=None))
+
+    @cached_property
+    def has_class(self) -> Bools:
+        return ~np.isnan(self.labels)
+
     def labelled(self) -> "Dataset":
-        known = ~np.isnan(self.labels)
-        return self if known.all() else self.take(known)
+        return self if self.has_class.all() else self.take(self.has_class)
 
     @cached_property
     def is_weighted(self) -> bool:
@@ -99,11 +143,24 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(json.dumps(self.schema.to_json(), sort_keys=True).encode())
-        for array in (self.values, self.labels, self.weights):
+        """Study folders hold this, so it must not change for a table that they could hold."""
+        described = {key: part for key, part in asdict(self.schema).items() if part is not None}
+        digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
+        cells = self.cells
+        parts = (cells.indptr, cells.indices, cells.data) if self.is_sparse else (cells,)
+        for array in (*parts, self.labels, self.weights):
             # NaN has many bit patterns; infinity has one, and is never a value.
             digest.update(np.where(np.isnan(array), np.inf, array).astype("<f8").tobytes())
         return digest.hexdigest()
+
+
+def require_dense_room(shape: tuple[int, int], most: int = MOST_DENSE_CELLS) -> None:
+    if shape[0] * shape[1] > most:
+        raise DataError(
+            f"This sparse table of {shape[0]:,} × {shape[1]:,} would have to be made dense, which "
+            f"is over the limit of {most:,} cells. Use a model that runs wholly in Weka, or raise "
+            "the limit with --limit cells=N (in Python, pass a dense array)."
+        )
 
 
 class Rows:

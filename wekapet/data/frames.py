@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from wekapet.data import declared
 from wekapet.data.dataset import Column, Dataset, Floats, Schema
 from wekapet.errors import DataError, listing, suggestion, warn
 
@@ -52,8 +53,7 @@ def names_of(values: Sequence[Any], where: str) -> tuple[str, ...]:
 
 def infer_columns(frame: pd.DataFrame, text: Collection[str] = ()) -> tuple[Column, ...]:
     names = _column_names(frame)
-    if unknown := [name for name in text if name not in names]:
-        raise DataError(f"There is no column {unknown[0]!r}.{suggestion(unknown[0], names)}")
+    _require_columns(text, names)
     return tuple(
         _infer(name, series, name in text)
         for name, (_, series) in zip(names, frame.items(), strict=True)
@@ -128,19 +128,42 @@ def to_series(column: Column, cells: Floats) -> pd.Series:
 
 
 def to_frame(data: Dataset) -> pd.DataFrame:
-    columns = enumerate(data.schema.columns)
+    schema = data.schema
+    columns = enumerate(schema.columns)
     series = {column.name: to_series(column, data.values[:, at]) for at, column in columns}
-    return pd.DataFrame(series, index=pd.RangeIndex(len(data)))
+    frame = pd.DataFrame(series, index=pd.RangeIndex(len(data)))
+    if schema.target is not None:
+        declared.mark_columns(frame, schema.target.name, schema.class_position)
+    return frame
 
 
 def to_labels(data: Dataset) -> pd.Series:
-    return to_series(data.schema.target or Column("class", "numeric"), data.labels)
+    schema = data.schema
+    labels = to_series(schema.target or Column("class", "numeric"), data.labels)
+    declared.mark_target(labels, schema.class_position, len(schema.columns))
+    return labels
 
 
 def unlabelled(schema: Schema, frame: pd.DataFrame, *, by_name: bool = True) -> Dataset:
     columns, cells = encode(frame, schema.columns, by_name=by_name)
     labels = np.full(len(frame), np.nan)
-    return Dataset(Schema(columns, schema.target), cells, labels, np.ones(len(frame)))
+    return Dataset(replace(schema, columns=columns), cells, labels, np.ones(len(frame)))
+
+
+def with_text(data: Dataset, names: Collection[str]) -> Dataset:
+    """The same table, with these columns as text."""
+    _require_columns(names, data.schema.names)
+    columns, cells = list(data.schema.columns), data.values.copy()
+    for at, column in enumerate(columns):
+        if column.name in names:
+            frame = to_series(column, cells[:, at]).to_frame()
+            (columns[at],), cells[:, [at]] = encode(frame, [replace(column, kind="text")])
+    return replace(data, schema=replace(data.schema, columns=tuple(columns)), cells=cells)
+
+
+def _require_columns(wanted: Collection[str], names: Sequence[str]) -> None:
+    if unknown := [name for name in wanted if name not in names]:
+        raise DataError(f"There is no column {unknown[0]!r}.{suggestion(unknown[0], names)}")
 
 
 def _infer(name: str, series: pd.Series, is_text: bool) -> Column:

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_array, column_or_1d
 
-from wekapet.data import frames
-from wekapet.data.dataset import Column, Dataset, Floats, Schema
+from wekapet.data import declared, frames
+from wekapet.data.dataset import Column, Dataset, Floats, Schema, require_dense_room
 from wekapet.errors import DataError
 
 TargetKind = Literal["classes", "numbers", "either"]
@@ -21,12 +21,25 @@ def as_frame(X: Any) -> pd.DataFrame:
     if hasattr(X, "to_pandas"):
         return X.to_pandas()
     if sparse.issparse(X):
+        require_dense_room(X.shape)
         X = X.toarray()
     if isinstance(X, list | tuple):
         # NumPy would turn the numbers of a mixed row into strings.
         X = np.array(X, dtype=object)
     array = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=0)
     return pd.DataFrame(array, columns=[f"x{i}" for i in range(array.shape[1])], copy=False)
+
+
+def as_sparse_cells(X: Any) -> Any:
+    """A copy of a SciPy matrix, in the one form that a data set holds."""
+    if X.ndim != 2 or X.dtype.kind not in "fiub":
+        raise DataError(f"A sparse X must be a matrix of real numbers; got {X.dtype}, {X.shape}.")
+    cells = sparse.csr_array(X, dtype=np.float64, copy=True)
+    cells.sum_duplicates()
+    cells.eliminate_zeros()
+    if np.isinf(cells.data).any():
+        raise DataError("X holds infinity. Replace it with a number, or NaN for a missing value.")
+    return cells
 
 
 def has_names(X: Any) -> bool:
@@ -36,7 +49,9 @@ def has_names(X: Any) -> bool:
 def as_series(y: Any) -> pd.Series:
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
         return y.iloc[:, 0]
-    if isinstance(y, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+    if isinstance(y, pd.Series):
+        return y
+    if isinstance(y, pd.Index | pd.api.extensions.ExtensionArray):
         return pd.Series(y)
     if isinstance(y, list | tuple) and np.ndim(y) == 1:
         return pd.Series(y)
@@ -66,35 +81,50 @@ def dataset_of(
     target: TargetKind = "classes",
     text: Collection[str] = (),
 ) -> Dataset:
-    frame = as_frame(X)
-    if 0 in frame.shape:
-        raise DataError(f"X has 0 sample(s) or columns (shape={frame.shape}); it needs at least 1.")
-    columns, cells = frames.encode(frame, frames.infer_columns(frame, text), by_name=False)
-    weights = as_weights(sample_weight, len(frame))
+    frame = None if sparse.issparse(X) else as_frame(X)
+    shape = X.shape if frame is None else frame.shape
+    if 0 in shape:
+        raise DataError(f"X has 0 sample(s) or columns (shape={shape}); it needs at least 1.")
+    if frame is None:
+        cells = as_sparse_cells(X)
+        columns = tuple(Column(f"x{at}", "numeric") for at in range(shape[1]))
+    else:
+        columns, cells = frames.encode(frame, frames.infer_columns(frame, text), by_name=False)
+    weights = as_weights(sample_weight, shape[0])
     if y is None:
-        return Dataset(Schema(columns), cells, np.full(len(frame), np.nan), weights)
+        return Dataset(Schema(columns), cells, np.full(shape[0], np.nan), weights)
     series = as_series(y)
-    if len(series) != len(frame):
-        raise DataError(f"X has {len(frame)} rows and y has {len(series)}. They must be equal.")
+    if len(series) != shape[0]:
+        raise DataError(f"X has {shape[0]} rows and y has {len(series)}. They must be equal.")
+    names = [column.name for column in columns]
     name = "class" if series.name is None else str(series.name)
-    while name in {column.name for column in columns}:
+    while name in names:
         name += "_"
+    column, labels = _target(series, name, target)
+    schema = Schema(columns, column, declared.class_position(frame, series, names))
+    return Dataset(schema, cells, labels, weights)
+
+
+def _target(series: pd.Series, name: str, kind: TargetKind) -> tuple[Column, Floats]:
     if series.isna().all():
         raise DataError(f"Every value of {name!r} is missing, so there is nothing to learn.")
-    if target == "numbers" or (target == "either" and is_continuous(series)):
+    if kind == "numbers" or (kind == "either" and is_continuous(series)):
         column = Column(name, "numeric")
-        return Dataset(Schema(columns, column), cells, frames.numbers(series, column), weights)
+        return column, frames.numbers(series, column)
     if is_continuous(series):
         raise DataError(
             f"Unknown label type: continuous. The class {name!r} is numeric, and a classifier "
-            "needs labels. Choose another class, bin this one, or use WekaRegressor."
+            "needs labels. Choose another class, bin this one, or use WekaRegressor. If its values "
+            "are labels, pass y.astype('category')."
         )
     column = Column(name, "nominal", frames.names_of(frames.declared_values(series), "The class"))
-    labels, _ = frames.positions(series, column.values)
-    return Dataset(Schema(columns, column), cells, labels, weights)
+    return column, frames.positions(series, column.values)[0]
 
 
 def is_continuous(series: pd.Series) -> bool:
+    """Whole numbers are labels, unless their file declared them numeric."""
+    if declared.is_numeric(series):
+        return True
     if series.dtype == object:
         series = series.infer_objects()
     if series.dtype.kind != "f":

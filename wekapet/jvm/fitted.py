@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Rows
-from wekapet.jvm import runtime, tables
+from wekapet.jvm import instances, runtime
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.wire import Handle
 from wekapet.trees.tree import Tree
@@ -46,7 +46,7 @@ class JavaModel(JavaObject):
 
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows, speed: Speed) -> Self:
-        table = tables.upload(rows.data, scheme.kinds)
+        table = instances.upload(rows.data, scheme.kinds)
         return cls(
             runtime.call("Model.fit", scheme.command, table, rows.index, speed), scheme.kinds
         )
@@ -56,7 +56,7 @@ class JavaModel(JavaObject):
 
     def distribution(self, rows: Rows) -> Floats:
         """(rows, classes), or (rows, 1) for a regressor."""
-        table = tables.upload(rows.data, self.kinds)
+        table = instances.upload(rows.data, self.kinds)
         width = len(rows.data.schema.classes) or 1
         parts = np.array_split(rows.index, 1 + len(rows) * width // _CELLS_PER_REPLY)
         repeatable = not self.used_once
@@ -79,10 +79,10 @@ class JavaFilter(JavaObject):
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows) -> tuple[Self, Dataset]:
         """The filter, and what it makes of the training rows."""
-        table = tables.upload(rows.data, scheme.kinds)
+        table = instances.upload(rows.data, scheme.kinds)
         handle, output = runtime.call("Filters.fit", scheme.command, table, rows.index)
-        return cls(handle, scheme.kinds), tables.download(output)
+        return cls(handle, scheme.kinds), instances.download(output)
 
     def apply(self, rows: Rows) -> Dataset:
-        table = tables.upload(rows.data, self.kinds)
-        return tables.download(runtime.call("Filters.apply", self._handle, table, rows.index))
+        table = instances.upload(rows.data, self.kinds)
+        return instances.download(runtime.call("Filters.apply", self._handle, table, rows.index))

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -41,18 +42,22 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _rows(self, X: Any) -> Rows:
         check_is_fitted(self)
-        frame = inputs.as_frame(X)
-        was_named = hasattr(self, "feature_names_in_")
+        schema, was_named = self.schema_, hasattr(self, "feature_names_in_")
+        stays_sparse = sparse.issparse(X) and all(c.kind == "numeric" for c in schema.columns)
+        table = inputs.as_sparse_cells(X) if stays_sparse else inputs.as_frame(X)
         by_name = was_named and inputs.has_names(X)
-        if not by_name and frame.shape[1] != self.n_features_in_:
+        if not by_name and table.shape[1] != self.n_features_in_:
             raise DataError(
-                f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
+                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
         if was_named != inputs.has_names(X):
             unnamed = "X has" if was_named else "The training data had"
             warn(f"{unnamed} no column names, so columns are matched by position.")
-        return Rows(frames.unlabelled(self.schema_, frame, by_name=by_name))
+        if stays_sparse:
+            size = table.shape[0]
+            return Rows(Dataset(schema, table, np.full(size, np.nan), np.ones(size)))
+        return Rows(frames.unlabelled(schema, table, by_name=by_name))
 
     def _labelled(self, X: Any, y: Any, sample_weight: Any, target: inputs.TargetKind) -> Dataset:
         if y is None:

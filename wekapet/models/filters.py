@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.data import frames, inputs
+from wekapet.data import declared, frames, inputs
 from wekapet.data.dataset import Dataset, Rows, Schema
 from wekapet.errors import ModelError
 from wekapet.files import StrPath, write_atomically
@@ -105,4 +105,6 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
                 "line up with y. Use fit_resample(X, y), or Weka's FilteredClassifier."
             )
         frame = frames.to_frame(after)
+        if after.schema.target is None:
+            declared.copy_column_marks(X, frame)
         return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from wekapet.data.dataset import Column, Dataset, Floats
-from wekapet.jvm import runtime, tables
+from wekapet.jvm import instances, runtime
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.learners import J48
 from wekapet.models.probability_tree import TreeClassifier, grow
@@ -40,7 +40,7 @@ class PETAuto(TreeClassifier):
         m, leak, spread, blur, power = runtime.call(
             "SmoothingSearch.choose",
             scheme.command,
-            tables.upload(training.data, scheme.kinds),
+            instances.upload(training.data, scheme.kinds),
             training.index,
             np.append(scales, offsets),
             np.array([LEAST_WEIGHT]),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from wekapet.data.dataset import Floats, Ints
-from wekapet.jvm import runtime, tables
+from wekapet.jvm import instances, runtime
 from wekapet.models.bagging import Bagging
 from wekapet.models.base import Classifier
 from wekapet.models.learners import J48
@@ -47,7 +47,7 @@ class PrunedMBranch2006(TreeClassifier):
 
     def _learn(self, training: Training) -> Fitted:
         pruned, grown = (grow(J48(unpruned=flag)._scheme(), training) for flag in (False, True))
-        origins = runtime.call("Pruning.origins", tables.upload(training.data), training.index)
+        origins = runtime.call("Pruning.origins", instances.upload(training.data), training.index)
         counts = grown.counts.copy()
         counts[origins] = pruned.counts
         smoother = MBranch()

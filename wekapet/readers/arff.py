@@ -8,7 +8,7 @@ import numpy as np
 
 from wekapet.data.dataset import Column, Dataset
 from wekapet.errors import DataError, listing, suggestion, warn
-from wekapet.jvm import runtime, tables
+from wekapet.jvm.arff_parser import ArffSyntaxError, parse_arff
 from wekapet.readers.options import ReadOptions
 
 _START = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
@@ -31,15 +31,11 @@ def read_arff(content: bytes, path: Path, options: ReadOptions) -> Dataset:
     data_marker = re.search(rb"(?im)^\s*@data\b", content)
     header = content[: data_marker.start()] if data_marker else content
     options.enforce("columns", len(re.findall(rb"(?im)^[ \t]*@attribute", header)), path)
-    reply = runtime.call("Arff.parse", content, np.array([float(options.limit("cells"))]))
-    if len(reply) != 2:
-        raise DataError(_explain(path, content, *reply))
-    (
-        table,
-        line_too_long,
-    ) = reply
-    data = tables.download(table)
-    options.enforce("cells", data.values.size, path)
+    try:
+        data, line_too_long = parse_arff(content, options.limit("cells"))
+    except ArffSyntaxError as error:
+        raise DataError(_explain(path, content, error)) from None
+    options.enforce("cells", len(data) * len(data.schema.columns), path)
     for column in data.schema.columns:
         options.enforce("field", max(map(len, (column.name, *column.values))), path)
     if line_too_long:
@@ -57,12 +53,12 @@ def read_arff(content: bytes, path: Path, options: ReadOptions) -> Dataset:
     return data
 
 
-def _explain(path: Path, content: bytes, message: str, line: int, token: str, column: Any) -> str:
+def _explain(path: Path, content: bytes, error: ArffSyntaxError) -> str:
+    message, line, token = error.message, error.line, error.token
     reason = re.sub(r", read Token\[.*", "", message, flags=re.DOTALL).strip().rstrip(".")
     if stated := re.search(r"line (\d+)$", message):
         line = int(stated[1]) - ("Token[EOL]" in message)
-    if column != -1:
-        declared = tables.column_from_java(column)
+    if (declared := error.column) is not None:
         where = f"{path}, line {line}"
         if "not declared" in reason:
             hint = suggestion(token, declared.values)
@@ -97,8 +93,8 @@ def _lines_declaring(content: bytes, name: str) -> list[int]:
 
 
 def arff_text(data: Dataset, relation: str) -> str:
-    """Weka's own writer rounds to six decimals; this one keeps every bit."""
-    columns = data.schema.with_target
+    """Weka's own writer rounds to six decimals; this one keeps every bit. The class is last."""
+    columns = data.with_class_last().schema.with_target
     cells = [*data.values.T, data.labels][: len(columns)]
     rows = [",".join(row) for row in zip(*map(_cells, columns, cells), strict=True)]
     for row in np.flatnonzero(data.weights != 1):

@@ -150,7 +150,7 @@ class Cells:
         return "." if point > comma else ","
 
     @cached_property
-    def two_ways(self) -> Bools:
+    def depends_on_mark(self) -> Bools:
         """The distinct values that are one number with a point and another with a comma."""
         differs: Bools = np.abs(self.numbers(".") - self.numbers(",")) > 0
         return differs

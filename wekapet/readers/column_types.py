@@ -108,9 +108,9 @@ class ColumnTypes:
     def _numbers(self, cells: Cells) -> Floats:
         is_typed = cells.name in self._grid.typed
         mark = self._options.decimal or ("." if is_typed else cells.evident_mark)
-        if mark is None and cells.two_ways.any():
+        if mark is None and cells.depends_on_mark.any():
             is_numeric = cells.counts[~np.isnan(cells.numbers("."))].sum() >= cells.counts.sum() / 2
-            row = int(cells.rows_with(cells.two_ways)[0])
+            row = int(cells.rows_with(cells.depends_on_mark)[0])
             if not is_numeric or ("." in cells.text_at(row) and self._point_is_safe(cells)):
                 mark = "."
             elif len(self._evident_marks) == 1:

@@ -14,7 +14,7 @@ import pyarrow.csv
 from wekapet.data.dataset import Ints
 from wekapet.errors import DataError, counted
 from wekapet.readers import grid
-from wekapet.readers.grid import Grid, Record
+from wekapet.readers.grid import Grid, TextRow
 from wekapet.readers.options import ReadOptions
 
 # In a tie the earlier wins: commas also turn up inside the cells of the others.
@@ -37,7 +37,7 @@ def read_delimited(content: bytes, path: Path, options: ReadOptions) -> Grid:
     header = sample[at] if at >= 0 else None
     first_line = sample[at + 1][0] if at + 1 < len(sample) else None
 
-    def body() -> Iterator[Record]:
+    def body() -> Iterator[TextRow]:
         records = _records(content, separator, path)
         return (record for record in records if record[0] > (header[0] if header else 0))
 
@@ -52,7 +52,7 @@ def read_delimited(content: bytes, path: Path, options: ReadOptions) -> Grid:
     return grid.build(path, header, columns, lines_of, options, point_is_doubtful=separator == ";")
 
 
-def _reader(content: bytes, separator: str, strict: bool) -> Iterator[Record]:
+def _reader(content: bytes, separator: str, strict: bool) -> Iterator[TextRow]:
     lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", errors="replace", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
@@ -65,7 +65,7 @@ def _reader(content: bytes, separator: str, strict: bool) -> Iterator[Record]:
         raise csv.Error(line) from error
 
 
-def _records(content: bytes, separator: str, path: Path) -> Iterator[Record]:
+def _records(content: bytes, separator: str, path: Path) -> Iterator[TextRow]:
     if b'" ' in content and separator != " ":
         # Spaces after a closing quote are harmless, and the strict reader refuses them.
         mark = re.escape(separator.encode())
@@ -80,8 +80,8 @@ def _records(content: bytes, separator: str, path: Path) -> Iterator[Record]:
         ) from None
 
 
-def _sample(content: bytes, separator: str, skipped: int = 0) -> list[Record]:
-    sample: list[Record] = []
+def _sample(content: bytes, separator: str, skipped: int = 0) -> list[TextRow]:
+    sample: list[TextRow] = []
     cells = 0
     for record in _reader(content, separator, strict=False):
         if not grid.is_blank(record[1]):
@@ -139,7 +139,7 @@ def _quotes_are_tidy(content: bytes, separator: str) -> bool:
 
 
 def _read_irregular(
-    records: Iterator[Record], first: Record, path: Path, options: ReadOptions
+    records: Iterator[TextRow], first: TextRow, path: Path, options: ReadOptions
 ) -> list[pa.ChunkedArray]:
     """Rows may differ in their empty trailing cells, and in nothing else."""
     least, most = grid.used_width(first[1]), len(first[1])

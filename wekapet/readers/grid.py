@@ -16,7 +16,7 @@ from wekapet.readers import safe_text
 from wekapet.readers.options import ReadOptions
 
 # A record is the line where it starts, and its cells.
-Record = tuple[int, list[str]]
+TextRow = tuple[int, list[str]]
 SAMPLE_RECORDS = 200
 
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
@@ -48,13 +48,13 @@ def used_width(cells: Sequence[str]) -> int:
     return max((at + 1 for at, cell in enumerate(cells) if cell.strip()), default=0)
 
 
-def usual_width(records: Iterable[Record]) -> tuple[int, int]:
+def usual_width(records: Iterable[TextRow]) -> tuple[int, int]:
     """The commonest number of cells above one, and how many records have it."""
     widths = Counter(len(cells) for _, cells in records if len(cells) > 1)
     return max(widths.items(), key=lambda item: (item[1], item[0]), default=(1, 0))
 
 
-def find_header(sample: list[Record], path: Path, options: ReadOptions) -> int:
+def find_header(sample: list[TextRow], path: Path, options: ReadOptions) -> int:
     """The header's position among the first records that are not blank; −1 if there is none."""
     if not sample:
         raise DataError(f"{path}: the file is empty.")
@@ -104,7 +104,7 @@ def _is_data(cells: list[str], following: list[str] | None) -> bool:
     return not (counts_up and len(whole) > 1 and (whole[0] == 0 or 1900 <= whole[0] <= 2100))
 
 
-def columns_of(records: Sequence[Record], width: int) -> list[pa.ChunkedArray]:
+def columns_of(records: Sequence[TextRow], width: int) -> list[pa.ChunkedArray]:
     padded = [cells + [""] * (width - len(cells)) for _, cells in records]
     columns = list(zip(*padded, strict=False))[:width] or [()] * width
     return [pa.chunked_array([pa.array(column, pa.large_string())]) for column in columns]
@@ -112,7 +112,7 @@ def columns_of(records: Sequence[Record], width: int) -> list[pa.ChunkedArray]:
 
 def build(
     path: Path,
-    header: Record | None,
+    header: TextRow | None,
     columns: list[pa.ChunkedArray],
     lines_of: Callable[[Ints], list[int]],
     options: ReadOptions,

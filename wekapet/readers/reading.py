@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekapet.data import frames
+from wekapet.data import declared, frames
 from wekapet.data.dataset import Column, Dataset, Schema
 from wekapet.errors import DataError, listing, suggestion, warn
 from wekapet.files import StrPath
 from wekapet.readers import arff, content
 from wekapet.readers.column_types import ColumnTypes
+from wekapet.readers.data_file import DataFile
 from wekapet.readers.delimited import read_delimited
 from wekapet.readers.grid import Grid
 from wekapet.readers.options import ReadOptions, find_column, find_columns
-from wekapet.readers.table import Table
 from wekapet.readers.xlsx import read_xlsx
 
 
@@ -85,14 +85,14 @@ def parse(raw: bytes, path: Path, options: ReadOptions) -> Grid | Dataset:
     return read_delimited(text, path, options)
 
 
-def read_table(path: StrPath, options: ReadOptions, schema: Schema | None = None) -> Table:
+def read_table(path: StrPath, options: ReadOptions, schema: Schema | None = None) -> DataFile:
     """With a schema, the file is read as the columns that a model was fitted on."""
     return table_of(read_cells(Path(path), options), Path(path), options, schema)
 
 
 def table_of(
     source: Grid | Dataset, path: Path, options: ReadOptions, schema: Schema | None = None
-) -> Table:
+) -> DataFile:
     names = source.names if isinstance(source, Grid) else source.schema.names
     target: str | None
     if schema is None:
@@ -110,12 +110,15 @@ def table_of(
         column_weights = {c.name: c.weight for c in source.schema.columns if c.weight != 1}
     if frame.empty:
         raise DataError(f"{path}: there is a header, but no rows. Check that the file is whole.")
-    y = None if target is None else frame.pop(target)
-    if y is not None and y.dtype == object:
-        y = y.astype("category")
-    if y is not None and y.dtype == "category":
-        options.enforce("classes", len(y.cat.categories), f"{path}, class {target!r}")
-    return Table(path, frame, y, weights, options, header_line, column_weights)
+    y = None
+    if target is not None:
+        position, y = frame.columns.get_loc(target), frame.pop(target)
+        y = y.astype("category") if y.dtype == object else y
+        if y.dtype == "category":
+            options.enforce("classes", len(y.cat.categories), f"{path}, class {target!r}")
+        declared.mark_columns(frame, target, position)
+        declared.mark_target(y, position, frame.shape[1])
+    return DataFile(path, frame, y, weights, options, header_line, column_weights)
 
 
 def _open_columns(

@@ -11,7 +11,7 @@ from typing import Any
 from wekapet.data.frames import value_name
 from wekapet.errors import DataError, listing, suggestion, warn
 from wekapet.readers import grid
-from wekapet.readers.grid import Grid, Record
+from wekapet.readers.grid import Grid, TextRow
 from wekapet.readers.options import ReadOptions
 
 _ZERO_PADDED = re.compile(r"00+")
@@ -52,7 +52,7 @@ def read_xlsx(content: bytes, path: Path, options: ReadOptions) -> Grid:
     )
 
 
-def _records(content: bytes, path: Path, options: ReadOptions) -> tuple[list[Record], set[int]]:
+def _records(content: bytes, path: Path, options: ReadOptions) -> tuple[list[TextRow], set[int]]:
     """The rows that are not blank, and the columns in which fractions are stored as numbers."""
     import openpyxl
 

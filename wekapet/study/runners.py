@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from wekapet.errors import HeapError, JvmError
-from wekapet.jvm import runtime, tables
+from wekapet.jvm import instances, runtime
 from wekapet.study.child import Child, Lost
 from wekapet.study.work import Job, Outcome, Unit, evaluate, failed
 
@@ -68,6 +68,6 @@ def _evaluate_there(jobs: dict[str, Job], job: Job, unit: Unit) -> Iterator[Any]
     job = jobs.setdefault(unit.dataset, job)
     # Starting Java and moving the data are not the model's time.
     with contextlib.suppress(HeapError):
-        tables.upload(job.data)
+        instances.upload(job.data)
     yield "ready"
     yield from evaluate(job, unit)

@@ -11,7 +11,7 @@ from wekapet.data import frames, inputs
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, warn
 from wekapet.files import StrPath, write_atomically
-from wekapet.jvm import tables
+from wekapet.jvm.instances import from_wrapper, to_wrapper
 from wekapet.readers.arff import arff_text
 from wekapet.readers.safe_text import csv_text, escape
 
@@ -44,12 +44,12 @@ def dataset_csv(data: Dataset, guard: Callable[[str], str] = escape) -> str:
 
 def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None) -> Any:
     """A ``weka.core.dataset.Instances`` of python-weka-wrapper3, with y as its class."""
-    return tables.to_wrapper(inputs.dataset_of(X, y, sample_weight, target="either"))
+    return to_wrapper(inputs.dataset_of(X, y, sample_weight, target="either"))
 
 
 def from_instances(instances: Any, *, return_weights: bool = False) -> tuple[Any, ...]:
     """X and y from python-weka-wrapper3's Instances. y is None if no class is set."""
-    data = tables.from_wrapper(instances)
+    data = from_wrapper(instances)
     X, y = frames.to_frame(data), frames.to_labels(data) if data.schema.target else None
     if return_weights:
         return X, y, data.weights

@@ -18,7 +18,7 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|nr|key)\.?$)|[a-z]I[dD]$|^
 
 
 @dataclass(frozen=True)
-class Table:
+class DataFile:
     path: Path
     X: pd.DataFrame
     y: pd.Series | None

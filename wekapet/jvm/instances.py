@@ -6,8 +6,9 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from wekapet.data.dataset import Column, Dataset, Schema
+from wekapet.data.dataset import Column, Dataset, Floats, Schema
 from wekapet.errors import DataError
 from wekapet.jvm import bridges, runtime
 from wekapet.jvm.wire import Handle
@@ -35,17 +36,34 @@ def upload(data: Dataset, kinds: Collection[str] = ALL_KINDS) -> Handle:
 
 
 def download(table: Handle) -> Dataset:
-    described, class_index, size = runtime.call("Tables.describe", table)
+    """Sparse if any of its rows is."""
+    described, class_index, size, is_sparse = runtime.call("Tables.describe", table)
     columns = [column_from_java(fields) for fields in described]
-    cells, weights = np.empty((size, len(columns))), np.empty(size)
-    for rows in _batches(size, len(columns)):
-        flat, weights[rows] = runtime.call("Tables.read", table, rows.start, rows.stop)
-        cells[rows] = flat.reshape(-1, len(columns))
+    cells, weights = (_read_sparse if is_sparse else _read_dense)(table, size, len(columns))
     if class_index < 0:
         return Dataset(Schema(tuple(columns)), cells, np.full(size, np.nan), weights)
+    labels: Any = cells[:, [class_index]]
+    others = np.delete(np.arange(len(columns)), class_index)
     target = columns.pop(class_index)
-    values = np.delete(cells, class_index, axis=1)
-    return Dataset(Schema(tuple(columns), target), values, cells[:, class_index].copy(), weights)
+    return Dataset(
+        Schema(tuple(columns), target, class_index),
+        cells[:, others],
+        (labels.toarray() if is_sparse else labels).ravel(),
+        weights,
+    )
+
+
+def _read_dense(table: Handle, size: int, width: int) -> tuple[Floats, Floats]:
+    cells, weights = np.empty((size, width)), np.empty(size)
+    for rows in _batches(size, width):
+        flat, weights[rows] = runtime.call("Tables.read", table, rows.start, rows.stop)
+        cells[rows] = flat.reshape(-1, width)
+    return cells, weights
+
+
+def _read_sparse(table: Handle, size: int, width: int) -> tuple[Any, Floats]:
+    starts, columns, values, weights = runtime.call("Tables.readSparse", table)
+    return sparse.csr_array((values, columns, starts), shape=(size, width)), weights
 
 
 def column_from_java(fields: list[Any]) -> Column:
@@ -59,10 +77,10 @@ def to_wrapper(data: Dataset) -> Any:
     return bridges.wrapper_module("weka.core.dataset").Instances(java_object)
 
 
-def from_wrapper(instances: Any) -> Dataset:
-    if not isinstance(instances, bridges.wrapper_module("weka.core.dataset").Instances):
-        raise DataError(f"Expected weka.core.dataset.Instances; got {type(instances).__name__}.")
-    return download(Handle(runtime.bridge().hold(instances.jobject)))
+def from_wrapper(wrapped: Any) -> Dataset:
+    if not isinstance(wrapped, bridges.wrapper_module("weka.core.dataset").Instances):
+        raise DataError(f"Expected weka.core.dataset.Instances; got {type(wrapped).__name__}.")
+    return download(Handle(runtime.bridge().hold(wrapped.jobject)))
 
 
 def _send(data: Dataset, recast: frozenset[str]) -> Handle:
@@ -76,13 +94,27 @@ def _send(data: Dataset, recast: frozenset[str]) -> Handle:
         ]
         for column in data.schema.with_target
     ]
-    has_class = data.schema.target is not None
-    class_index = len(columns) - 1 if has_class else -1
-    table: Handle = runtime.call("Tables.create", columns, class_index, len(data))
+    has_class, at = data.schema.target is not None, data.schema.class_position
+    table: Handle = runtime.call("Tables.create", columns, at if has_class else -1, len(data))
+    if data.is_sparse:
+        _send_sparse(data, table)
+        return table
     for rows in _batches(len(data), len(columns)):
-        cells = np.column_stack([data.values[rows], *([data.labels[rows]] if has_class else [])])
+        cells = data.values[rows]
+        cells = np.insert(cells, at, data.labels[rows], axis=1) if has_class else cells
         runtime.call("Tables.append", table, cells, data.weights[rows])
     return table
+
+
+def _send_sparse(data: Dataset, table: Handle) -> None:
+    cells, at = data.cells, data.schema.class_position
+    if data.schema.target is not None:
+        labels = sparse.csr_array(data.labels[:, None])
+        cells = sparse.hstack([cells[:, :at], labels, cells[:, at:]], format="csr")
+    for rows in _batches(len(data), cells.nnz // max(len(data), 1)):
+        part = cells[rows].sorted_indices()
+        arrays = (part.indptr, part.indices, part.data, data.weights[rows])
+        runtime.call("Tables.appendSparse", table, *arrays)
 
 
 def _batches(size: int, width: int) -> list[slice]:

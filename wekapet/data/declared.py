@@ -1,0 +1,61 @@
+"""What a file declares and a DataFrame has no place for, carried in pandas' ``attrs``.
+
+pandas copies ``attrs`` deeply in every operation, so each entry is one string.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_AROUND_CLASS = "wekapet.columns_before_class"
+_POSITION = "wekapet.class_position"
+_NUMERIC = "wekapet.numeric_range"
+
+
+def mark_columns(X: pd.DataFrame, class_name: str, position: int) -> None:
+    """Note that the class came after ``position`` of these columns."""
+    if position != X.shape[1]:
+        before = [str(name) for name in X.columns[:position]]
+        X.attrs[_AROUND_CLASS] = json.dumps([class_name, X.shape[1], before])
+
+
+def mark_target(y: pd.Series, position: int, width: int) -> None:
+    """Note its place among ``width`` other columns and, if it holds floats, that it is numeric."""
+    if position != width:
+        y.attrs[_POSITION] = json.dumps([position, width])
+    if y.dtype.kind == "f" and y.notna().any():
+        y.attrs[_NUMERIC] = json.dumps([float(y.min()), float(y.max())])
+
+
+def copy_column_marks(source: Any, to: pd.DataFrame) -> None:
+    if isinstance(source, pd.DataFrame) and _AROUND_CLASS in source.attrs:
+        to.attrs.setdefault(_AROUND_CLASS, source.attrs[_AROUND_CLASS])
+
+
+def class_position(X: pd.DataFrame | None, y: pd.Series, names: Sequence[str]) -> int:
+    """How many of the columns come before the class. Either of X and y may have kept the mark."""
+    if X is not None and _AROUND_CLASS in X.attrs:
+        class_name, width, before = json.loads(X.attrs[_AROUND_CLASS])
+        if y.name in (None, class_name) or _POSITION in y.attrs:
+            return len(before) if width == len(names) else len(set(before) & set(names))
+    if _POSITION in y.attrs:
+        position, width = json.loads(y.attrs[_POSITION])
+        if width == len(names) or position == 0:
+            return int(position)
+    return len(names)
+
+
+def is_numeric(y: pd.Series) -> bool:
+    """Whether y is a column that was declared numeric, or some rows of one.
+
+    Labels made from such a column, as in ``(y > 5) * 1.0``, inherit its mark but not its values.
+    """
+    if _NUMERIC not in y.attrs or y.dtype.kind != "f":
+        return False
+    least, most = json.loads(y.attrs[_NUMERIC])
+    known = y.dropna().to_numpy(dtype=np.float64)
+    is_flag = np.isin(known, (0, 1)).all() and (least < 0 or most > 1)
+    return bool(((least <= known) & (known <= most)).all() and not is_flag)
