@@ -1,15 +1,20 @@
 """PET-Auto's smoother: a row mostly takes its own branch, and a little of it takes the others."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
-from wekapet.data.dataset import Floats, Ints
+from wekapet.data.dataset import Bools, Floats, Ints
 from wekapet.trees import routing
 from wekapet.trees.smoother import MIXES_LEAVES, Smoother
 from wekapet.trees.tree import LEAF, THRESHOLD, Tree
 
 # A part of a row lighter than this stops where it is, which bounds the work per row.
 LEAST_WEIGHT = 0.004
+
+# Bounds on memory: the rows in a batch, and how many of a split's children count as one row.
+_MOST_PARTS = 1 << 15
+_CASE_DISCOUNT = 16
 
 
 class SoftRouting(Smoother):
@@ -55,45 +60,127 @@ class SoftRouting(Smoother):
     def contributions(self, tree: Tree, values: Floats) -> tuple[Ints, Ints, Floats]:
         rows: Ints = np.arange(len(values))
         nodes: Ints = np.zeros(len(values), dtype=np.intp)
-        weights, scales, stopped = np.ones(len(values)), np.array(self.scales), []
+        weights, stopped = np.ones(len(values)), []
         while len(rows):
-            stops = (tree.kind[nodes] == LEAF) | (weights < LEAST_WEIGHT)
+            stops = _stops(tree, nodes, weights)
             stopped.append((rows[stops], nodes[stops], weights[stops]))
             rows, nodes, weights = rows[~stops], nodes[~stops], weights[~stops]
-            source, branch = routing.fan_out(tree.n_children[nodes])
-            children = tree.first_child[nodes][source] + branch
-            occupied = tree.totals[children] > 0
-            source, branch, children = source[occupied], branch[occupied], children[occupied]
-            parents = nodes[source]
-            cells = values[rows, tree.column[nodes]][source]
-            nearness = self._nearness(tree, parents, branch, cells, scales[tree.column[parents]])
-            parts = tree.totals[children] * (
-                nearness + self.leak / tree.totals[parents] + self.spread
-            )
-            whole = np.bincount(source, parts, len(nodes))
-            rows, nodes, weights = rows[source], children, weights[source] * parts / whole[source]
+            source, nodes, parts = self._divide(tree, nodes, values[rows, tree.column[nodes]])
+            rows, weights = rows[source], weights[source] * parts
         all_rows, all_nodes, all_weights = map(np.concatenate, zip(*stopped, strict=True))
         return all_rows, all_nodes, all_weights
 
     def predict(self, tree: Tree, estimates: Floats, values: Floats) -> Floats:
-        result = np.empty((len(values), tree.n_classes))
-        for batch in routing.batches(len(values), min(len(tree), int(10 / LEAST_WEIGHT))):
-            rows, nodes, weights = self.contributions(tree, values[batch])
-            for label, own in enumerate(estimates.T):
-                result[batch, label] = np.bincount(rows, weights * own[nodes])
-        result **= self.power
-        normalised: Floats = result / result.sum(axis=1, keepdims=True)
+        """The sum of ``contributions``, without listing the parts that end at once."""
+        by_class = np.ascontiguousarray(estimates.T)
+        result = np.zeros((tree.n_classes, len(values)))
+        for first in range(0, len(values), _MOST_PARTS):
+            batch = slice(first, first + _MOST_PARTS)
+            self._add_mixtures(tree, by_class, values[batch], result[:, batch])
+        powered = np.ascontiguousarray(result.T) ** self.power
+        normalised: Floats = powered / powered.sum(axis=1, keepdims=True)
         return normalised
 
-    def _nearness(
-        self, tree: Tree, parents: Ints, branch: Ints, cells: Floats, scales: Floats
-    ) -> Floats:
-        nearness = np.ones(len(cells))
-        known, is_number = ~np.isnan(cells), tree.kind[parents] == THRESHOLD
-        at = known & is_number
-        centres = tree.value[parents[at]] + np.array(self.offsets)[tree.column[parents[at]]]
-        beyond = (cells[at] - centres) / (self.blur * scales[at])
-        nearness[at] = expit(np.where(branch[at] == 0, -beyond, beyond))
-        at = known & ~is_number & (cells != branch)
-        nearness[at] = scales[at] * np.exp(-np.abs(cells[at] - branch[at]) / self.blur)
-        return nearness
+    def _add_mixtures(self, tree: Tree, estimates: Floats, values: Floats, total: Floats) -> None:
+        """``estimates`` is (classes, nodes), and ``total`` is (classes, rows)."""
+
+        def add(rows: Ints, weights: Floats, table: Floats, entries: Ints) -> None:
+            for own_total, own in zip(total, table, strict=True):
+                np.add.at(own_total, rows, weights * own[entries])
+
+        size, widest = len(values), int(tree.n_children.max()) + 1
+        pending = [(np.arange(size), np.zeros(size, dtype=np.intp), np.ones(size))]
+        while pending:
+            rows, nodes, weights = pending.pop()
+            stops = _stops(tree, nodes, weights)
+            ended, going = np.flatnonzero(stops), np.flatnonzero(~stops)
+            add(rows[ended], weights[ended], estimates, nodes[ended])
+            if not len(going):
+                continue
+            rows, nodes, weights = rows[going], nodes[going], weights[going]
+            cells = values[rows, tree.column[nodes]]
+            is_number = tree.kind[nodes] == THRESHOLD
+            numbers, labels = np.flatnonzero(is_number), np.flatnonzero(~is_number)
+            # Rows with the same nominal value at a node are divided alike, so that is done once.
+            codes = np.nan_to_num(cells[labels], nan=widest - 1).astype(np.intp)
+            case, cases = pd.factorize(nodes[labels] * widest + codes)
+            case_nodes, case_codes = np.divmod(cases, widest)
+            work = len(rows) + tree.n_children[case_nodes].sum() // _CASE_DISCOUNT
+            if work > 2 * _MOST_PARTS and rows.min() < rows.max():
+                lower = rows <= (rows.min() + rows.max()) // 2
+                pending += [(rows[half], nodes[half], weights[half]) for half in (lower, ~lower)]
+                continue
+            at, first = nodes[numbers], tree.first_child[nodes[numbers]]
+            below, above = self._across_threshold(tree, at, cells[numbers])
+            own_rows, own_weights = rows[numbers], weights[numbers]
+            onward = [(own_rows, first, own_weights * below)]
+            onward.append((own_rows, first + 1, own_weights * above))
+            if len(labels):
+                case_cells = np.where(case_codes == widest - 1, np.nan, case_codes)
+                ending, sizes, children, parts = self._summary(
+                    tree, estimates, case_nodes, case_cells
+                )
+                add(rows[labels], weights[labels], ending, case)
+                copy, sibling = routing.fan_out(sizes[case])
+                picked, copy = (sizes.cumsum() - sizes)[case[copy]] + sibling, labels[copy]
+                onward.append((rows[copy], children[picked], weights[copy] * parts[picked]))
+            rows, nodes, weights = map(np.concatenate, zip(*onward, strict=True))
+            pending.append((rows, nodes, weights))
+
+    def _summary(
+        self, tree: Tree, estimates: Floats, nodes: Ints, cells: Floats
+    ) -> tuple[Floats, Ints, Ints, Floats]:
+        """For each cell at its nominal split: the sum of the estimates of the children where
+        even a whole row would stop, and how many others there are; then those, and their parts.
+        """
+        source, children, parts = self._among_values(tree, nodes, cells)
+        ends = _stops(tree, children, parts)
+        ending = np.array([np.bincount(source, ends * parts * own[children]) for own in estimates])
+        kept = np.flatnonzero(~ends)
+        return ending, np.bincount(source[kept], minlength=len(nodes)), children[kept], parts[kept]
+
+    def _divide(self, tree: Tree, nodes: Ints, cells: Floats) -> tuple[Ints, Ints, Floats]:
+        """(position in ``nodes``, child, part) triples. Each node's parts sum to one."""
+        is_number = tree.kind[nodes] == THRESHOLD
+        numbers, labels = np.flatnonzero(is_number), np.flatnonzero(~is_number)
+        below, above = self._across_threshold(tree, nodes[numbers], cells[numbers])
+        source, children, parts = self._among_values(tree, nodes[labels], cells[labels])
+        first = tree.first_child[nodes[numbers]]
+        return (
+            np.concatenate([numbers, numbers, labels[source]]),
+            np.concatenate([first, first + 1, children]),
+            np.concatenate([below, above, parts]),
+        )
+
+    def _across_threshold(self, tree: Tree, nodes: Ints, cells: Floats) -> tuple[Floats, Floats]:
+        """The parts that go to the first child and to the second."""
+        columns, first = tree.column[nodes], tree.first_child[nodes]
+        centres = tree.value[nodes] + np.array(self.offsets)[columns]
+        beyond = (cells - centres) / (self.blur * np.array(self.scales))[columns]
+        everywhere = self.leak / tree.totals[nodes] + self.spread
+        # fmin makes the nearness of a missing value 1.
+        below = tree.totals[first] * (np.fmin(expit(-beyond), 1) + everywhere)
+        above = tree.totals[first + 1] * (np.fmin(expit(beyond), 1) + everywhere)
+        whole = below + above
+        return below / whole, above / whole
+
+    def _among_values(self, tree: Tree, nodes: Ints, cells: Floats) -> tuple[Ints, Ints, Floats]:
+        """As ``_divide``, for nominal columns. Empty children are left out."""
+        occupied = 1 + np.flatnonzero(tree.totals[1:] > 0)
+        sizes = np.bincount(tree.parent[occupied], minlength=len(tree))
+        source, sibling = routing.fan_out(sizes[nodes])
+        children = occupied[(sizes.cumsum() - sizes)[nodes][source] + sibling]
+        steps = np.abs((tree.first_child[nodes] + cells)[source] - children)
+        nearness = 1.0 - (steps > 0)
+        scales = np.array(self.scales)[tree.column[nodes]]
+        if scales.any():
+            falling = scales[source] * np.exp(-steps / self.blur)
+            nearness = np.where(steps > 0, falling, nearness)
+        everywhere = self.leak / tree.totals[nodes] + self.spread
+        parts = tree.totals[children] * (nearness + everywhere[source])
+        return source, children, parts / np.bincount(source, parts, len(nodes))[source]
+
+
+def _stops(tree: Tree, nodes: Ints, weights: Floats) -> Bools:
+    stops: Bools = (tree.kind[nodes] == LEAF) | (weights < LEAST_WEIGHT)
+    return stops
