@@ -10,7 +10,6 @@ import weka.core.ClassDiscovery;
 import weka.core.Version;
 import weka.core.WekaPackageClassLoaderManager;
 import weka.core.WekaPackageManager;
-import wekapet.fast.CountingJ48;
 import wekapet.fast.Fields;
 
 /** Sets up the JVM and reports on it. */
@@ -36,7 +35,7 @@ public final class Platform {
         Fields.get(
             Fields.of(WekaPackageClassLoaderManager.class, "m_classBasedClassLoaderLookup"),
             WekaPackageClassLoaderManager.getWekaPackageClassLoaderManager());
-    Class<?>[] learners = {NBTree.class, LaplaceIBk.class, CountingJ48.class, GainJ48.class};
+    Class<?>[] learners = {NBTree.class, LaplaceIBk.class, GainJ48.class};
     for (Class<?> learner : learners) {
       cache.add(learner.getName());
       loaders.putIfAbsent(learner.getName(), learner.getClassLoader());

@@ -1,6 +1,7 @@
 package wekapet.fast;
 
 import java.util.Arrays;
+import weka.classifiers.Classifier;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.bayes.BayesNet;
 import weka.classifiers.bayes.net.ParentSet;
@@ -19,6 +20,19 @@ final class CountingTAN extends TAN {
   private transient int[] cardinality;
   /** ln Γ(i / 2): with the prior of one half, every argument is a whole number of halves. */
   private transient double[] lnGammaOfHalves;
+
+  static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
+    if (!(stock.getClass() == BayesNet.class)) {
+      return null;
+    }
+    Instances rows = train.instances();
+    boolean usual = rows.classIndex() == rows.numAttributes() - 1;
+    Classifier twin = usual && rows.stream().noneMatch(Instance::classIsMissing) ? twinOf((BayesNet) stock) : null;
+    if (twin != null) {
+      twin.buildClassifier(rows);
+    }
+    return twin;
+  }
 
   static BayesNet twinOf(BayesNet stock) throws Exception {
     if (stock.getUseADTree()

@@ -1,5 +1,6 @@
 package wekapet.fast;
 
+import weka.classifiers.Classifier;
 import weka.classifiers.trees.NBTree;
 import weka.classifiers.trees.j48.ClassifierSplitModel;
 import weka.classifiers.trees.j48.ClassifierTree;
@@ -12,6 +13,19 @@ import weka.core.Instances;
 /** NBTree that chooses splits from count tables, and asks a leaf once and not once per class. */
 final class FastNBTree extends NBTree {
   private static final long serialVersionUID = 1;
+
+  static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
+    if (!(stock.getClass() == NBTree.class)) {
+      return null;
+    }
+    Instances rows = train.instances();
+    boolean usual = rows.classIndex() == rows.numAttributes() - 1;
+    Classifier twin = usual && rows.stream().noneMatch(Instance::classIsMissing) ? new FastNBTree() : null;
+    if (twin != null) {
+      twin.buildClassifier(rows);
+    }
+    return twin;
+  }
 
   @Override
   protected ModelSelection selection(Instances data) {

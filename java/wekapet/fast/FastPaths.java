@@ -4,13 +4,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import weka.classifiers.Classifier;
-import weka.classifiers.bayes.BayesNet;
-import weka.classifiers.functions.SMO;
-import weka.classifiers.lazy.IBk;
-import weka.classifiers.meta.Bagging;
-import weka.classifiers.trees.J48;
-import weka.classifiers.trees.NBTree;
-import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Version;
 
@@ -18,7 +11,45 @@ import weka.core.Version;
 public final class FastPaths {
   // The fast paths repeat Weka's arithmetic step for step, so they hold for these releases only.
   private static final List<String> CHECKED_VERSIONS = Arrays.asList("3.9.6", "3.9.7");
-  private static final double LARGEST_VALUE = 1e100;
+
+  private enum Saves { AS_STOCK_WEKA, NEVER }
+
+  private static final List<Path> PATHS =
+      Arrays.asList(
+          new Path("J48", FastJ48::fit, Saves.AS_STOCK_WEKA),
+          new Path("Bagging", FastBagging::fit, Saves.AS_STOCK_WEKA),
+          new Path("NBTree", FastNBTree::fit, Saves.AS_STOCK_WEKA),
+          new Path("SMO", LinearSMO::fit, Saves.NEVER),
+          new Path("TAN", CountingTAN::fit, Saves.NEVER),
+          new Path("IBk", PackedSearch::fit, Saves.NEVER));
+
+  private interface Learner {
+    /** The fitted classifier, or null if this path is not for that classifier or those rows. */
+    Classifier fit(Classifier stock, TrainingRows train) throws Exception;
+  }
+
+  private static final class Path {
+    final String name;
+    final Learner learner;
+    final Saves saves;
+
+    Path(String name, Learner learner, Saves saves) {
+      this.name = name;
+      this.learner = learner;
+      this.saves = saves;
+    }
+  }
+
+  /** A fitted classifier, and the name of the fast path that made it: empty for stock Weka. */
+  public static final class Outcome {
+    public final Classifier classifier;
+    public final String path;
+
+    private Outcome(Classifier classifier, String path) {
+      this.classifier = classifier;
+      this.path = path;
+    }
+  }
 
   /** Thrown by a fast path that finds, part way through, that its conditions do not hold. */
   static final class Unsuitable extends RuntimeException {
@@ -28,72 +59,45 @@ public final class FastPaths {
   private FastPaths() {}
 
   public static Classifier fit(Classifier stock, Instances train, String speed) throws Exception {
-    Classifier fast = speed.equals("stock") ? null : twin(stock, train, speed.equals("portable"));
-    if (fast != null && CHECKED_VERSIONS.contains(Version.VERSION.trim()) && isPlain(train)) {
-      try {
-        fast.buildClassifier(train);
-        return fast;
-      } catch (Unsuitable fallBack) {
-        // A fast path leaves the training rows and the stock classifier as it found them.
+    int[] rows = java.util.stream.IntStream.range(0, train.size()).toArray();
+    return fit(stock, train, rows, speed).classifier;
+  }
+
+  /**
+   * Fits on some rows of a table, which must not change afterwards: what is learnt about its
+   * columns is kept for the next fit.
+   *
+   * @param speed "stock", "portable" (only paths whose models save as stock Weka) or "fastest"
+   */
+  public static Outcome fit(Classifier stock, Instances table, int[] rows, String speed)
+      throws Exception {
+    TrainingRows train = new TrainingRows(table, rows);
+    if (!speed.equals("stock") && suitThisWeka() && train.isPlain()) {
+      for (Path path : PATHS) {
+        if (path.saves == Saves.AS_STOCK_WEKA || speed.equals("fastest")) {
+          try {
+            Classifier fitted = path.learner.fit(stock, train);
+            if (fitted != null) {
+              return new Outcome(fitted, path.name);
+            }
+          } catch (Unsuitable fallBack) {
+            // A fast path leaves the table and the stock classifier's options as it found them.
+          }
+        }
       }
     }
-    stock.buildClassifier(train);
-    return stock;
+    stock.buildClassifier(train.instances());
+    return new Outcome(stock, "");
+  }
+
+  /** Whether the Weka on the class path is one that the fast paths were checked against. */
+  public static boolean suitThisWeka() {
+    return CHECKED_VERSIONS.contains(Version.VERSION.trim());
   }
 
   public static void stopIfAbandoned() {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancellationException();
     }
-  }
-
-  private static Classifier twin(Classifier stock, Instances train, boolean portable)
-      throws Exception {
-    if (stock.getClass() == NBTree.class) {
-      return new FastNBTree();
-    }
-    if (portable) {
-      return null;
-    }
-    if (stock.getClass() == J48.class) {
-      return CountingJ48.twinOf((J48) stock, train);
-    }
-    if (stock.getClass() == Bagging.class) {
-      return CountingJ48.twinOf((Bagging) stock, train);
-    }
-    if (stock.getClass() == SMO.class) {
-      return LinearSMO.twinOf((SMO) stock);
-    }
-    if (stock.getClass() == BayesNet.class) {
-      return CountingTAN.twinOf((BayesNet) stock);
-    }
-    if (stock instanceof IBk) {
-      return PackedSearch.twinOf((IBk) stock, train);
-    }
-    return null;
-  }
-
-  /** A nominal class on every row, unweighted columns, and no number near overflow. */
-  private static boolean isPlain(Instances train) {
-    if (!train.classAttribute().isNominal() || train.numAttributes() < 2 || train.isEmpty()) {
-      return false;
-    }
-    for (int column = 0; column < train.numAttributes(); column++) {
-      boolean known = train.attribute(column).isNominal() || train.attribute(column).isNumeric();
-      if (!known || train.attribute(column).weight() != 1) {
-        return false;
-      }
-    }
-    for (Instance row : train) {
-      if (row.classIsMissing() || !(row.weight() >= 0 && row.weight() < LARGEST_VALUE)) {
-        return false;
-      }
-      for (int column = 0; column < row.numValues(); column++) {
-        if (Math.abs(row.valueSparse(column)) > LARGEST_VALUE) {
-          return false;
-        }
-      }
-    }
-    return train.classIndex() == train.numAttributes() - 1;
   }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
+import weka.classifiers.Classifier;
 import weka.classifiers.functions.Logistic;
 import weka.classifiers.functions.SMO;
 import weka.classifiers.functions.supportVector.PolyKernel;
@@ -21,6 +22,19 @@ import weka.filters.unsupervised.attribute.Standardize;
 /** SMO whose pairs are solved on shared sparse rows. Filters and calibration are Weka's. */
 final class LinearSMO extends SMO {
   private static final long serialVersionUID = 1;
+
+  static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
+    if (!(stock.getClass() == SMO.class)) {
+      return null;
+    }
+    Instances rows = train.instances();
+    boolean usual = rows.classIndex() == rows.numAttributes() - 1;
+    Classifier twin = usual && rows.stream().noneMatch(Instance::classIsMissing) ? twinOf((SMO) stock) : null;
+    if (twin != null) {
+      twin.buildClassifier(rows);
+    }
+    return twin;
+  }
 
   static SMO twinOf(SMO stock) throws Exception {
     if (stock.getKernel().getClass() != PolyKernel.class) {

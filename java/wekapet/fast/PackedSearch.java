@@ -1,6 +1,7 @@
 package wekapet.fast;
 
 import java.util.Arrays;
+import weka.classifiers.Classifier;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.lazy.IBk;
 import weka.core.Attribute;
@@ -16,6 +17,19 @@ final class PackedSearch extends LinearNNSearch {
   private int[] firstBit;
   private int words;
   private long[] packed;
+
+  static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
+    if (!(stock instanceof IBk)) {
+      return null;
+    }
+    Instances rows = train.instances();
+    boolean usual = rows.classIndex() == rows.numAttributes() - 1;
+    Classifier twin = usual && rows.stream().noneMatch(Instance::classIsMissing) ? twinOf((IBk) stock, rows) : null;
+    if (twin != null) {
+      twin.buildClassifier(rows);
+    }
+    return twin;
+  }
 
   static IBk twinOf(IBk stock, Instances train) throws Exception {
     long bits = 0;

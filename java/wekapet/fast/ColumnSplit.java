@@ -1,0 +1,92 @@
+package wekapet.fast;
+
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import weka.classifiers.trees.j48.C45Split;
+import weka.classifiers.trees.j48.ClassifierSplitModel;
+import weka.core.ContingencyTables;
+import weka.core.Utils;
+
+/** A split that C45Split would accept, scored as InfoGainSplitCrit and GainRatioSplitCrit do. */
+final class ColumnSplit {
+  private static final Field BRANCHES = Fields.of(ClassifierSplitModel.class, "m_numSubsets");
+  private static final Field COMPLEXITY = Fields.of(C45Split.class, "m_complexityIndex");
+  private static final Field CANDIDATES = Fields.of(C45Split.class, "m_index");
+  private static final Field THRESHOLD = Fields.of(C45Split.class, "m_splitPoint");
+  private static final Field GAIN = Fields.of(C45Split.class, "m_infoGain");
+  private static final Field RATIO = Fields.of(C45Split.class, "m_gainRatio");
+
+  final int column;
+  final int branches;
+  final double gain;
+  final double ratio;
+  double threshold = Double.MAX_VALUE;
+  /** The last code in the table whose value is not above the threshold. */
+  int lastLowCode;
+  /** Null where whole weights let it be counted later, for the chosen split alone. */
+  Tally tally;
+
+  private final double nodeWeight;
+  private int candidates;
+
+  /** {@code perBranch} and its sum {@code known} leave out the rows whose value is missing. */
+  ColumnSplit(int column, double gain, double[] perBranch, double known, double nodeWeight) {
+    this.column = column;
+    this.gain = gain;
+    this.nodeWeight = nodeWeight;
+    branches = perBranch.length;
+    candidates = branches;
+    double entropy = 0;
+    for (double weight : perBranch) {
+      entropy -= NLogN.ofWeight(weight);
+    }
+    entropy = entropy - NLogN.ofWeight(nodeWeight - known) + NLogN.ofWeight(nodeWeight);
+    entropy /= ContingencyTables.log2;
+    ratio = Utils.eq(entropy, 0) ? 0 : gain / (entropy / nodeWeight);
+  }
+
+  /** The entropy of the classes, in bits, times their weight. */
+  static double entropyBefore(double[] perClass, double total) {
+    double sum = 0;
+    for (double weight : perClass) {
+      sum += NLogN.ofWeight(weight);
+    }
+    return (NLogN.ofWeight(total) - sum) / ContingencyTables.log2;
+  }
+
+  /** {@code terms} adds, branch by branch, n ln n of each class less that of the branch. */
+  static double gain(double entropyBefore, double terms, double known, double nodeWeight) {
+    double unknownRate = (nodeWeight - known) / nodeWeight;
+    double saved = (1 - unknownRate) * (entropyBefore + terms / ContingencyTables.log2);
+    return Utils.eq(saved, 0) ? 0 : saved / known;
+  }
+
+  /** Puts the threshold midway between the values of two codes. */
+  void cutBetween(double[] values, int lowCode, int highCode, int candidates) {
+    this.candidates = candidates;
+    threshold = (values[highCode] + values[lowCode]) / 2;
+    if (threshold == values[highCode]) {
+      threshold = values[lowCode];
+    }
+    lastLowCode = lowCode;
+    if (highCode > lowCode + 1) {
+      int found = Arrays.binarySearch(values, lowCode, highCode, threshold);
+      lastLowCode = found >= 0 ? found : -found - 2;
+      // The search tells the two zeros apart, where Weka's comparison does not.
+      lastLowCode += values[lastLowCode + 1] <= threshold ? 1 : 0;
+    }
+  }
+
+  C45Split toWeka(Columns columns, SplitRules rules, Tally distribution) {
+    C45Split split =
+        new C45Split(columns.attribute(column), rules.minRows, nodeWeight, rules.correctForMdl);
+    Fields.set(BRANCHES, split, branches);
+    Fields.set(COMPLEXITY, split, branches);
+    Fields.set(CANDIDATES, split, candidates);
+    Fields.set(THRESHOLD, split, threshold);
+    Fields.set(GAIN, split, gain);
+    Fields.set(RATIO, split, ratio);
+    split.setDistribution(distribution.toWeka());
+    return split;
+  }
+}

@@ -1,0 +1,172 @@
+package wekapet.fast;
+
+import java.util.Arrays;
+import weka.core.Utils;
+
+/** The rows that reach one node of a tree, in Weka's order, with the weights that they have there. */
+final class RowSet {
+  /** Whole counts index a table of n ln n, which should not outgrow the data. */
+  private static final int MEAN_WEIGHT_COUNTED = 4;
+
+  private static final int TOTAL_ALWAYS_COUNTED = 1 << 16;
+
+  final Columns columns;
+  final int size;
+  int[] rows;
+  double[] weights;
+
+  RowSet(Columns columns, int[] rows, double[] weights) {
+    this.columns = columns;
+    this.rows = rows;
+    this.weights = weights;
+    size = rows.length;
+  }
+
+  /** Those of the rows that have a class. Null weights stand for the table's own. */
+  static RowSet labelled(Columns columns, int[] rows, double[] weights) {
+    int[] kept = new int[rows.length];
+    double[] keptWeights = new double[rows.length];
+    int size = 0;
+    for (int i = 0; i < rows.length; i++) {
+      if (columns.labels[rows[i]] != Columns.NO_CLASS) {
+        kept[size] = rows[i];
+        keptWeights[size++] = weights == null ? columns.weights[rows[i]] : weights[i];
+      }
+    }
+    return size == rows.length
+        ? new RowSet(columns, kept, keptWeights)
+        : new RowSet(columns, Arrays.copyOf(kept, size), Arrays.copyOf(keptWeights, size));
+  }
+
+  /** Whether the weights are modest whole numbers, whose sums are the same in any order. */
+  boolean hasWholeWeights() {
+    long total = 0;
+    for (double weight : weights) {
+      if (weight != (int) weight) {
+        return false;
+      }
+      total += (int) weight;
+    }
+    return total <= Math.max(TOTAL_ALWAYS_COUNTED, (long) MEAN_WEIGHT_COUNTED * columns.height);
+  }
+
+  boolean hasMissingValues() {
+    for (int row : rows) {
+      if (columns.incomplete[row]) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The weight of each class, as one branch. */
+  Tally classes() {
+    double[] perClass = new double[columns.classes];
+    double total = 0;
+    for (int i = 0; i < size; i++) {
+      perClass[columns.labels[rows[i]]] += weights[i];
+      total += weights[i];
+    }
+    return Tally.oneBranch(perClass, total);
+  }
+
+  /** As Instances.sort. The arrays are replaced, so whoever holds the old ones keeps its order. */
+  void sortBy(int column) {
+    int[] codes = columns.codes[column];
+    long[] entries = new long[size];
+    for (int i = 0; i < size; i++) {
+      entries[i] = TieOrder.entry(codes[rows[i]], i);
+    }
+    TieOrder.sort(entries);
+    int[] sortedRows = new int[size];
+    double[] sortedWeights = new double[size];
+    for (int i = 0; i < size; i++) {
+      sortedRows[i] = rows[(int) entries[i]];
+      sortedWeights[i] = weights[(int) entries[i]];
+    }
+    rows = sortedRows;
+    weights = sortedWeights;
+  }
+
+  /** The branch of each row, or the number of branches where its value is missing. */
+  int[] branches(ColumnSplit split) {
+    int[] codes = columns.codes[split.column];
+    int[] branchOf = new int[size];
+    if (columns.isNumeric(split.column)) {
+      int lastLow = split.lastLowCode;
+      int lastKnown = columns.sizes[split.column] - 1;
+      for (int i = 0; i < size; i++) {
+        int code = codes[rows[i]];
+        branchOf[i] = (lastLow - code >>> 31) + (lastKnown - code >>> 31);
+      }
+    } else {
+      for (int i = 0; i < size; i++) {
+        branchOf[i] = codes[rows[i]];
+      }
+    }
+    return branchOf;
+  }
+
+  /** As C45Split.resetDistribution. */
+  Tally tally(int[] branchOf, int branches) {
+    Tally tally = new Tally(branches, columns.classes);
+    for (int i = 0; i < size; i++) {
+      if (branchOf[i] < branches) {
+        tally.add(branchOf[i], columns.labels[rows[i]], weights[i]);
+      }
+    }
+    shareOutUnknown(tally, branchOf);
+    return tally;
+  }
+
+  /** As Distribution.addInstWithUnknown. */
+  void shareOutUnknown(Tally tally, int[] branchOf) {
+    int branches = tally.perBranch.length;
+    double[] shares = null;
+    for (int i = 0; i < size; i++) {
+      if (branchOf[i] == branches) {
+        if (shares == null) {
+          shares = tally.shares();
+          if (Utils.eq(tally.total, 0)) {
+            Arrays.fill(shares, 1.0 / branches);
+          }
+        }
+        tally.addShared(shares, columns.labels[rows[i]], weights[i]);
+      }
+    }
+  }
+
+  /** As ClassifierSplitModel.split. Without a tally, one is made if a value is missing. */
+  RowSet[] divide(int[] branchOf, int branches, Tally tally) {
+    int[] filled = new int[branches + 1];
+    for (int branch : branchOf) {
+      filled[branch]++;
+    }
+    int unknown = filled[branches];
+    double[] shares =
+        unknown == 0 ? null : (tally == null ? tally(branchOf, branches) : tally).shares();
+    RowSet[] parts = new RowSet[branches];
+    for (int branch = 0; branch < branches; branch++) {
+      int count = filled[branch] + (unknown > 0 && Utils.gr(shares[branch], 0) ? unknown : 0);
+      parts[branch] = new RowSet(columns, new int[count], new double[count]);
+      filled[branch] = 0;
+    }
+    for (int i = 0; i < size; i++) {
+      if (branchOf[i] < branches) {
+        parts[branchOf[i]].put(filled[branchOf[i]]++, rows[i], weights[i]);
+        continue;
+      }
+      for (int branch = 0; branch < branches; branch++) {
+        if (Utils.gr(shares[branch], 0)) {
+          parts[branch].put(filled[branch]++, rows[i], shares[branch] * weights[i]);
+        }
+      }
+    }
+    return parts;
+  }
+
+  private void put(int at, int row, double weight) {
+    rows[at] = row;
+    weights[at] = weight;
+  }
+}

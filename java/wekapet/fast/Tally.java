@@ -1,0 +1,116 @@
+package wekapet.fast;
+
+import java.lang.reflect.Field;
+import weka.classifiers.trees.j48.Distribution;
+import weka.core.Utils;
+
+/**
+ * The weight of each class in each branch, as in J48's Distribution. Like it, this sums its margins
+ * row by row, which rounds otherwise than summing the table would.
+ */
+final class Tally {
+  private static final Field PER_BRANCH = Fields.of(Distribution.class, "m_perBag");
+  private static final Field PER_CLASS = Fields.of(Distribution.class, "m_perClass");
+  private static final Field TOTAL = Fields.of(Distribution.class, "totaL");
+
+  final double[][] table;
+  final double[] perBranch;
+  final double[] perClass;
+  double total;
+
+  Tally(int branches, int classes) {
+    table = new double[branches][];
+    for (int branch = 0; branch < branches; branch++) {
+      table[branch] = new double[classes];
+    }
+    perBranch = new double[branches];
+    perClass = new double[classes];
+  }
+
+  private Tally(double[] perClass, double total) {
+    table = new double[][] {perClass};
+    perBranch = new double[] {total};
+    this.perClass = perClass;
+    this.total = total;
+  }
+
+  static Tally oneBranch(double[] perClass, double total) {
+    return new Tally(perClass, total);
+  }
+
+  void add(int branch, int label, double weight) {
+    table[branch][label] += weight;
+    perBranch[branch] += weight;
+    perClass[label] += weight;
+    total += weight;
+  }
+
+  void addShared(double[] shares, int label, double weight) {
+    perClass[label] += weight;
+    total += weight;
+    for (int branch = 0; branch < shares.length; branch++) {
+      table[branch][label] += shares[branch] * weight;
+      perBranch[branch] += shares[branch] * weight;
+    }
+  }
+
+  double[] shares() {
+    double[] shares = new double[perBranch.length];
+    for (int branch = 0; branch < shares.length; branch++) {
+      shares[branch] = perBranch[branch] / total;
+    }
+    return shares;
+  }
+
+  /** The weight of the class that Weka takes for the largest. */
+  double correct() {
+    double most = 0;
+    int largest = 0;
+    for (int label = 0; label < perClass.length; label++) {
+      if (Utils.gr(perClass[label], most)) {
+        most = perClass[label];
+        largest = label;
+      }
+    }
+    return perClass[largest];
+  }
+
+  double incorrect() {
+    return total - correct();
+  }
+
+  int largestBranch() {
+    double most = 0;
+    int largest = 0;
+    for (int branch = 0; branch < perBranch.length; branch++) {
+      if (Utils.grOrEq(perBranch[branch], most)) {
+        most = perBranch[branch];
+        largest = branch;
+      }
+    }
+    return largest;
+  }
+
+  /** The classes that have any weight. The others add only zeros to an entropy. */
+  int[] presentClasses() {
+    int count = 0;
+    for (double weight : perClass) {
+      count += weight > 0 ? 1 : 0;
+    }
+    int[] present = new int[count];
+    for (int label = 0, filled = 0; filled < count; label++) {
+      if (perClass[label] > 0) {
+        present[filled++] = label;
+      }
+    }
+    return present;
+  }
+
+  Distribution toWeka() {
+    Distribution distribution = new Distribution(table);
+    Fields.set(PER_BRANCH, distribution, perBranch);
+    Fields.set(PER_CLASS, distribution, perClass);
+    Fields.set(TOTAL, distribution, total);
+    return distribution;
+  }
+}

@@ -1,0 +1,115 @@
+package wekapet.fast;
+
+import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import weka.core.Attribute;
+import weka.core.Instance;
+import weka.core.Instances;
+
+/** Some rows of a table, in order and perhaps repeated. Some may have no class. */
+final class TrainingRows {
+  private static final double LARGEST_VALUE = 1e100;
+  private static final long MOST_CELLS = Integer.MAX_VALUE / 2;
+  private static final long CELLS_ALWAYS_AFFORDABLE = 1 << 24;
+  private static final int MOST_CELLS_PER_STORED_VALUE = 8;
+  private static final int MOST_TABLES_KNOWN = 64;
+
+  // Instances hashes its rows, so a WeakHashMap would not serve.
+  private static final List<TableFacts> KNOWN = new ArrayList<>();
+
+  final Instances table;
+  final int[] rows;
+  private TableFacts facts;
+
+  TrainingRows(Instances table, int[] rows) {
+    this.table = table;
+    this.rows = rows;
+  }
+
+  Instances instances() {
+    Instances subset = new Instances(table, rows.length);
+    for (int row : rows) {
+      subset.add(table.instance(row));
+    }
+    return subset;
+  }
+
+  /**
+   * What every fast path needs: two classes or more, a row that has one, unweighted nominal and
+   * numeric columns, and no number near overflow.
+   */
+  boolean isPlain() {
+    if (!table.classAttribute().isNominal() || table.numClasses() < 2 || !facts().plain) {
+      return false;
+    }
+    for (int row : rows) {
+      if (!table.instance(row).classIsMissing()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** False for a large sparse table, which would take many times its memory if written out. */
+  boolean fitsDensely() {
+    long cells = (long) table.numInstances() * table.numAttributes();
+    return cells <= CELLS_ALWAYS_AFFORDABLE
+        || cells <= Math.min(MOST_CELLS, MOST_CELLS_PER_STORED_VALUE * facts().storedValues);
+  }
+
+  /** The whole table's columns, which its folds and bags share. */
+  Columns columns() {
+    if (!fitsDensely()) {
+      throw new FastPaths.Unsuitable();
+    }
+    synchronized (facts()) {
+      Columns columns = facts.columns.get();
+      if (columns == null) {
+        columns = new Columns(table);
+        facts.columns = new SoftReference<>(columns);
+      }
+      return columns;
+    }
+  }
+
+  private TableFacts facts() {
+    synchronized (KNOWN) {
+      if (facts == null) {
+        KNOWN.removeIf(known -> known.get() == null);
+        facts = KNOWN.stream().filter(known -> known.get() == table).findAny().orElse(null);
+      }
+      if (facts == null) {
+        facts = new TableFacts(table);
+        KNOWN.add(facts);
+        if (KNOWN.size() > MOST_TABLES_KNOWN) {
+          KNOWN.remove(0);
+        }
+      }
+      return facts;
+    }
+  }
+
+  private static final class TableFacts extends WeakReference<Instances> {
+    boolean plain;
+    long storedValues;
+    SoftReference<Columns> columns = new SoftReference<>(null);
+
+    TableFacts(Instances table) {
+      super(table);
+      plain = table.numAttributes() > 1;
+      for (int column = 0; column < table.numAttributes(); column++) {
+        Attribute attribute = table.attribute(column);
+        plain &= attribute.weight() == 1 && (attribute.isNumeric() || attribute.isNominal());
+      }
+      for (Instance row : table) {
+        plain &= row.weight() >= 0 && row.weight() < LARGEST_VALUE;
+        storedValues += row.numValues();
+        for (int at = 0, end = row.numValues(); at < end; at++) {
+          plain &= !(Math.abs(row.valueSparse(at)) > LARGEST_VALUE);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package wekapet.fast;
+
+import weka.classifiers.trees.j48.Stats;
+import weka.core.Utils;
+
+/** Collapses and prunes as C45PruneableClassifierTree does. */
+final class TreePruner {
+  private static final int SMALL_LEAF = 64;
+
+  private final float confidence;
+  private final boolean raise;
+  /** The errors that are added to a small leaf, by its whole weight and errors; 0 until needed. */
+  private final double[][] added = new double[SMALL_LEAF][];
+
+  TreePruner(float confidence, boolean raise) {
+    this.confidence = confidence;
+    this.raise = raise;
+  }
+
+  static void collapse(GrownNode node) {
+    if (node.split == null) {
+      return;
+    }
+    if (node.errors >= node.tally.incorrect() - 1e-3) {
+      node.makeLeaf();
+      return;
+    }
+    for (GrownNode child : node.children) {
+      collapse(child);
+    }
+  }
+
+  void prune(GrownNode node) {
+    double asLeaf = estimate(node.tally);
+    if (node.split == null) {
+      node.errors = asLeaf;
+      return;
+    }
+    FastPaths.stopIfAbandoned();
+    node.errors = 0;
+    for (GrownNode child : node.children) {
+      prune(child);
+      node.errors += child.errors;
+    }
+    GrownNode largest = node.children[node.tally.largestBranch()];
+    double raised = raise ? estimate(largest, node.rows) : Double.MAX_VALUE;
+    if (Utils.smOrEq(asLeaf, node.errors + 0.1) && Utils.smOrEq(asLeaf, raised + 0.1)) {
+      node.makeLeaf();
+      node.errors = asLeaf;
+    } else if (Utils.smOrEq(raised, node.errors + 0.1)) {
+      node.split = largest.split;
+      node.children = largest.children;
+      refill(node, node.rows);
+      prune(node);
+    }
+    node.rows = null;
+  }
+
+  /** The estimated errors of a subtree if it were given these rows. */
+  private double estimate(GrownNode node, RowSet rows) {
+    if (rows.size == 0) {
+      return 0;
+    }
+    if (node.split == null) {
+      return estimate(rows.classes());
+    }
+    RowSet[] parts = rows.divide(rows.branches(node.split), node.split.branches, null);
+    double errors = 0;
+    for (int i = 0; i < parts.length; i++) {
+      errors += estimate(node.children[i], parts[i]);
+    }
+    return errors;
+  }
+
+  private double estimate(Tally leaf) {
+    if (Utils.eq(leaf.total, 0)) {
+      return 0;
+    }
+    double wrong = leaf.incorrect();
+    int weight = (int) leaf.total;
+    if (weight >= SMALL_LEAF || weight != leaf.total || wrong != (int) wrong) {
+      return wrong + Stats.addErrs(leaf.total, wrong, confidence);
+    }
+    if (added[weight] == null) {
+      added[weight] = new double[weight + 1];
+    }
+    if (added[weight][(int) wrong] == 0) {
+      added[weight][(int) wrong] = Stats.addErrs(weight, wrong, confidence);
+    }
+    return wrong + added[weight][(int) wrong];
+  }
+
+  private static void refill(GrownNode node, RowSet rows) {
+    if (node.split == null) {
+      node.tally = rows.classes();
+      node.isEmpty &= Utils.eq(node.tally.total, 0);
+      return;
+    }
+    node.rows = rows;
+    int[] branchOf = rows.branches(node.split);
+    node.tally = rows.tally(branchOf, node.split.branches);
+    RowSet[] parts = rows.divide(branchOf, node.split.branches, node.tally);
+    for (int i = 0; i < parts.length; i++) {
+      refill(node.children[i], parts[i]);
+    }
+  }
+}
