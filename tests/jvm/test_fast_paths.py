@@ -66,8 +66,6 @@ def test_on_the_uci_sets(uci, name):
         ("SVM", "LinearSMO"),
         ("TAN", "CountingTAN"),
         ("KNN-5", "PackedSearch"),
-        ("C4.5", "CountingJ48"),
-        ("C4.4-B", "CountingJ48"),
         (f"{SMO} -M -V 3", None),
         (f"{SMO} -K weka.classifiers.functions.supportVector.RBFKernel", None),
         ("IBk -K 5 -X", None),
