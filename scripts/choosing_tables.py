@@ -74,7 +74,7 @@ def pickers(truth: Results) -> Table:
             )
             excess = picked - distance.min(axis=1)
             texts += [f"{(excess == 0).sum()} of {len(excess)}", number(excess.mean(), 4)]
-        rows.append(cells(truth._metric(name).title, *texts))
+        rows.append(cells(views_of(truth, name)[0].metric.title, *texts))
     header = [
         "Choosing by",
         "Nearest by KL",

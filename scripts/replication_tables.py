@@ -88,7 +88,7 @@ def marks(cll: View, auc: View) -> Table:
         rows.append(
             cells(
                 f"Win/tie/loss, {name}",
-                sum(view.tallies[p] == t for p, t in pairs.items()),
+                sum(str(view.tallies[p]) == t for p, t in pairs.items()),
                 len(pairs),
             )
         )
@@ -100,9 +100,9 @@ def scores(models: tuple[str, ...], old: View, today: View) -> Table:
     for name in old.results.datasets:
         texts = [
             (
-                comparison.printed_text(name, model, printed),
-                old.score_texts[name, model],
-                today.score_texts[name, model],
+                comparison.printed_cell(name, model, printed),
+                old.score_cells[name, model],
+                today.score_cells[name, model],
             )
             for model in models
         ]

@@ -8,9 +8,9 @@ import jpype
 SMALLEST_PROBABILITY = 5e-324
 
 
-def read_arff(text):
+def read_arff(text, target=None):
     data = jpype.JClass("weka.core.Instances")(jpype.JClass("java.io.StringReader")(text))
-    data.setClassIndex(data.numAttributes() - 1)
+    data.setClassIndex(data.attribute(target).index() if target else data.numAttributes() - 1)
     return data
 
 
@@ -49,6 +49,7 @@ def run(data, command, folds=10, repeats=1):
             "cll": -row["SF_scheme_entropy"] * math.log(2),
             "accuracy": row["Percent_correct"] / 100,
             "rmse": row["Root_mean_squared_error"],
+            "unclassified": row["Number_unclassified"],
             "n_train": row["Number_of_training_instances"],
         }
         for row in rows

@@ -79,6 +79,15 @@ def saved(folder, name="data.arff", **shape):
     return folder / name
 
 
+def saved_with_class_at(path, position, unlabelled=(), **shape):
+    """An ARFF file whose class, "answer", has that many columns before it."""
+    X, y = mixed(**shape)
+    y.iloc[list(unlabelled)] = np.nan
+    X.insert(position, "answer", y)
+    wekapet.write_data(path, X)
+    return path
+
+
 def cli(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 

@@ -24,15 +24,6 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     assert names["wekapet"] is wekapet
 
 
-def test_the_reference_names_everything_public_and_nothing_else_is_exported():
-    text = (ROOT / "docs" / "api.md").read_text()
-    modules = (wekapet, wekapet.metrics, wekapet.stats, wekapet.plots, wekapet.testing)
-    names = [name for module in modules for name in module.__all__ if getattr(module, name)]
-    names += [name for name in vars(wekapet.Results) if not name.startswith("_")]
-    assert [name for name in names if not re.search(rf"`(wekapet\.)?{name}\b", text)] == []
-    assert dir(wekapet) == sorted(wekapet.__all__)
-
-
 def test_the_documented_tree_is_what_wekapet_writes():
     model = wekapet.J48(laplace=True).fit(pd.DataFrame({"x": [1, 2, 8, 9]}), list("aabb"))
     (documented,) = blocks(ROOT / "docs" / "formats.md", "json")

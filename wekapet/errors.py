@@ -37,7 +37,15 @@ class JvmError(WekapetError, RuntimeError):
 
 
 class WekaError(WekapetError, RuntimeError):
-    """Weka threw an exception; ``java_class`` names it."""
+    """Weka threw an exception.
+
+    Parameters
+    ----------
+    message : str
+        What Weka said.
+    java_class : str, optional
+        The exception's class, which is kept as an attribute.
+    """
 
     def __init__(self, message: str, java_class: str = "") -> None:
         super().__init__(message)
@@ -45,7 +53,15 @@ class WekaError(WekapetError, RuntimeError):
 
 
 class HeapError(WekaError):
-    """Java ran out of heap."""
+    """Java ran out of heap.
+
+    Parameters
+    ----------
+    message : str
+        How to raise the limit.
+    java_class : str, optional
+        The exception's class.
+    """
 
 
 class WekapetWarning(UserWarning):

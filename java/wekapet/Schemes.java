@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import weka.classifiers.Classifier;
 import weka.classifiers.SingleClassifierEnhancer;
 import weka.classifiers.lazy.IBk;
+import weka.classifiers.rules.PART;
 import weka.classifiers.trees.J48;
 import weka.core.Attribute;
 import weka.core.Capabilities;
@@ -52,6 +53,12 @@ public final class Schemes {
     if (scheme instanceof Filter) {
       traits.add("filter");
     }
+    if (scheme.getClass().getName().startsWith("weka.filters.unsupervised.")) {
+      traits.add("unsupervised");
+    }
+    if (scheme.getClass() == J48.class) {
+      traits.add("j48");
+    }
     if (scheme instanceof CapabilitiesHandler) {
       Capabilities capabilities = ((CapabilitiesHandler) scheme).getCapabilities();
       for (Capability capability : Capability.values()) {
@@ -61,10 +68,6 @@ public final class Schemes {
       }
     }
     return new Object[] {Utils.toCommandLine(scheme), traits.toArray()};
-  }
-
-  public static String[] split(String command) throws Exception {
-    return Utils.splitOptions(command);
   }
 
   public static String join(Object[] options) {
@@ -118,12 +121,16 @@ public final class Schemes {
       checkOptions(((SingleClassifierEnhancer) classifier).getClassifier());
     } else if (classifier instanceof IBk && ((IBk) classifier).getKNN() < 1) {
       throw new IllegalArgumentException("The number of neighbours (-K) must be at least 1.");
-    } else if (classifier instanceof J48) {
+    } else if (classifier instanceof J48 || classifier instanceof PART) {
+      int folds =
+          classifier instanceof J48
+              ? ((J48) classifier).getNumFolds()
+              : ((PART) classifier).getNumFolds();
       ArrayList<Attribute> attributes = new ArrayList<>();
       attributes.add(new Attribute("class", Arrays.asList("a", "b")));
       Instances rows = new Instances("trial", attributes, 0);
       rows.setClassIndex(0);
-      int count = Math.max(2, Math.min(((J48) classifier).getNumFolds(), 100_000));
+      int count = Math.max(2, Math.min(folds, 100_000));
       for (int i = 0; i < count; i++) {
         rows.add(new DenseInstance(1, new double[] {i % 2}));
       }

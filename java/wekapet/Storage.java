@@ -38,6 +38,15 @@ final class Storage {
 
   private static final Pattern ARRAY_MARKS = Pattern.compile("^\\[+L?|;$");
 
+  /** Its message is the name of a class that is not on the allow-list. */
+  static final class Refused extends InvalidClassException {
+    private static final long serialVersionUID = 1;
+
+    Refused(String className) {
+      super(className);
+    }
+  }
+
   private Storage() {}
 
   static byte[] write(Object... objects) throws IOException {
@@ -63,7 +72,7 @@ final class Storage {
 
           @Override
           protected Class<?> resolveProxyClass(String[] interfaces) throws IOException {
-            throw new InvalidClassException("a proxy class is not on the allow-list");
+            throw new Refused("java.lang.reflect.Proxy");
           }
         }) {
       Object[] objects = new Object[count];
@@ -113,7 +122,7 @@ final class Storage {
     }
     boolean primitiveArray = className.startsWith("[") && !className.endsWith(";");
     if (!primitiveArray && (!ALLOWED.matcher(name).matches() || REFUSED.matcher(name).matches())) {
-      throw new InvalidClassException(name + " is not on the allow-list");
+      throw new Refused(name);
     }
   }
 }

@@ -81,6 +81,12 @@ public final class TreeExport {
     return nodes;
   }
 
+  /** Whether the model is one J48 tree, and whether its leaves are Laplace's. */
+  public static Object[] describe(Model model) {
+    boolean isJ48 = model.classifier instanceof J48;
+    return new Object[] {isJ48, isJ48 && ((J48) model.classifier).getUseLaplace()};
+  }
+
   public static Object[] arrays(Model model) {
     TreeExport tree = new TreeExport(model);
     return new Object[] {tree.parent, tree.kind, tree.column, tree.value, tree.share, tree.counts};

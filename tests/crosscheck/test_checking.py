@@ -246,7 +246,7 @@ def test_a_bad_command_gets_a_clear_message_and_leaves_no_process(tmp_path, code
         ("time.sleep(999)", 1, "timed out"),
         ("1 / 0", 1, "ZeroDivisionError"),
         ("os._exit(3)", 1, "died"),
-        (":", 2, "no estimator"),
+        (":", 2, "cannot be imported: SyntaxError"),
     ],
 )
 def test_a_bad_estimator(tmp_path, body, status, message):

@@ -11,6 +11,7 @@ import wekapet
 from tests.support import INPUTS, succeeds
 from wekapet import metrics
 from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.truth import kl, truth_error
 
 Y = list("aaabb")
 P = np.array([[0.85, 0.15], [0.85, 0.15], [0.25, 0.75], [0.25, 0.75], [0.25, 0.75]])
@@ -54,7 +55,7 @@ def test_a_weight_is_a_repeated_row(name, case):
     y, p, weights = case
     metric = getattr(metrics, name)
     repeated = metric(np.repeat(y, weights), np.repeat(p, weights, axis=0))
-    assert metric(y, p, sample_weight=weights) == pytest.approx(repeated)
+    assert metric(y, p, sample_weight=weights) == pytest.approx(repeated, nan_ok=True)
 
 
 def test_by_hand():
@@ -79,8 +80,8 @@ def test_errors_from_the_truth():
     one = Forecasts(
         np.array([0]), np.array([[0.5, 0.25, 0.25]]), np.ones(1), truth=np.array([[0.75, 0.25, 0]])
     )
-    assert one.kl() == pytest.approx(0.75 * math.log(1.5))
-    assert one.truth_error() == 0.125
+    assert kl(one) == pytest.approx(0.75 * math.log(1.5))
+    assert truth_error(one) == 0.125
 
 
 def test_a_zero_is_minus_infinity_unless_floored():

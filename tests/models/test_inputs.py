@@ -81,9 +81,9 @@ def test_a_missing_column_is_an_error_and_unseen_values_warn_once():
 def test_rows_without_a_class_are_left_out_with_a_count():
     X, y = mixed()
     with pytest.warns(wekapet.WekapetWarning, match="left out 10 rows without a class"):
-        model = wekapet.Bagging().fit(X, y.where(y.index >= 10))
+        model = wekapet.make_model("CART").fit(X, y.where(y.index >= 10))
     assert np.array_equal(
-        model.predict_proba(X), wekapet.Bagging().fit(X[10:], y[10:]).predict_proba(X)
+        model.predict_proba(X), wekapet.make_model("CART").fit(X[10:], y[10:]).predict_proba(X)
     )
 
 

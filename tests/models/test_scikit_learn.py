@@ -130,3 +130,18 @@ def test_folds_are_the_experimenters_in_its_order(weka, tmp_path):
     ]
     found = [[part.tolist() for part in fold] for fold in wekapet.WekaKFold(5, 2).split(y, y)]
     assert found == expected
+
+
+def test_the_scorers_take_weights_in_a_search_by_several_metrics():
+    X, y = mixed()
+    weights, cv = np.linspace(0.5, 2, len(X)), wekapet.WekaKFold(2)
+    scoring = {"cll": wekapet.metrics.cll_scorer, "auc": wekapet.metrics.m_measure_scorer}
+    search = GridSearchCV(wekapet.NaiveBayes(), {}, scoring=scoring, refit="cll", cv=cv)
+    expected = wekapet.compare((X, y, weights), "NB", cv=cv).means().iloc[0, 0]
+    assert search.fit(X, y, sample_weight=weights).best_score_ == pytest.approx(expected)
+
+
+def test_saving_keeps_set_output(tmp_path):
+    X, _ = mixed()
+    wekapet.save(wekapet.WekaFilter().set_output(transform="pandas").fit(X), tmp_path / "m")
+    assert wekapet.load(tmp_path / "m")._sklearn_output_config == {"transform": "pandas"}

@@ -41,10 +41,10 @@ def stored(folder):
 
 @pytest.fixture
 def units(monkeypatch):
-    done, evaluate = [], runners.evaluate
+    done, evaluate = [], runners.run_unit
     monkeypatch.setattr(
         runners,
-        "evaluate",
+        "run_unit",
         lambda job, unit: (
             done.extend((unit.dataset, name) for name in unit.models) or evaluate(job, unit)
         ),

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from wekapet.cli import options
-from wekapet.cli.options import PATH
+from wekapet.cli import flags
+from wekapet.cli.flags import PATH
 from wekapet.cli.output import note
 from wekapet.readers.options import ReadOptions
 
@@ -14,10 +14,10 @@ from wekapet.readers.options import ReadOptions
 @click.command()
 @click.argument("data")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="A new or empty folder.")
-@options.models("none")
-@options.preprocess()
-@options.folds(repeats=1)
-@options.reading()
+@flags.models("none")
+@flags.preprocess()
+@flags.folds(repeats=1)
+@flags.reading()
 def folds(
     data: str,
     out: Path,
@@ -30,7 +30,7 @@ def folds(
     """Export the data, the folds and Weka's answers, for testing a port without a JVM."""
     from wekapet.crosscheck.kit import write_kit
     from wekapet.crosscheck.problem import Problem
-    from wekapet.study.folds import WekaKFold
+    from wekapet.resampling.weka_kfold import WekaKFold
 
     write_kit(Problem.of(data, preprocess, WekaKFold(folds, repeats), reading, note), out, models)
     print(out)
@@ -63,10 +63,10 @@ def folds(
 @click.option("--budget", default=300, show_default=True, help="The runs that shrinking may take.")
 @click.option("--last-row", is_flag=True, help="Test the last row alone, as --minimize writes it.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings for programs.")
-@options.overwrite
-@options.preprocess()
-@options.folds(repeats=1)
-@options.reading()
+@flags.overwrite
+@flags.preprocess()
+@flags.folds(repeats=1)
+@flags.reading()
 def check(
     data: str,
     against: str,
@@ -80,8 +80,9 @@ def check(
 ) -> None:
     """Run another implementation on Weka's folds, and say where it departs from Weka."""
     from wekapet.crosscheck.checking import Check
-    from wekapet.crosscheck.problem import LastRow, Problem
-    from wekapet.study.folds import WekaKFold
+    from wekapet.crosscheck.problem import Problem
+    from wekapet.resampling.last_row import LastRow
+    from wekapet.resampling.weka_kfold import WekaKFold
 
     if sum(given[name] is not None for name in ("estimator", "command", "predictions")) != 1:
         raise click.UsageError("Give exactly one of --estimator, --command and --predictions.")

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from wekapet.cli import options
-from wekapet.cli.options import PATH
+from wekapet.cli import flags
+from wekapet.cli.flags import PATH
 from wekapet.cli.output import note
 from wekapet.errors import DataError
 from wekapet.files import refuse_existing, write_atomically
@@ -16,13 +16,13 @@ from wekapet.readers.options import ReadOptions
 
 @click.command()
 @click.argument("data")
-@click.option("-m", "--model", required=True, help="A model's name or a Weka command line.")
+@click.option("-m", "--model", required=True, help=flags.MODEL_HELP)
 @click.option("--out", required=True, type=PATH, metavar="FILE", help="The model file to write.")
 @click.option("--export-weka", type=PATH, metavar="FILE", help="Also write a .model file for Weka.")
-@options.preprocess()
-@options.overwrite
-@options.trust
-@options.reading()
+@flags.preprocess()
+@flags.overwrite
+@flags.trust
+@flags.reading()
 def fit(
     data: str,
     model: str,
@@ -34,12 +34,14 @@ def fit(
     reading: ReadOptions,
 ) -> None:
     """Fit a model on all of DATA and save it."""
-    from wekapet.models.saving import save
-    from wekapet.study.whole_files import exportable, fit_on_file, unfitted
+    from wekapet.models.fitting import exportable
+    from wekapet.models.saving import require_storable, save
+    from wekapet.study.whole_files import fit_on_file, unfitted
 
     for path in filter(None, (out, export_weka)):
         refuse_existing(path, overwrite)
     estimator = unfitted(model, preprocess)
+    require_storable(estimator)
     native = exportable(estimator) if export_weka else None
     fit_on_file(estimator, data, reading, note)
     save(estimator, out, overwrite=overwrite, trust=trust)
@@ -52,9 +54,10 @@ def fit(
 @click.command()
 @click.argument("file", type=PATH)
 @click.argument("data", type=PATH)
-@options.costs
-@options.trust
-@options.reading(columns=False)
+@flags.costs
+@flags.trust
+@flags.imports
+@flags.reading(columns=False)
 def predict(
     file: Path, data: Path, costs: Path | None, trust: tuple[str, ...], reading: ReadOptions
 ) -> None:
@@ -82,9 +85,10 @@ def predict(
 @click.option("--explain", "data", type=PATH, metavar="DATA", help="Explain a row of this file.")
 @click.option("--row", type=click.IntRange(0), metavar="N", help="Which row, from 0 (the default).")
 @click.option("--out", type=PATH, metavar="FILE", help="Write here, not to stdout.")
-@options.overwrite
-@options.trust
-@options.reading(columns=False)
+@flags.overwrite
+@flags.trust
+@flags.imports
+@flags.reading(columns=False)
 def show(
     file: Path,
     form: str,

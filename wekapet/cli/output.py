@@ -49,8 +49,8 @@ def show_tables(tables: Iterable[Table]) -> None:
 
 def _lines(table: Table) -> Iterator[Text]:
     def shown(cell: Cell, column: int) -> str:
-        needs_room = column in table.marked_columns and not cell.unmarked[1]
-        return _visible(cell.text).replace("\n", "\\n") + ("  " if needs_room else "")
+        needs_room = column in table.marked_columns and not cell.mark
+        return _visible(str(cell)).replace("\n", "\\n") + ("  " if needs_room else "")
 
     rows = [[Cell(name) for name in table.header], *table.rows]
     texts = [[shown(cell, column) for column, cell in enumerate(row)] for row in rows]

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wekapet.cli import options
-from wekapet.cli.options import PATH
+from wekapet.cli import flags
+from wekapet.cli.flags import PATH
 from wekapet.cli.output import note, progress_bar, say, show_tables
 from wekapet.errors import StudyError, suggestion, warn
 from wekapet.readers.options import ReadOptions
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Scoring:
-    metrics: tuple[str, ...]
+    metrics: tuple[Any, ...]
     baseline: str | None
     holm: bool
     rope: float
@@ -31,36 +31,32 @@ class Scoring:
 
     @classmethod
     def taken_from(cls, given: dict[str, Any]) -> "Scoring":
-        from wekapet.metrics.catalog import metric_named
+        from wekapet.metrics.catalog import as_list
+        from wekapet.models.users_code import is_reference, referred_to
         from wekapet.readers.cost_files import read_costs
 
         scoring = cls(**{name: given.pop(name) for name in cls.__dataclass_fields__})
-        scoring.metrics = tuple(metric_named(name).name for name in scoring.metrics)
+        found = (referred_to(one) if is_reference(one) else one for one in scoring.metrics)
+        scoring.metrics = tuple(as_list(found))
         scoring.costs = None if scoring.costs is None else read_costs(scoring.costs)
         return scoring
 
-    def check(self, models: Mapping[str, Any], has_truth: bool) -> None:
+    def check(self, models: Mapping[str, Any]) -> None:
         """Before a long run, not after it."""
         if self.baseline and self.baseline.strip().casefold() not in map(str.casefold, models):
             hint = suggestion(self.baseline, models) or " Add it with -m."
             raise StudyError(f"The baseline {self.baseline!r} is not among the models.{hint}")
-        if "cost" in self.metrics and self.costs is None:
-            raise StudyError("The metric 'cost' needs a cost matrix. Give --costs FILE.")
-        if not has_truth and {"kl", "truth_error"} & set(self.metrics):
-            raise StudyError("Errors from the truth need generated data, such as synthetic:tree.")
 
     def views(self, results: "Results") -> list["View"]:
         from wekapet.report.tables import views_of
 
-        return views_of(results, self.metrics, self.baseline, self.holm, self.rope)
+        return views_of(results, (), self.baseline, self.holm, self.rope)
 
     def write(self, results: "Results", path: Path, figure_files: bool = False) -> None:
         from wekapet.report.writing import write_report
 
         how: dict[str, Any] = {"baseline": self.baseline, "holm": self.holm, "rope": self.rope}
-        write_report(
-            results, path, metrics=self.metrics, figure_files=figure_files, overwrite=True, **how
-        )
+        write_report(results, path, figure_files=figure_files, overwrite=True, **how)
 
 
 def _run(
@@ -68,13 +64,14 @@ def _run(
 ) -> "Results":
     from wekapet.study.comparing import Study
 
-    scoring.check(models, any(source.data.truth is not None for source in data.values()))
+    scoring.check(models)
     out = how["out"]
     with progress_bar() as progress:
         results = Study(
             **how,
             floor=scoring.floor,
             costs=scoring.costs,
+            metrics=scoring.metrics,
             progress=progress,
             note=note,
             command=shlex.join(["wekapet", *sys.argv[1:]]),
@@ -88,7 +85,13 @@ def _run(
 def _finish(results: "Results") -> None:
     from wekapet.report import tables
 
-    show_tables([*tables.key_tables(results), *tables.failure_tables(results)])
+    show_tables(
+        [
+            *tables.key_tables(results),
+            *tables.unclassified_tables(results),
+            *tables.failure_tables(results),
+        ]
+    )
     if improper := tables.improper_note(results):
         say(improper)
         warn(improper)
@@ -98,13 +101,13 @@ def _finish(results: "Results") -> None:
 
 @click.command()
 @click.argument("data", nargs=-1)
-@options.models("C4.4, C4.5-L, C4.4-M, NB and TAN")
-@options.preprocess("per-fold")
-@options.folds(repeats=10)
-@options.running
-@options.scoring
+@flags.models("C4.4, C4.5-L, C4.4-M, NB and TAN")
+@flags.preprocess("per-fold")
+@flags.folds(repeats=10)
+@flags.running
+@flags.scoring
 @click.option("--p-values", is_flag=True, help="List each test; the default for one data set.")
-@options.reading()
+@flags.reading()
 def compare(
     data: tuple[str, ...],
     models: tuple[str, ...],
@@ -119,11 +122,12 @@ def compare(
     DATA is ARFF, CSV, TSV or xlsx, or generated data such as synthetic:tree. With none, the
     classification sets that come with scikit-learn are used.
     """
+    from wekapet.models.specs import named_models
     from wekapet.report import tables
-    from wekapet.report.answer import answer
+    from wekapet.report.conclusion import conclusion
+    from wekapet.resampling.weka_kfold import WekaKFold
     from wekapet.study import sources
-    from wekapet.study.comparing import DEFAULT_MODELS, named_models
-    from wekapet.study.folds import WekaKFold
+    from wekapet.study.comparing import DEFAULT_MODELS
 
     if not data and reading != ReadOptions():
         raise click.UsageError("The options for reading a file need a DATA file.")
@@ -139,7 +143,7 @@ def compare(
             show_tables([tables.win_tie_loss_table(view)])
         if p_values or view.rope or len(found) == 1:
             show_tables([tables.difference_table(view)])
-    say(" ".join(answer(views[0])) + "\n")
+    say(" ".join(conclusion(views[0])) + "\n")
     _finish(results)
 
 
@@ -152,10 +156,10 @@ def compare(
 )
 @click.option("--as-published", is_flag=True, help="Repeat the quirks of 2006's software.")
 @click.option("--datasets", default="", metavar="A,B", help="Some of the 36, by name.")
-@options.models("the paper's 13")
-@options.folds(repeats=10)
-@options.running
-@options.scoring
+@flags.models("the paper's 13")
+@flags.folds(repeats=10)
+@flags.running
+@flags.scoring
 def paper(
     data: Path | None,
     as_published: bool,
@@ -166,34 +170,24 @@ def paper(
     **given: Any,
 ) -> None:
     """Run the study of Liang, Zhang and Yan (2006), beside its printed figures."""
-    from wekapet.paper import comparison, download, models_2006, published
-    from wekapet.paper import datasets as uci
-    from wekapet.report import tables
-    from wekapet.study.comparing import named_models
-    from wekapet.study.folds import WekaKFold
+    from wekapet.paper import replication
+    from wekapet.resampling.weka_kfold import WekaKFold
 
-    scoring, named = Scoring.taken_from(given), named_models(models or published.MODELS)
-    if as_published:
-        old = models_2006.as_published()
-        named = {name: old.get(name, model) for name, model in named.items()}
-    wanted = uci.chosen_names([name.strip() for name in datasets.split(",") if name.strip()])
-    found = uci.load(data or download.cached_archive(note), wanted, note)
-    # The sets come preprocessed, so this only names what was done.
-    settings = {"preprocess": "paper", "as_published": as_published}
+    scoring, named = Scoring.taken_from(given), replication.chosen_models(models, as_published)
+    wanted = [name.strip() for name in datasets.split(",") if name.strip()]
+    found, settings = (
+        replication.chosen_data(data, wanted, note),
+        replication.settings(as_published),
+    )
     results = _run(found, named, scoring, cv=WekaKFold(folds, repeats), settings=settings, **given)
-    for view in scoring.views(results):
-        is_cll = view.metric.name == "cll"
-        show_tables(
-            [(comparison if is_cll else tables).score_table(view), comparison.tally_table(view)]
-        )
-    show_tables([comparison.agreement_table(results)])
+    show_tables(replication.tables_beside_printed(scoring.views(results)))
     _finish(results)
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.option("--format", "form", type=click.Choice(["html", "markdown", "latex"]), default="html")
-@options.scoring
+@flags.scoring
 def report(folder: Path, form: str, **given: Any) -> None:
     """Write DIR/report.html, .md or .tex, and its figures in DIR/figures."""
     from wekapet.report.writing import FORMATS
@@ -202,6 +196,8 @@ def report(folder: Path, form: str, **given: Any) -> None:
     scoring = Scoring.taken_from(given)
     path = folder / f"report{FORMATS[form]}"
     scoring.write(
-        Results(folder, floor=scoring.floor, costs=scoring.costs), path, figure_files=True
+        Results(folder, floor=scoring.floor, costs=scoring.costs, metrics=scoring.metrics),
+        path,
+        figure_files=True,
     )
     print(path)

@@ -1,13 +1,10 @@
 """The three kinds of implementation that can be checked."""
 
-import copy
-import importlib
 import json
 import os
 import re
 import shlex
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,22 +12,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from sklearn.base import clone
 from sklearn.naive_bayes import CategoricalNB
 
 from wekapet.crosscheck import answers
 from wekapet.crosscheck.answers import Answer, CandidateFailure
 from wekapet.crosscheck.kit import schema_json
 from wekapet.crosscheck.problem import Problem
-from wekapet.data import frames
+from wekapet.data.asking import ask_probabilities
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, ModelError
-from wekapet.models.foreign import as_codes
+from wekapet.models import foreign
+from wekapet.models.users_code import estimator_from
 from wekapet.readers.arff import arff_text
 from wekapet.readers.exporting import dataset_csv
+from wekapet.resampling.splits import Split
 from wekapet.study.child import Child, Lost, kill_group
-from wekapet.study.folds import Split
 
 _PLACEHOLDER = re.compile(r"\{(train|test|out|schema|tree)\}")
 _LOG_CHARACTERS = 600
@@ -93,9 +89,9 @@ def _raise_unless_ready(reply: Any) -> None:
 def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> Iterator[Any]:
     """Yields None or why there is no estimator; then the answer or why there is none."""
     try:
-        estimator = _fresh(_imported(given) if isinstance(given, str) else given)
-    except Exception as error:
-        yield f"{given!r} gives no estimator ({error!r}). Name a class or object that has fit."
+        estimator = foreign.unfitted_copy(estimator_from(given))
+    except ModelError as error:
+        yield str(error)
         return
     yield None
     try:
@@ -106,41 +102,19 @@ def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> I
         yield f"it raised {type(error).__name__}: {error}"
 
 
-def _imported(name: str) -> Any:
-    module, colon, attribute = name.rpartition(":")
-    if not colon:
-        raise ValueError("write it as MODULE:NAME")
-    folder = Path(module).resolve().parent if module.endswith(".py") else Path.cwd()
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    loaded = importlib.import_module(Path(module).stem if module.endswith(".py") else module)
-    return getattr(loaded, attribute)
-
-
-def _fresh(given: Any) -> Any:
-    if isinstance(given, type) or not hasattr(given, "fit"):
-        given = given()
-    if not hasattr(given, "fit"):
-        raise TypeError(f"{type(given).__name__} has no fit")
-    return clone(given) if hasattr(given, "get_params") else copy.deepcopy(given)
-
-
 def _fit_and_predict(estimator: Any, train: Dataset, test: Dataset) -> Answer:
-    view = as_codes if isinstance(estimator, CategoricalNB) else frames.to_frame
-    weights = {"sample_weight": train.weights} if train.is_weighted else {}
-    estimator.fit(view(train), frames.to_labels(train), **weights)
-    classes = train.schema.classes
-    predict = getattr(estimator, "predict_distribution", getattr(estimator, "predict_proba", None))
-    if predict is None:
-        answer = answers.from_labels(estimator.predict(view(test)), classes, len(test))
-    else:
-        matrix = predict(view(test))
-        is_named = isinstance(matrix, pd.DataFrame) and not isinstance(
-            matrix.columns, pd.RangeIndex
-        )
-        columns = matrix.columns if is_named else getattr(estimator, "classes_", None)
-        names = None if columns is None else [frames.value_name(name) for name in columns]
+    # A port is checked on the table itself. scikit-learn's own estimators cannot take that.
+    needs_numbers = isinstance(estimator, CategoricalNB) or foreign.is_scikit_learns_own(estimator)
+    form = foreign.usual_form(estimator) if needs_numbers else "frame"
+    if train.is_weighted and not foreign.takes_weights(estimator):
+        raise CandidateFailure("the rows have weights, and its fit has no sample_weight")
+    model = foreign.ForeignModel.fit(estimator, form, train, as_series=True)
+    features, classes = model.features(test), train.schema.classes
+    if hasattr(estimator, "predict_distribution") or hasattr(estimator, "predict_proba"):
+        matrix, names = ask_probabilities(estimator, features)
         answer = answers.from_probabilities(matrix, names, classes, len(test))
+    else:
+        answer = answers.from_labels(estimator.predict(features), classes, len(test))
     tree = estimator.tree_json() if hasattr(estimator, "tree_json") else None
     return replace(answer, tree=json.loads(tree) if isinstance(tree, str) else tree)
 

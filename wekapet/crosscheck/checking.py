@@ -24,8 +24,9 @@ from wekapet.crosscheck.verdict import Verdict, WorstRow
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError, ModelError
 from wekapet.files import StrPath, refuse_existing
+from wekapet.metrics.catalog import own_scores
 from wekapet.metrics.forecasts import Forecasts
-from wekapet.study.comparing import named_models
+from wekapet.models.specs import named_models
 from wekapet.trees import routing
 from wekapet.trees.explanation import rule_of
 from wekapet.trees.text import cell_text
@@ -52,12 +53,44 @@ def check(
     budget: int = 300,
     overwrite: bool = False,
 ) -> Verdict:
-    """Compare one candidate with the model ``against``, on ten of Weka's folds by default.
+    """Compare one implementation with a model, on Weka's folds, and say where it departs.
 
-    ``data`` is a path or (X, y). The candidate is an ``estimator`` (an object, a class or
-    "MODULE:NAME"), a ``command`` with {train}, {test} and {out}, or a ``predictions`` file.
-    ``tree`` is its tree in the JSON form, or a path to that. ``timeout`` is in seconds per fold: 60
-    for a command, and none for an estimator, which then runs in this process.
+    Give exactly one of ``estimator``, ``command`` and ``predictions``. The verdict is true if they
+    agree, prints as an explanation, and has ``to_json()``.
+
+    Parameters
+    ----------
+    data : path or (X, y)
+        One data set.
+    against : str or classifier
+        The model to be equal to.
+    estimator : object, class, "FILE.py:NAME" or "MODULE:NAME", optional
+        It has ``fit``, and ``predict_proba`` or ``predict``. Your own code is given DataFrames.
+    command : str or list of str, optional
+        A command with {train}, {test} and {out}.
+    predictions : str or path-like, optional
+        Answers for the rows of a kit.
+    tree : dict, str or path-like, optional
+        The candidate's tree in the JSON form.
+    cv : int or splitter, default 10
+        The folds, as in ``compare``.
+    preprocess : {"none", "paper"}, default "none"
+        The preprocessing.
+    tolerance : float, default 1e-6
+        On each probability.
+    label_tolerance : float, default 0
+        The share of labels that may differ.
+    timeout : float, optional
+        Seconds per fold: 60 for a command, and none for an estimator, which then runs in this
+        process.
+    data_format : {"csv", "arff"}, default "csv"
+        Of a command's {train} and {test}.
+    minimize : str or path-like, optional
+        Shrink a disagreement, and write it to this ARFF file.
+    budget : int, default 300
+        The runs that shrinking may take.
+    overwrite : bool, default False
+        Replace the file named by ``minimize``.
     """
     plan = Check(
         against, estimator, command, predictions, tree, tolerance, label_tolerance, timeout,
@@ -195,7 +228,7 @@ def _mean_scores(evidence: Evidence, probabilities: Floats) -> tuple[float, floa
         forecasts = Forecasts(
             labels, probabilities[evidence.fold_of == at], data.weights[split.test]
         )
-        scores.append((forecasts.cll(), forecasts.auc()))
+        scores.append(tuple(own_scores()[name].compute(forecasts) for name in ("cll", "auc")))
     cll, auc = np.array(scores).T
     defined = auc[~np.isnan(auc)]
     return float(cll.mean()), float(defined.mean()) if len(defined) else np.nan

@@ -8,10 +8,11 @@ import numpy as np
 
 from wekapet.crosscheck import nodes
 from wekapet.crosscheck.nodes import ColumnScore
-from wekapet.data.dataset import Dataset, Floats, Schema
+from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.data.frames import value_name
 from wekapet.errors import DataError
-from wekapet.study.folds import Split
+from wekapet.jvm.j48 import split_scores
+from wekapet.resampling.splits import Split
 from wekapet.trees.explanation import rule_of
 from wekapet.trees.text import branch_test
 from wekapet.trees.tree import LEAF, THRESHOLD, Tree
@@ -131,7 +132,7 @@ def _describe(
 ) -> Departure:
     names = data.schema.names
     rows, weights = nodes.rows_at(tree, data, split.train, node)
-    scores = nodes.raw_scores(command, data, rows, weights)
+    scores = split_scores(command, Rows(data, rows), weights)
     ours = None if tree.kind[node] == LEAF else int(tree.column[node])
     theirs = names.index(other["column"]) if other["keys"] else None
     weka, candidate = (

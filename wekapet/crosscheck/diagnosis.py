@@ -14,8 +14,9 @@ from wekapet.crosscheck.problem import Reference
 from wekapet.data.dataset import Bools, Dataset, Ints, Rows
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaFilter
+from wekapet.jvm.j48 import split_scores
 from wekapet.metrics.forecasts import SUM_TOLERANCE
-from wekapet.study.folds import Split
+from wekapet.resampling.splits import Split
 from wekapet.trees import routing
 from wekapet.trees.tree import LEAF, Tree
 
@@ -123,7 +124,8 @@ def _below_a_tie(evidence: Evidence, split: Split, tree: Tree, leaves: Ints) -> 
         if node and tied[tree.parent[node]]:
             tied[node] = True
         elif tree.kind[node] != LEAF:
-            scores = nodes.raw_scores(command, data, *nodes.rows_at(tree, data, split.train, node))
+            rows, weights = nodes.rows_at(tree, data, split.train, node)
+            scores = split_scores(command, Rows(data, rows), weights)
             tied[node] = bool(nodes.ties_with(scores, int(tree.column[node])))
     return tied[leaves]
 

@@ -10,8 +10,8 @@ from wekapet.crosscheck.answers import Answer
 from wekapet.crosscheck.candidates import Candidate
 from wekapet.crosscheck.problem import Problem, Reference
 from wekapet.data.dataset import Bools, Floats, Ints
-from wekapet.models.base import Classifier
-from wekapet.study.folds import Split
+from wekapet.models.classifier import Classifier
+from wekapet.resampling.splits import Split
 
 # Rounding alone can part two probabilities that are a tie.
 _LEAST_TIE = 1e-12

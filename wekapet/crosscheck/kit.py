@@ -14,13 +14,14 @@ from wekapet.crosscheck.problem import Problem, Reference
 from wekapet.data.dataset import Schema
 from wekapet.errors import DataError
 from wekapet.files import StrPath, write_folder_atomically
-from wekapet.models.base import Classifier
+from wekapet.models.classifier import Classifier
+from wekapet.models.definition import describe_model
+from wekapet.models.specs import named_models
 from wekapet.readers.arff import arff_text
 from wekapet.readers.exporting import dataset_csv
 from wekapet.readers.safe_text import csv_text
+from wekapet.resampling.splits import Split
 from wekapet.study import manifest
-from wekapet.study.comparing import named_models
-from wekapet.study.folds import Split
 from wekapet.trees.tree_json import tree_json
 
 FORMAT_VERSION = 1
@@ -29,7 +30,21 @@ FORMAT_VERSION = 1
 def export_folds(
     data: Any, out: StrPath, models: Any = (), *, cv: Any = None, preprocess: str = "none"
 ) -> None:
-    """Write the data, its folds, and each model's probabilities and trees to a new folder."""
+    """Write the data, its folds, and each model's probabilities and trees to a new folder.
+
+    Parameters
+    ----------
+    data : path or (X, y)
+        One data set.
+    out : str or path-like
+        A folder that is new or empty.
+    models : list or dict, optional
+        The models whose answers are written, as in ``compare``.
+    cv : int or splitter, default 10
+        The folds, as in ``compare``.
+    preprocess : {"none", "paper"}, default "none"
+        The preprocessing.
+    """
     write_kit(Problem.of(data, preprocess, cv), Path(out), models)
 
 
@@ -64,7 +79,7 @@ def _files(problem: Problem, models: dict[str, Classifier]) -> Iterator[tuple[st
         folder = f"models/{re.sub(r'[^A-Za-z0-9.-]+', '_', name).strip('._')[:60]}"
         if folder.casefold() in (one["folder"].casefold() for one in described.values()):
             folder += f"_{at}"
-        described[name] = {"folder": folder, **manifest.describe_model(model)}
+        described[name] = {"folder": folder, **describe_model(model)}
         yield from _model_files(problem, model, folder)
     index = {
         "format": "wekapet-kit",
@@ -76,6 +91,7 @@ def _files(problem: Problem, models: dict[str, Classifier]) -> Iterator[tuple[st
         "repeats": problem.splits[-1].repeat,
         "folds": problem.splits[-1].fold,
         **schema_json(data.schema),
+        "class_index": data.schema.class_position,
         **({"weights": data.weights.tolist()} if data.is_weighted else {}),
         "models": described,
         "versions": manifest.versions(),

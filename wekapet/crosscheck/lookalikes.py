@@ -13,8 +13,11 @@ from wekapet.crosscheck.evidence import Evidence, rows_differ
 from wekapet.data.dataset import Floats, Rows
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaModel
+from wekapet.jvm.j48 import GAIN_J48_CLASS
+from wekapet.jvm.schemes import J48_CLASS
+from wekapet.models.fitting import run_fold
 from wekapet.models.learners import TAN, NaiveBayes
-from wekapet.models.training import J48_CLASS, Training
+from wekapet.models.training import Training
 from wekapet.trees import leaves, routing
 from wekapet.trees.m_branch import MBranch
 from wekapet.trees.tree import Tree
@@ -104,10 +107,7 @@ def _relatives(evidence: Evidence) -> Iterator[Lookalike]:
 def _native(evidence: Evidence, model: Any, causes: tuple[str, ...]) -> Lookalike:
     def predict(fold: int) -> Floats:
         data, split = evidence.problem.data, evidence.problem.splits[fold]
-        found: Floats = model._learn(Training(data, split.train)).distribution(
-            Rows(data, split.test)
-        )
-        return found
+        return run_fold(model, Training(data, split.train), Rows(data, split.test)).predictions
 
     return Lookalike(repr(model), causes, predict)
 
@@ -210,7 +210,7 @@ class _Trees:
     def _faulty(self, flags: frozenset[str]) -> Iterator[Lookalike]:
         if "-B" not in flags and "-R" not in self.rest:
             cause = "you split by information gain, not gain ratio"
-            yield self._relative(flags, cause, grower="wekapet.GainJ48")
+            yield self._relative(flags, cause, grower=GAIN_J48_CLASS)
         if np.isnan(self.data.values).any():
             for which in ("largest", "first", "last"):
                 cause = (

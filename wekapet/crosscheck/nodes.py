@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Ints
-from wekapet.jvm import instances, runtime
 from wekapet.trees.criteria import gini
 from wekapet.trees.tree import SMALL, Tree
 
@@ -31,12 +30,6 @@ def rows_at(tree: Tree, data: Dataset, train: Ints, node: int) -> tuple[Ints, Fl
         weights = weights * np.where(np.isnan(branch), tree.share[child], own)
         rows, weights = rows[weights > 0], weights[weights > 0]
     return rows, weights
-
-
-def raw_scores(command: str, data: Dataset, rows: Ints, weights: Floats) -> Floats:
-    """(columns, 4): whether J48 may split there, the gain, the gain ratio and the threshold."""
-    flat: Floats = runtime.call("Splits.scores", command, instances.upload(data), rows, weights)
-    return flat.reshape(-1, 4)
 
 
 def ties_with(scores: Floats, column: int) -> list[int]:

@@ -1,34 +1,25 @@
 """The data and folds on which two implementations meet."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from wekapet.data.dataset import Dataset, Floats, Ints, Rows
+from wekapet.data.dataset import Dataset, Floats, Rows
 from wekapet.errors import DataError, StudyError, warn
-from wekapet.models.base import Classifier
-from wekapet.models.showing import single_tree
+from wekapet.models.classifier import Classifier
+from wekapet.models.fitting import run_fold
 from wekapet.models.training import Training
 from wekapet.readers.options import ReadOptions
+from wekapet.resampling.choosing import as_resampling, splits_of
+from wekapet.resampling.splits import Split
+from wekapet.resampling.weka_kfold import WekaKFold
 from wekapet.study import sources
-from wekapet.study.folds import Split, WekaKFold, splits_of
 from wekapet.trees.smoother import SmoothedTree
-
-
-class LastRow:
-    """One fold: the last row is tested, and the rest train in their order."""
-
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
-        yield np.arange(len(X) - 1), np.array([len(X) - 1])
-
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        return 1
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """Weka's folds, less any rows without a class: neither side is given those."""
+
     name: str
     data: Dataset
     splits: tuple[Split, ...]
@@ -52,8 +43,11 @@ class Problem:
             raise DataError(f"Give one data set; got {len(found)}.")
         ((name, source),) = found.items()
         table = sources.prepared(name, source.data, preprocess, note or warn).with_text_as_nominal()
-        cv = WekaKFold(cv or 10) if cv is None or isinstance(cv, int) else cv
-        return cls(name, table, splits_of(table, cv, name), preprocess)
+        drawn = splits_of(table, as_resampling(cv, WekaKFold(10)), name)
+        splits = (split.among_labelled(table) for split in drawn)
+        return cls(
+            name, table.labelled(), tuple(one for one in splits if len(one.test)), preprocess
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,5 +59,10 @@ class Reference:
 
     @classmethod
     def of(cls, model: Classifier, data: Dataset, split: Split) -> "Reference":
-        fitted = model._learn(Training(data, split.train, "stock", one_use=True))
-        return cls(fitted.distribution(Rows(data, split.test)), single_tree(model, fitted))
+        training = Training(data, split.train, "stock", one_use=True)
+        run = run_fold(model, training, Rows(data, split.test))
+        tree = run.fitted.single_tree()
+        # Behind preprocessing, a tree tests other columns than the candidate's.
+        return cls(
+            run.predictions, tree if run.fitted.inner_schema(data.schema) is data.schema else None
+        )

@@ -15,7 +15,7 @@ from wekapet.data.dataset import Dataset
 from wekapet.errors import WekaError
 from wekapet.files import write_atomically
 from wekapet.readers.arff import arff_text
-from wekapet.study.folds import Split
+from wekapet.resampling.splits import Split
 
 MOST_SECONDS = 120
 

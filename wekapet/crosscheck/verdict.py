@@ -26,7 +26,7 @@ class WorstRow:
     candidate: dict[str, float] | str
     paths: list[str]
 
-    def _telling(self, answer: dict[str, float] | str) -> str:
+    def top_classes(self, answer: dict[str, float] | str) -> str:
         """One side's answer, for the classes that either side rates highest."""
         if isinstance(answer, str):
             return answer
@@ -142,8 +142,8 @@ class Verdict:
                 f"  Row {one.row} (repeat {one.repeat}, fold {one.fold}; class {one.actual})",
                 f"    values     {', '.join(values[:_MOST_VALUES] + more)}",
                 *(f"    path       {path}" for path in one.paths),
-                f"    Weka       {one._telling(one.weka)}",
-                f"    candidate  {one._telling(one.candidate)}",
+                f"    Weka       {one.top_classes(one.weka)}",
+                f"    candidate  {one.top_classes(one.candidate)}",
             ]
         return lines
 

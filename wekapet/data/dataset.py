@@ -19,6 +19,8 @@ Bools = NDArray[np.bool_]
 Kind = Literal["numeric", "nominal", "date", "text"]
 
 MOST_DENSE_CELLS = 500_000_000
+# Version 1 of the study folder held every table dense, and such a study must resume.
+_HASHED_AS_DENSE = 20_000_000
 
 
 @storable
@@ -138,6 +140,10 @@ class Dataset:
         return self if self.has_class.all() else self.take(self.has_class)
 
     @cached_property
+    def has_missing_cells(self) -> bool:
+        return bool(np.isnan(self.cells.data if self.is_sparse else self.cells).any())
+
+    @cached_property
     def is_weighted(self) -> bool:
         return bool((self.weights != 1).any())
 
@@ -147,7 +153,10 @@ class Dataset:
         described = {key: part for key, part in asdict(self.schema).items() if part is not None}
         digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
         cells = self.cells
-        parts = (cells.indptr, cells.indices, cells.data) if self.is_sparse else (cells,)
+        if self.is_sparse and cells.shape[0] * cells.shape[1] <= _HASHED_AS_DENSE:
+            cells = cells.toarray()
+        is_dense = isinstance(cells, np.ndarray)
+        parts = (cells,) if is_dense else (cells.indptr, cells.indices, cells.data)
         for array in (*parts, self.labels, self.weights):
             # NaN has many bit patterns; infinity has one, and is never a value.
             digest.update(np.where(np.isnan(array), np.inf, array).astype("<f8").tobytes())

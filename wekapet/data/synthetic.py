@@ -157,7 +157,23 @@ def generate(text: str) -> Dataset:
 
 
 def make_data(kind: str, *, rows: int = 1000, seed: int = 1) -> tuple[Any, Any, Any]:
-    """X, y and the true probabilities, from "tree", "network", "slope", "waves" or "ring"."""
+    """Generate X, y and the true class probabilities: a DataFrame, a Series and a DataFrame.
+
+    Parameters
+    ----------
+    kind : {"tree", "network", "slope", "waves", "ring"}
+        A random tree, a Bayesian network, or two classes in the unit square.
+    rows : int, default 1000
+        The number of rows.
+    seed : int, default 1
+        The same seed gives the same data on every machine.
+
+    Examples
+    --------
+    >>> X, y, truth = make_data("tree", rows=50)
+    >>> X.shape, truth.shape
+    ((50, 8), (50, 3))
+    """
     data = generate(f"{_PREFIX}{kind},rows={rows},seed={seed}")
     X = frames.to_frame(data)
     return X, frames.to_labels(data), pd.DataFrame(data.truth, columns=list(data.schema.classes))

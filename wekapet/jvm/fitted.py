@@ -9,6 +9,10 @@ from wekapet.data.dataset import Dataset, Floats, Rows
 from wekapet.jvm import instances, runtime
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.wire import Handle
+from wekapet.storable import Storable
+from wekapet.trees.fitted_model import Fitted
+from wekapet.trees.leaves import Frequency, Laplace
+from wekapet.trees.smoother import SmoothedTree
 from wekapet.trees.tree import Tree
 
 # "portable" uses only the fast paths whose models serialise as Weka's own classes.
@@ -18,7 +22,7 @@ _EVERY_CLASS = ("",)
 _CELLS_PER_REPLY = 1 << 24
 
 
-class JavaObject:
+class JavaObject(Storable):
     """Pickles as Java's own serialised form."""
 
     java_class: ClassVar[str]
@@ -40,7 +44,7 @@ class JavaObject:
         return self.from_bytes, (self.to_bytes(), self.kinds, _EVERY_CLASS)
 
 
-class JavaModel(JavaObject):
+class JavaModel(JavaObject, Fitted):
     java_class = "Model"
     used_once = False
 
@@ -55,7 +59,6 @@ class JavaModel(JavaObject):
         return type(self)(runtime.call("Model.withLaplace", self._handle), self.kinds)
 
     def distribution(self, rows: Rows) -> Floats:
-        """(rows, classes), or (rows, 1) for a regressor."""
         table = instances.upload(rows.data, self.kinds)
         width = len(rows.data.schema.classes) or 1
         parts = np.array_split(rows.index, 1 + len(rows) * width // _CELLS_PER_REPLY)
@@ -66,6 +69,16 @@ class JavaModel(JavaObject):
     def text(self) -> str:
         text: str = runtime.call("Model.text", self._handle)
         return text
+
+    @property
+    def may_leave_unclassified(self) -> bool:
+        return True
+
+    def single_tree(self) -> SmoothedTree | None:
+        is_j48, has_laplace = runtime.call("TreeExport.describe", self._handle)
+        if not is_j48:
+            return None
+        return SmoothedTree.of(self.tree(), Laplace() if has_laplace else Frequency())
 
     def tree(self) -> Tree:
         """For J48 only."""

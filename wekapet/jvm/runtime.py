@@ -8,14 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.errors import HeapError, JvmError, WekaError
-from wekapet.jvm import bridges, forks, settings, wire
+from wekapet.errors import JvmError
+from wekapet.jvm import bridges, failures, forks, settings, wire
 
 _DONE, _PENDING = 0, 1
-_HEAP_ADVICE = (
-    "Java ran out of heap. Raise the limit before Python starts, as in WEKAPET_HEAP=8g "
-    "(or max_heap_size, if your script starts the JVM)."
-)
 
 _bridge: bridges.Bridge | None = None
 _starting = threading.Lock()
@@ -84,17 +80,14 @@ def _run(through: bridges.Bridge, operation: str, *arguments: object) -> Any:
                 raise Cancelled
             reply = _exchange(through, job, "wait")
     except MemoryError:
-        raise HeapError(_HEAP_ADVICE, "java.lang.OutOfMemoryError") from None
+        raise failures.python_error(failures.OUT_OF_MEMORY, "") from None
     except BaseException:
         with contextlib.suppress(Exception):
             _exchange(through, job, "abandon")
         raise
     if reply[0] == _DONE:
         return reply[1]
-    _, java_class, message = reply
-    if java_class == "java.lang.OutOfMemoryError":
-        raise HeapError(_HEAP_ADVICE, java_class)
-    raise WekaError(message.strip() or java_class, java_class)
+    raise failures.python_error(*reply[1:])
 
 
 def _exchange(through: bridges.Bridge, job: int, *request: object) -> Any:

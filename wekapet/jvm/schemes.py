@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from wekapet.errors import HeapError, ModelError, WekaError, suggestion
 from wekapet.jvm import runtime
+from wekapet.jvm.failures import BadNumberError, BrokenPruningError, MissingClassError
 
-_UNKNOWN_CLASS = {"java.lang.ClassNotFoundException", "java.lang.NoClassDefFoundError"}
+J48_CLASS = "weka.classifiers.trees.J48"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,20 @@ class Scheme:
         special = {"date": "date_attributes", "text": "string_attributes"}
         return frozenset(kind for kind, trait in special.items() if trait in self.traits)
 
+    @property
+    def class_name(self) -> str:
+        return self.command.partition(" ")[0]
+
+    @property
+    def is_j48(self) -> bool:
+        return "j48" in self.traits
+
+    def without_laplace(self) -> "Scheme":
+        """J48's -A changes how leaves answer, not the tree."""
+        if not self.is_j48:
+            return self
+        return describe(" ".join(word for word in self.command.split() if word != "-A"))
+
 
 @functools.lru_cache(maxsize=1024)
 def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
@@ -33,27 +48,24 @@ def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
     except HeapError:
         raise
     except WekaError as error:
-        if error.java_class in _UNKNOWN_CLASS or not name:
+        if isinstance(error, MissingClassError) or not name:
             raise ModelError(
                 f"Weka has no scheme {name!r}.{_nearest(name, package)} "
                 "If it is in a Weka package, install that with Weka's package manager."
             ) from None
         reason = " ".join(str(error).split())[:300].rstrip(".")
-        if error.java_class == "java.lang.NumberFormatException":
+        if isinstance(error, BadNumberError):
             reason = f"a number is expected ({reason})"
-        if reason == "Model selection method not implemented":
-            reason = "J48's reduced-error pruning (-R) is broken in this release of Weka"
+        if isinstance(error, BrokenPruningError):
+            reason = (
+                "the reduced-error pruning (-R) of J48 and PART is broken in this release of Weka"
+            )
         raise ModelError(f"Weka refused {command!r}: {reason}. Correct the options.") from None
     return Scheme(full, frozenset(traits))
 
 
 def is_known(name: str) -> bool:
     return _full_name(name.lstrip("."), "weka.classifiers.") is not None
-
-
-@functools.lru_cache(maxsize=1024)
-def split(command: str) -> tuple[str, ...]:
-    return tuple(runtime.call("Schemes.split", command))
 
 
 def join(words: Sequence[str]) -> str:

@@ -1,24 +1,62 @@
 """The metrics on labels and probabilities as callers hold them."""
 
-from typing import Any, TypedDict, Unpack
+import inspect
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wekapet.data import frames, inputs
 from wekapet.errors import DataError, counted, listing, warn
-from wekapet.metrics.costs import cost_matrix
-from wekapet.metrics.forecasts import Forecasts, check_distributions, check_floor
+from wekapet.metrics.decisions import cost_matrix
+from wekapet.metrics.forecasts import UNCLASSIFIED_RULE, Forecasts, check_distributions, check_floor
+
+_POSITIONAL = {
+    "y": "array-like of shape (rows,)\n    The true labels. Rows without one are left out.",
+    "probabilities": "DataFrame or array of shape (rows, classes)\n"
+    "    Each row sums to one, or is all zeros: Weka's way of leaving a row unclassified.",
+    "costs": "DataFrame or dict\n"
+    "    Actual classes as rows and predicted classes as columns, matched by name.",
+}
+_KEYWORDS = {
+    "floor": "float, optional\n    The least probability that is counted.",
+    "labels": "array-like, optional\n"
+    "    The class of each column. The default is a DataFrame's own, or the sorted values of y.",
+    "sample_weight": "array-like of shape (rows,), optional\n    The row weights.",
+}
 
 
-class Options(TypedDict, total=False):
-    """``labels`` names the columns. Without it they are a DataFrame's own, or y's sorted values."""
+def on_arrays(
+    compute: Callable[[Forecasts], float], *, floor: bool = False, costs: bool = False
+) -> Callable[..., float]:
+    """The public form of a function of forecasts, with its signature and its docstring."""
+    positional = [name for name in _POSITIONAL if costs or name != "costs"]
+    keywords = [name for name in _KEYWORDS if floor or name != "floor"]
+    parameter = inspect.Parameter
+    signature = inspect.Signature(
+        [parameter(name, parameter.POSITIONAL_OR_KEYWORD) for name in positional]
+        + [parameter(name, parameter.KEYWORD_ONLY, default=None) for name in keywords]
+    )
 
-    labels: Any
-    sample_weight: Any
+    def public(*arguments: Any, **options: Any) -> float:
+        return compute(forecasts_of(**signature.bind(*arguments, **options).arguments))
+
+    described = [f"{name} : {(_POSITIONAL | _KEYWORDS)[name]}" for name in signature.parameters]
+    returned = compute.__annotations__["return"].__name__
+    sections = [
+        inspect.getdoc(compute) or "",
+        "\n".join(["Parameters", "----------", *described]),
+        f"Returns\n-------\n{returned}\n    The score.",
+    ]
+    public.__doc__ = "\n\n".join(sections)
+    public.__module__ = compute.__module__
+    public.__name__ = public.__qualname__ = compute.__name__
+    public.__dict__["__signature__"] = signature
+    return public
 
 
-def _forecasts(
+def forecasts_of(
     y: Any,
     probabilities: Any,
     *,
@@ -48,76 +86,21 @@ def _forecasts(
     positions, unknown = frames.positions(actual, names)
     if unknown:
         raise DataError(f"No column of probabilities is for {listing(unknown)}. Check labels=.")
-    check_distributions(matrix, "probabilities")
+    check_distributions(matrix, "probabilities", may_be_unclassified=True)
     known = ~np.isnan(positions)
     if not known.all():
         warn(f"Left out {counted(int((~known).sum()), 'row')} without a class.")
     weights = inputs.as_weights(sample_weight, len(actual))[known]
     matrix_of_costs = None if costs is None else cost_matrix(costs, names)
-    return Forecasts(
-        positions[known].astype(np.intp), matrix[known], weights, floor, matrix_of_costs
+    forecasts = Forecasts(
+        positions[known].astype(np.intp),
+        matrix[known],
+        weights,
+        floor,
+        matrix_of_costs,
+        None,
+        names,
     )
-
-
-def cll(
-    y: Any, probabilities: Any, *, floor: float | None = None, **options: Unpack[Options]
-) -> float:
-    """The sum of ln p(true class). A zero gives −∞, unless ``floor`` raises it."""
-    return _forecasts(y, probabilities, floor=floor, **options).cll()
-
-
-def log_loss(
-    y: Any, probabilities: Any, *, floor: float | None = None, **options: Unpack[Options]
-) -> float:
-    """−CLL per row."""
-    return _forecasts(y, probabilities, floor=floor, **options).log_loss()
-
-
-def count_zeros(y: Any, probabilities: Any, **options: Unpack[Options]) -> int:
-    """The number of rows whose true class has probability zero."""
-    return _forecasts(y, probabilities, **options).zeros()
-
-
-def m_measure(y: Any, probabilities: Any, **options: Unpack[Options]) -> float:
-    """Hand and Till's AUC over the pairs of classes present; NaN with fewer than two."""
-    return _forecasts(y, probabilities, **options).auc()
-
-
-def accuracy(y: Any, probabilities: Any, **options: Unpack[Options]) -> float:
-    """The share of rows whose most probable class is right. A tie goes to the first column."""
-    return _forecasts(y, probabilities, **options).accuracy()
-
-
-def brier(y: Any, probabilities: Any, **options: Unpack[Options]) -> float:
-    """The squared error summed over the classes, per row: from 0 to 2."""
-    return _forecasts(y, probabilities, **options).brier()
-
-
-def reliability(y: Any, probabilities: Any, **options: Unpack[Options]) -> float:
-    """Murphy's reliability part of the Brier score, in ten equal bins per class."""
-    return _forecasts(y, probabilities, **options).reliability()
-
-
-def resolution(y: Any, probabilities: Any, **options: Unpack[Options]) -> float:
-    """Murphy's resolution part of the Brier score, in ten equal bins per class."""
-    return _forecasts(y, probabilities, **options).resolution()
-
-
-def rmse(y: Any, probabilities: Any, **options: Unpack[Options]) -> float:
-    """Weka's root mean squared error, over all rows and classes."""
-    return _forecasts(y, probabilities, **options).rmse()
-
-
-def rmse_true_class(y: Any, probabilities: Any, **options: Unpack[Options]) -> float:
-    """The root of the mean of (1 − p(true class))²."""
-    return _forecasts(y, probabilities, **options).rmse_true_class()
-
-
-def calibration_error(y: Any, probabilities: Any, **options: Unpack[Options]) -> float:
-    """The mean gap between the top probability and accuracy, in ten equal bins."""
-    return _forecasts(y, probabilities, **options).calibration_error()
-
-
-def expected_cost(y: Any, probabilities: Any, costs: Any, **options: Unpack[Options]) -> float:
-    """The cost per row of deciding by least expected cost."""
-    return _forecasts(y, probabilities, costs=costs, **options).cost()
+    if unclassified := int(forecasts.is_unclassified.sum()):
+        warn(f"All zeros in {counted(unclassified, 'row')}: unclassified. {UNCLASSIFIED_RULE}")
+    return forecasts

@@ -1,57 +1,69 @@
-"""The metrics of a study, in the order of the columns of scores.csv."""
+"""wekapet's own metrics. Each declares itself, beside its function, in a file of this package."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
 
+from wekapet.discovery import import_modules_of
 from wekapet.errors import StudyError, suggestion
-from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.arrays import on_arrays
+from wekapet.metrics.metric import Metric, Score
+
+Task = Literal["classes", "numbers"]
+
+_declared: dict[Task, dict[int, Score]] = {"classes": {}, "numbers": {}}
 
 
-@dataclass(frozen=True)
-class Metric:
-    name: str
-    title: str
-    higher_is_better: bool
-    compute: Callable[[Forecasts], float]
-    decimals: int = 3
+def declare(
+    place: int, name: str, title: str, *, task: Task = "classes", **traits: Any
+) -> Callable[[Callable[[Any], float]], Callable[..., float]]:
+    """Makes a function of forecasts a metric, and returns its form for labels and arrays.
 
-    @property
-    def sign(self) -> int:
-        return 1 if self.higher_is_better else -1
+    ``place`` orders the columns of scores.csv, where programs find them: a new metric goes last.
+    ``traits`` are the further fields of Score.
+    """
 
-    @property
-    def direction(self) -> str:
-        return f"{'higher' if self.higher_is_better else 'lower'} is better"
+    def decorate(compute: Callable[[Any], float]) -> Callable[..., float]:
+        score = Score(name, title, compute=compute, **traits)
+        assert _declared[task].setdefault(place, score).name == name, f"{place} is taken"
+        if task == "numbers" or score.needs == "truth":
+            return compute
+        return on_arrays(compute, floor=score.takes_logarithms, costs=score.needs == "costs")
 
-
-METRICS = {
-    metric.name: metric
-    for metric in (
-        Metric("cll", "CLL", True, Forecasts.cll, decimals=2),
-        Metric("auc", "AUC", True, Forecasts.auc),
-        Metric("accuracy", "Accuracy", True, Forecasts.accuracy),
-        Metric("log_loss", "Log loss", False, Forecasts.log_loss),
-        Metric("brier", "Brier score", False, Forecasts.brier),
-        Metric("reliability", "Brier reliability", False, Forecasts.reliability),
-        Metric("resolution", "Brier resolution", True, Forecasts.resolution),
-        Metric("rmse", "RMSE over all classes", False, Forecasts.rmse),
-        Metric("rmse_true_class", "RMSE of the true class", False, Forecasts.rmse_true_class),
-        Metric("calibration_error", "Calibration error", False, Forecasts.calibration_error),
-        Metric("cost", "Expected cost", False, Forecasts.cost),
-        Metric("kl", "KL divergence from the truth", False, Forecasts.kl, decimals=4),
-        Metric("truth_error", "Squared error from the truth", False, Forecasts.truth_error, 4),
-    )
-}
-NEED_TRUTH = ("kl", "truth_error")
-USE_LOGARITHMS = ("cll", "log_loss", "kl")
+    return decorate
 
 
-def metric_named(name: str) -> Metric:
-    key = name.lower().replace("-", "_")
-    key = {"m_measure": "auc", "expected_cost": "cost"}.get(key, key)
-    if key not in METRICS:
+def own_scores(task: Task = "classes") -> dict[str, Score]:
+    import_modules_of("wekapet.metrics")
+    return {score.name: score for _, score in sorted(_declared[task].items())}
+
+
+def score_named(name: str, among: Iterable[Score]) -> Score:
+    """By its exact name, or in any letter case and with hyphens for underscores."""
+    scores = {score.name: score for score in among}
+    spellings = {
+        _folded(spelling): score
+        for score in scores.values()
+        for spelling in (*score.aliases, score.name)
+    }
+    if (found := scores.get(name) or spellings.get(_folded(name))) is None:
         raise StudyError(
-            f"There is no metric {name!r}.{suggestion(name, METRICS)} "
-            f"The metrics are {', '.join(METRICS)}."
+            f"There is no metric {name!r}.{suggestion(name, scores)} "
+            f"The metrics are {', '.join(scores)}."
         )
-    return METRICS[key]
+    return found
+
+
+def as_list(metrics: Any) -> list[str | Metric]:
+    """What a caller gave as ``metrics``: one, or several."""
+    listed = [metrics] if isinstance(metrics, str | Metric) or callable(metrics) else metrics
+    for metric in (listed := list(listed or ())):
+        if not isinstance(metric, str | Metric):
+            raise StudyError(
+                f"A metric is a name, or wekapet.Metric(name, function, higher_is_better); "
+                f"got {metric!r}."
+            )
+    return list(listed)
+
+
+def _folded(name: str) -> str:
+    return name.lower().replace("-", "_")

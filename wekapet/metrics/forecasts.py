@@ -1,23 +1,36 @@
-"""Each metric, computed once, from class positions and a matrix of probabilities."""
+"""What a model said about some rows, beside what was true, with the sums that metrics share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from wekapet.data.dataset import Floats, Ints
+from wekapet.data.dataset import Bools, Floats, Ints
 from wekapet.errors import DataError
 
 BINS = 10
+UNCLASSIFIED_RULE = (
+    "As in Weka, such rows count against accuracy, and CLL and the squared errors leave them out."
+)
 # J48 drops branches that weigh under 1e-6, and float32 models are no closer than that.
 SUM_TOLERANCE = 1e-5
 # With fractional counts, a zero from Weka can come out as -2e-18.
 _ROUNDING = 1e-12
 
 
-def check_distributions(probabilities: Floats, source: str) -> None:
+def unclassified_rows(probabilities: Floats) -> Bools:
+    """Weka's way of giving no answer is a row of zeros."""
+    return np.asarray((probabilities <= 0).all(axis=1))
+
+
+def check_distributions(
+    probabilities: Floats, source: str, *, may_be_unclassified: bool = False
+) -> None:
     improper = ~(np.abs(probabilities.sum(axis=1) - 1) <= SUM_TOLERANCE)
     improper |= (probabilities < -_ROUNDING).any(axis=1)
+    if may_be_unclassified and improper.any():
+        improper &= ~(np.abs(probabilities) <= _ROUNDING).all(axis=1)
     if improper.any():
         row = int(improper.argmax())
         raise DataError(
@@ -36,11 +49,17 @@ def bin_of(probabilities: Floats) -> Ints:
     return np.minimum((probabilities * BINS).astype(np.intp), BINS - 1)
 
 
+def weighted_mean(per_row: Floats | Bools, weights: Floats) -> float:
+    """NaN for no rows. A row of no weight plays no part, even if its value is infinite."""
+    counted = weights > 0
+    return float((per_row[counted] * weights[counted]).sum()) / (float(weights.sum()) or np.nan)
+
+
 @dataclass(frozen=True, eq=False)
 class Forecasts:
     """``actual`` and ``weights`` are (rows,); ``probabilities`` and ``truth`` are (rows, classes).
 
-    ``costs[actual, predicted]`` is the cost of a decision.
+    ``costs[actual, predicted]`` is the cost of a decision. ``classes`` are the names.
     """
 
     actual: Ints
@@ -49,75 +68,69 @@ class Forecasts:
     floor: float | None = None
     costs: Floats | None = None
     truth: Floats | None = None
+    classes: tuple[str, ...] = ()
+
+    @property
+    def n_classes(self) -> int:
+        return int(self.probabilities.shape[1])
+
+    @cached_property
+    def is_unclassified(self) -> Bools:
+        return unclassified_rows(self.probabilities)
+
+    @property
+    def classified(self) -> Self:
+        """Weka leaves unclassified rows out of its errors and likelihoods."""
+        if not self.is_unclassified.any():
+            return self
+        kept = ~self.is_unclassified
+        return replace(
+            self,
+            actual=self.actual[kept],
+            probabilities=self.probabilities[kept],
+            weights=self.weights[kept],
+            truth=None if self.truth is None else self.truth[kept],
+        )
 
     @cached_property
     def of_actual(self) -> Floats:
         return self.probabilities[np.arange(len(self.actual)), self.actual]
 
     @cached_property
+    def predicted(self) -> Ints:
+        """The most probable class, the first in a tie; −1 for an unclassified row."""
+        return np.where(self.is_unclassified, -1, self.probabilities.argmax(axis=1))
+
+    @cached_property
     def outcomes(self) -> Floats:
-        return np.asarray(self.actual[:, None] == np.arange(self.probabilities.shape[1]), float)
+        return np.asarray(self.actual[:, None] == np.arange(self.n_classes), float)
 
     @cached_property
     def total(self) -> float:
         return float(self.weights.sum()) or np.nan
 
-    def _mean(self, per_row: Floats) -> float:
-        counted = self.weights > 0
-        return float((per_row[counted] * self.weights[counted]).sum()) / self.total
+    def mean(self, per_row: Floats | Bools) -> float:
+        return weighted_mean(per_row, self.weights)
 
-    def _log(self, probabilities: Floats) -> Floats:
+    def floored_log(self, probabilities: Floats) -> Floats:
         with np.errstate(divide="ignore"):
             return np.log(np.maximum(probabilities, self.floor or 0))
 
-    def cll(self) -> float:
-        counted = self.weights > 0
-        return float((self._log(self.of_actual[counted]) * self.weights[counted]).sum())
-
-    def log_loss(self) -> float:
-        return -self.cll() / self.total
-
-    def zeros(self) -> int:
-        return int(((self.of_actual <= 0) & (self.weights > 0)).sum())
-
-    def accuracy(self) -> float:
-        return self._mean(self.probabilities.argmax(axis=1) == self.actual)
-
-    def auc(self) -> float:
-        size = self.probabilities.shape[1]
-        class_weights = np.bincount(self.actual, self.weights, size)
-        present = np.flatnonzero(class_weights > 0)
-        if len(present) < 2:
-            return np.nan
-        per_row = self.weights / np.where(class_weights > 0, class_weights, 1)[self.actual]
-        total = 0.0
-        for label in present:
-            own = self.actual == label
-            scores = self.probabilities[:, label]
-            order = np.argsort(scores[own], kind="stable")
-            ranked, others = scores[own][order], scores[~own]
-            below = np.concatenate([[0], np.cumsum(per_row[own][order])])
-            tied = below[ranked.searchsorted(others)] + below[ranked.searchsorted(others, "right")]
-            total += float((per_row[~own] * (1 - tied / (2 * below[-1]))).sum())
-        return min(total / (len(present) * (len(present) - 1)), 1.0)
-
     @cached_property
-    def _brier(self) -> float:
-        return self._mean(((self.probabilities - self.outcomes) ** 2).sum(axis=1))
+    def confusion(self) -> Floats:
+        """[actual, predicted]: the weight of the classified rows."""
+        rows, size = self.classified, self.n_classes
+        cells = np.bincount(rows.actual * size + rows.predicted, rows.weights, size * size)
+        return np.asarray(cells, float).reshape(size, size)
 
-    def brier(self) -> float:
-        return self._brier
-
-    def rmse(self) -> float:
-        return float(np.sqrt(self._brier / self.probabilities.shape[1]))
-
-    def rmse_true_class(self) -> float:
-        return float(np.sqrt(self._mean((1 - self.of_actual) ** 2)))
+    def over_classes(self, per_class: Floats) -> float:
+        """Weka's weighted average: undefined if it is so for a class that has rows."""
+        return weighted_mean(per_class, self.confusion.sum(axis=1))
 
     @cached_property
     def binned(self) -> tuple[Floats, Floats, Floats]:
         """(classes, bins) each: the weight, its sum of forecasts and its sum of outcomes."""
-        size = self.probabilities.shape[1]
+        size = self.n_classes
         cells = (bin_of(self.probabilities) + np.arange(size) * BINS).ravel()
         weights = np.repeat(self.weights, size)
 
@@ -127,42 +140,25 @@ class Forecasts:
         forecast, outcome = weights * self.probabilities.ravel(), weights * self.outcomes.ravel()
         return summed(weights), summed(forecast), summed(outcome)
 
-    def reliability(self) -> float:
-        weight, forecast, outcome = self.binned
-        used = weight > 0
-        return float(((forecast - outcome)[used] ** 2 / weight[used]).sum()) / self.total
 
-    def resolution(self) -> float:
-        weight, _, outcome = self.binned
-        used = weight > 0
-        expected = weight * outcome.sum(axis=1, keepdims=True) / self.total
-        return float(((outcome - expected)[used] ** 2 / weight[used]).sum()) / self.total
+@dataclass(frozen=True, eq=False)
+class NumericForecasts:
+    """Each array is (rows,). ``baseline`` is the mean of the target in the row's training set."""
 
-    def calibration_error(self) -> float:
-        confidence = self.probabilities.max(axis=1)
-        excess = confidence - (self.probabilities.argmax(axis=1) == self.actual)
-        gaps = np.bincount(bin_of(confidence), excess * self.weights)
-        return float(np.abs(gaps).sum()) / self.total
+    actual: Floats
+    predicted: Floats
+    weights: Floats
+    baseline: Floats
 
-    def cost(self) -> float:
-        if self.costs is None:
-            return np.nan
-        return self._mean(self.costs[self.actual, cheapest(self.probabilities, self.costs)])
+    @property
+    def is_unclassified(self) -> Bools:
+        return np.isnan(self.predicted)
 
-    def kl(self) -> float:
-        if self.truth is None:
-            return np.nan
-        possible = self.truth > 0
-        ratio = np.log(np.where(possible, self.truth, 1))
-        ratio -= self._log(np.where(possible, self.probabilities, 1))
-        return self._mean((self.truth * ratio).sum(axis=1))
+    @property
+    def classified(self) -> "NumericForecasts":
+        kept = ~self.is_unclassified
+        arrays = (self.actual, self.predicted, self.weights, self.baseline)
+        return NumericForecasts(*(array[kept] for array in arrays))
 
-    def truth_error(self) -> float:
-        if self.truth is None:
-            return np.nan
-        return self._mean(((self.probabilities - self.truth) ** 2).sum(axis=1))
-
-
-def cheapest(probabilities: Floats, costs: Floats) -> Ints:
-    decisions: Ints = np.einsum("ra,ap->rp", probabilities, costs).argmin(axis=1)
-    return decisions
+    def mean(self, per_row: Floats) -> float:
+        return weighted_mean(per_row, self.weights)

@@ -3,31 +3,66 @@
 from typing import Any
 
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from wekapet.data import frames, inputs
-from wekapet.metrics import arrays
+from wekapet.data.asking import ask_probabilities, in_declared_order
+from wekapet.errors import ModelError
+from wekapet.metrics.likelihood import cll
+from wekapet.metrics.ranking import m_measure
 
 
 def cll_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-    """CLL, from Weka's own distribution where the estimator has one."""
-    return arrays.cll(y, _distribution(estimator, X, y), sample_weight=sample_weight)
+    """CLL, for scikit-learn's ``scoring=``.
+
+    Parameters
+    ----------
+    estimator : fitted classifier
+        Weka's own distribution is scored where there is one, and ``predict_proba`` otherwise.
+    X : DataFrame or array of shape (rows, columns)
+        The test rows.
+    y : array-like of shape (rows,)
+        Their labels. A class that training never saw has probability zero.
+    sample_weight : array-like of shape (rows,), optional
+        The row weights.
+
+    Returns
+    -------
+    float
+        The score; higher is better.
+    """
+    return cll(y, _distribution(estimator, X, y), sample_weight=sample_weight)
 
 
 def m_measure_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-    """The M-measure, from Weka's own distribution where the estimator has one."""
-    return arrays.m_measure(y, _distribution(estimator, X, y), sample_weight=sample_weight)
+    """The M-measure, for scikit-learn's ``scoring=``.
+
+    Parameters
+    ----------
+    estimator : fitted classifier
+        Weka's own distribution is scored where there is one, and ``predict_proba`` otherwise.
+    X : DataFrame or array of shape (rows, columns)
+        The test rows.
+    y : array-like of shape (rows,)
+        Their labels. A class that training never saw has probability zero.
+    sample_weight : array-like of shape (rows,), optional
+        The row weights.
+
+    Returns
+    -------
+    float
+        The score; higher is better.
+    """
+    return m_measure(y, _distribution(estimator, X, y), sample_weight=sample_weight)
+
+
+# With several metrics, scikit-learn asks each scorer this, as if all were made by make_scorer.
+for _scorer in (cll_scorer, m_measure_scorer):
+    vars(_scorer)["_accept_sample_weight"] = lambda: True
 
 
 def _distribution(estimator: Any, X: Any, y: Any) -> pd.DataFrame:
-    while isinstance(estimator := getattr(estimator, "best_estimator_", estimator), Pipeline):
-        X = estimator[:-1].transform(X) if len(estimator) > 1 else X
-        estimator = estimator[-1]
-    if hasattr(estimator, "predict_distribution"):
-        table = estimator.predict_distribution(X)
-    else:
-        table = pd.DataFrame(estimator.predict_proba(X), columns=estimator.classes_)
-    table = table.rename(columns=frames.value_name)
-    # A class that training never saw has probability zero.
-    _, unseen = frames.positions(inputs.as_series(y), list(table.columns))
-    return table.reindex(columns=[*table.columns, *unseen], fill_value=0.0)
+    answer, names = ask_probabilities(estimator, X)
+    if names is None:
+        raise ModelError(f"{type(estimator).__name__} has no classes_ to name its columns by.")
+    classes = [*names, *frames.positions(inputs.as_series(y), names)[1]]
+    return pd.DataFrame(in_declared_order(answer, names, classes), columns=classes)

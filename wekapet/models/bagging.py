@@ -2,39 +2,63 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.data.dataset import Floats, Ints, Rows
-from wekapet.jvm import runtime
-from wekapet.models.base import Classifier, require
-from wekapet.models.learners import J48, whole
+from wekapet.data.dataset import Dataset, Floats, Ints, Rows
+from wekapet.jvm import sampling
+from wekapet.models.classifier import Classifier
+from wekapet.models.foreign import adapted_classifier
+from wekapet.models.learners import J48
 from wekapet.models.native import NativeClassifier
-from wekapet.models.training import Fitted, Training
+from wekapet.models.training import Training
+from wekapet.parameters import int_at_least, require
+from wekapet.trees.fitted_model import Fitted
+from wekapet.trees.smoother import SmoothedTree
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble:
+class Ensemble(Fitted):
     members: tuple[Fitted, ...]
 
     def distribution(self, rows: Rows) -> Floats:
         total = self.members[0].distribution(rows)
         for member in self.members[1:]:
             total += member.distribution(rows)
-        normalised: Floats = total / total.sum(axis=1, keepdims=True)
+        sums = total.sum(axis=1, keepdims=True)
+        normalised: Floats = total / np.where(sums == 0, 1, sums)
         return normalised
+
+    @property
+    def may_leave_unclassified(self) -> bool:
+        return self.members[0].may_leave_unclassified
+
+    def trees(self) -> tuple[SmoothedTree, ...]:
+        return tuple(tree for member in self.members for tree in member.trees())
 
 
 class Bagging(NativeClassifier):
-    """The mean of ``n_estimators`` copies of any wekapet classifier (J48 if None).
+    """The mean of several copies of a classifier, on the samples that Weka's Bagging draws.
 
-    Each learns from a bootstrap sample that is ``bag_percent`` of the training set's size.
+    It is Weka's own Bagging if the classifier runs wholly in Weka.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        wekapet's, scikit-learn's or your own. The default is ``J48()``.
+    n_estimators : int, default 10
+        The number of copies (``-I``).
+    bag_percent : int, default 100
+        The size of each bootstrap sample, as a percentage of the training set (``-P``).
+    seed : int, default 1
+        The seed of the first sample (``-S``).
     """
 
     def __init__(
         self,
-        estimator: Classifier | None = None,
+        estimator: Any = None,
         *,
         n_estimators: int = 10,
         bag_percent: int = 100,
@@ -45,27 +69,30 @@ class Bagging(NativeClassifier):
         self.bag_percent = bag_percent
         self.seed = seed
 
+    def command_line(self) -> str:
+        """The command line of the part that runs in Weka: the whole, or else each member."""
+        return super().command_line() if self._runs_in_weka() else self._member().command_line()
+
     def model_text(self) -> str:
         check_is_fitted(self)
-        if isinstance(self.model_, Ensemble):
-            return f"Bagging with {len(self.model_.members)} members, each {self._member()!r}"
-        return super().model_text()
+        if self._runs_in_weka():
+            return super().model_text()
+        return f"Bagging with {self.n_estimators} members, each {self._member()!r}"
 
     def _member(self) -> Classifier:
         member = J48() if self.estimator is None else self.estimator
-        require(self, "estimator", isinstance(member, Classifier), "a wekapet classifier")
-        return member
+        require(self, "estimator", hasattr(member, "predict_proba"), "a classifier")
+        return adapted_classifier(member)
 
     def _runs_in_weka(self) -> bool:
         member = self._member()
-        if isinstance(member, Bagging):
-            return member._runs_in_weka()
-        return isinstance(member, NativeClassifier)
+        return isinstance(member, NativeClassifier) and member._runs_in_weka()
 
     def _options(self) -> str:
-        percent = whole(self, "bag_percent", 1)
+        percent = int_at_least(self, "bag_percent", 1)
         require(self, "bag_percent", percent <= 100, "100 or less")
-        return f"-P {percent} -S {whole(self, 'seed', 0)} -I {whole(self, 'n_estimators', 1)}"
+        seed, members = int_at_least(self, "seed", 0), int_at_least(self, "n_estimators", 1)
+        return f"-P {percent} -S {seed} -I {members}"
 
     def _command(self) -> str:
         name, _, options = self._member().command_line().partition(" ")
@@ -78,10 +105,13 @@ class Bagging(NativeClassifier):
         self._options()
         self._member()._check()
 
-    def _learner(self) -> Hashable:
+    def _remarks(self, data: Dataset) -> list[str]:
+        return self._member()._remarks(_unweighted(data))
+
+    def _sharing_key(self) -> Hashable:
         if self._runs_in_weka():
-            return super()._learner()
-        return type(self).__name__, self._options(), self._member()._learner()
+            return super()._sharing_key()
+        return type(self).__name__, self._options(), self._member()._sharing_key()
 
     def _learn(self, training: Training) -> Fitted:
         if self._runs_in_weka():
@@ -90,13 +120,15 @@ class Bagging(NativeClassifier):
         return Ensemble(tuple(self._member()._learn(bag) for bag in bags))
 
     def _bags(self, training: Training) -> list[Training]:
-        data = training.data
-        if data.is_weighted:
-            # Weights decide which rows are drawn, and then each draw counts once.
-            data = replace(data, weights=np.ones(len(data)))
+        data = _unweighted(training.data)
         samples = self._samples(training.data.weights[training.index])
         return [training.on(data, training.index[sample]) for sample in samples]
 
     def _samples(self, weights: Floats) -> list[Ints]:
         seeds = range(self.seed, self.seed + self.n_estimators)
-        return [runtime.call("Folds.bag", weights, seed, self.bag_percent) for seed in seeds]
+        return [sampling.bag(weights, seed, self.bag_percent) for seed in seeds]
+
+
+def _unweighted(data: Dataset) -> Dataset:
+    """Weights decide which rows are drawn, and then each draw counts once."""
+    return replace(data, weights=np.ones(len(data))) if data.is_weighted else data

@@ -1,27 +1,31 @@
 """What all estimators have in common: scikit-learn's conventions around a data set."""
 
 from collections.abc import Hashable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data import frames, inputs
-from wekapet.data.dataset import Dataset, Floats, Rows, Schema
-from wekapet.errors import DataError, ModelError, counted, warn
-from wekapet.metrics.costs import least_cost_class
-from wekapet.metrics.forecasts import check_distributions
-from wekapet.models.training import Fitted, Training
+from wekapet.data.dataset import Dataset, Rows, Schema
+from wekapet.errors import DataError, counted, warn
+from wekapet.models.training import Training
+from wekapet.storable import Storable
+from wekapet.trees.fitted_model import Fitted
 
 
-class Estimator(BaseEstimator):  # type: ignore[misc]
+class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
     schema_: Schema
+    model_: Any
 
     def command_line(self) -> str:
         """The command line of the part that runs in Weka, with every option spelled out."""
+        raise NotImplementedError
+
+    def model_text(self) -> str:
+        """The fitted model as text: Weka's own, where it runs in Weka."""
         raise NotImplementedError
 
     def __sklearn_tags__(self) -> Any:
@@ -31,6 +35,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _text_columns(self) -> list[str]:
         return []
+
+    def _state(self) -> dict[str, Any]:
+        """What a model file holds of it once fitted. The keys are part of the format."""
+        named = hasattr(self, "feature_names_in_")
+        return {"schema": self.schema_, "named": named, "model": self.model_}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._remember(state["schema"], state["named"])
+        self.model_ = state["model"]
 
     def _remember(self, schema: Schema, named: bool) -> None:
         self.schema_ = schema
@@ -59,72 +72,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return Rows(Dataset(schema, table, np.full(size, np.nan), np.ones(size)))
         return Rows(frames.unlabelled(schema, table, by_name=by_name))
 
-    def _labelled(self, X: Any, y: Any, sample_weight: Any, target: inputs.TargetKind) -> Dataset:
-        if y is None:
-            raise DataError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None."
-            )
-        data = inputs.dataset_of(X, y, sample_weight, target=target, text=self._text_columns())
-        if len(data) >= 10 and data.weights.sum() < 2:
-            warn(
-                f"The weights of {len(data):,} rows sum to less than 2. Weka counts a weight as "
-                "that many rows, so it may learn nothing. Scale them to a mean of 1."
-            )
-        return without_unlabelled(data, "y")
 
-
-def without_unlabelled(data: Dataset, source: str) -> Dataset:
-    labelled = data.labelled()
-    if len(labelled) < len(data):
-        warn(f"{source}: left out {counted(len(data) - len(labelled), 'row')} without a class.")
-    return labelled
-
-
-class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
-    """Subclasses say how to learn from training rows; studies call that directly."""
+class Learner(Estimator):
+    """A classifier or a regressor. A subclass says how to learn; studies call that directly."""
 
     model_: Fitted
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from X (rows, columns) and y (rows,). Weights become Weka's instance weights."""
-        self._check()
-        y = None if y is None else inputs.as_series(y)
-        data = self._labelled(X, y, sample_weight, "classes")
-        return self._fit_dataset(data, frames.declared_values(y), inputs.has_names(X))
-
-    def predict_distribution(self, X: Any) -> pd.DataFrame:
-        """Weka's numbers, untouched: a column for each declared class, in the declared order."""
-        index = X.index if isinstance(X, pd.DataFrame) else None
-        return pd.DataFrame(self._distribution(X), index=index, columns=self.declared_classes_)
-
-    def predict_proba(self, X: Any) -> Floats:
-        """(rows, classes_). Renormalised if a declared class had no training rows."""
-        probabilities: Floats = self._distribution(X)[:, self._seen]
-        if len(self._seen) == len(self.declared_classes_):
-            return probabilities
-        probabilities[probabilities.sum(axis=1) == 0] = 1
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
-        return probabilities
-
-    def predict_log_proba(self, X: Any) -> Floats:
-        """The natural log of ``predict_proba``. Nothing is clipped: a zero gives −∞."""
-        with np.errstate(divide="ignore"):
-            logs: Floats = np.log(self.predict_proba(X))
-        return logs
-
-    def predict(self, X: Any) -> Any:
-        """The most probable of ``classes_``. As in Weka, a tie goes to the one declared first."""
-        probabilities = self.predict_proba(X)
-        declared_order = np.argsort(self._seen)
-        return self.classes_[declared_order[probabilities[:, declared_order].argmax(axis=1)]]
-
-    def predict_least_cost(self, X: Any, costs: Any) -> Any:
-        """The class of least expected cost. ``costs`` has actual rows and predicted columns."""
-        return least_cost_class(self.predict_distribution(X), costs)
-
-    def model_text(self) -> str:
-        """Weka's own text of the fitted model."""
-        raise NotImplementedError
 
     def _check(self) -> None:
         """Raise ModelError for a wrong parameter, before any work starts."""
@@ -132,40 +84,48 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _learn(self, training: Training) -> Fitted:
         raise NotImplementedError
 
-    def _learner(self) -> Hashable:
-        """Models with an equal learner share work when they are given the same Training."""
+    def _sharing_key(self) -> Hashable:
+        """Models with an equal key share work when they are given the same Training."""
         return id(self)
+
+    def _definition(self) -> str | None:
+        """What says exactly which model this is, if its parameters are not the best way."""
+        return None
+
+    def _remarks(self, data: Dataset) -> list[str]:
+        """What its user should be told, once, about how it treats this data."""
+        return []
 
     @property
     def _sums_to_one(self) -> bool:
         return True
 
-    def _fit_dataset(self, data: Dataset, declared: pd.Index, named: bool = True) -> Self:
-        if len(data.schema.classes) < 2:
+    def _training_data(
+        self, X: Any, y: Any, sample_weight: Any, target: inputs.TargetKind
+    ) -> Dataset:
+        if y is None:
             raise DataError(
-                f"There is only one class, {data.schema.classes[0]!r}, and Weka needs two. "
-                "Check the class column, or declare the others in a categorical."
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
+        data = inputs.dataset_of(X, y, sample_weight, target=target, text=self._text_columns())
+        warn_of_rows(data, "y")
+        return data
+
+    def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:
+        """``y`` has the labels in their owner's type. Without it they are the classes' names."""
+        for remark in self._remarks(data):
+            warn(remark)
         self.model_ = self._learn(Training(data))
         self._remember(data.schema, named)
-        self._remember_classes(declared, np.unique(data.labels).astype(np.intp))
-        return self
-
-    def _remember_classes(self, declared: pd.Index, present: Any) -> None:
-        self.declared_classes_ = declared
-        seen = frames.in_order(declared[present])
-        self._seen = declared.get_indexer(seen)
-        self.classes_ = seen.to_numpy()
-
-    def _distribution(self, X: Any) -> Floats:
-        rows = self._rows(X)
-        probabilities = self.model_.distribution(rows)
-        if self._sums_to_one:
-            check_distributions(probabilities, type(self).__name__)
-        return probabilities
 
 
-def require(estimator: object, name: str, holds: bool, rule: str) -> None:
-    if not holds:
-        value = getattr(estimator, name)
-        raise ModelError(f"{type(estimator).__name__}: {name} must be {rule}; got {value!r}.")
+def warn_of_rows(data: Dataset, source: str) -> None:
+    """Every table that is learnt from passes through here."""
+    known = data.has_class
+    if not known.all():
+        warn(f"{source}: left out {counted(int((~known).sum()), 'row')} without a class.")
+    if known.sum() >= 10 and data.weights[known].sum() < 2:
+        warn(
+            f"The weights of {known.sum():,} rows sum to less than 2. Weka counts a weight as "
+            "that many rows, so it may learn nothing. Scale them to a mean of 1."
+        )

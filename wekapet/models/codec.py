@@ -1,7 +1,4 @@
-"""Estimators as JSON and binary parts. Only the types named here can be written or read.
-
-The names and fields are the file format: change one, and old files need a migration.
-"""
+"""Estimators as JSON and binary parts. Only storable and registered types are written or read."""
 
 import dataclasses
 import io
@@ -13,39 +10,18 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from wekapet.data.dataset import Column, Schema
+from wekapet.discovery import import_modules_of
 from wekapet.errors import ModelFileError
-from wekapet.jvm.fitted import JavaFilter, JavaModel, JavaObject
-from wekapet.models.bagging import Bagging, Ensemble
-from wekapet.models.base import Classifier, Estimator
-from wekapet.models.filters import WekaFilter
-from wekapet.models.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
-from wekapet.models.native import WekaClassifier, WekaRegressor
-from wekapet.models.pet_auto import PETAuto
-from wekapet.models.preprocessing import AfterRecipe, Preprocessed, Recipe
-from wekapet.models.probability_tree import ProbabilityTree
-from wekapet.trees.gradient_smoothing import GradientSmoothing
-from wekapet.trees.leaves import Curtailment, Frequency, Laplace, MEstimate
-from wekapet.trees.ling_yan import LingYan
-from wekapet.trees.m_branch import MBranch
-from wekapet.trees.shrinkage import HierarchicalShrinkage
-from wekapet.trees.smoother import SmoothedTree
-from wekapet.trees.soft_routing import SoftRouting
-from wekapet.trees.tree import Tree
+from wekapet.jvm.fitted import JavaObject
+from wekapet.models.base import Estimator
+from wekapet.storable import OWN_TYPES, USERS_TYPES, storable
+
+# As a parameter of ProbabilityTree. The tree that it grew is stored as arrays.
+storable(DecisionTreeClassifier)
 
 
-def _by_name(*types: type) -> dict[str, Any]:
-    return {one.__name__: one for one in types}
-
-
-_WITH_PARAMETERS = _by_name(
-    *(J48, SMO, TAN, IBk, NaiveBayes, NBTree, Bagging, ProbabilityTree, PETAuto, Preprocessed),
-    *(WekaClassifier, WekaRegressor, WekaFilter, DecisionTreeClassifier),
-    *(Frequency, Laplace, MEstimate, Curtailment, MBranch, LingYan, SoftRouting),
-    *(HierarchicalShrinkage, GradientSmoothing),
-)
-_WITH_FIELDS = _by_name(Column, Schema, Tree, SmoothedTree, Ensemble, Recipe, AfterRecipe)
-_IN_JAVA = _by_name(JavaModel, JavaFilter)
+class UnregisteredClassError(ModelFileError):
+    """The message is the name of a user's class that the file needs."""
 
 
 class Encoder:
@@ -61,29 +37,55 @@ class Encoder:
             return value
         if kind in (list, tuple):
             return {"type": name, "items": [self.encode(item) for item in value]}
+        if kind is dict:
+            return {"type": name, "items": [self.encode(item) for item in value.items()]}
         if isinstance(value, pd.Index):
             is_time = value.dtype.kind in "Mm"
             labels = value.astype(str) if is_time else value
             return {"type": "labels", "dtype": str(value.dtype), "items": self.encode(list(labels))}
-        if isinstance(value, np.ndarray) and value.dtype.kind in "fiub":
+        if isinstance(value, np.ndarray) and value.dtype.kind in "fiubU":
             stream = io.BytesIO()
             np.save(stream, value, allow_pickle=False)
             return {"type": "array", "part": self._part("npy", stream.getvalue())}
+        if isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1:
+            return {"type": "objects", "items": [self.encode(item) for item in value]}
         if isinstance(value, JavaObject):
             part = self._part("ser", value.to_bytes())
             return {"type": name, "kinds": sorted(value.kinds), "part": part}
-        if _WITH_FIELDS.get(name) is kind:
-            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-            return {"type": name, "fields": self._each(fields)}
         if kind is Pipeline:
             return {"type": name, "steps": self.encode(value.steps)}
-        if _WITH_PARAMETERS.get(name) is kind:
-            parameters = self._each(value.get_params(deep=False))
-            return {"type": name, "parameters": parameters, "fitted": self._each(_state(value))}
-        raise ModelFileError(
-            f"A model file cannot hold a {name} without pickle. Use wekapet's own estimators and "
-            "plain labels, or store this model with pickle or joblib."
-        )
+        if USERS_TYPES.get(name) is kind:
+            return self._registered(value)
+        if OWN_TYPES.get(name) is not kind:
+            raise ModelFileError(
+                f"A model file cannot hold a {name} without pickle. If the class is your own, mark "
+                "it with @wekapet.register; otherwise store this model with pickle or joblib."
+            )
+        if dataclasses.is_dataclass(value):
+            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+            return {"type": name, "fields": self._each(fields)}
+        parameters = self._each(value.get_params(deep=False))
+        return {"type": name, "parameters": parameters, "fitted": self._each(_state(value))}
+
+    def _registered(self, value: Any) -> dict[str, Any]:
+        state, attributes = _state(value), dict(vars(value))
+        if state:
+            # What wekapet's part of a subclass derives from its state is derived again on loading.
+            derived = object.__new__(type(value))
+            derived._restore(state)
+            attributes = {key: item for key, item in attributes.items() if key not in vars(derived)}
+        for key, item in attributes.items():
+            if isinstance(item, DecisionTreeClassifier) and hasattr(item, "tree_"):
+                raise ModelFileError(
+                    f"{type(value).__name__}.{key} is a fitted scikit-learn tree, which a model "
+                    "file cannot hold. Store this model with pickle or joblib."
+                )
+        return {
+            "type": "registered",
+            "name": type(value).__name__,
+            "attributes": self._each(attributes),
+            "fitted": self._each(state),
+        }
 
     def _each(self, values: dict[str, Any]) -> dict[str, Any]:
         return {key: self.encode(value) for key, value in values.items()}
@@ -94,59 +96,64 @@ class Encoder:
         return name
 
 
-def _state(estimator: Any) -> dict[str, Any]:
-    if not isinstance(estimator, Estimator) or not hasattr(estimator, "schema_"):
-        return {}
-    state = {
-        "schema": estimator.schema_,
-        "named": hasattr(estimator, "feature_names_in_"),
-        "model": estimator.model_,
-    }
-    if isinstance(estimator, Classifier):
-        state |= {"classes": estimator.declared_classes_, "seen": estimator._seen}
-    if isinstance(estimator, WekaFilter):
-        state["output"] = estimator.output_schema_
-    return state
+def _state(value: Any) -> dict[str, Any]:
+    return value._state() if isinstance(value, Estimator) and hasattr(value, "schema_") else {}
 
 
 class Decoder:
     def __init__(self, read_part: Callable[[str], bytes], trusted: Sequence[str]) -> None:
         self._read_part, self._trusted = read_part, trusted
+        import_modules_of("wekapet.trees")
+        import_modules_of("wekapet.models")
 
     def decode(self, stored: Any) -> Any:
         if not isinstance(stored, dict):
             return stored
         name = stored["type"]
-        if name in ("list", "tuple"):
-            items = [self.decode(item) for item in stored["items"]]
-            return items if name == "list" else tuple(items)
+        if name in _CONTAINERS:
+            return _CONTAINERS[name]([self.decode(item) for item in stored["items"]])
         if name == "labels":
             return pd.Index(
                 self.decode(stored["items"]), dtype=stored["dtype"], tupleize_cols=False
             )
         if name == "array":
             return np.load(io.BytesIO(self._read_part(stored["part"])), allow_pickle=False)
-        if name in _IN_JAVA:
-            content = self._read_part(stored["part"])
-            return _IN_JAVA[name].from_bytes(content, frozenset(stored["kinds"]), self._trusted)
-        if name in _WITH_FIELDS:
-            return _WITH_FIELDS[name](**self._each(stored["fields"]))
         if name == "Pipeline":
             return Pipeline(self.decode(stored["steps"]))
+        if name == "registered":
+            return self._with_state(self._registered(stored), stored)
+        kind: Any = OWN_TYPES[name]
+        if issubclass(kind, JavaObject):
+            content = self._read_part(stored["part"])
+            return kind.from_bytes(content, frozenset(stored["kinds"]), self._trusted)
+        if "fields" in stored:
+            return kind(**self._each(stored["fields"]))
         parameters = self._each(stored["parameters"])
-        if name == "DecisionTreeClassifier":
+        if kind is DecisionTreeClassifier:
             # The tree is stored as arrays, so a parameter that scikit-learn has dropped is no loss.
             known = DecisionTreeClassifier().get_params()
             parameters = {key: value for key, value in parameters.items() if key in known}
-        estimator = _WITH_PARAMETERS[name](**parameters)
+        return self._with_state(kind(**parameters), stored)
+
+    def _registered(self, stored: dict[str, Any]) -> Any:
+        if stored["name"] not in USERS_TYPES:
+            raise UnregisteredClassError(str(stored["name"]))
+        value: Any = object.__new__(USERS_TYPES[stored["name"]])
+        vars(value).update(self._each(stored["attributes"]))
+        return value
+
+    def _with_state(self, value: Any, stored: dict[str, Any]) -> Any:
         if state := self._each(stored["fitted"]):
-            estimator._remember(state["schema"], state["named"])
-            estimator.model_ = state["model"]
-            if "classes" in state:
-                estimator._remember_classes(state["classes"], state["seen"])
-            if "output" in state:
-                estimator.output_schema_ = state["output"]
-        return estimator
+            value._restore(state)
+        return value
 
     def _each(self, stored: dict[str, Any]) -> dict[str, Any]:
         return {key: self.decode(value) for key, value in stored.items()}
+
+
+_CONTAINERS: dict[str, Callable[[list[Any]], Any]] = {
+    "list": list,
+    "tuple": tuple,
+    "dict": dict,
+    "objects": lambda items: np.fromiter(items, dtype=object, count=len(items)),
+}

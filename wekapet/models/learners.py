@@ -1,50 +1,57 @@
 """The study's learners, with keyword parameters in place of option strings."""
 
-import math
-import numbers
 from typing import Any
 
 import numpy as np
 
-from wekapet.models.base import require
+from wekapet.jvm.schemes import J48_CLASS
 from wekapet.models.native import NativeClassifier
-from wekapet.models.training import J48_CLASS
+from wekapet.parameters import int_at_least, positive_float, require
 
 
-def whole(estimator: object, name: str, least: int) -> int:
-    value: Any = getattr(estimator, name)
-    holds = isinstance(value, numbers.Integral) and least <= int(value) < 2**31
-    require(estimator, name, holds, f"a whole number, {least} or more")
-    return int(value)
-
-
-def positive(estimator: object, name: str, below: float = math.inf) -> float:
-    value: Any = getattr(estimator, name)
-    rule = "above 0" if below == math.inf else f"above 0 and below {below}"
-    require(estimator, name, isinstance(value, numbers.Real) and 0 < float(value) < below, rule)
-    return float(value)
-
-
-def flag(estimator: object, name: str, if_true: str, if_false: str = "") -> str:
+def _option_if(estimator: object, name: str, if_true: str, if_false: str = "") -> str:
     value = getattr(estimator, name)
     require(estimator, name, isinstance(value, bool | np.bool_), "True or False")
     return if_true if value else if_false
 
 
-def choice(estimator: object, name: str, options: dict[Any, str]) -> str:
+def _option_for(estimator: object, name: str, options: dict[Any, str]) -> str:
     value = getattr(estimator, name)
     require(estimator, name, value in list(options), f"one of {', '.join(map(repr, options))}")
     return options[value]
 
 
-def command(*words: str) -> str:
+def _joined(*words: str) -> str:
     return " ".join(word for word in words if word)
 
 
 class J48(NativeClassifier):
     """C4.5. C4.4 is ``J48(unpruned=True, collapse=False, laplace=True)``.
 
-    ``confidence`` and ``subtree_raising`` have no effect on an unpruned tree.
+    Parameters
+    ----------
+    unpruned : bool, default False
+        Keep the whole tree (``-U``).
+    collapse : bool, default True
+        Remove splits that do not lower the training error. False is ``-O``.
+    laplace : bool, default False
+        Add one to each class's count at a leaf (``-A``).
+    confidence : float, default 0.25
+        Lower values prune more (``-C``). No effect on an unpruned tree.
+    min_leaf : int, default 2
+        The least weight in at least two branches of a split (``-M``).
+    binary_splits : bool, default False
+        Split a nominal column into one value and the rest (``-B``).
+    subtree_raising : bool, default True
+        Let pruning replace a node by its largest branch. False is ``-S``.
+    mdl_correction : bool, default True
+        Charge a numeric split for naming its threshold. False is ``-J``.
+
+    Examples
+    --------
+    >>> model = J48(laplace=True).fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
+    >>> model.predict_proba([[1]]).tolist()
+    [[0.25, 0.75]]
     """
 
     def __init__(
@@ -69,15 +76,16 @@ class J48(NativeClassifier):
         self.mdl_correction = mdl_correction
 
     def _command(self) -> str:
-        pruning = f"-C {positive(self, 'confidence', 1)} {flag(self, 'subtree_raising', '', '-S')}"
-        return command(
+        raising = _option_if(self, "subtree_raising", "", "-S")
+        pruning = f"-C {positive_float(self, 'confidence', 1)} {raising}"
+        return _joined(
             J48_CLASS,
-            flag(self, "unpruned", "-U", pruning),
-            flag(self, "collapse", "", "-O"),
-            flag(self, "laplace", "-A"),
-            flag(self, "binary_splits", "-B"),
-            flag(self, "mdl_correction", "", "-J"),
-            f"-M {whole(self, 'min_leaf', 1)}",
+            _option_if(self, "unpruned", "-U", pruning),
+            _option_if(self, "collapse", "", "-O"),
+            _option_if(self, "laplace", "-A"),
+            _option_if(self, "binary_splits", "-B"),
+            _option_if(self, "mdl_correction", "", "-J"),
+            f"-M {int_at_least(self, 'min_leaf', 1)}",
         )
 
 
@@ -89,22 +97,38 @@ class NBTree(NativeClassifier):
 
 
 class NaiveBayes(NativeClassifier):
-    """Naive Bayes. Numeric columns are normal, unless one of the parameters says otherwise."""
+    """Naive Bayes. Numeric columns are normal, unless one of the parameters says otherwise.
+
+    Parameters
+    ----------
+    kernel_density : bool, default False
+        Use a kernel density for each numeric column (``-K``).
+    discretize : bool, default False
+        Cut numeric columns into bins by the class (``-D``).
+    """
 
     def __init__(self, *, kernel_density: bool = False, discretize: bool = False) -> None:
         self.kernel_density = kernel_density
         self.discretize = discretize
 
     def _command(self) -> str:
-        return command(
+        return _joined(
             "weka.classifiers.bayes.NaiveBayes",
-            flag(self, "kernel_density", "-K"),
-            flag(self, "discretize", "-D"),
+            _option_if(self, "kernel_density", "-K"),
+            _option_if(self, "discretize", "-D"),
         )
 
 
 class TAN(NativeClassifier):
-    """Tree-augmented naive Bayes. ``alpha`` is the prior count in each cell of its tables."""
+    """Tree-augmented naive Bayes: Weka's BayesNet with the TAN search.
+
+    Parameters
+    ----------
+    alpha : float, default 0.5
+        The prior count in each cell of its tables.
+    criterion : {"BAYES", "BDeu", "MDL", "ENTROPY", "AIC"}, default "BAYES"
+        The score by which edges are chosen.
+    """
 
     def __init__(self, *, alpha: float = 0.5, criterion: str = "BAYES") -> None:
         self.alpha = alpha
@@ -113,18 +137,24 @@ class TAN(NativeClassifier):
     def _command(self) -> str:
         net = "weka.classifiers.bayes.net"
         scores = {name: name for name in ("BAYES", "BDeu", "MDL", "ENTROPY", "AIC")}
-        return command(
+        return _joined(
             "weka.classifiers.bayes.BayesNet -D",
-            f"-Q {net}.search.local.TAN -- -S {choice(self, 'criterion', scores)}",
-            f"-E {net}.estimate.SimpleEstimator -- -A {positive(self, 'alpha')}",
+            f"-Q {net}.search.local.TAN -- -S {_option_for(self, 'criterion', scores)}",
+            f"-E {net}.estimate.SimpleEstimator -- -A {positive_float(self, 'alpha')}",
         )
 
 
 class IBk(NativeClassifier):
     """The ``k`` nearest neighbours, and all that tie with the farthest of them.
 
-    ``weighting`` is None, "inverse" or "similarity". ``laplace`` adds 1 to each class's votes
-    (the paper's Equation 7) where Weka adds 1/N.
+    Parameters
+    ----------
+    k : int, default 1
+        The number of neighbours (``-K``).
+    weighting : {None, "inverse", "similarity"}, default None
+        Weight a vote by 1 / distance (``-I``) or by 1 − distance (``-F``).
+    laplace : bool, default False
+        Add 1 to each class's votes (Liang, Zhang and Yan's Equation 7) where Weka adds 1/N.
     """
 
     def __init__(self, k: int = 1, *, weighting: str | None = None, laplace: bool = False) -> None:
@@ -133,18 +163,34 @@ class IBk(NativeClassifier):
         self.laplace = laplace
 
     def _command(self) -> str:
-        return command(
-            flag(self, "laplace", "wekapet.LaplaceIBk", "weka.classifiers.lazy.IBk"),
-            f"-K {whole(self, 'k', 1)}",
-            choice(self, "weighting", {None: "", "inverse": "-I", "similarity": "-F"}),
+        return _joined(
+            _option_if(self, "laplace", "wekapet.LaplaceIBk", "weka.classifiers.lazy.IBk"),
+            f"-K {int_at_least(self, 'k', 1)}",
+            _option_for(self, "weighting", {None: "", "inverse": "-I", "similarity": "-F"}),
         )
 
 
 class SMO(NativeClassifier):
-    """A support vector machine. ``logistic`` fits the models that make its outputs probabilities.
+    """A support vector machine.
 
-    ``kernel`` is "poly", of degree ``exponent``, or "rbf", of width ``gamma``. ``scaling`` is
-    "normalize", "standardize" or None.
+    Parameters
+    ----------
+    c : float, default 1.0
+        The cost of a margin error (``-C``).
+    kernel : {"poly", "rbf"}, default "poly"
+        The kernel.
+    exponent : float, default 1.0
+        The degree of the polynomial kernel; 1 is linear.
+    gamma : float, default 0.01
+        The γ of the RBF kernel.
+    logistic : bool, default True
+        Fit the logistic models that make its outputs probabilities (``-M``).
+    scaling : {"normalize", "standardize", None}, default "normalize"
+        How numeric columns are scaled (``-N``).
+    tolerance : float, default 0.001
+        When the solver stops (``-L``).
+    seed : int, default 1
+        Weka's ``-W``.
     """
 
     def __init__(
@@ -170,14 +216,14 @@ class SMO(NativeClassifier):
 
     def _command(self) -> str:
         kernels = {
-            "poly": f"PolyKernel -E {positive(self, 'exponent')}",
-            "rbf": f"RBFKernel -G {positive(self, 'gamma')}",
+            "poly": f"PolyKernel -E {positive_float(self, 'exponent')}",
+            "rbf": f"RBFKernel -G {positive_float(self, 'gamma')}",
         }
-        return command(
+        return _joined(
             "weka.classifiers.functions.SMO",
-            flag(self, "logistic", "-M"),
-            f"-C {positive(self, 'c')} -L {positive(self, 'tolerance')}",
-            f"-N {choice(self, 'scaling', {'normalize': '0', 'standardize': '1', None: '2'})}",
-            f"-W {whole(self, 'seed', 0)}",
-            f'-K "weka.classifiers.functions.supportVector.{choice(self, "kernel", kernels)}"',
+            _option_if(self, "logistic", "-M"),
+            f"-C {positive_float(self, 'c')} -L {positive_float(self, 'tolerance')}",
+            f"-N {_option_for(self, 'scaling', {'normalize': '0', 'standardize': '1', None: '2'})}",
+            f"-W {int_at_least(self, 'seed', 0)}",
+            f'-K "weka.classifiers.functions.supportVector.{_option_for(self, "kernel", kernels)}"',
         )

@@ -1,20 +1,13 @@
 """The table of named models."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
-from wekapet.errors import ModelError, suggestion
-from wekapet.jvm import schemes
 from wekapet.models.bagging import Bagging
-from wekapet.models.base import Classifier
-from wekapet.models.foreign import Foreign
+from wekapet.models.classifier import Classifier
 from wekapet.models.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
-from wekapet.models.native import WekaClassifier
 from wekapet.models.pet_auto import PETAuto
 from wekapet.models.probability_tree import ProbabilityTree
 from wekapet.trees.gradient_smoothing import GradientSmoothing
@@ -66,45 +59,3 @@ NAMED = {
         lambda: ProbabilityTree(DecisionTreeClassifier(random_state=0), Frequency()),
     ),
 }
-
-_BY_FOLDED = {name.casefold(): name for name in NAMED}
-_KNN = re.compile(r"knn-0*(\d{1,9})(-l)?", re.IGNORECASE)
-
-
-def canonical_name(model: str) -> str:
-    """A named model in its usual letter case; a command line as it is."""
-    model = model.strip()
-    if knn := _KNN.fullmatch(model):
-        return f"KNN-{knn[1]}{'-L' if knn[2] else ''}"
-    return _BY_FOLDED.get(model.casefold(), model)
-
-
-def make_model(model: str) -> Classifier:
-    """An unfitted estimator for a model's name, in any letter case, or a Weka command line."""
-    if not isinstance(model, str):
-        raise ModelError(f"A model's name must be a string; got {model!r}.")
-    name = canonical_name(model)
-    if name in NAMED:
-        return NAMED[name].make()
-    if knn := _KNN.fullmatch(name):
-        return IBk(int(knn[1]), laplace=bool(knn[2]))
-    classname, *options = name.split(maxsplit=1) or [""]
-    is_qualified = re.fullmatch(r"([a-z_]\w*\.)+[A-Za-z_]\w*", classname) is not None
-    if is_qualified or (classname.lstrip(".").isidentifier() and schemes.is_known(classname)):
-        estimator = WekaClassifier(classname, "".join(options))
-        estimator._check()
-        return estimator
-    raise ModelError(
-        f"There is no model {name!r}.{suggestion(name, NAMED)} Run 'wekapet models' for the names, "
-        "or give a Weka command line such as 'weka.classifiers.trees.J48 -C 0.1'."
-    )
-
-
-def as_classifier(model: Any) -> Classifier:
-    """A checked, unfitted classifier from a name, a wekapet estimator or a scikit-learn one."""
-    if isinstance(model, str):
-        classifier = make_model(model)
-    else:
-        classifier = clone(model) if isinstance(model, Classifier) else Foreign(model)
-    classifier._check()
-    return classifier

@@ -1,26 +1,26 @@
 """Estimators that run wholly in Weka."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, Self
 
-from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.data import inputs
-from wekapet.data.dataset import Floats
-from wekapet.errors import DataError, ModelError
+from wekapet.errors import ModelError
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaModel
-from wekapet.jvm.schemes import Scheme
-from wekapet.models.base import Classifier, Estimator, require
-from wekapet.models.training import J48_CLASS, Fitted, Training, without_laplace
+from wekapet.jvm.schemes import J48_CLASS, Scheme
+from wekapet.models.base import Estimator, Learner
+from wekapet.models.classifier import Classifier
+from wekapet.models.regressor import Regressor
+from wekapet.models.text_columns import OnText, as_text
+from wekapet.models.training import Training
+from wekapet.parameters import require
+from wekapet.trees.fitted_model import Fitted
 
 
 class InWeka(Estimator):
     """An estimator that a Weka command line describes."""
 
-    model_: Any
     _package = "weka.classifiers."
 
     def command_line(self) -> str:
@@ -31,7 +31,15 @@ class InWeka(Estimator):
         return self._java_model().text()
 
     def export_weka(self, path: StrPath, *, overwrite: bool = False) -> None:
-        """Write a .model file for Weka's Explorer or command line (``-l``)."""
+        """Write a .model file for Weka's Explorer or command line (``-l``).
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write.
+        overwrite : bool, default False
+            Replace a file that is there.
+        """
         write_atomically(path, self._java_model().to_bytes(), overwrite=overwrite)
 
     def _command(self) -> str:
@@ -50,24 +58,37 @@ class InWeka(Estimator):
 
     def _require_trait(self, trait: str, otherwise: str) -> None:
         if trait not in self._scheme().traits:
-            raise ModelError(f"{self.command_line().split()[0]} {otherwise}.")
+            raise ModelError(f"{self._scheme().class_name} {otherwise}.")
 
 
-class NativeClassifier(InWeka, Classifier):
-    def _check(self) -> None:
-        self._require_trait("classifier", "is not a classifier. For a filter, use WekaFilter")
-        traits = self._scheme().traits
-        if not traits & {"nominal_class", "binary_class"}:
-            raise ModelError(
-                f"{self.command_line().split()[0]} cannot predict classes. Choose a classifier, "
-                "or use WekaRegressor in Python."
-            )
+class NativeLearner(InWeka, Learner):
+    def _runs_in_weka(self) -> bool:
+        return True
 
     def _learn(self, training: Training) -> Fitted:
-        return training.native(self._scheme())
+        names = tuple(self._text_columns())
+        if (data := as_text(training.data, names)) is training.data:
+            return training.native(self._scheme())
+        return OnText(names, training.on(data, training.index).native(self._scheme()))
 
-    def _learner(self) -> Hashable:
-        return without_laplace(self._scheme()).command
+    def _sharing_key(self) -> Hashable:
+        return self._scheme().without_laplace().command
+
+    def _definition(self) -> str | None:
+        if not self._runs_in_weka():
+            return None
+        text = self._text_columns()
+        return self.command_line() + (f" with the text columns {text}" if text else "")
+
+
+class NativeClassifier(NativeLearner, Classifier):
+    def _check(self) -> None:
+        self._require_trait("classifier", "is not a classifier. For a filter, use WekaFilter")
+        if not self._scheme().traits & {"nominal_class", "binary_class"}:
+            raise ModelError(
+                f"{self._scheme().class_name} cannot predict classes. Choose a classifier, "
+                "or use WekaRegressor in Python."
+            )
 
 
 class AnyScheme(InWeka):
@@ -96,7 +117,19 @@ class AnyScheme(InWeka):
 class WekaClassifier(AnyScheme, NativeClassifier):
     """Any Weka classifier, by class name and options.
 
-    Columns of strings are nominal, except ``text_columns``, which become Weka's string attributes.
+    Parameters
+    ----------
+    classname : str, default "weka.classifiers.trees.J48"
+        The Weka class. Its package may be left off.
+    options : str or list of str, default ""
+        As on Weka's command line.
+    text_columns : list of str, optional
+        Columns of free text, which become Weka's string attributes. Other strings are nominal.
+
+    Examples
+    --------
+    >>> WekaClassifier("JRip", "-N 4").command_line()
+    'weka.classifiers.rules.JRip -F 3 -N 4.0 -O 2 -S 1'
     """
 
     def __init__(
@@ -108,8 +141,18 @@ class WekaClassifier(AnyScheme, NativeClassifier):
         super().__init__(classname, options, text_columns)
 
 
-class WekaRegressor(RegressorMixin, AnyScheme):  # type: ignore[misc]
-    """Any Weka scheme that predicts a number, such as REPTree or M5P."""
+class WekaRegressor(AnyScheme, NativeLearner, Regressor):
+    """Any Weka scheme that predicts a number, such as REPTree or M5P.
+
+    Parameters
+    ----------
+    classname : str, default "weka.classifiers.trees.REPTree"
+        The Weka class. Its package may be left off.
+    options : str or list of str, default ""
+        As on Weka's command line.
+    text_columns : list of str, optional
+        Columns of free text, which become Weka's string attributes. Other strings are nominal.
+    """
 
     def __init__(
         self,
@@ -119,18 +162,6 @@ class WekaRegressor(RegressorMixin, AnyScheme):  # type: ignore[misc]
     ) -> None:
         super().__init__(classname, options, text_columns)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from X (rows, columns) and y (rows,)."""
+    def _check(self) -> None:
         self._require_trait("classifier", "does not predict. For a filter, use WekaFilter")
         self._require_trait("numeric_class", "cannot predict numbers. Use WekaClassifier")
-        data = self._labelled(X, y, sample_weight, "numbers")
-        if len(data) < 2:
-            raise DataError("There is 1 sample only, and a regressor needs more to learn from.")
-        self.model_ = Training(data).native(self._scheme())
-        self._remember(data.schema, inputs.has_names(X))
-        return self
-
-    def predict(self, X: Any) -> Floats:
-        """(rows,)."""
-        rows = self._rows(X)
-        return self._java_model().distribution(rows)[:, 0]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.data.dataset import Floats, Ints, Schema
+from wekapet.data.dataset import Dataset, Floats, Ints, Schema
 from wekapet.trees.tree import LEAF, ONE_VALUE, THRESHOLD, Tree
 
 
@@ -18,10 +18,10 @@ def one_hot_layout(schema: Schema) -> tuple[Ints, Floats]:
     return np.array([at for at, _ in pairs]), np.array([value for _, value in pairs], dtype=float)
 
 
-def one_hot(schema: Schema, values: Floats) -> Floats:
+def one_hot(table: Dataset) -> Floats:
     """A missing nominal value is all zeros; a missing number stays NaN."""
-    source, marked = one_hot_layout(schema)
-    wide = values[:, source]
+    source, marked = one_hot_layout(table.schema)
+    wide = table.values[:, source]
     return np.where(np.isnan(marked), wide, wide == marked)
 
 
@@ -44,8 +44,8 @@ def tree_of(fitted: Any, schema: Schema) -> Tree:
             share += [float(missing_goes_first[node]), float(not missing_goes_first[node])]
     counts = np.zeros((grown.node_count, len(schema.classes)))
     counts[:, fitted.classes_] = grown.value[:, 0] * grown.weighted_n_node_samples[:, None]
-    whole = np.round(counts)
-    counts = np.where(np.abs(counts - whole) < 1e-9 * whole, whole, counts)
+    rounded = np.round(counts)
+    counts = np.where(np.abs(counts - rounded) < 1e-9 * rounded, rounded, counts)
     value = np.where(is_marker, marked[feature], _in_double_precision(grown.threshold))
     return Tree(
         parent=np.array(parent),

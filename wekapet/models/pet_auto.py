@@ -6,11 +6,13 @@ from collections.abc import Hashable
 import numpy as np
 
 from wekapet.data.dataset import Column, Dataset, Floats
-from wekapet.jvm import instances, runtime
+from wekapet.jvm.fitted import Speed
+from wekapet.jvm.j48 import choose_soft_routing
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.learners import J48
 from wekapet.models.probability_tree import TreeClassifier, grow
-from wekapet.models.training import Fitted, Training
+from wekapet.models.training import Training
+from wekapet.trees.fitted_model import Fitted
 from wekapet.trees.smoother import SmoothedTree
 from wekapet.trees.soft_routing import LEAST_WEIGHT, SoftRouting
 
@@ -31,22 +33,17 @@ class PETAuto(TreeClassifier):
     def _scheme() -> Scheme:
         return J48(unpruned=True, collapse=False)._scheme()
 
-    def _learner(self) -> Hashable:
+    def _sharing_key(self) -> Hashable:
         return self.command_line()
 
     def _learn(self, training: Training) -> Fitted:
-        scheme, scales = self._scheme(), column_scales(training.table)
-        offsets = column_offsets(training.table)
-        m, leak, spread, blur, power = runtime.call(
-            "SmoothingSearch.choose",
-            scheme.command,
-            instances.upload(training.data, scheme.kinds),
-            training.index,
-            np.append(scales, offsets),
-            np.array([LEAST_WEIGHT]),
-            # The search keeps none of its trees, so they need not be portable.
-            "stock" if training.speed == "stock" else "fastest",
-        ).tolist()
+        scheme, training = self._scheme(), training.labelled()
+        scales, offsets = column_scales(training.table), column_offsets(training.table)
+        # The search keeps none of its trees, so they need not be portable.
+        speed: Speed = "stock" if training.speed == "stock" else "fastest"
+        m, leak, spread, blur, power = choose_soft_routing(
+            scheme, training, scales, offsets, LEAST_WEIGHT, speed
+        )
         smoother = SoftRouting(
             m, leak, spread, blur, power, tuple(scales.tolist()), tuple(offsets.tolist())
         )

@@ -1,24 +1,33 @@
 """The paper's preprocessing: fill in missing values, make ten bins, drop identifiers."""
 
+import copy
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import Any
 
-from sklearn.base import clone
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.data.identifiers import identifier_columns
-from wekapet.errors import DataError, WekaError, listing
+from wekapet.errors import DataError, listing
 from wekapet.jvm import schemes
+from wekapet.jvm.failures import DuplicateBinsError
 from wekapet.jvm.fitted import JavaFilter
 from wekapet.jvm.schemes import Scheme
-from wekapet.models.base import Classifier, require
-from wekapet.models.training import Fitted, Training
+from wekapet.models.classifier import Classifier
+from wekapet.models.foreign import adapted_classifier
+from wekapet.models.training import Training
+from wekapet.parameters import require
+from wekapet.storable import storable
+from wekapet.trees.fitted_model import Fitted
+from wekapet.trees.smoother import SmoothedTree
 
 _FILL = "weka.filters.unsupervised.attribute.ReplaceMissingValues"
 _BIN = "weka.filters.unsupervised.attribute.Discretize"
 
 
+@storable
 @dataclass(frozen=True, eq=False)
 class Recipe:
     """The preprocessing as fitted on some rows."""
@@ -36,12 +45,12 @@ class Recipe:
         fill, filled = JavaFilter.fit(_scheme(_FILL), Rows(table.select(kept)))
         try:
             cut, binned = JavaFilter.fit(_scheme(_BIN), Rows(filled))
-        except WekaError as error:
-            if "duplicate bin range" not in str(error):
-                raise
+        except DuplicateBinsError:
             # Weka names bins to six decimals. Numbering them changes no value.
             cut, binned = JavaFilter.fit(_scheme(_BIN + " -Y"), Rows(filled))
-        return cls(kept, (fill, cut), binned.schema), replace(binned, truth=table.truth)
+        return cls(kept, (fill, cut), binned.schema), replace(
+            binned, truth=table.truth, groups=table.groups
+        )
 
     def apply(self, table: Dataset) -> Dataset:
         table = table.select(self.kept)
@@ -61,46 +70,77 @@ def dropped_note(table: Dataset) -> str | None:
 
 
 @dataclass(frozen=True, eq=False)
-class AfterRecipe:
+class AfterRecipe(Fitted):
     recipe: Recipe
     model: Fitted
 
     def distribution(self, rows: Rows) -> Floats:
         return self.model.distribution(Rows(self.recipe.apply(rows.table)))
 
+    @property
+    def may_leave_unclassified(self) -> bool:
+        return self.model.may_leave_unclassified
+
+    def single_tree(self) -> SmoothedTree | None:
+        return self.model.single_tree()
+
+    def trees(self) -> tuple[SmoothedTree, ...]:
+        return self.model.trees()
+
+    def inner_schema(self, schema: Schema) -> Schema:
+        return self.model.inner_schema(self.recipe.output)
+
+    def inner_table(self, table: Dataset) -> Dataset:
+        return self.model.inner_table(self.recipe.apply(table))
+
 
 class Preprocessed(Classifier):
-    """A wekapet classifier behind the paper's preprocessing, fitted on its training rows alone."""
+    """A classifier behind the paper's preprocessing, which is fitted on its training rows alone.
 
-    def __init__(self, estimator: Classifier) -> None:
+    Identifier columns are dropped, missing values are filled in, and each number is cut into ten
+    bins of equal width.
+
+    Parameters
+    ----------
+    estimator : classifier
+        wekapet's, scikit-learn's or your own.
+    """
+
+    model_: AfterRecipe
+
+    def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
 
     def command_line(self) -> str:
-        return self.estimator.command_line()
+        return self._inner().command_line()
 
     def model_text(self) -> str:
-        return self._inner().model_text()
+        check_is_fitted(self)
+        inner = copy.copy(self._inner())
+        inner._restore(
+            {**self._state(), "schema": self.model_.recipe.output, "model": self.model_.model}
+        )
+        return inner.model_text()
 
     def _inner(self) -> Classifier:
-        """The fitted classifier, which takes preprocessed rows."""
-        check_is_fitted(self)
-        assert isinstance(self.model_, AfterRecipe)
-        inner: Classifier = clone(self.estimator)
-        inner.model_ = self.model_.model
-        inner._remember(self.model_.recipe.output, named=True)
-        inner._remember_classes(self.declared_classes_, self._seen)
-        return inner
+        require(self, "estimator", hasattr(self.estimator, "predict_proba"), "a classifier")
+        return adapted_classifier(self.estimator)
 
     def _check(self) -> None:
-        require(self, "estimator", isinstance(self.estimator, Classifier), "a wekapet classifier")
-        self.estimator._check()
+        self._inner()._check()
 
-    def _learner(self) -> Hashable:
-        return self.estimator._learner()
+    def _sharing_key(self) -> Hashable:
+        return self._inner()._sharing_key()
+
+    def _remarks(self, data: Dataset) -> list[str]:
+        """Of the table as the classifier will get it: every column nominal, and none missing."""
+        columns = tuple(replace(column, kind="nominal") for column in data.schema.columns)
+        binned = replace(data, schema=replace(data.schema, columns=columns), cells=np.zeros((0, 0)))
+        return self._inner()._remarks(binned)
 
     @property
     def _sums_to_one(self) -> bool:
-        return self.estimator._sums_to_one
+        return self._inner()._sums_to_one
 
     def _learn(self, training: Training) -> Fitted:
         def prepare() -> tuple[Recipe, Training]:
@@ -108,4 +148,4 @@ class Preprocessed(Classifier):
             return recipe, training.on(table)
 
         recipe, prepared = training.shared(Recipe, prepare)
-        return AfterRecipe(recipe, self.estimator._learn(prepared))
+        return AfterRecipe(recipe, self._inner()._learn(prepared))

@@ -11,10 +11,13 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.errors import ModelError
 from wekapet.jvm.schemes import Scheme
 from wekapet.models import numeric_view
-from wekapet.models.base import Classifier, require
+from wekapet.models.classifier import Classifier
+from wekapet.models.foreign import ForeignModel, adapted_classifier
 from wekapet.models.learners import J48
 from wekapet.models.native import NativeClassifier
-from wekapet.models.training import Fitted, Training, is_j48, without_laplace
+from wekapet.models.training import Training
+from wekapet.parameters import require
+from wekapet.trees.fitted_model import Fitted
 from wekapet.trees.leaves import Laplace
 from wekapet.trees.smoother import SmoothedTree, Smoother
 from wekapet.trees.text import tree_text
@@ -37,9 +40,20 @@ class TreeClassifier(Classifier):
 
 
 class ProbabilityTree(TreeClassifier):
-    """``tree`` is a J48 (the default) or a scikit-learn DecisionTreeClassifier.
+    """A decision tree whose probabilities come from a smoother.
 
-    ``smoothing`` turns its counts into probabilities; the default is Laplace().
+    Parameters
+    ----------
+    tree : J48 or sklearn.tree.DecisionTreeClassifier, optional
+        What grows the tree. The default is ``J48()``.
+    smoothing : Smoother, optional
+        What turns its counts into probabilities. The default is ``Laplace()``.
+
+    Examples
+    --------
+    >>> import wekapet
+    >>> full = wekapet.J48(unpruned=True, collapse=False)
+    >>> model = wekapet.ProbabilityTree(full, smoothing=wekapet.MBranch())  # C4.4-M
     """
 
     def __init__(self, tree: Any = None, smoothing: Smoother | None = None) -> None:
@@ -56,9 +70,10 @@ class ProbabilityTree(TreeClassifier):
         tree = J48() if self.tree is None else self.tree
         if isinstance(tree, DecisionTreeClassifier):
             return None
-        holds = isinstance(tree, NativeClassifier) and is_j48(tree._scheme())
+        holds = isinstance(tree, NativeClassifier) and tree._scheme().is_j48
         require(self, "tree", holds, "a J48 or a scikit-learn DecisionTreeClassifier")
-        return without_laplace(tree._scheme())
+        scheme: Scheme = tree._scheme()
+        return scheme.without_laplace()
 
     def _smoother(self) -> Smoother:
         smoother = Laplace() if self.smoothing is None else self.smoothing
@@ -69,9 +84,9 @@ class ProbabilityTree(TreeClassifier):
         self._scheme()
         self._smoother().check()
 
-    def _learner(self) -> Hashable:
+    def _sharing_key(self) -> Hashable:
         scheme = self._scheme()
-        return repr(self.tree.get_params()) if scheme is None else scheme.command
+        return f"{type(self.tree)}{self.tree.get_params()}" if scheme is None else scheme.command
 
     @property
     def _sums_to_one(self) -> bool:
@@ -80,16 +95,29 @@ class ProbabilityTree(TreeClassifier):
     def _learn(self, training: Training) -> Fitted:
         scheme = self._scheme()
         if scheme is None:
-            tree = training.shared(self._learner(), lambda: self._grow_in_python(training))
+            tree = training.shared(self._sharing_key(), lambda: self._grow_in_python(training))
+        elif self.tree is not None and adapted_classifier(self.tree) is not self.tree:
+            tree = self._grow_by_own_fit(training)
         else:
             tree = grow(scheme, training)
         return SmoothedTree.of(tree, clone(self._smoother()))
 
+    def _grow_by_own_fit(self, training: Training) -> Tree:
+        table, grower = training.labelled().table, clone(self.tree)
+        ForeignModel.fit(grower, "frame", table, as_series=True)
+        if grower.schema_.columns != table.with_text_as_nominal().schema.columns:
+            raise ModelError(
+                f"{type(grower).__name__}.fit changes the columns, so its tree cannot be smoothed. "
+                "Change them in a Pipeline, before the ProbabilityTree."
+            )
+        tree: Tree = grower.model_.tree()
+        return tree
+
     def _grow_in_python(self, training: Training) -> Tree:
-        table = training.table
+        table = training.labelled().table
         grower = clone(self.tree)
         if isinstance(grower.class_weight, dict):
             raise ModelError("Give weights as sample_weight, not as the tree's class_weight dict.")
-        wide = numeric_view.one_hot(table.schema, table.values)
+        wide = numeric_view.one_hot(table)
         grower.fit(wide, table.labels.astype(np.intp), sample_weight=table.weights)
         return numeric_view.tree_of(grower, table.schema)

@@ -15,10 +15,11 @@ from wekapet._version import __version__
 from wekapet.errors import HeapError, ModelFileError, WekaError, warn
 from wekapet.files import StrPath, refuse_existing, write_atomically
 from wekapet.jvm import runtime
-from wekapet.models.codec import Decoder, Encoder
+from wekapet.jvm.failures import MissingClassError, RefusedClassError
+from wekapet.models.codec import Decoder, Encoder, UnregisteredClassError
 
 FORMAT = "wekapet-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _INDEX = "model.json"
 _MOST_BYTES = 8 << 30
@@ -26,9 +27,18 @@ _JAVA_STREAM = b"\xac\xed"
 
 
 def save(model: Any, path: StrPath, *, overwrite: bool = False, trust: Sequence[str] = ()) -> None:
-    """Write a fitted wekapet estimator, or a Pipeline of them, to one file.
+    """Write a fitted model to one file, without pickle.
 
-    ``trust`` is as in ``load``.
+    Parameters
+    ----------
+    model : estimator
+        A fitted wekapet estimator, or a Pipeline of them.
+    path : str or path-like
+        The file to write.
+    overwrite : bool, default False
+        Replace a file that is there.
+    trust : list of str, default ()
+        The beginnings of further Java class names to allow, such as "libsvm.".
     """
     refuse_existing(path, overwrite)
     encoder = Encoder()
@@ -47,10 +57,20 @@ def save(model: Any, path: StrPath, *, overwrite: bool = False, trust: Sequence[
     write_atomically(path, content.getvalue(), overwrite=overwrite)
 
 
+def require_storable(model: Any) -> None:
+    """Before a long fit: raise ModelFileError if a file could not hold even its parameters."""
+    Encoder().encode(model)
+
+
 def load(path: StrPath, *, trust: Sequence[str] = ()) -> Any:
     """Read a saved model, without pickle, and deserialising only an allow-list of Java classes.
 
-    ``trust`` adds the beginnings of class names to that list, such as "libsvm.".
+    Parameters
+    ----------
+    path : str or path-like
+        A file from ``save`` or ``wekapet fit``.
+    trust : list of str, default ()
+        The beginnings of further Java class names to allow, such as "libsvm.".
     """
     try:
         content = Path(path).read_bytes()
@@ -72,6 +92,11 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str]) -> Any:
             model = Decoder(archive.read, trusted).decode(index["model"])
             made_by = index["made_by"].get("weka")
             uses_java = any(name.endswith(".ser") for name in archive.namelist())
+    except UnregisteredClassError as error:
+        raise ModelFileError(
+            f"{path} holds a {str(error)[:100]!r}, a class of its author's. First import the code "
+            "that marks it with @wekapet.register (--import FILE.py on the command line)."
+        ) from None
     except (ModelFileError, HeapError):
         raise
     except WekaError as error:
@@ -107,11 +132,11 @@ def _index(archive: zipfile.ZipFile, path: StrPath) -> dict[str, Any]:
 
 
 def _java_problem(error: WekaError, path: StrPath) -> str:
-    if "allow-list" in str(error):
+    if isinstance(error, RefusedClassError):
         return (
-            f"{path}: the Java class {error}. If you trust the model's source, allow it with "
-            "--trust NAME (trust=[NAME] in Python)."
+            f"{path}: the Java class {error} is not on the allow-list. If you trust the model's "
+            "source, allow it with --trust NAME (trust=[NAME] in Python)."
         )
-    if error.java_class == "java.lang.ClassNotFoundException":
+    if isinstance(error, MissingClassError):
         return f"{path} needs the Java class {error}. Install the Weka package that has it."
     return f"{path}: Weka cannot read the model ({error}). Copy it again, or fit the model again."

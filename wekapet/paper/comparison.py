@@ -7,7 +7,7 @@ import pandas as pd
 
 from wekapet.paper import published
 from wekapet.paper.datasets import LETTER
-from wekapet.report.document import Table, cells, number
+from wekapet.report.document import Cell, Table, cells, number
 from wekapet.report.tables import MARKS, View, score_notes
 from wekapet.study.results import Results
 
@@ -28,12 +28,12 @@ def beside_printed(results: Results) -> pd.DataFrame:
     )
 
 
-def printed_text(dataset: str, model: str, printed: pd.DataFrame) -> str:
+def printed_cell(dataset: str, model: str, printed: pd.DataFrame) -> Cell:
     if (dataset, model) not in printed.index:
-        return "·"
+        return Cell("·")
     cell = printed.loc[dataset, model]
     mark = MARKS.get({"worse": "loss", "better": "win"}.get(cell["versus_c44"], ""), "")
-    return f"{cell['mean']:.2f}±{cell['std']:.2f}{mark}"
+    return Cell(f"{cell['mean']:.2f}±{cell['std']:.2f}", mark=mark)
 
 
 def score_table(view: View) -> Table:
@@ -44,7 +44,7 @@ def score_table(view: View) -> Table:
     ]
     rows = []
     for name in names:
-        pairs = ((view.score_texts[name, m], printed_text(name, m, printed)) for m in view.models)
+        pairs = ((view.score_cells[name, m], printed_cell(name, m, printed)) for m in view.models)
         rows.append(cells(name, *(text for pair in pairs for text in pair)))
     if len(names) > 1:
         theirs = printed["mean"].unstack().loc[names].mean()

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from wekapet.data.dataset import Floats, Ints
-from wekapet.jvm import instances, runtime
+from wekapet.jvm import j48, sampling, schemes
 from wekapet.models.bagging import Bagging
-from wekapet.models.base import Classifier
+from wekapet.models.classifier import Classifier
 from wekapet.models.learners import J48
 from wekapet.models.probability_tree import ProbabilityTree, TreeClassifier, grow
-from wekapet.models.training import Fitted, Training
+from wekapet.models.training import Training
+from wekapet.trees.fitted_model import Fitted
 from wekapet.trees.leaves import Frequency, Laplace2006
 from wekapet.trees.ling_yan import LingYan
 from wekapet.trees.m_branch import MBranch
@@ -26,7 +27,7 @@ class Bagging2006(Bagging):
 
     def _samples(self, weights: Floats) -> list[Ints]:
         size = len(weights)
-        draws = runtime.call("Folds.uniform", self.seed, size * self.n_estimators)
+        draws = sampling.uniform(self.seed, size * self.n_estimators)
         sums = draws.reshape(self.n_estimators, size).cumsum(axis=1)
         positions = sums / (sums[:, -1:] / size)
         positions[:, -1] = size
@@ -42,12 +43,13 @@ class PrunedMBranch2006(TreeClassifier):
     def command_line(self) -> str:
         return J48().command_line()
 
-    def _learner(self) -> Hashable:
+    def _sharing_key(self) -> Hashable:
         return self.command_line()
 
     def _learn(self, training: Training) -> Fitted:
-        pruned, grown = (grow(J48(unpruned=flag)._scheme(), training) for flag in (False, True))
-        origins = runtime.call("Pruning.origins", instances.upload(training.data), training.index)
+        commands = (J48(unpruned=flag).command_line() for flag in (False, True))
+        pruned, grown = (grow(schemes.describe(command), training) for command in commands)
+        origins = j48.nodes_before_pruning(training)
         counts = grown.counts.copy()
         counts[origins] = pruned.counts
         smoother = MBranch()

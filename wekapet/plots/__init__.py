@@ -1,14 +1,5 @@
 """Figures of a study. Each draws on a Matplotlib axis, a new one by default, and returns it."""
 
-from wekapet.plots.curves import reliability_diagram, roc_curves
-from wekapet.plots.scores import cll_against_auc, cll_by_dataset, critical_difference
-from wekapet.plots.surface import probability_surface
+import lazy_loader as _lazy_loader
 
-__all__ = [
-    "cll_against_auc",
-    "cll_by_dataset",
-    "critical_difference",
-    "probability_surface",
-    "reliability_diagram",
-    "roc_curves",
-]
+__getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

@@ -8,7 +8,7 @@ import numpy as np
 from wekapet.data.dataset import Floats
 from wekapet.metrics.forecasts import Forecasts
 from wekapet.plots.style import axis, label_of
-from wekapet.study.results import Results
+from wekapet.study.results import Results, table_of_scores
 from wekapet.trees.drawing import COLOURS
 
 _RATES = np.linspace(0, 1, 101) ** 2
@@ -22,6 +22,17 @@ def reliability_diagram(
     """How often a class occurs against the probability given to it, in ten bins.
 
     A thin line is a data set. The bold line pools them, with equal weight on each.
+
+    Parameters
+    ----------
+    results : Results
+        The study.
+    model : str, optional
+        The default is the first.
+    dataset : str, optional
+        The default is all of them.
+    ax : matplotlib Axes, optional
+        Where to draw. The default is a new figure. The axes are returned.
     """
     ax = _square(ax, results, model, "Predicted probability", "Observed frequency")
     sums = [np.sum(one.binned, axis=1) / one.total for one in _pooled(results, model, dataset)]
@@ -39,6 +50,17 @@ def roc_curves(
     """Each class against the rest, averaged over the classes.
 
     A thin line is a data set. The bold line is their mean.
+
+    Parameters
+    ----------
+    results : Results
+        The study.
+    model : str, optional
+        The default is the first.
+    dataset : str, optional
+        The default is all of them.
+    ax : matplotlib Axes, optional
+        Where to draw. The default is a new figure. The axes are returned.
     """
     ax = _square(ax, results, model, "False positive rate", "True positive rate")
     curves = [curve for one in _pooled(results, model, dataset) if (curve := _roc(one)) is not None]
@@ -53,19 +75,15 @@ def _square(ax: Any, results: Results, model: str | None, x: str, y: str) -> Any
     ax = axis(ax, (4.2, 4.2))
     ax.plot([0, 1], [0, 1], color="black", lw=0.7, ls="--")
     ax.set(xlim=(0, 1), ylim=(0, 1), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], xlabel=x, ylabel=y)
-    ax.set_title(label_of(results, results._model(model)), fontsize=10)
+    ax.set_title(label_of(results, table_of_scores(results).model(model)), fontsize=10)
     return ax
 
 
 def _pooled(results: Results, model: str | None, dataset: str | None) -> Iterator[Forecasts]:
-    record = results._record
-    for name in results.datasets if dataset is None else [dataset]:
-        pair = results._pair(name, results._model(model))
-        if record.is_complete(pair):
-            data = record.datasets[name]
-            rows = np.concatenate([fold.test for fold in data.folds])
-            stored = [record.predictions[pair][split] for split in range(len(data.folds))]
-            yield Forecasts(data.labels[rows], np.concatenate(stored), data.weights[rows])
+    scores = table_of_scores(results)
+    for name in scores.datasets if dataset is None else [scores.dataset(dataset)]:
+        if (pooled := scores.pooled((name, scores.model(model)))) is not None:
+            yield pooled.classified
 
 
 def _roc(pooled: Forecasts) -> Floats | None:

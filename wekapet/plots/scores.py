@@ -7,11 +7,21 @@ from typing import Any
 import numpy as np
 
 from wekapet.plots.style import axis, label_of, legend, literal, look_of
-from wekapet.study.results import Results
+from wekapet.study.results import Results, table_of_scores
 
 
 def critical_difference(results: Results, metric: str = "cll", *, ax: Any = None) -> Any:
-    """Mean ranks. A bar joins models that Nemenyi's test cannot tell apart."""
+    """Mean ranks. A bar joins models that Nemenyi's test cannot tell apart.
+
+    Parameters
+    ----------
+    results : Results
+        The study.
+    metric : str, default "cll"
+        What the models are ranked by.
+    ax : matplotlib Axes, optional
+        Where to draw. The default is a new figure. The axes are returned.
+    """
     test = results.friedman(metric)
     ranks, count = test.ranks, len(test.ranks)
     ax = axis(ax, (8, 1.5 + 0.25 * count))
@@ -37,7 +47,7 @@ def critical_difference(results: Results, metric: str = "cll", *, ax: Any = None
     ax.xaxis.set(ticks_position="top", label_position="top")
     ax.spines["top"].set_visible(True)
     ax.spines[["left", "bottom"]].set_visible(False)
-    title = results._metric(metric).title
+    title = table_of_scores(results).metric(metric).title
     ax.set_xlabel(
         f"Mean rank by {title} (1 is best; critical difference {test.critical_difference:.2f})"
     )
@@ -45,7 +55,15 @@ def critical_difference(results: Results, metric: str = "cll", *, ax: Any = None
 
 
 def cll_against_auc(results: Results, *, ax: Any = None) -> Any:
-    """Each model's two means. A model whose CLL is −∞ is named in the legend and not drawn."""
+    """Each model's two means. A model whose CLL is −∞ is named in the legend and not drawn.
+
+    Parameters
+    ----------
+    results : Results
+        The study.
+    ax : matplotlib Axes, optional
+        Where to draw. The default is a new figure. The axes are returned.
+    """
     ax = axis(ax)
     cll, auc = results.ranking("cll")["mean"], results.ranking("auc")["mean"]
     handles, labels = [], []
@@ -62,10 +80,20 @@ def cll_against_auc(results: Results, *, ax: Any = None) -> Any:
 def cll_by_dataset(
     results: Results, datasets: Sequence[str] | None = None, *, ax: Any = None
 ) -> Any:
-    """The paper's Figures 1 and 2: −CLL on each data set. Infinity sits on the right edge."""
+    """The paper's Figures 1 and 2: −CLL on each data set. Infinity sits on the right edge.
+
+    Parameters
+    ----------
+    results : Results
+        The study.
+    datasets : list of str, optional
+        The default is all of them.
+    ax : matplotlib Axes, optional
+        Where to draw. The default is a new figure. The axes are returned.
+    """
     names = list(results.datasets if datasets is None else datasets)
     for name in names:
-        results._pair(name, results.models[0])
+        table_of_scores(results).dataset(name)
     ax = axis(ax, (7.5, 1.5 + 0.45 * len(names)))
     losses, handles = -results.means("cll").loc[names], []
     offsets = np.linspace(-0.42, 0.42, len(results.models) + 2)[1:-1]

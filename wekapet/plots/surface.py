@@ -7,8 +7,8 @@ import pandas as pd
 
 from wekapet.data import frames, synthetic
 from wekapet.errors import DataError
-from wekapet.models.named import as_classifier, canonical_name
 from wekapet.models.preprocessing import Preprocessed
+from wekapet.models.specs import as_classifier, name_and_model
 from wekapet.plots.style import axis, literal
 
 _STEPS = 120
@@ -17,9 +17,18 @@ _STEPS = 120
 def probability_surface(
     data: str, model: Any = None, *, preprocess: bool = False, ax: Any = None
 ) -> Any:
-    """The probability of the second class under ``model``, fitted on all of ``data``.
+    """The probability of the second class over the unit square.
 
-    ``data`` is a generated plane, such as "synthetic:waves". With no model, draws the truth.
+    Parameters
+    ----------
+    data : str
+        A generated plane, such as "synthetic:waves".
+    model : str or classifier, optional
+        It is fitted on all of ``data``. The default draws the truth.
+    preprocess : bool, default False
+        Put the model behind the paper's preprocessing.
+    ax : matplotlib Axes, optional
+        Where to draw. The default is a new figure. The axes are returned.
     """
     kind = synthetic.parse(data).kind
     if kind not in synthetic.PLANES:
@@ -33,7 +42,7 @@ def probability_surface(
         classifier = Preprocessed(classifier) if preprocess else classifier
         classifier.fit(frames.to_frame(table), frames.to_labels(table))
         surface = classifier.predict_distribution(pd.DataFrame({"x": x, "y": y})).to_numpy()[:, 1]
-        title = canonical_name(model) if isinstance(model, str) else type(model).__name__
+        title = name_and_model(model)[0] if isinstance(model, str) else type(model).__name__
     ax = axis(ax, (4.2, 4.2))
     image = surface.reshape(_STEPS, _STEPS)
     ax.imshow(image, origin="lower", extent=(0, 1, 0, 1), vmin=0, vmax=1, cmap="cividis")

@@ -83,7 +83,7 @@ def _block(block: Block, at: int) -> str:
 
 def _table(table: Table) -> str:
     def content(cell: Cell, column: int) -> str:
-        text, mark = cell.unmarked
+        text, mark = cell.text, cell.mark
         text = f"<b>{_text(text)}</b>" if cell.strong else _text(text)
         return text + (
             f'<span class="mark">{mark}</span>' if column in table.marked_columns else ""

@@ -48,10 +48,10 @@ _ROW_CHARACTERS = 138
 _ROWS, _PROSE_ROWS = 60, 15
 
 
-def _text(text: str) -> str:
+def _text(text: str, minus: str = "$-$") -> str:
     escaped = printable(text).translate(_REPLACEMENTS)
     # Two hyphens or commas would become one sign.
-    return re.sub(r"([-,])(?=\1)", r"\1{}", re.sub(r"(?<![\w}-])-(?=\d)", "$-$", escaped))
+    return re.sub(r"([-,])(?=\1)", r"\1{}", re.sub(r"(?<![\w}-])-(?=\d)", minus, escaped))
 
 
 def as_latex(title: str, blocks: Sequence[Block]) -> str:
@@ -86,14 +86,12 @@ def _block(block: Block) -> str:
 
 
 def _breakable(text: str) -> str:
-    return re.sub(
-        r"(?<=[a-z])([./])(?=[A-Za-z])", r"\1\\allowbreak{}", _text(text).replace("$-$", "-")
-    )
+    return re.sub(r"(?<=[a-z])([./])(?=[A-Za-z])", r"\1\\allowbreak{}", _text(text, minus="-"))
 
 
 def _table(table: Table) -> str:
     def content(cell: Cell, column: int) -> str:
-        text, mark = cell.unmarked if column else (cell.text, "")
+        text, mark = cell.text, cell.mark
         text = _breakable(text) if table.prose else _text(text)
         text = rf"\textbf{{{text}}}" if cell.strong else text
         return text + (rf"\sig{{{_text(mark)}}}" if column in table.marked_columns else "")

@@ -38,7 +38,7 @@ def grid(table: Table) -> str:
         [_text(name) for name in table.header],
         [":--", *[":--" if table.prose else "--:"] * (len(table.header) - 1)],
         *(
-            [f"**{_text(c.text)}**" if c.strong else _text(c.text) for c in row]
+            [f"**{_text(str(c))}**" if c.strong else _text(str(c)) for c in row]
             for row in table.rows
         ),
     ]

@@ -24,15 +24,14 @@ class Code:
 
 @dataclass(frozen=True)
 class Cell:
+    """``mark`` is ● or ○, for a significant difference."""
+
     text: str
     strong: bool = False
+    mark: str = ""
 
-    @property
-    def unmarked(self) -> tuple[str, str]:
-        """The text, and the mark of significance that ends it, if any."""
-        return (
-            (self.text[:-2], self.text[-1]) if self.text.endswith((" ●", " ○")) else (self.text, "")
-        )
+    def __str__(self) -> str:
+        return f"{self.text} {self.mark}" if self.mark else self.text
 
 
 @dataclass(frozen=True)
@@ -52,11 +51,11 @@ class Table:
     @cached_property
     def marked_columns(self) -> set[int]:
         """Where marks need room of their own, so that the digits line up."""
-        return {at for row in self.rows for at, cell in enumerate(row) if at and cell.unmarked[1]}
+        return {at for row in self.rows for at, cell in enumerate(row) if cell.mark}
 
     @property
     def widths(self) -> list[int]:
-        columns = zip(self.header, *([cell.text for cell in row] for row in self.rows), strict=True)
+        columns = zip(self.header, *(map(str, row) for row in self.rows), strict=True)
         return [max(map(len, column)) for column in columns]
 
     def fitted(self, characters: int, padding: int) -> list["Table"]:
@@ -100,7 +99,7 @@ Block = Heading | Paragraph | Code | Table | Picture
 
 
 def cells(*texts: object) -> list[Cell]:
-    return [Cell(str(text)) for text in texts]
+    return [text if isinstance(text, Cell) else Cell(str(text)) for text in texts]
 
 
 def number(value: float, decimals: int) -> str:

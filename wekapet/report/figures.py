@@ -42,7 +42,7 @@ def panels(items: Sequence[Any], draw: Callable[[Any, Any], object]) -> Figure:
 
 def rank_pictures(view: View) -> list[Picture]:
     results, metric = view.results, view.metric.name
-    sets, models = results._comparable(metric).shape
+    sets, models = view.scores.comparable(metric).shape
     if sets < 2 or models < 2:
         return []
     height = 1.2 + 0.17 * models

@@ -1,20 +1,33 @@
 """A study's tables, for the terminal and for every report format."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from wekapet.errors import counted
-from wekapet.metrics.catalog import NEED_TRUTH, USE_LOGARITHMS, Metric
+from wekapet.metrics.catalog import as_list
+from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
+from wekapet.metrics.metric import Metric, Score
 from wekapet.report.document import Cell, Table, cells, number, p_value
 from wekapet.study.labels import short_labels
-from wekapet.study.results import Results
+from wekapet.study.results import Results, table_of_scores, with_metrics
+from wekapet.study.score_table import ScoreTable
+from wekapet.study.significance import SIGNIFICANCE, valid_test
 
-MARKS = {"loss": " ●", "win": " ○"}
+MARKS = {"loss": "●", "win": "○"}
+
+
+class Tally(NamedTuple):
+    wins: int
+    ties: int
+    losses: int
+
+    def __str__(self) -> str:
+        return f"{self.wins}/{self.ties}/{self.losses}"
 
 
 @dataclass
@@ -22,10 +35,14 @@ class View:
     """One metric of a study, seen from one baseline."""
 
     results: Results
-    metric: Metric
+    metric: Score
     baseline: str
     holm: bool = False
     rope: float = 0.0
+
+    @property
+    def scores(self) -> ScoreTable:
+        return table_of_scores(self.results)
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -38,7 +55,7 @@ class View:
     @cached_property
     def title(self) -> str:
         floor = self.results.floor
-        floored = floor is not None and self.metric.name in USE_LOGARITHMS
+        floored = floor is not None and self.metric.takes_logarithms
         return self.metric.title + (f" with a floor of {floor:g}" if floored else "")
 
     @cached_property
@@ -52,85 +69,98 @@ class View:
         ).set_index(["dataset", "model"])
 
     @cached_property
-    def tallies(self) -> dict[tuple[str, str], str]:
+    def tallies(self) -> dict[tuple[str, str], Tally]:
         table = self.results.win_tie_loss(self.metric.name, holm=self.holm)
-        return {(a, b): f"{w}/{t}/{n}" for a, b, w, t, n in table.itertuples(index=False)}
+        return {(a, b): Tally(*counts) for a, b, *counts in table.itertuples(index=False)}
+
+    def zeros(self, pair: tuple[str, str]) -> int:
+        """The true classes that had no probability, where those make this metric infinite."""
+        is_affected = self.metric.takes_logarithms and self.metric.needs is None
+        return int(self.scores.per_fold("zeros", pair).sum()) if is_affected else 0
+
+    def undefined_folds(self, pair: tuple[str, str]) -> int:
+        return int(np.isnan(self.scores.per_fold(self.metric.name, pair)).sum())
 
     @cached_property
-    def score_texts(self) -> dict[tuple[str, str], str]:
+    def score_cells(self) -> dict[tuple[str, str], Cell]:
         """Mean ± deviation with its mark, or why there is none."""
         results, decimals = self.results, self.metric.decimals
         deviations, outcomes = results.deviations(self.metric.name), self.tests["outcome"].to_dict()
-        texts = {(row.dataset, row.model): row.status for row in results.failures.itertuples()}
-        for pair in results._finished - texts.keys():
+        found = {
+            (row.dataset, row.model): Cell(row.status) for row in results.failures.itertuples()
+        }
+        for pair in self.scores.finished.keys() - found.keys():
             mean, deviation = self.means.loc[pair], deviations.loc[pair]
             text = number(mean, decimals)
             if math.isfinite(deviation):
                 text += f"±{deviation:.{decimals}f}"
-            zeros = int(results._folds("zeros", pair).sum())
-            if zeros and self.metric.name in ("cll", "log_loss"):
+            if zeros := self.zeros(pair):
                 text += f" ({counted(zeros, 'zero')})"
-            undefined = int(np.isnan(results._folds(self.metric.name, pair)).sum())
-            if undefined and not math.isnan(mean):
+            if (undefined := self.undefined_folds(pair)) and not math.isnan(mean):
                 text += f" [{undefined} n/a]"
-            texts[pair] = text + MARKS.get(outcomes.get(pair, ""), "")
-        return texts
+            found[pair] = Cell(text, mark=MARKS.get(outcomes.get(pair, ""), ""))
+        return found
 
     @property
     def test_name(self) -> str:
-        return "corrected resampled t-test, p ≤ 0.05" + (", Holm-adjusted" if self.holm else "")
+        adjusted = ", Holm-adjusted" if self.holm else ""
+        return f"{valid_test(self.scores).title}, p ≤ {SIGNIFICANCE}{adjusted}"
 
 
 def views_of(
     results: Results,
-    metrics: Sequence[str] = (),
+    metrics: Any = (),
     baseline: str | None = None,
     holm: bool = False,
     rope: float = 0.0,
 ) -> list[View]:
     """Metrics differ in scale, so ``rope`` is for the first alone."""
-    usual = [name for name in ("cll", "auc", "cost", *NEED_TRUTH) if name in results.metrics]
-    names = [metrics] if isinstance(metrics, str) else dict.fromkeys(metrics or usual)
+    given = as_list(metrics)
+    if new := [one for one in given if isinstance(one, Metric)]:
+        results = with_metrics(results, new)
+    scores = table_of_scores(results)
+    usual = [name for name, one in scores.metrics.items() if name in ("cll", "auc") or one.needs]
+    names = [one if isinstance(one, str) else one.name for one in given] or scores.chosen or usual
     return [
-        View(results, results._metric(name), results._model(baseline), holm, 0 if at else rope)
-        for at, name in enumerate(names)
+        View(results, scores.metric(name), scores.model(baseline), holm, 0 if at else rope)
+        for at, name in enumerate(dict.fromkeys(names))
     ]
 
 
 def score_table(view: View) -> Table:
-    def row(name: str, values: pd.Series, texts: list[str]) -> list[Cell]:
+    def row(name: str, values: pd.Series, shown: list[Cell]) -> list[Cell]:
         signed = values[view.models] * view.metric.sign
         best = (signed == signed.max()) & np.isfinite(signed) & (len(signed) > 1)
-        return [Cell(name), *map(Cell, texts, best)]
+        return [Cell(name), *(replace(c, strong=b) for c, b in zip(shown, best, strict=True))]
 
     rows = [
-        row(name, means, [view.score_texts[name, model] for model in view.models])
+        row(name, means, [view.score_cells[name, model] for model in view.models])
         for name, means in view.means.iterrows()
     ]
     if len(rows) > 1:
         average = view.means.dropna(how="all").mean(skipna=False)
         texts = [number(average[model], view.metric.decimals) for model in view.models]
-        rows.append(row("average", average, texts))
+        rows.append(row("average", average, cells(*texts)))
     title = f"{view.title} per fold, mean ± deviation ({view.metric.direction})"
     header = ["Data set", *(view.labels[model] for model in view.models)]
     return Table(title, header, rows, score_notes(view))
 
 
 def score_notes(view: View) -> list[str]:
-    shown, notes = " ".join(view.score_texts.values()), []
+    finished, notes = view.scores.finished, []
     if len(view.models) > 1:
         notes.append(
             f"● significantly worse and ○ significantly better than {view.labels[view.baseline]} "
             f"({view.test_name})."
         )
-    if "∞" in shown:
+    if view.metric.takes_logarithms and np.isinf(view.means.to_numpy()).any():
         notes.append(
             "A zero probability makes the score infinite. That loses to any finite score and ties "
             "with another infinite one, with no test. --floor sets a least probability."
         )
-    elif "zero" in shown:
+    elif any(map(view.zeros, finished)):
         notes.append("The zeros counted are probabilities of the true class, raised to the floor.")
-    if "n/a" in shown:
+    if any(map(view.undefined_folds, finished)):
         notes.append("[k n/a]: undefined in k folds, which the mean and the tests leave out.")
     return notes
 
@@ -159,7 +189,7 @@ def difference_table(view: View) -> Table:
                 view.labels[model],
                 number(test.difference, decimals),
                 "n/a" if math.isnan(test.low) else interval,
-                p_value(test.p) + MARKS.get(test.outcome, ""),
+                Cell(p_value(test.p), mark=MARKS.get(test.outcome, "")),
                 *(number(chance, 3) for chance in chances),
             )
         )
@@ -207,6 +237,22 @@ def failure_tables(results: Results) -> list[Table]:
     note = "A missing result is left out of each test that it would be part of."
     table = Table("Missing results", ["Data set", "Model", "Cause"], rows, [note], prose=True)
     return [table] if rows else []
+
+
+def unclassified_tables(results: Results) -> list[Table]:
+    labels = short_labels(results.models)
+    sums = results.scores.groupby(["dataset", "model"], sort=False)[
+        ["unclassified", "n_test"]
+    ].sum()
+    rows = [
+        cells(dataset, labels[model], f"{count:,} of {tested:,}")
+        for (dataset, model), count, tested in sums.itertuples()
+        if count
+    ]
+    header = ["Data set", "Model", "Test rows, over all folds"]
+    return (
+        [Table("Unclassified rows", header, rows, [UNCLASSIFIED_RULE], prose=True)] if rows else []
+    )
 
 
 def key_tables(results: Results) -> list[Table]:

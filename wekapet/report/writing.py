@@ -1,7 +1,7 @@
 """Writes a study's report."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from wekapet.errors import StudyError
 from wekapet.files import StrPath, refuse_existing, write_atomically
@@ -9,8 +9,8 @@ from wekapet.report import figures
 from wekapet.report.as_html import as_html
 from wekapet.report.as_latex import as_latex
 from wekapet.report.as_markdown import as_markdown
-from wekapet.report.contents import contents
 from wekapet.report.document import Picture
+from wekapet.report.outline import outline
 from wekapet.report.tables import views_of
 from wekapet.study.results import Results
 
@@ -23,23 +23,40 @@ def write_report(
     results: Results,
     path: StrPath,
     *,
-    metrics: Sequence[str] = (),
+    metrics: Any = (),
     baseline: str | None = None,
     holm: bool = False,
     rope: float = 0.0,
     figure_files: bool = False,
     overwrite: bool = False,
 ) -> None:
-    """Write .html, .md or .tex. The first of ``metrics`` (CLL by default) gives the answer.
+    """Write a study's report.
 
-    Markdown and LaTeX put their figures in figures/ beside the file, as SVG and PDF. A page holds
-    its own, and writes those files only with ``figure_files``.
+    Parameters
+    ----------
+    results : Results
+        The study.
+    path : str or path-like
+        Its name ends in .html, .md or .tex. Markdown and LaTeX put their figures in figures/
+        beside the file, as SVG and PDF.
+    metrics : list of str or Metric, optional
+        The first gives the answer. The default is the study's own choice, or CLL and AUC.
+    baseline : str, optional
+        The model to test against. The default is the first.
+    holm : bool, default False
+        Adjust p for the number of models.
+    rope : float, default 0
+        Differences in the first metric up to this size are equivalent.
+    figure_files : bool, default False
+        Write figures/ for a page too, which holds its own figures.
+    overwrite : bool, default False
+        Replace files that are there.
     """
     target = Path(path)
     if target.suffix not in _WRITERS:
         raise StudyError(f"{path}: a report's name must end in {', '.join(_WRITERS)}.")
     refuse_existing(target, overwrite)
-    blocks = contents(views_of(results, metrics, baseline, holm, rope))
+    blocks = outline(views_of(results, metrics, baseline, holm, rope))
     if figure_files or target.suffix != ".html":
         for picture in (block for block in blocks if isinstance(block, Picture)):
             for kind in ("svg", "pdf"):

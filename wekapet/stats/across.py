@@ -10,7 +10,7 @@ from scipy import stats
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError
-from wekapet.stats.folds import paired
+from wekapet.stats.t_tests import paired
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,28 @@ class Friedman:
 
 
 def sign_test(a: Any, b: Any) -> PairedTest:
-    """The exact sign test. Ties are left out."""
+    """The exact sign test: ``wins``, ``ties``, ``losses`` and a two-sided ``p``, ties aside.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (data sets,)
+        Two models' scores; higher is better. Pairs with a NaN are left out.
+    """
     wins, ties, losses = _tally(_differences(a, b))
     p = float(stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
     return PairedTest(wins, ties, losses, p)
 
 
 def wilcoxon_test(a: Any, b: Any) -> PairedTest:
-    """Wilcoxon's signed-rank test. Ties are left out; infinite differences rank highest."""
+    """Wilcoxon's signed-rank test, with the fields of ``sign_test``.
+
+    Ties are left out, and infinite differences rank highest.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (data sets,)
+        Two models' scores; higher is better. Pairs with a NaN are left out.
+    """
     differences = _differences(a, b)
     untied = differences[differences != 0]
     signed_ranks = np.sign(untied) * stats.rankdata(np.abs(untied))
@@ -56,7 +70,17 @@ def wilcoxon_test(a: Any, b: Any) -> PairedTest:
 
 
 def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
-    """Friedman's test and Nemenyi's on a (data sets, models) table. Sets with NaN are left out."""
+    """Friedman's test and Nemenyi's.
+
+    The result has ``ranks``, ``statistic``, ``p``, ``critical_difference``, ``nemenyi`` and ``n``.
+
+    Parameters
+    ----------
+    scores : DataFrame or array of shape (data sets, models)
+        Higher is better. Sets with a NaN are left out.
+    alpha : float, default 0.05
+        The level of the critical difference.
+    """
     table = pd.DataFrame(scores).dropna()
     n, k = table.shape
     if n < 2 or k < 2:
@@ -82,7 +106,13 @@ def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
 
 
 def holm(p_values: Any) -> Floats:
-    """Holm's step-down adjustment. NaN stays NaN and does not count as a test."""
+    """Holm's step-down adjustment, as an array.
+
+    Parameters
+    ----------
+    p_values : array-like
+        NaN stays NaN, and does not count as a test.
+    """
     adjusted = np.array(p_values, dtype=np.float64)
     order = np.argsort(adjusted)[: int((~np.isnan(adjusted)).sum())]
     scaled = adjusted[order] * np.arange(len(order), 0, -1)

@@ -12,7 +12,7 @@ from wekapet._version import __version__
 from wekapet.errors import StudyError
 from wekapet.jvm import runtime
 from wekapet.study.runners import InSubprocess
-from wekapet.study.work import Job, Outcome, Unit, evaluate, failed
+from wekapet.study.work import DatasetFolds, Outcome, Unit, failed, run_unit
 
 _WAIT_SECONDS = 30
 
@@ -20,14 +20,16 @@ _WAIT_SECONDS = 30
 class Cluster:
     """A worker that lacks a data set says so, and is sent it. That also serves late joiners."""
 
-    def __init__(self, scheduler: Any, jobs: Mapping[str, Job], timeout: float | None) -> None:
+    def __init__(
+        self, scheduler: Any, datasets: Mapping[str, DatasetFolds], timeout: float | None
+    ) -> None:
         try:
             import distributed
         except ImportError:
             raise StudyError(
                 "A cluster needs Dask. Install wekapet with its [dask] extra."
             ) from None
-        self._distributed, self._jobs, self._timeout = distributed, jobs, timeout
+        self._distributed, self._datasets, self._timeout = distributed, datasets, timeout
         self._study, self._versions = uuid.uuid4().hex, _versions()
         self._sending = threading.Lock()
         self._delivered: set[tuple[str, str]] = set()
@@ -106,7 +108,7 @@ class Cluster:
     def _deliver(self, dataset: str, address: str, process: str) -> None:
         with self._sending, contextlib.suppress(OSError):
             if (process, dataset) not in self._delivered:
-                payload = pickle.dumps(self._jobs[dataset])
+                payload = pickle.dumps(self._datasets[dataset])
                 self._client.run(_receive, self._study, dataset, payload, workers=[address])
                 self._delivered.add((process, dataset))
 
@@ -115,7 +117,7 @@ class Cluster:
 class _Held:
     """What one worker holds for one study."""
 
-    jobs: dict[str, Job] = field(default_factory=dict)
+    datasets: dict[str, DatasetFolds] = field(default_factory=dict)
     subprocesses: dict[int, InSubprocess] = field(default_factory=dict)
     over: threading.Event = field(default_factory=threading.Event)
 
@@ -138,7 +140,7 @@ def _check(expected: str) -> None:
 
 
 def _receive(study: str, dataset: str, payload: bytes) -> None:
-    _held.setdefault(study, _Held()).jobs[dataset] = pickle.loads(payload)
+    _held.setdefault(study, _Held()).datasets[dataset] = pickle.loads(payload)
 
 
 def _forget(study: str) -> None:
@@ -153,12 +155,14 @@ def _work(study: str, unit: Unit, versions: str, timeout: float | None) -> Any:
     from distributed import get_worker
 
     held = _held.get(study)
-    if held is None or unit.dataset not in held.jobs:
+    if held is None or unit.dataset not in held.datasets:
         _check(versions)
         return get_worker().address, get_worker().id
     if timeout is None:
-        return list(evaluate(held.jobs[unit.dataset], unit))
-    runner = held.subprocesses.setdefault(threading.get_ident(), InSubprocess(held.jobs, timeout))
+        return list(run_unit(held.datasets[unit.dataset], unit))
+    runner = held.subprocesses.setdefault(
+        threading.get_ident(), InSubprocess(held.datasets, timeout)
+    )
     with contextlib.suppress(runtime.Cancelled):
         return list(runner.run(unit, held.over))
     return []

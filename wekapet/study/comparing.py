@@ -1,8 +1,7 @@
 """Runs a study."""
 
 import contextlib
-import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,26 +9,32 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count
 
-from wekapet.errors import ModelError, StudyError, counted, warn
+from wekapet.errors import StudyError, counted, warn
 from wekapet.files import StrPath, write_atomically
-from wekapet.models.base import Classifier
-from wekapet.models.learners import whole
-from wekapet.models.named import as_classifier, canonical_name
+from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
+from wekapet.models.base import Learner
+from wekapet.models.definition import describe_model
+from wekapet.models.fingerprint import fingerprint
+from wekapet.models.fitting import remarks_about
 from wekapet.models.preprocessing import Preprocessed
+from wekapet.models.specs import named_models
+from wekapet.parameters import int_at_least
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.safe_text import csv_text
+from wekapet.resampling.choosing import as_resampling, design_of, settings_of, splits_of
+from wekapet.resampling.weka_kfold import WekaKFold
 from wekapet.study import manifest, sources
 from wekapet.study.cluster import Cluster
 from wekapet.study.execution import execute
-from wekapet.study.folds import WekaKFold, splits_of
 from wekapet.study.plan import pending_units
 from wekapet.study.record import DatasetRecord, FoldRecord, Record
 from wekapet.study.results import Results
 from wekapet.study.runners import InProcess, InSubprocess, Runner
+from wekapet.study.score_table import model_named
 from wekapet.study.scoring import Scorer
 from wekapet.study.sources import Note, Source
 from wekapet.study.store import Store
-from wekapet.study.work import Job, Outcome
+from wekapet.study.work import DatasetFolds, Outcome
 
 DEFAULT_MODELS = ("C4.4", "C4.5-L", "C4.4-M", "NB", "TAN")
 
@@ -48,18 +53,69 @@ def compare(
     floor: float | None = None,
     costs: Any = None,
     progress: Callable[[int, int], None] | None = None,
+    metrics: Any = (),
+    recompute: str | Sequence[str] = (),
 ) -> Results:
     """Cross-validate every model on every data set, on the same folds.
 
-    ``data`` is a path, (X, y) or (X, y, weights); or a list of those; or a dict of them by name.
-    ``models`` is a list, or a dict by name, of model names, Weka command lines and estimators.
-    ``cv`` is any scikit-learn splitter, or a number of folds; the default is WekaKFold(10, 10).
-    ``scheduler`` is a Dask address or Client. ``timeout`` is the seconds allowed for one fold.
-    ``out`` is a study folder, from which a later call resumes. ``progress(done, due)`` is called
-    as folds finish.
+    Parameters
+    ----------
+    data : path, (X, y) or (X, y, weights); or a list of those, or a dict of them by name
+        The data sets.
+    models : list, or dict by name
+        Model names, Weka command lines and estimators: wekapet's, scikit-learn's or your own. A
+        string may be "FILE.py:NAME", and may start with "NAME=". An estimator that does not read
+        categories gets one-hot numbers, unless it is wrapped in ``WithDataFrame``.
+    cv : int, splitter or list of (train, test), default WekaKFold(10, 10)
+        A number of Weka's folds, or anything that scikit-learn takes as folds.
+    preprocess : {"none", "paper", "per-fold"}, default "none"
+        The paper's preprocessing, fitted on the whole set or on each training fold.
+    jobs : int, optional
+        The number of threads. The default is every core.
+    scheduler : str or distributed.Client, optional
+        A Dask cluster to run on.
+    stock : bool, default False
+        Turn off the fast paths. The results are the same.
+    timeout : float, optional
+        The seconds allowed for one fold.
+    out : str or path-like, optional
+        A study folder, from which a later call resumes.
+    floor : float, optional
+        The least probability that CLL, log loss and KL divergence count.
+    costs : DataFrame or dict, optional
+        A labelled cost matrix, which adds the metric "cost".
+    progress : callable, optional
+        ``progress(done, due)`` is called as folds finish.
+    metrics : list of Metric or str, optional
+        Metrics of your own to add, and the ones that a report shows.
+    recompute : str or list of str, optional
+        Models whose stored folds are dropped and run again, as after an edit to their code.
+
+    Returns
+    -------
+    Results
+        The scores, the tests and every prediction.
+
+    Examples
+    --------
+    >>> compare("synthetic:tree", ["C4.4", "NB"], cv=5).means().shape
+    (1, 2)
     """
     named = named_models(models)
-    study = Study(cv, preprocess, jobs, scheduler, stock, timeout, out, floor, costs, progress)
+    study = Study(
+        cv,
+        preprocess,
+        jobs,
+        scheduler,
+        stock,
+        timeout,
+        out,
+        floor,
+        costs,
+        progress,
+        metrics,
+        recompute,
+    )
     results = study.run(sources.gather(data, ReadOptions(), preprocess), named)
     if len(failures := results.failures):
         first = failures.iloc[0]
@@ -67,25 +123,11 @@ def compare(
             f"{counted(len(failures), 'run')} failed; see .failures. "
             f"{first['model']} on {first['dataset']}: {first['cause']}"
         )
+    counts = results.scores.groupby(["model", "dataset"], sort=False)["unclassified"].sum()
+    for (model, dataset), count in counts[counts > 0].items():
+        rows = counted(count, "test row")
+        warn(f"{model} left {rows} of {dataset} unclassified. {UNCLASSIFIED_RULE}")
     return results
-
-
-def named_models(models: Any) -> dict[str, Classifier]:
-    if isinstance(models, str) or hasattr(models, "fit"):
-        models = [models]
-    if not isinstance(models, Mapping):
-        named: dict[str, Any] = {}
-        for model in models:
-            name = (
-                canonical_name(model) if isinstance(model, str) else " ".join(repr(model).split())
-            )
-            if name in named and not isinstance(model, str):
-                raise ModelError(f"Two models would both be {name!r}. Pass a dict to name them.")
-            named[name] = model
-        models = named
-    if not models:
-        raise ModelError("There is no model to compare. Give at least one.")
-    return {str(name): as_classifier(model) for name, model in models.items()}
 
 
 @dataclass
@@ -100,6 +142,8 @@ class Study:
     floor: float | None = None
     costs: Any = None
     progress: Callable[[int, int], None] | None = None
+    metrics: Any = ()
+    recompute: str | Sequence[str] = ()
     note: Note = warn
     command: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
@@ -107,30 +151,31 @@ class Study:
     when_stored: Callable[[Results], None] | None = None
 
     def __post_init__(self) -> None:
-        if self.cv is None or isinstance(self.cv, numbers.Integral):
-            self.cv = WekaKFold(10, 10) if self.cv is None else WekaKFold(int(self.cv))
-        elif not hasattr(self.cv, "split"):
-            self.cv = list(self.cv)
-        self.jobs = cpu_count() if self.jobs in (None, -1) else whole(self, "jobs", 1)
+        self.cv = as_resampling(self.cv, WekaKFold(10, 10))
+        self.jobs = cpu_count() if self.jobs in (None, -1) else int_at_least(self, "jobs", 1)
         if self.timeout is not None and not self.timeout > 0:
             raise StudyError(f"timeout must be above 0 seconds; got {self.timeout!r}.")
 
-    def run(self, data: Mapping[str, Source], models: Mapping[str, Classifier]) -> Results:
-        jobs = {name: self._job(name, source) for name, source in data.items()}
+    def run(self, data: Mapping[str, Source], models: Mapping[str, Learner]) -> Results:
+        asked = [self.recompute] if isinstance(self.recompute, str) else self.recompute or ()
+        recompute = [model_named(name, models) for name in asked]
+        datasets = {name: self._divided(name, source) for name, source in data.items()}
         planned = Record(
-            self._manifest(data, jobs, models), {name: _record(job) for name, job in jobs.items()}
+            self._manifest(data, datasets, models),
+            {name: _record(folds) for name, folds in datasets.items()},
         )
-        scorer = Scorer(planned.datasets, self.floor, self.costs)
-        if self.preprocess == "per-fold":
-            models = {name: Preprocessed(model) for name, model in models.items()}
+        scorer = Scorer(planned.datasets, self.floor, self.costs, self.metrics)
         if self.out is None:
-            self._compute(jobs, models, planned, scorer, None)
+            self._compute(datasets, models, planned, scorer, None)
             return Results._of(planned, scorer)
         with contextlib.closing(Store(Path(self.out))) as store:
-            whole_study = store.begin(planned)
+            whole_study = store.begin(planned, recompute)
             # The folder may hold more than was asked for now, and scores.csv covers it all.
-            everything = Scorer(whole_study.datasets, self.floor, self.costs)
-            self._compute(jobs, models, whole_study, everything, store)
+            everything = Scorer(whole_study.datasets, *scorer.options)
+            try:
+                self._compute(datasets, models, whole_study, everything, store)
+            finally:
+                _accept_own_state(models, whole_study, store)
             stored = Results._of(whole_study, everything)
             write_atomically(store.folder / "scores.csv", csv_text(stored.scores))
             if self.when_stored is not None:
@@ -139,38 +184,40 @@ class Study:
         planned.failures = whole_study.failures
         return Results._of(planned, everything)
 
-    def _job(self, name: str, source: Source) -> Job:
+    def _divided(self, name: str, source: Source) -> DatasetFolds:
         data = sources.prepared(name, source.data, self.preprocess, self.note)
-        return Job(data, splits_of(data, self.cv, name))
+        return DatasetFolds(data, splits_of(data, self.cv, name))
 
     def _manifest(
-        self, data: Mapping[str, Source], jobs: Mapping[str, Job], models: Mapping[str, Classifier]
+        self,
+        data: Mapping[str, Source],
+        datasets: Mapping[str, DatasetFolds],
+        models: Mapping[str, Learner],
     ) -> dict[str, Any]:
-        cv: dict[str, Any] = {"cv": repr(self.cv) if hasattr(self.cv, "split") else "given folds"}
-        if isinstance(self.cv, WekaKFold):
-            first, repeats = int(self.cv.seed), int(self.cv.n_repeats)
-            seeds = list(range(first, first + repeats))
-            cv = {"folds": int(self.cv.n_splits), "repeats": repeats, "seeds": seeds}
         versions = manifest.versions()
         return {
             "format": manifest.FORMAT_VERSION,
             "versions": versions,
-            "settings": {**cv, "preprocess": self.preprocess, **self.settings},
-            "datasets": {n: manifest.describe_dataset(jobs[n], data[n].origin) for n in jobs},
-            "models": {name: manifest.describe_model(model) for name, model in models.items()},
+            "settings": {**settings_of(self.cv), "preprocess": self.preprocess, **self.settings},
+            "design": design_of(self.cv),
+            "datasets": {n: manifest.describe_dataset(datasets[n], data[n].origin) for n in data},
+            "models": {name: describe_model(model) for name, model in models.items()},
             "runs": [{"command": self.command, "stock": self.stock, "versions": versions}],
         }
 
     def _compute(
         self,
-        jobs: Mapping[str, Job],
-        models: Mapping[str, Classifier],
+        datasets: Mapping[str, DatasetFolds],
+        models: Mapping[str, Learner],
         record: Record,
         scorer: Scorer,
         store: Store | None,
     ) -> None:
-        units = pending_units(jobs, models, record, "stock" if self.stock else "fastest")
-        due = {(name, model): len(job.splits) for name, job in jobs.items() for model in models}
+        if self.preprocess == "per-fold":
+            models = {name: Preprocessed(model) for name, model in models.items()}
+        _warn_of_remarks(datasets, models)
+        units = pending_units(datasets, models, record, "stock" if self.stock else "fastest")
+        due = {(name, one): len(folds.splits) for name, folds in datasets.items() for one in models}
 
         def keep(outcomes: list[Outcome]) -> None:
             if store is not None:
@@ -192,27 +239,50 @@ class Study:
 
         keep([])
         if units:
-            runners = self._runners(jobs)
+            runners = self._runners(datasets)
             try:
                 execute(units, runners, keep)
             finally:
                 for runner in dict.fromkeys(runners):
                     runner.close()
 
-    def _runners(self, jobs: Mapping[str, Job]) -> list[Runner]:
+    def _runners(self, datasets: Mapping[str, DatasetFolds]) -> list[Runner]:
         if self.scheduler is not None:
-            cluster = Cluster(self.scheduler, jobs, self.timeout)
+            cluster = Cluster(self.scheduler, datasets, self.timeout)
             # Twice the threads, so that a worker's next unit is already there.
             return [cluster] * max(2 * cluster.threads, 4)
         assert self.jobs is not None
         if self.timeout is not None:
-            return [InSubprocess(jobs, self.timeout) for _ in range(self.jobs)]
-        return [InProcess(jobs)] * self.jobs
+            return [InSubprocess(datasets, self.timeout) for _ in range(self.jobs)]
+        return [InProcess(datasets)] * self.jobs
 
 
-def _record(job: Job) -> DatasetRecord:
-    data = job.data
-    folds = tuple(FoldRecord(one.repeat, one.fold, len(one.train), one.test) for one in job.splits)
+def _warn_of_remarks(datasets: Mapping[str, DatasetFolds], models: Mapping[str, Learner]) -> None:
+    remarks = (
+        remark
+        for model in models.values()
+        for folds in datasets.values()
+        for remark in remarks_about(model, folds.data)
+    )
+    for remark in dict.fromkeys(remarks):
+        warn(remark)
+
+
+def _accept_own_state(models: Mapping[str, Learner], record: Record, store: Store) -> None:
+    """A model may keep a cache or a count in a global. What its own run changed is no edit."""
+    for name, model in models.items():
+        known = record.manifest["models"][name]["code"]
+        if known and (digest := fingerprint(model)[0]) not in known:
+            known[1:] = [digest]
+            store.update_manifest(record)
+
+
+def _record(folds: DatasetFolds) -> DatasetRecord:
+    data = folds.data.labelled()
+    records = tuple(
+        FoldRecord(one.repeat, one.fold, len(one.train), one.among_labelled(folds.data).test)
+        for one in folds.splits
+    )
     return DatasetRecord(
-        data.schema.classes, data.labels.astype(np.int32), data.weights, data.truth, folds
+        data.schema.classes, data.labels.astype(np.int32), data.weights, data.truth, records
     )

@@ -1,23 +1,21 @@
 """What a study ran, and the check that old and new results belong together."""
 
-import contextlib
 import hashlib
 import importlib.metadata
 import platform
-import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 from wekapet._version import __version__
-from wekapet.errors import ModelError, StudyError
+from wekapet.errors import StudyError, listing, warn
 from wekapet.jvm import runtime
-from wekapet.models.base import Classifier
-from wekapet.models.native import NativeClassifier
-from wekapet.study.work import Job
+from wekapet.study.work import DatasetFolds
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+Entry = Mapping[str, Any]
 
 
 def versions() -> dict[str, str]:
@@ -34,75 +32,119 @@ def versions() -> dict[str, str]:
     }
 
 
-def describe_dataset(job: Job, source: str) -> dict[str, Any]:
-    folds = hashlib.sha256()
-    for split in job.splits:
-        folds.update(np.concatenate([split.train, [-1], split.test, [-1]]).astype("<i4").tobytes())
+def describe_dataset(folds: DatasetFolds, source: str) -> dict[str, Any]:
+    data, digest = folds.data, hashlib.sha256()
+    for split in folds.splits:
+        digest.update(np.concatenate([split.train, [-1], split.test, [-1]]).astype("<i4").tobytes())
     return {
         "source": source,
-        "rows": len(job.data),
-        "columns": len(job.data.schema.columns),
-        "classes": list(job.data.schema.classes),
-        "fingerprint": job.data.fingerprint,
-        "folds_fingerprint": folds.hexdigest(),
+        "rows": int(data.has_class.sum()),
+        "rows_without_class": int((~data.has_class).sum()),
+        "columns": len(data.schema.columns),
+        "class_index": data.schema.class_position,
+        "classes": list(data.schema.classes),
+        "fingerprint": data.fingerprint,
+        "folds_fingerprint": digest.hexdigest(),
     }
 
 
-def describe_model(model: Classifier) -> dict[str, Any]:
-    command = None
-    with contextlib.suppress(ModelError):
-        command = model.command_line()
-    return {
-        "definition": _definition(model),
-        "weka_command": command,
-        "sums_to_one": model._sums_to_one,
-    }
+def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had one kind of design. Its entries stay without the keys that they never had."""
+    if "design" in manifest:
+        return manifest
+    settings = manifest["settings"]
+    title = (
+        settings.get("cv") or f"{settings['repeats']} × {settings['folds']}-fold cross-validation"
+    )
+    return {**manifest, "design": {"title": title, "test": "corrected_t"}}
 
 
-def _definition(value: Any) -> str:
-    """Every parameter spelled out, the same in every process."""
-    if isinstance(value, NativeClassifier) and getattr(value, "_runs_in_weka", lambda: True)():
-        return value.command_line()
-    if hasattr(value, "get_params") and not isinstance(value, type):
-        parameters = sorted(value.get_params(deep=False).items())
-        return (
-            f"{type(value).__name__}({', '.join(f'{k}={_definition(v)}' for k, v in parameters)})"
-        )
-    if isinstance(value, np.ndarray | np.generic):
-        return repr(value.tolist())
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_definition, value))}]"
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{key!r}: {_definition(item)}' for key, item in value.items())}}}"
-    return re.sub(r" at 0x[0-9A-Fa-f]+", "", repr(value))
-
-
-def merged(old: Mapping[str, Any], new: Mapping[str, Any], folder: object) -> dict[str, Any]:
+def merged(old: Entry, new: Entry, folder: object, recompute: Collection[str]) -> dict[str, Any]:
     """The old manifest with the new data sets and models, or an error if they disagree."""
 
-    def refuse(difference: str) -> StudyError:
+    def refusal(difference: str, remedy: str = "Choose another folder with --out.") -> StudyError:
         return StudyError(
             f"{folder} holds a study {difference}, and results that differ in that must not mix. "
-            "Choose another folder with --out."
+            + remedy
         )
 
     if old["versions"]["weka"] != new["versions"]["weka"]:
-        raise refuse(f"run on Weka {old['versions']['weka']}, not {new['versions']['weka']}")
+        raise refusal(f"run on Weka {old['versions']['weka']}, not {new['versions']['weka']}")
     for name in {**old["settings"], **new["settings"]}:
         before, now = old["settings"].get(name), new["settings"].get(name)
         if before != now:
-            raise refuse(f"with {name} = {before}, not {now}")
-    for name in old["datasets"].keys() & new["datasets"].keys():
-        for key, what in (("fingerprint", "other data"), ("folds_fingerprint", "other folds")):
-            if old["datasets"][name][key] != new["datasets"][name][key]:
-                raise refuse(f"with {what} for {name!r}")
-    for name in old["models"].keys() & new["models"].keys():
-        before, now = (manifest["models"][name]["definition"] for manifest in (old, new))
-        if before != now:
-            raise refuse(f"in which {name!r} is {before}, not {now}")
+            raise refusal(f"with {name} = {before}, not {now}")
+    for name, dataset in new["datasets"].items():
+        if difference := _dataset_difference(name, old["datasets"].get(name, dataset), dataset):
+            raise refusal(difference)
+    kept = [name for name in new["models"] if name in old["models"] and name not in recompute]
+    for name in kept:
+        if difference := _model_difference(name, old["models"][name], new["models"][name]):
+            raise refusal(
+                difference,
+                f"Redo that model alone with --recompute {name!r} (recompute=[{name!r}] in "
+                "Python), give it another name, or choose another folder with --out.",
+            )
+    _warn_of_unchecked(old, new, kept, folder)
+    models = {**old["models"], **new["models"]}
+    models |= {name: old["models"][name] for name in kept if "code" in old["models"][name]}
     return {
         **old,
+        "format": FORMAT_VERSION,
         "datasets": {**old["datasets"], **new["datasets"]},
-        "models": {**old["models"], **new["models"]},
+        "models": models,
         "runs": [*old["runs"], *(run for run in new["runs"] if run not in old["runs"])],
     }
+
+
+def _dataset_difference(name: str, old: Entry, new: Entry) -> str | None:
+    is_version_1 = "class_index" not in old
+    if is_version_1 and new["class_index"] != new["columns"]:
+        return f"from an earlier wekapet, which moved the class of {name!r} to the last column"
+    if is_version_1 and new["rows_without_class"]:
+        return (
+            f"from an earlier wekapet, which drew the folds of {name!r} without its unlabelled rows"
+        )
+    for key, what in (("fingerprint", "other data"), ("folds_fingerprint", "other folds")):
+        if old[key] != new[key]:
+            return f"with {what} for {name!r}"
+    return None
+
+
+def _model_difference(name: str, old: Entry, new: Entry) -> str | None:
+    if old["definition"] != new["definition"]:
+        return f"in which {name!r} is {old['definition']}, not {new['definition']}"
+    if "code" not in old:
+        return None
+    for library in sorted(old["libraries"].keys() & new["libraries"].keys()):
+        before, now = old["libraries"][library], new["libraries"][library]
+        if before != now:
+            return f"in which {name!r} ran on {library} {before}, not {now}"
+    if (old["code"] or new["code"]) and not set(old["code"]) & set(new["code"]):
+        return f"in which {name!r} ran other code than it has now"
+    return None
+
+
+def _warn_of_unchecked(old: Entry, new: Entry, kept: list[str], folder: object) -> None:
+    models = [
+        one for one in kept if "code" not in old["models"][one] and new["models"][one]["code"]
+    ]
+    if models:
+        warn(
+            f"{folder} has no fingerprint of the code of {listing(models)}, so its stored folds "
+            "are taken on trust. If the code has changed since, use --recompute NAME."
+        )
+    unseen = [
+        name
+        for name, dataset in old["datasets"].items()
+        if "class_index" not in dataset and name not in new["datasets"]
+    ]
+    is_affected = any(
+        dataset["rows_without_class"] or dataset["class_index"] != dataset["columns"]
+        for dataset in new["datasets"].values()
+    )
+    if unseen and is_affected:
+        warn(
+            f"{folder} has results for {listing(unseen)} from an earlier wekapet, which moved the "
+            "class last and dropped unlabelled rows first. Name that data too, to have it checked."
+        )

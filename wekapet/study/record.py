@@ -10,6 +10,8 @@ Pair = tuple[str, str]  # data set, model
 
 @dataclass(frozen=True, eq=False)
 class FoldRecord:
+    """``test`` counts among the rows that have a class. ``n_train``, as in Weka, counts all."""
+
     repeat: int
     fold: int
     n_train: int
@@ -18,6 +20,8 @@ class FoldRecord:
 
 @dataclass(frozen=True, eq=False)
 class DatasetRecord:
+    """Of the rows that have a class."""
+
     classes: tuple[str, ...]
     labels: Ints
     weights: Floats
@@ -38,6 +42,11 @@ class Record:
     def add(self, pair: Pair, split: int, probabilities: Floats, seconds: float) -> None:
         self.predictions.setdefault(pair, {})[split] = probabilities
         self.seconds.setdefault(pair, {})[split] = seconds
+
+    def forget(self, model: str) -> None:
+        for dataset in self.datasets:
+            for by_pair in (self.predictions, self.seconds, self.failures):
+                by_pair.pop((dataset, model), None)
 
     def is_complete(self, pair: Pair) -> bool:
         return len(self.predictions.get(pair, ())) == len(self.datasets[pair[0]].folds)

@@ -2,8 +2,7 @@
 
 import copy
 import html
-import itertools
-import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -13,28 +12,38 @@ import numpy as np
 import pandas as pd
 
 from wekapet import stats
-from wekapet.data.dataset import Floats
-from wekapet.errors import StudyError, listing, suggestion
+from wekapet.errors import StudyError
 from wekapet.files import StrPath
-from wekapet.metrics.catalog import Metric, metric_named
-from wekapet.stats.folds import paired
-from wekapet.study.record import Pair, Record
+from wekapet.metrics.metric import Metric
+from wekapet.study.record import Record
+from wekapet.study.score_table import ScoreTable
 from wekapet.study.scoring import Scorer
+from wekapet.study.significance import outcome, valid_test
 from wekapet.study.store import read_record
-
-SIGNIFICANCE = 0.05
 
 
 class Results:
-    """``Results(folder)`` reopens a stored study, with no JVM.
+    """A study's scores and tests. ``Results(folder)`` reopens a stored one, with no JVM.
 
-    ``floor`` is the least probability that CLL, log loss and KL divergence count. ``costs`` is a
-    labelled cost matrix, which adds the metric "cost". Neither changes what is stored.
+    Scores are computed from the stored predictions, so none of the options changes the folder.
+
+    Parameters
+    ----------
+    folder : str or path-like
+        What was given as ``out``.
+    floor : float, optional
+        The least probability that CLL, log loss and KL divergence count.
+    costs : DataFrame or dict, optional
+        A labelled cost matrix, which adds the metric "cost".
+    metrics : list of Metric or str, optional
+        Metrics of your own to add, and the ones that a report shows.
     """
 
-    def __init__(self, folder: StrPath, *, floor: float | None = None, costs: Any = None) -> None:
+    def __init__(
+        self, folder: StrPath, *, floor: float | None = None, costs: Any = None, metrics: Any = ()
+    ) -> None:
         self._record = read_record(Path(folder))
-        self._scorer = Scorer(self._record.datasets, floor, costs)
+        self._scorer = Scorer(self._record.datasets, floor, costs, metrics)
 
     @classmethod
     def _of(cls, record: Record, scorer: Scorer) -> "Results":
@@ -42,20 +51,35 @@ class Results:
         results._record, results._scorer = record, scorer
         return results
 
+    @cached_property
+    def _table(self) -> ScoreTable:
+        return self._scorer.table(self._record)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"record": self._record, "scoring": self._scorer.options}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._record = state["record"]
+        self._scorer = Scorer(self._record.datasets, *state["scoring"])
+
     @property
     def datasets(self) -> list[str]:
+        """The names of the data sets."""
         return list(self._record.datasets)
 
     @property
     def models(self) -> list[str]:
+        """The names of the models."""
         return list(self._record.manifest["models"])
 
     @property
     def metrics(self) -> list[str]:
-        return list(self._scorer.metrics)
+        """The names of the metrics that this study has."""
+        return list(self._scorer.scores)
 
     @property
     def floor(self) -> float | None:
+        """The least probability that is counted, if one was set."""
         return self._scorer.floor
 
     @property
@@ -63,31 +87,33 @@ class Results:
         """The settings, data fingerprints, command lines and versions."""
         return copy.deepcopy(self._record.manifest)
 
-    @cached_property
+    @property
     def scores(self) -> pd.DataFrame:
         """One row per data set, model and fold: the table of scores.csv."""
-        return self._scorer.table(self._record)
+        return self._table.frame
 
     @property
     def failures(self) -> pd.DataFrame:
         """Each data set and model without a full result: "failed", "unfinished" or "not run"."""
-        record, rows = self._record, []
-        for pair in itertools.product(self.datasets, self.models):
-            if pair in record.failures:
-                rows.append((*pair, "failed", record.failures[pair]))
-            elif not record.is_complete(pair):
-                done, due = (
-                    len(record.predictions.get(pair, ())),
-                    len(record.datasets[pair[0]].folds),
-                )
-                rows.append(
-                    (*pair, "unfinished" if done else "not run", f"{done} of {due} folds done")
-                )
-        return pd.DataFrame(rows, columns=["dataset", "model", "status", "cause"])
+        return self._table.failures.copy()
 
     def predictions(self, dataset: str, model: str) -> pd.DataFrame:
-        """Every stored prediction. ``row`` counts from 0 among the rows that have a class."""
-        pair = self._pair(dataset, model)
+        """Every stored prediction of one model on one data set.
+
+        Parameters
+        ----------
+        dataset : str
+            Its name.
+        model : str
+            Its name.
+
+        Returns
+        -------
+        DataFrame
+            ``repeat``, ``fold``, ``row`` (from 0, among the rows that have a class), ``actual``,
+            and ``p_<class>`` for each class.
+        """
+        pair = self._table.dataset(dataset), self._table.model(model)
         data, stored = self._record.datasets[dataset], self._record.predictions.get(pair)
         if not stored:
             raise StudyError(f"There are no predictions of {pair[1]!r} on {dataset!r}.")
@@ -105,17 +131,34 @@ class Results:
         )
 
     def means(self, metric: str = "cll") -> pd.DataFrame:
-        """(data sets, models): the mean over the folds where the metric is defined."""
-        return self._per_pair(metric, lambda known: known.mean() if len(known) else math.nan)
+        """The mean over the folds where the metric is defined.
+
+        Parameters
+        ----------
+        metric : str, default "cll"
+            A name from ``metrics``.
+
+        Returns
+        -------
+        DataFrame
+            Data sets × models.
+        """
+        return self._table.means(metric)
 
     def deviations(self, metric: str = "cll") -> pd.DataFrame:
-        """(data sets, models): the sample standard deviation; NaN where a score is infinite."""
-        return self._per_pair(
-            metric,
-            lambda known: (
-                known.std(ddof=1) if len(known) > 1 and np.isfinite(known).all() else math.nan
-            ),
-        )
+        """The sample standard deviation over the folds; NaN where a score is infinite.
+
+        Parameters
+        ----------
+        metric : str, default "cll"
+            A name from ``metrics``.
+
+        Returns
+        -------
+        DataFrame
+            Data sets × models.
+        """
+        return self._table.deviations(metric)
 
     def tests(
         self,
@@ -125,56 +168,107 @@ class Results:
         holm: bool = False,
         rope: float = 0.0,
     ) -> pd.DataFrame:
-        """Each model against the baseline (the first by default), on each data set.
+        """Each model against the baseline, on each data set.
 
-        ``difference`` is model − baseline, with its 95% interval and the corrected t-test's ``p``.
-        ``holm`` adjusts p over the models on a data set. The last three columns are the Bayesian
-        correlated t-test, in which differences within ±``rope`` are equivalent.
+        Parameters
+        ----------
+        metric : str, default "cll"
+            A name from ``metrics``.
+        baseline : str, optional
+            The model to test against. The default is the first.
+        holm : bool, default False
+            Adjust p over the models on a data set.
+        rope : float, default 0
+            Differences up to this size are equivalent, in the Bayesian test.
+
+        Returns
+        -------
+        DataFrame
+            ``difference`` is model − baseline, with its 95% interval and the corrected t-test's
+            ``p``. The last three columns are from the Bayesian correlated t-test.
         """
-        chosen, baseline = self._metric(metric), self._model(baseline)
-        rows = []
-        for dataset in self.datasets:
-            found = [
-                self._test(chosen, dataset, model, baseline, rope)
+        table, rows = self._table, []
+        chosen, baseline, test = table.metric(metric), table.model(baseline), valid_test(table)
+        for dataset in (one for one in self.datasets if (one, baseline) in table.finished):
+            found = {
+                model: test.run(table, chosen, (dataset, model), (dataset, baseline), rope)
                 for model in self.models
-                if model != baseline and {(dataset, model), (dataset, baseline)} <= self._finished
-            ]
-            p_values = [row["p"] for row in found]
-            for row, p in zip(found, stats.holm(p_values) if holm else p_values, strict=True):
-                outcome = _outcome(chosen.sign * row["difference"], p, row["n"])
-                rows.append({**row, "p": p, "outcome": outcome})
+                if model != baseline and (dataset, model) in table.finished
+            }
+            p_values = [result.p for result, _ in found.values()]
+            for model, p in zip(found, stats.holm(p_values) if holm else p_values, strict=True):
+                result, posterior = found[model]
+                verdict = outcome(chosen.sign * result.difference, p, result.n)
+                fields = {**asdict(result), "p": p}.values()
+                rows.append(
+                    (dataset, model, baseline, *fields, verdict, *asdict(posterior).values())
+                )
         columns = ["dataset", "model", "baseline", "difference", "low", "high", "t", "p", "n"]
         return pd.DataFrame(
             rows, columns=[*columns, "outcome", "p_worse", "p_equivalent", "p_better"]
         )
 
     def win_tie_loss(self, metric: str = "cll", *, holm: bool = False) -> pd.DataFrame:
-        """On how many data sets ``model`` wins, ties and loses against ``versus``."""
+        """On how many data sets each model wins, ties and loses against each other.
+
+        Parameters
+        ----------
+        metric : str, default "cll"
+            A name from ``metrics``.
+        holm : bool, default False
+            Adjust p over the models on a data set.
+
+        Returns
+        -------
+        DataFrame
+            ``model``, ``versus``, ``wins``, ``ties`` and ``losses``.
+        """
         rows = []
         for versus in self.models:
             tests = self.tests(metric, baseline=versus, holm=holm)
             tally = tests.groupby(["model", "outcome"]).size()
             for model in (model for model in self.models if model != versus):
-                counts = (tally.get((model, outcome), 0) for outcome in ("win", "tie", "loss"))
+                counts = (tally.get((model, kind), 0) for kind in ("win", "tie", "loss"))
                 rows.append((model, versus, *counts))
         return pd.DataFrame(rows, columns=["model", "versus", "wins", "ties", "losses"])
 
     def ranking(self, metric: str = "cll") -> pd.DataFrame:
-        """The models by mean rank, best first, over the ``datasets`` that all of them have.
+        """The models by mean rank, best first, over the data sets that all of them have.
 
-        A model with no result at all is left out.
+        Parameters
+        ----------
+        metric : str, default "cll"
+            A name from ``metrics``.
+
+        Returns
+        -------
+        DataFrame
+            ``mean``, ``mean_rank`` and ``datasets``. A model with no result at all is left out.
         """
-        means = self._comparable(metric)
-        sign = self._metric(metric).sign
+        means = self._table.comparable(metric)
+        sign = self._table.metric(metric).sign
         ranks = means.rank(axis=1, ascending=sign < 0).mean()
         table = pd.DataFrame({"mean": means.mean(), "mean_rank": ranks, "datasets": len(means)})
         order = np.lexsort((-sign * table["mean"], table["mean_rank"]))
         return table.iloc[order]
 
     def across(self, metric: str = "cll", *, baseline: str | None = None) -> pd.DataFrame:
-        """Each model's means against the baseline's, by the sign and Wilcoxon tests."""
-        baseline = self._model(baseline)
-        means, rows = self.means(metric) * self._metric(metric).sign, []
+        """Each model's means against the baseline's, by the sign and Wilcoxon tests.
+
+        Parameters
+        ----------
+        metric : str, default "cll"
+            A name from ``metrics``.
+        baseline : str, optional
+            The model to test against. The default is the first.
+
+        Returns
+        -------
+        DataFrame
+            The counts of data sets, and the p-values.
+        """
+        baseline = self._table.model(baseline)
+        means, rows = self.means(metric) * self._table.metric(metric).sign, []
         for model in (model for model in self.models if model != baseline):
             sign = stats.sign_test(means[model], means[baseline])
             wilcoxon = stats.wilcoxon_test(means[model], means[baseline])
@@ -184,8 +278,19 @@ class Results:
         return table.assign(wilcoxon_holm_p=stats.holm(table["wilcoxon_p"]))
 
     def friedman(self, metric: str = "cll") -> Any:
-        """Friedman's and Nemenyi's tests, on the same data sets as ``ranking``."""
-        return stats.friedman_test(self._comparable(metric) * self._metric(metric).sign)
+        """Friedman's and Nemenyi's tests, on the same data sets as ``ranking``.
+
+        Parameters
+        ----------
+        metric : str, default "cll"
+            A name from ``metrics``.
+
+        Returns
+        -------
+        object
+            As from ``wekapet.stats.friedman_test``.
+        """
+        return stats.friedman_test(self._table.comparable(metric) * self._table.metric(metric).sign)
 
     def __repr__(self) -> str:
         return f"{self._caption()}\n{self.means().round(2)}"
@@ -198,84 +303,11 @@ class Results:
         gaps = len(self.failures)
         return f"Mean CLL per fold{floor}" + (f"; {gaps} missing, see .failures" if gaps else "")
 
-    @cached_property
-    def _positions(self) -> dict[Pair, Any]:
-        return dict(self.scores.groupby(["dataset", "model"], sort=False).indices)
 
-    @cached_property
-    def _finished(self) -> set[Pair]:
-        return set(self._positions)
-
-    @cached_property
-    def _columns(self) -> dict[str, Floats]:
-        return {name: self.scores[name].to_numpy() for name in [*self.metrics, "zeros"]}
-
-    def _folds(self, metric: str, pair: Pair) -> Floats:
-        values: Floats = self._columns[metric][self._positions.get(pair, [])]
-        return values
-
-    def _per_pair(self, metric: str, summarise: Any) -> pd.DataFrame:
-        name = self._metric(metric).name
-        folds = [
-            [self._folds(name, (one, model)) for model in self.models] for one in self.datasets
-        ]
-        cells = [[summarise(values[~np.isnan(values)]) for values in row] for row in folds]
-        return pd.DataFrame(
-            cells, pd.Index(self.datasets, name="dataset"), self.models, dtype=float
-        )
-
-    def _comparable(self, metric: str) -> pd.DataFrame:
-        return self.means(metric).dropna(axis=1, how="all").dropna()
-
-    @cached_property
-    def _ratios(self) -> dict[str, float]:
-        return {
-            name: sum(len(one.test) for one in data.folds) / sum(one.n_train for one in data.folds)
-            for name, data in self._record.datasets.items()
-        }
-
-    def _test(
-        self, metric: Metric, dataset: str, model: str, baseline: str, rope: float
-    ) -> dict[str, Any]:
-        a, b = paired(*(self._folds(metric.name, (dataset, name)) for name in (model, baseline)))
-        ratio = self._ratios[dataset]
-        posterior = stats.bayesian_t_test(metric.sign * a, metric.sign * b, ratio, rope=rope)
-        return {
-            "dataset": dataset,
-            "model": model,
-            "baseline": baseline,
-            **asdict(stats.corrected_t_test(a, b, ratio)),
-            "p_worse": posterior.below,
-            "p_equivalent": posterior.equivalent,
-            "p_better": posterior.above,
-        }
-
-    def _metric(self, name: str) -> Metric:
-        metric = metric_named(name)
-        if metric.name not in self.metrics:
-            needs = "a cost matrix (--costs)" if metric.name == "cost" else "generated data"
-            raise StudyError(f"The metric {metric.name!r} needs {needs}.")
-        return metric
-
-    def _model(self, name: str | None) -> str:
-        if name is None or name in self.models:
-            return self.models[0] if name is None else name
-        for model in self.models:
-            if model.casefold() == name.strip().casefold():
-                return model
-        hint = suggestion(name, self.models) or f" Its models are {listing(self.models, 20)}."
-        raise StudyError(f"The study has no model {name!r}.{hint}")
-
-    def _pair(self, dataset: str, model: str) -> Pair:
-        if dataset not in self.datasets:
-            raise StudyError(
-                f"The study has no data set {dataset!r}.{suggestion(dataset, self.datasets)}"
-            )
-        return dataset, self._model(model)
+def table_of_scores(results: Results) -> ScoreTable:
+    """For plots and reports."""
+    return results._table
 
 
-def _outcome(gain: float, p: float, folds: int) -> str:
-    """An infinite score loses to a finite one with no test, and ties with another like it."""
-    if math.isinf(gain) or p <= SIGNIFICANCE:
-        return "win" if gain > 0 else "loss"
-    return "undefined" if folds < 2 else "tie"
+def with_metrics(results: Results, metrics: Sequence[Metric]) -> Results:
+    return Results._of(results._record, results._scorer.with_metrics(metrics))

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from wekapet.errors import HeapError, JvmError
 from wekapet.jvm import instances, runtime
 from wekapet.study.child import Child, Lost
-from wekapet.study.work import Job, Outcome, Unit, evaluate, failed
+from wekapet.study.work import DatasetFolds, Outcome, Unit, failed, run_unit
 
 
 class Runner(Protocol):
@@ -21,12 +21,12 @@ class Runner(Protocol):
 class InProcess:
     """Java holds no interpreter lock, so threads use every core and share one warm-up."""
 
-    def __init__(self, jobs: Mapping[str, Job]) -> None:
-        self._jobs = jobs
+    def __init__(self, datasets: Mapping[str, DatasetFolds]) -> None:
+        self._datasets = datasets
 
     def run(self, unit: Unit, stop: threading.Event) -> Iterator[Outcome]:
         runtime.cancel_with(stop)
-        return evaluate(self._jobs[unit.dataset], unit)
+        return run_unit(self._datasets[unit.dataset], unit)
 
     def close(self) -> None:
         pass
@@ -35,8 +35,8 @@ class InProcess:
 class InSubprocess:
     """For time limits: nothing short of ending its process stops a Weka learner."""
 
-    def __init__(self, jobs: Mapping[str, Job], timeout: float) -> None:
-        self._jobs, self._timeout = jobs, timeout
+    def __init__(self, datasets: Mapping[str, DatasetFolds], timeout: float) -> None:
+        self._datasets, self._timeout = datasets, timeout
         self._child: Child | None = None
         self._sent: set[str] = set()
 
@@ -44,9 +44,9 @@ class InSubprocess:
         waiting = dict(unit.models)
         while waiting:
             child = self._child = self._child or Child()
-            job = None if unit.dataset in self._sent else self._jobs[unit.dataset]
+            folds = None if unit.dataset in self._sent else self._datasets[unit.dataset]
             self._sent.add(unit.dataset)
-            child.send(_evaluate_there, job, replace(unit, models=waiting))
+            child.send(_run_there, folds, replace(unit, models=waiting))
             if isinstance(ready := child.receive(None, stop), Lost):
                 raise JvmError(f"A worker process could not start: {ready.cause}.")
             for name in list(waiting):
@@ -64,10 +64,10 @@ class InSubprocess:
         self._child, self._sent = None, set()
 
 
-def _evaluate_there(jobs: dict[str, Job], job: Job, unit: Unit) -> Iterator[Any]:
-    job = jobs.setdefault(unit.dataset, job)
+def _run_there(datasets: dict[str, DatasetFolds], folds: DatasetFolds, unit: Unit) -> Iterator[Any]:
+    folds = datasets.setdefault(unit.dataset, folds)
     # Starting Java and moving the data are not the model's time.
     with contextlib.suppress(HeapError):
-        instances.upload(job.data)
+        instances.upload(folds.data)
     yield "ready"
-    yield from evaluate(job, unit)
+    yield from run_unit(folds, unit)

@@ -13,7 +13,7 @@ from wekapet.data import inputs, synthetic
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, StudyError, warn
 from wekapet.files import StrPath
-from wekapet.models.base import without_unlabelled
+from wekapet.models.base import warn_of_rows
 from wekapet.models.preprocessing import Recipe, dropped_note
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_table
@@ -90,12 +90,12 @@ def gather(
 
 
 def prepared(name: str, data: Dataset, preprocess: str, note: Note = warn) -> Dataset:
-    """The rows that have a class, after the preprocessing that covers the whole set."""
+    """After the preprocessing that covers the whole set."""
     if preprocess not in PREPROCESSING:
         raise StudyError(
             f"preprocess must be one of {', '.join(PREPROCESSING)}; got {preprocess!r}."
         )
-    data = without_unlabelled(data, name)
+    warn_of_rows(data, name)
     if len(data.schema.classes) < 2:
         raise DataError(
             f"{name}: there is only one class, so nothing can be compared. See --target."

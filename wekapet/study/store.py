@@ -4,7 +4,7 @@ import contextlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -70,20 +70,22 @@ class Store:
         self._database.close()
         self._lock.release()
 
-    def begin(self, planned: Record) -> Record:
-        """Add the plan to the folder, and return all that the folder holds."""
+    def begin(self, planned: Record, recompute: Collection[str] = ()) -> Record:
+        """Add the plan, forget the models to ``recompute``, and return all that is then held."""
         with _reading(self.folder):
             old = _read(self._database, self.folder)
         record = old or Record(planned.manifest, {})
-        record.manifest = manifest.merged(record.manifest, planned.manifest, self.folder)
-        text = json.dumps(record.manifest, indent=1, ensure_ascii=False) + "\n"
+        record.manifest = manifest.merged(record.manifest, planned.manifest, self.folder, recompute)
         with self._writing() as database:
             if old is None:
                 for table in _TABLES:
                     database.execute(f"CREATE TABLE {table}")
-                database.execute(f"PRAGMA user_version = {manifest.FORMAT_VERSION}")
-            database.execute("DELETE FROM manifest")
-            database.execute("INSERT INTO manifest VALUES (?)", [text])
+            _put_manifest(database, record)
+            for model in recompute:
+                # On every data set, also those not asked for now: old and new must not mix.
+                record.forget(model)
+                for table in ("predictions", "failures"):
+                    database.execute(f"DELETE FROM {table} WHERE model=?", [model])
             for name, dataset in planned.datasets.items():
                 if name not in record.datasets:
                     record.datasets[name] = dataset
@@ -94,8 +96,13 @@ class Store:
                     database.execute(
                         "DELETE FROM failures WHERE dataset=? AND model=?", (name, model)
                     )
-        write_atomically(self.folder / "manifest.json", text)
+        write_atomically(self.folder / "manifest.json", _manifest_text(record))
         return record
+
+    def update_manifest(self, record: Record) -> None:
+        with self._writing() as database:
+            _put_manifest(database, record)
+        write_atomically(self.folder / "manifest.json", _manifest_text(record))
 
     def add(self, outcomes: Iterable[Outcome]) -> None:
         with self._writing() as database:
@@ -118,6 +125,16 @@ class Store:
                 f"{self.folder / DATABASE} could not be written: {error}. What was stored is safe. "
                 "Free some space, then run the same command to resume."
             ) from error
+
+
+def _manifest_text(record: Record) -> str:
+    return json.dumps(record.manifest, indent=1, ensure_ascii=False) + "\n"
+
+
+def _put_manifest(database: sqlite3.Connection, record: Record) -> None:
+    database.execute(f"PRAGMA user_version = {manifest.FORMAT_VERSION}")
+    database.execute("DELETE FROM manifest")
+    database.execute("INSERT INTO manifest VALUES (?)", [_manifest_text(record)])
 
 
 def _connect(folder: Path) -> sqlite3.Connection:
@@ -161,7 +178,8 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
         raise StudyError(
             f"{folder} is in study format {version}, from a newer wekapet. Upgrade it."
         )
-    record = Record(json.loads(database.execute("SELECT json FROM manifest").fetchone()[0]), {})
+    (text,) = database.execute("SELECT json FROM manifest").fetchone()
+    record = Record(manifest.upgraded(json.loads(text)), {})
     for name, described in record.manifest["datasets"].items():
         classes = tuple(described["classes"])
         query = "SELECT labels, weights, truth FROM datasets WHERE dataset=?"

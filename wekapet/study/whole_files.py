@@ -2,16 +2,18 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
-from wekapet.data import frames
-from wekapet.errors import ModelError
-from wekapet.metrics.costs import least_cost_class
-from wekapet.models.base import Classifier, without_unlabelled
-from wekapet.models.named import as_classifier
-from wekapet.models.native import NativeClassifier, WekaClassifier
+from wekapet.data.asking import final_step
+from wekapet.errors import ModelError, counted, warn
+from wekapet.metrics.decisions import least_cost_class
+from wekapet.metrics.forecasts import unclassified_rows
+from wekapet.models.base import warn_of_rows
+from wekapet.models.classifier import Classifier
+from wekapet.models.fitting import fit_table
 from wekapet.models.preprocessing import Preprocessed, dropped_note
+from wekapet.models.specs import as_classifier
 from wekapet.readers.options import ReadOptions
 from wekapet.study import sources
 
@@ -20,33 +22,19 @@ def unfitted(model: str, preprocess: str) -> Classifier:
     return as_classifier(model) if preprocess == "none" else Preprocessed(as_classifier(model))
 
 
-def exportable(estimator: Classifier) -> NativeClassifier:
-    if not isinstance(estimator, NativeClassifier):
-        raise ModelError(
-            "This model runs partly in Python, so Weka cannot hold it. Drop --export-weka."
-        )
-    return estimator
-
-
 def fit_on_file(
     estimator: Classifier, place: str, options: ReadOptions, note: sources.Note
 ) -> None:
     preprocess = "paper" if isinstance(estimator, Preprocessed) else "none"
     source = sources.load(place, options, preprocess, note)
-    data = without_unlabelled(source.data, place)
-    if preprocess == "paper" and (dropped := dropped_note(data)):
+    warn_of_rows(source.data, place)
+    if preprocess == "paper" and (dropped := dropped_note(source.data)):
         note(f"{place}: {dropped}.")
-    if not (isinstance(estimator, WekaClassifier) and "text" in estimator._scheme().kinds):
-        data = data.with_text_as_nominal()
-    declared = (
-        pd.Index(data.schema.classes) if source.y is None else frames.declared_values(source.y)
-    )
-    estimator._fit_dataset(data, declared)
+    fit_table(estimator, source.data, source.y)
 
 
 def prediction_table(model: Any, X: pd.DataFrame, costs: pd.DataFrame | None) -> pd.DataFrame:
-    if isinstance(model, Pipeline):
-        X, model = model[:-1].transform(X) if len(model) > 1 else X, model[-1]
+    model, X = final_step(model, X)
     if not isinstance(model, Classifier):
         if costs is not None or not hasattr(model, "predict"):
             raise ModelError("This file holds no classifier, so it gives no class probabilities.")
@@ -54,6 +42,9 @@ def prediction_table(model: Any, X: pd.DataFrame, costs: pd.DataFrame | None) ->
     table = model.predict_distribution(X)
     likeliest = table.columns.to_numpy()[table.to_numpy().argmax(axis=1)]
     predicted = likeliest if costs is None else least_cost_class(table, costs)
+    if (unclassified := unclassified_rows(table.to_numpy())).any():
+        warn(f"Weka left {counted(int(unclassified.sum()), 'row')} unclassified: all zeros.")
+        predicted = np.where(unclassified, np.array(None), predicted)
     table.columns = [f"p_{name}" for name in model.schema_.classes]
     table.insert(0, "predicted", predicted)
     return table

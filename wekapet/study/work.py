@@ -1,20 +1,19 @@
 """The unit of work: the models that share a learner, on one fold of one data set."""
 
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from wekapet.data.dataset import Dataset, Floats, Rows
 from wekapet.errors import HeapError, JvmError, WekapetError
 from wekapet.jvm.fitted import Speed
-from wekapet.metrics.forecasts import check_distributions
-from wekapet.models.base import Classifier
+from wekapet.models.base import Learner
+from wekapet.models.fitting import run_fold
 from wekapet.models.training import Training
-from wekapet.study.folds import Split
+from wekapet.resampling.splits import Split
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class DatasetFolds:
     """All that a worker needs of one data set. It is sent once."""
 
     data: Dataset
@@ -25,7 +24,7 @@ class Job:
 class Unit:
     dataset: str
     split: int
-    models: Mapping[str, Classifier]
+    models: Mapping[str, Learner]
     speed: Speed
 
 
@@ -40,24 +39,21 @@ class Outcome:
     out_of_heap: bool = False
 
 
-def evaluate(job: Job, unit: Unit) -> Iterator[Outcome]:
-    split = job.splits[unit.split]
-    training = Training(job.data, split.train, unit.speed, one_use=True)
-    test = Rows(job.data, split.test)
+def run_unit(folds: DatasetFolds, unit: Unit) -> Iterator[Outcome]:
+    split = folds.splits[unit.split]
+    training = Training(folds.data, split.train, unit.speed, one_use=True)
+    test = Rows(folds.data, split.test)
     for name, model in unit.models.items():
-        start = time.perf_counter()
         try:
-            probabilities = model._learn(training).distribution(test)
-            if model._sums_to_one:
-                check_distributions(probabilities, name)
+            run = run_fold(model, training, test, name)
         except JvmError:
             raise
         except Exception as error:
             cause = str(error) if isinstance(error, WekapetError) else repr(error)
             yield failed(unit, name, cause, isinstance(error, HeapError))
         else:
-            seconds = time.perf_counter() - start
-            yield Outcome(unit.dataset, unit.split, name, probabilities, seconds)
+            seconds = run.fit_seconds + run.predict_seconds
+            yield Outcome(unit.dataset, unit.split, name, run.predictions, seconds)
 
 
 def failed(unit: Unit, model: str, cause: str, out_of_heap: bool = False) -> Outcome:

@@ -18,14 +18,43 @@ from wekapet.errors import DataError
 def information_gain(
     x: Any, y: Any, *, threshold: float | None = None, sample_weight: Any = None
 ) -> float:
-    """The fall in the entropy of the class, in bits."""
+    """The fall in the entropy of the class, in bits.
+
+    Parameters
+    ----------
+    x : array-like of shape (rows,)
+        One column, numeric or nominal. Missing values count as in C4.5.
+    y : array-like of shape (rows,)
+        The labels.
+    threshold : float, optional
+        Where a numeric x is split. The default is where the gain is greatest.
+    sample_weight : array-like of shape (rows,), optional
+        The row weights.
+
+    Examples
+    --------
+    >>> information_gain(["u", "u", "v", "v"], [0, 0, 1, 1])
+    1.0
+    """
     return _gain(*_branches(x, y, threshold, sample_weight))
 
 
 def gain_ratio(
     x: Any, y: Any, *, threshold: float | None = None, sample_weight: Any = None
 ) -> float:
-    """The gain over the split information; 0 for a split that divides nothing."""
+    """The gain over the split information; 0 for a split that divides nothing.
+
+    Parameters
+    ----------
+    x : array-like of shape (rows,)
+        One column, numeric or nominal. Missing values count as in C4.5.
+    y : array-like of shape (rows,)
+        The labels.
+    threshold : float, optional
+        Where a numeric x is split. The default is where the gain is greatest.
+    sample_weight : array-like of shape (rows,), optional
+        The row weights.
+    """
     table, unknown = _branches(x, y, threshold, sample_weight)
     sizes = np.append(table.sum(axis=1), unknown)
     split_information = float(_bits(sizes) / sizes.sum())
@@ -33,7 +62,19 @@ def gain_ratio(
 
 
 def gini(x: Any, y: Any, *, threshold: float | None = None, sample_weight: Any = None) -> float:
-    """The Gini impurity of the branches, weighted by their size. Lower is better."""
+    """The Gini impurity of the branches, weighted by their size. Lower is better.
+
+    Parameters
+    ----------
+    x : array-like of shape (rows,)
+        One column, numeric or nominal. Missing values count as in C4.5.
+    y : array-like of shape (rows,)
+        The labels.
+    threshold : float, optional
+        Where a numeric x is split. The default is where the gain is greatest.
+    sample_weight : array-like of shape (rows,), optional
+        The row weights.
+    """
     table, _ = _branches(x, y, threshold, sample_weight)
     table = table[table.sum(axis=1) > 0]
     if not len(table):

@@ -5,6 +5,7 @@ from scipy import optimize, sparse
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import ModelError
+from wekapet.parameters import float_within
 from wekapet.trees import leaves
 from wekapet.trees.smoother import Smoother
 from wekapet.trees.tree import LEAF, SMALL, Tree
@@ -15,8 +16,16 @@ _LOG_ALPHA_BOUNDS = (-7.0, 7.0)
 class GradientSmoothing(Smoother):
     """(n_c + Σ α_a·f_a(c)) / (n + Σ α_a) over a leaf's ancestors a, with one α per inner node.
 
-    The α start at ``alpha`` and take up to ``steps`` L-BFGS steps down the leave-one-out ``loss``,
-    "log" or "squared". With ``smooth_root`` the root's frequencies are Laplace's.
+    Parameters
+    ----------
+    loss : {"log", "squared"}, default "log"
+        The leave-one-out loss that the α are fitted to.
+    alpha : float, default 1
+        Where each α starts.
+    steps : int, default 5
+        The most L-BFGS steps.
+    smooth_root : bool, default True
+        Give the root Laplace's estimate, so that a class that training lacks does not get zero.
     """
 
     def __init__(
@@ -28,8 +37,8 @@ class GradientSmoothing(Smoother):
         self.smooth_root = smooth_root
 
     def check(self) -> None:
-        self._require("alpha", least=1e-3, most=1e3)
-        self._require("steps")
+        float_within(self, "alpha", least=1e-3, most=1e3)
+        float_within(self, "steps")
         if self.loss not in ("log", "squared"):
             raise ModelError(
                 f"GradientSmoothing: loss must be 'log' or 'squared'; got {self.loss!r}."

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wekapet.data.dataset import Floats
+from wekapet.parameters import float_within
 from wekapet.trees.smoother import Smoother
 from wekapet.trees.tree import SMALL, Tree
 
@@ -50,7 +51,12 @@ class Laplace2006(Smoother):
 class MEstimate(Smoother):
     """(n_c + m·b_c) / (n + m), where b is the base rate.
 
-    With ``smooth_root`` the base rate is Laplace's, so that no class gets zero.
+    Parameters
+    ----------
+    m : float, default 2
+        The weight of the base rate, in rows.
+    smooth_root : bool, default False
+        Give the root Laplace's estimate, so that a class that training lacks does not get zero.
     """
 
     def __init__(self, m: float = 2.0, smooth_root: bool = False) -> None:
@@ -58,7 +64,7 @@ class MEstimate(Smoother):
         self.smooth_root = smooth_root
 
     def check(self) -> None:
-        self._require("m")
+        float_within(self, "m")
 
     def estimates(self, tree: Tree) -> Floats:
         nodes = tree.answering_node
@@ -67,14 +73,22 @@ class MEstimate(Smoother):
 
 
 class Curtailment(Smoother):
-    """Zadrozny and Elkan (2001): the deepest node on the path that holds ``v`` rows answers."""
+    """Zadrozny and Elkan (2001): the deepest node on the path that holds ``v`` rows answers.
+
+    Parameters
+    ----------
+    v : float, default 10
+        The least training weight of a node that answers.
+    laplace : bool, default False
+        That node gives Laplace's estimate, not its frequencies.
+    """
 
     def __init__(self, v: float = 10.0, laplace: bool = False) -> None:
         self.v = v
         self.laplace = laplace
 
     def check(self) -> None:
-        self._require("v")
+        float_within(self, "v")
 
     def estimates(self, tree: Tree) -> Floats:
         answering = np.arange(len(tree))

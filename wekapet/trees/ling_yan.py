@@ -3,6 +3,7 @@
 import numpy as np
 
 from wekapet.data.dataset import Floats, Ints
+from wekapet.parameters import float_within
 from wekapet.trees import leaves, routing
 from wekapet.trees.smoother import MIXES_LEAVES, Smoother
 from wekapet.trees.tree import Tree
@@ -11,8 +12,12 @@ from wekapet.trees.tree import Tree
 class LingYan(Smoother):
     """Every leaf's Laplace estimate counts, times a confusion factor for each test the row fails.
 
-    ``factor`` is a constant, or None for the branch's share of its parent's training weight.
-    A missing value passes each test in proportion to that share.
+    A missing value passes each test in proportion to the branch's share of the training weight.
+
+    Parameters
+    ----------
+    factor : float, optional
+        A constant from 0 to 1. The default is that share.
     """
 
     caveat = MIXES_LEAVES
@@ -22,7 +27,7 @@ class LingYan(Smoother):
 
     def check(self) -> None:
         if self.factor is not None:
-            self._require("factor", most=1)
+            float_within(self, "factor", most=1)
 
     def estimates(self, tree: Tree) -> Floats:
         return leaves.laplace(tree)
@@ -33,7 +38,7 @@ class LingYan(Smoother):
         return rows, tree.leaves[at], weights[at, rows]
 
     def predict(self, tree: Tree, estimates: Floats, values: Floats) -> Floats:
-        """Rows × nodes in time, in batches of bounded size."""
+        # Rows × nodes in time, in batches of bounded size.
         result = np.empty((len(values), tree.n_classes))
         at_leaves = estimates[tree.leaves]
         for rows in routing.batches(len(values), len(tree)):

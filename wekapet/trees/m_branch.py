@@ -3,6 +3,7 @@
 import numpy as np
 
 from wekapet.data.dataset import Floats
+from wekapet.parameters import float_within
 from wekapet.trees.smoother import Smoother
 from wekapet.trees.tree import Tree
 
@@ -10,14 +11,17 @@ from wekapet.trees.tree import Tree
 class MBranch(Smoother):
     """An m-estimate at each node of the path, with the estimate above it as the prior.
 
-    A node h steps from the end of the path (h = 1 at the leaf) uses m·(1 + (1 − 1/h)·√N).
+    Parameters
+    ----------
+    m : float, default 4
+        A node h steps from the end of the path (h = 1 at the leaf) uses m·(1 + (1 − 1/h)·√N).
     """
 
     def __init__(self, m: float = 4.0) -> None:
         self.m = m
 
     def check(self) -> None:
-        self._require("m", least=1e-12)
+        float_within(self, "m", least=1e-12)
 
     def estimates(self, tree: Tree) -> Floats:
         # The recurrence is linear, so it unrolls from every node upwards at once.

@@ -3,15 +3,21 @@
 import numpy as np
 
 from wekapet.data.dataset import Floats
+from wekapet.parameters import float_within
 from wekapet.trees import leaves
 from wekapet.trees.smoother import Smoother
 from wekapet.trees.tree import Tree
 
 
 class HierarchicalShrinkage(Smoother):
-    """Each step's change in class frequencies is divided by 1 + strength / (the parent's weight).
+    """Agarwal et al. (2022): each step down the path changes the class frequencies only in part.
 
-    With ``smooth_root`` the root's frequencies are Laplace's, so that no class gets zero.
+    Parameters
+    ----------
+    strength : float, default 10
+        A step's change is divided by 1 + strength / (the parent's weight).
+    smooth_root : bool, default True
+        Give the root Laplace's estimate, so that a class that training lacks does not get zero.
     """
 
     def __init__(self, strength: float = 10.0, smooth_root: bool = True) -> None:
@@ -19,7 +25,7 @@ class HierarchicalShrinkage(Smoother):
         self.smooth_root = smooth_root
 
     def check(self) -> None:
-        self._require("strength")
+        float_within(self, "strength")
 
     def estimates(self, tree: Tree) -> Floats:
         own = leaves.frequencies(tree)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from wekapet.data.dataset import Bools, Floats, Ints
+from wekapet.storable import storable
 
 LEAF = 0
 EACH_VALUE = 1  # one child per value of a nominal column
@@ -16,12 +17,46 @@ ONE_VALUE = 3  # one nominal value goes to the first child and the rest to the s
 SMALL = 1e-6
 
 
+@storable
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """Nodes are in breadth-first order, so siblings are adjacent and so are the nodes of a level.
+    """A grown tree, as a smoother is given it: read-only arrays with an entry for each node.
 
-    Every array has one entry per node. ``counts`` is (nodes, classes) of training weight.
-    ``share`` is the part of a row that comes to a node when its parent's column is missing.
+    Node 0 is the root. Nodes are in breadth-first order, so a parent comes before its children,
+    and siblings are adjacent, as are the nodes of a level.
+
+    Parameters
+    ----------
+    parent : ndarray of int
+        Each node's parent; −1 for the root.
+    kind : ndarray of int
+        0 for a leaf; 1 for a child per nominal value; 2 for a threshold, where values up to
+        ``value`` go to the first child; 3 where the nominal ``value`` alone goes to the first.
+    column : ndarray of int
+        The position in X of the column that the node tests; −1 for a leaf.
+    value : ndarray of float
+        The threshold, or the position of the nominal value.
+    share : ndarray of float
+        The part of a row that comes to the node when its parent's column is missing.
+    counts : ndarray of shape (nodes, classes)
+        The training weight of each declared class. It is fractional below missing values.
+
+    Attributes
+    ----------
+    n_classes : int
+        The number of declared classes, with those that have no rows.
+    totals : ndarray of float
+        Each node's training weight.
+    is_empty : ndarray of bool
+        Leaves that no training row reached, as J48 makes for an absent value.
+    answering_node : ndarray of int
+        Each node itself or, if it is empty, its parent, which J48 then answers with.
+    leaves : ndarray of int
+        The nodes that are leaves.
+    levels : list of slice
+        The nodes at each depth, from the root's down.
+    n_children, first_child : ndarray of int
+        A node's children are the ``n_children`` nodes from ``first_child`` on.
     """
 
     parent: Ints
@@ -40,6 +75,7 @@ class Tree:
 
     @property
     def n_classes(self) -> int:
+        """The number of declared classes."""
         return int(self.counts.shape[1])
 
     @cached_property
@@ -78,18 +114,39 @@ class Tree:
         return np.where(self.is_empty, np.maximum(self.parent, 0), np.arange(len(self)))
 
     def children(self, node: int) -> range:
+        """The nodes just below a node.
+
+        Parameters
+        ----------
+        node : int
+            Its position.
+        """
         first = int(self.first_child[node])
         return range(first, first + int(self.n_children[node]))
 
     def path(self, node: int) -> list[int]:
-        """The nodes from the root down to this one."""
+        """The nodes from the root down to this one.
+
+        Parameters
+        ----------
+        node : int
+            Its position.
+        """
         nodes = [int(node)]
         while nodes[-1] > 0:
             nodes.append(int(self.parent[nodes[-1]]))
         return nodes[::-1]
 
     def branch(self, nodes: Ints, cells: Floats) -> Floats:
-        """The branch that each cell takes at its node; NaN where the cell is missing."""
+        """The branch that each cell takes at its node; NaN where the cell is missing.
+
+        Parameters
+        ----------
+        nodes : ndarray of int
+            Inner nodes.
+        cells : ndarray of float
+            For each, a value of the column that it tests.
+        """
         kind, value = self.kind[nodes], self.value[nodes]
         second = np.where(kind == THRESHOLD, cells > value, cells != value)
         return np.where((kind == EACH_VALUE) | np.isnan(cells), cells, second)

@@ -5,13 +5,13 @@ import math
 from wekapet.errors import counted
 from wekapet.report.document import number, p_value
 from wekapet.report.tables import View
-from wekapet.study.results import SIGNIFICANCE
+from wekapet.study.significance import SIGNIFICANCE
 
 # With fewer, Wilcoxon's test cannot reach p ≤ 0.05 whatever the scores.
 _ENOUGH_DATASETS = 6
 
 
-def answer(view: View) -> list[str]:
+def conclusion(view: View) -> list[str]:
     """The claim, then its grounds."""
     results, labels, decimals = view.results, view.labels, view.metric.decimals
     ranking = results.ranking(view.metric.name)
@@ -46,7 +46,7 @@ def answer(view: View) -> list[str]:
 
 
 def _on_one_set(view: View, best: str, second: str) -> list[str]:
-    dataset = view.results._comparable(view.metric.name).index[0]
+    dataset = view.scores.comparable(view.metric.name).index[0]
     tests = view.results.tests(view.metric.name, baseline=second, rope=view.rope)
     test = tests.set_index(["dataset", "model"]).loc[dataset, best]
     if math.isnan(test.p):
@@ -64,7 +64,7 @@ def _on_one_set(view: View, best: str, second: str) -> list[str]:
 
 def _across_sets(view: View, best: str, second: str, sets: int) -> list[str]:
     labels = view.labels
-    wins, ties, losses = view.tallies[best, second].split("/")
+    wins, ties, losses = view.tallies[best, second]
     lines = [
         f"Against the next model, {labels[second]}, {labels[best]} is significantly better "
         f"on {wins}, worse on {losses} and tied on {ties}."
@@ -87,7 +87,7 @@ def _across_sets(view: View, best: str, second: str, sets: int) -> list[str]:
 
 
 def _left_out(view: View) -> list[str]:
-    kept = view.results._comparable(view.metric.name)
+    kept = view.scores.comparable(view.metric.name)
     models = [view.labels[model] for model in view.results.models if model not in kept.columns]
     sets = len(view.results.datasets) - len(kept)
     parts = [*models, *([counted(sets, "data set")] if sets else [])]

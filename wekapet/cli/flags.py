@@ -12,6 +12,7 @@ from wekapet.readers.options import DEFAULT_LIMITS, ReadOptions
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path)
+MODEL_HELP = "A name from 'wekapet models', a Weka command line, or your own FILE.py:NAME."
 
 
 def stacked(*decorators: Decorator) -> Decorator:
@@ -70,8 +71,8 @@ def reading(columns: bool = True) -> Decorator:
 
 
 def models(default: str) -> Decorator:
-    text = f"A name from 'wekapet models' or a Weka command line. Repeatable. Default: {default}."
-    return click.option("-m", "--model", "models", multiple=True, metavar="MODEL", help=text)
+    text = f"{MODEL_HELP} NAME= before it names it. Repeatable. Default: {default}."
+    return click.option("-m", "--model", "models", multiple=True, metavar="[NAME=]MODEL", help=text)
 
 
 def folds(repeats: int) -> Decorator:
@@ -97,11 +98,36 @@ overwrite = click.option("--overwrite", is_flag=True, help="Replace what is ther
 trust = click.option(
     "--trust", multiple=True, metavar="NAME", help="Also load Java classes whose names start so."
 )
+
+
+def _import_each(
+    context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
+) -> None:
+    for place in given:
+        from wekapet.models.users_code import import_code
+
+        import_code(place)
+
+
+imports = click.option(
+    "--import",
+    multiple=True,
+    metavar="FILE.py",
+    expose_value=False,
+    callback=_import_each,
+    help="Run this first, to register the classes of your own that the model holds.",
+)
 costs = click.option(
     "--costs", type=PATH, metavar="FILE", help="A cost matrix: actual rows, predicted columns."
 )
 running = stacked(
     click.option("--out", type=PATH, metavar="DIR", help="Keep the study here; resume from here."),
+    click.option(
+        "--recompute",
+        multiple=True,
+        metavar="NAME",
+        help="Drop this model's stored folds, and redo them.",
+    ),
     click.option("--jobs", type=click.IntRange(1), metavar="N", help="Every core by default."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
     click.option("--stock", is_flag=True, help="Turn off every fast path."),
@@ -118,8 +144,8 @@ scoring = stacked(
         "metrics",
         multiple=True,
         metavar="NAME",
-        help="cll, auc, accuracy, log_loss, brier, reliability, resolution, rmse, rmse_true_class, "
-        "calibration_error, cost, kl or truth_error. Repeatable. Default: cll and auc.",
+        help="Such as cll, auc, accuracy, brier or kappa; a wrong name lists them all. Or your own "
+        "FILE.py:NAME. Repeatable. Default: cll and auc.",
     ),
     click.option("--baseline", metavar="MODEL", help="Test against this; the first by default."),
     click.option("--holm", is_flag=True, help="Adjust p for the number of models."),

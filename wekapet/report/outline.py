@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wekapet.errors import counted
 from wekapet.report import figures, tables
-from wekapet.report.answer import answer
+from wekapet.report.conclusion import conclusion
 from wekapet.report.document import Block, Code, Heading, Paragraph, Table, cells
 from wekapet.report.tables import View
 from wekapet.study.labels import short_labels
@@ -17,9 +17,7 @@ _MOST_TEST_ROWS = 60
 
 def design_of(results: Results) -> str:
     settings = results.manifest["settings"]
-    folds = (
-        settings.get("cv") or f"{settings['repeats']} × {settings['folds']}-fold cross-validation"
-    )
+    folds = results.manifest["design"]["title"]
     return (
         f"{counted(len(results.models), 'model')} on {counted(len(results.datasets), 'data set')}; "
         f"{folds}; preprocessing: {settings['preprocess']}; "
@@ -27,18 +25,22 @@ def design_of(results: Results) -> str:
     )
 
 
-def contents(views: Sequence[View]) -> list[Block]:
+def outline(views: Sequence[View]) -> list[Block]:
     results = views[0].results
-    claim, *grounds = answer(views[0])
+    claim, *grounds = conclusion(views[0])
     blocks: list[Block] = [Paragraph(claim, strong=True), Paragraph(" ".join(grounds))]
     if warning := tables.improper_note(results):
         blocks.insert(0, Paragraph(f"Warning. {warning}", strong=True))
     blocks += [Paragraph(design_of(results)), *figures.rank_pictures(views[0])]
-    blocks += [*tables.failure_tables(results), *tables.key_tables(results)]
+    blocks += [
+        *tables.failure_tables(results),
+        *tables.unclassified_tables(results),
+        *tables.key_tables(results),
+    ]
     for view in views:
         blocks.append(Heading(view.title))
         if view is not views[0]:
-            blocks += [Paragraph(" ".join(answer(view))), *figures.rank_pictures(view)]
+            blocks += [Paragraph(" ".join(conclusion(view))), *figures.rank_pictures(view)]
         blocks += _metric_tables(view)
     if pictures := figures.probability_pictures(results):
         blocks += [Heading("The probabilities"), *pictures]

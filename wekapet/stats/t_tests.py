@@ -44,7 +44,17 @@ def paired(a: Any, b: Any) -> tuple[Floats, Floats]:
 def corrected_t_test(a: Any, b: Any, test_train_ratio: float, *, confidence: float = 0.95) -> TTest:
     """Nadeau and Bengio's two-tailed test, as in Weka's Experimenter.
 
-    Pairs with a NaN are left out. With fewer than two pairs, or an infinite score, p is NaN.
+    The result has ``difference`` (the mean of a − b), ``low``, ``high``, ``t``, ``p`` and ``n``.
+    With fewer than two pairs, or an infinite score, p is NaN.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (folds,)
+        Two models' scores on the same folds. Pairs with a NaN are left out.
+    test_train_ratio : float
+        Test rows over training rows: 1/9 for ten folds.
+    confidence : float, default 0.95
+        Of the interval from ``low`` to ``high``.
     """
     if not 0 < confidence < 1:
         raise DataError(f"confidence must be between 0 and 1; got {confidence!r}.")
@@ -58,7 +68,19 @@ def corrected_t_test(a: Any, b: Any, test_train_ratio: float, *, confidence: flo
 
 
 def bayesian_t_test(a: Any, b: Any, test_train_ratio: float, *, rope: float = 0.0) -> Posterior:
-    """Corani and Benavoli's correlated t-test. Differences within ±``rope`` are equivalent."""
+    """Corani and Benavoli's correlated t-test.
+
+    The result has the chances that a − b is ``below``, ``equivalent`` to and ``above`` zero.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (folds,)
+        Two models' scores on the same folds. Pairs with a NaN are left out.
+    test_train_ratio : float
+        Test rows over training rows: 1/9 for ten folds.
+    rope : float, default 0
+        Differences up to this size are equivalent.
+    """
     if not 0 <= rope < math.inf:
         raise DataError(f"rope must be zero or more; got {rope!r}.")
     mean, error, n = _mean_and_error(a, b, test_train_ratio)

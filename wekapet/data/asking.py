@@ -1,0 +1,56 @@
+"""The one way to ask a fitted classifier, wekapet's or anyone's, for its probabilities."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from wekapet.data import frames
+from wekapet.data.dataset import Floats
+from wekapet.errors import DataError, listing
+
+
+def final_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+    """What answers in the end, behind any searches and pipelines, and the X that it gets."""
+    while isinstance(estimator := getattr(estimator, "best_estimator_", estimator), Pipeline):
+        X = estimator[:-1].transform(X) if len(estimator) > 1 else X
+        estimator = estimator[-1]
+    return estimator, X
+
+
+def ask_probabilities(estimator: Any, X: Any) -> tuple[Any, list[str] | None]:
+    """Its answer, unchecked, and the class of each column if it names them.
+
+    Weka's own distribution comes first, unless a subclass has its own ``predict_proba``.
+    """
+    estimator, X = final_step(estimator, X)
+    method = next(
+        (
+            name
+            for kind in type(estimator).__mro__
+            for name in ("predict_distribution", "predict_proba")
+            if name in vars(kind)
+        ),
+        "predict_proba",
+    )
+    answer = getattr(estimator, method)(X)
+    is_named = isinstance(answer, pd.DataFrame) and (
+        method == "predict_distribution" or not isinstance(answer.columns, pd.RangeIndex)
+    )
+    classes = answer.columns if is_named else getattr(estimator, "classes_", None)
+    return answer, None if classes is None else [frames.value_name(name) for name in classes]
+
+
+def in_declared_order(answer: Any, names: Sequence[str] | None, declared: Sequence[str]) -> Floats:
+    """A class that the answer lacks gets zero. Unnamed columns are in the declared order."""
+    names = declared if names is None else names
+    if unknown := [name for name in names if name not in declared]:
+        raise DataError(f"The estimator has classes that the data lacks: {listing(unknown)}.")
+    matrix = np.asarray(answer, dtype=np.float64)
+    if matrix.ndim != 2 or matrix.shape[1] != len(names):
+        raise DataError(f"predict_proba gave shape {matrix.shape} for {len(names)} classes.")
+    result = np.zeros((len(matrix), len(declared)))
+    result[:, [declared.index(name) for name in names]] = matrix
+    return result

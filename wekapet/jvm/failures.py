@@ -1,0 +1,50 @@
+"""Java's exceptions as Python's. Those that callers act on have a type of their own."""
+
+from wekapet.errors import HeapError, WekaError
+
+HEAP_ADVICE = (
+    "Java ran out of heap. Raise the limit before Python starts, as in WEKAPET_HEAP=8g "
+    "(or max_heap_size, if your script starts the JVM)."
+)
+OUT_OF_MEMORY = "java.lang.OutOfMemoryError"
+
+
+class MissingClassError(WekaError):
+    """The message names a Java class that is not on the class path."""
+
+
+class RefusedClassError(WekaError):
+    """The message names a Java class that is not on the allow-list."""
+
+
+class BadNumberError(WekaError):
+    """An option's value is not a number."""
+
+
+class DuplicateBinsError(WekaError):
+    """Two of Discretize's bins would have the same name."""
+
+
+class BrokenPruningError(WekaError):
+    """This release of Weka cannot run reduced-error pruning."""
+
+
+_BY_CLASS: dict[str, type[WekaError]] = {
+    "java.lang.ClassNotFoundException": MissingClassError,
+    "java.lang.NoClassDefFoundError": MissingClassError,
+    "java.lang.NumberFormatException": BadNumberError,
+    "wekapet.Storage$Refused": RefusedClassError,
+}
+# Weka throws these as plain exceptions, so only their words tell them apart.
+_BY_WORDS: dict[str, type[WekaError]] = {
+    "duplicate bin range": DuplicateBinsError,
+    "Model selection method not implemented": BrokenPruningError,
+}
+
+
+def python_error(java_class: str, message: str) -> WekaError:
+    if java_class == OUT_OF_MEMORY:
+        return HeapError(HEAP_ADVICE, java_class)
+    by_words = (kind for words, kind in _BY_WORDS.items() if words in message)
+    kind = _BY_CLASS.get(java_class) or next(by_words, WekaError)
+    return kind(message.strip() or java_class, java_class)

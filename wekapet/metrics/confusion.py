@@ -1,0 +1,98 @@
+"""Scores of the most probable class, as Weka's Evaluation defines them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekapet.data.dataset import Floats
+from wekapet.metrics.catalog import declare
+from wekapet.metrics.forecasts import Forecasts
+
+
+@dataclass(frozen=True, eq=False)
+class OneAgainstRest:
+    """Weights, and rates that are NaN where Weka prints '?'. Each has an entry per class."""
+
+    hits: Floats
+    false_alarms: Floats
+    misses: Floats
+    rejections: Floats
+
+    @classmethod
+    def of(cls, confusion: Floats) -> "OneAgainstRest":
+        hits = confusion.diagonal()
+        errors = confusion - np.diag(hits)
+        # Summed and not subtracted, so that rounding cannot turn a zero into something else.
+        others = 1 - np.eye(len(hits))
+        rejections = ((others @ confusion) * others).sum(axis=1)
+        return cls(hits, errors.sum(axis=0), errors.sum(axis=1), rejections)
+
+    @property
+    def precision(self) -> Floats:
+        return ratio(self.hits, self.hits + self.false_alarms)
+
+    @property
+    def recall(self) -> Floats:
+        return ratio(self.hits, self.hits + self.misses)
+
+    @property
+    def false_positive_rate(self) -> Floats:
+        return ratio(self.false_alarms, self.false_alarms + self.rejections)
+
+    @property
+    def f_measure(self) -> Floats:
+        precision, recall = self.precision, self.recall
+        harmonic = ratio(2 * precision * recall, precision + recall)
+        return np.where(precision + recall == 0, 0, harmonic)
+
+    @property
+    def mcc(self) -> Floats:
+        margins = (self.hits + self.false_alarms) * (self.hits + self.misses)
+        margins *= (self.rejections + self.false_alarms) * (self.rejections + self.misses)
+        agreement = self.hits * self.rejections - self.false_alarms * self.misses
+        return ratio(agreement, np.sqrt(margins))
+
+
+def ratio(above: Floats, below: Floats) -> Floats:
+    quotient: Floats = above / np.where(below == 0, np.nan, below)
+    return quotient
+
+
+@declare(3, "accuracy", "Accuracy", higher_is_better=True)
+def accuracy(forecasts: Forecasts) -> float:
+    """The share of rows whose most probable class is right. A tie goes to the first column."""
+    return forecasts.mean(forecasts.predicted == forecasts.actual)
+
+
+@declare(14, "kappa", "Kappa", higher_is_better=True)
+def kappa(forecasts: Forecasts) -> float:
+    """Cohen's kappa. As in Weka, it is 1 where chance alone would always agree."""
+    confusion = forecasts.confusion
+    if not (total := float(confusion.sum())):
+        return np.nan
+    chance = float((confusion.sum(axis=0) * confusion.sum(axis=1)).sum()) / total**2
+    return (float(confusion.trace()) / total - chance) / (1 - chance) if chance < 1 else 1.0
+
+
+@declare(15, "precision", "Precision", higher_is_better=True)
+def precision(forecasts: Forecasts) -> float:
+    """Each class's precision, weighted by its rows; NaN if one with rows is never predicted."""
+    return forecasts.over_classes(OneAgainstRest.of(forecasts.confusion).precision)
+
+
+@declare(16, "recall", "Recall", higher_is_better=True)
+def recall(forecasts: Forecasts) -> float:
+    """Each class's recall, weighted by its rows."""
+    return forecasts.over_classes(OneAgainstRest.of(forecasts.confusion).recall)
+
+
+@declare(17, "f_measure", "F-measure", higher_is_better=True, aliases=("f1", "fmeasure"))
+def f_measure(forecasts: Forecasts) -> float:
+    """Each class's F-measure, weighted by its rows; NaN if one with rows is never predicted."""
+    return forecasts.over_classes(OneAgainstRest.of(forecasts.confusion).f_measure)
+
+
+@declare(18, "mcc", "MCC", higher_is_better=True)
+def mcc(forecasts: Forecasts) -> float:
+    """Matthews' correlation of each class against the rest, weighted by its rows, or NaN."""
+    return forecasts.over_classes(OneAgainstRest.of(forecasts.confusion).mcc)

@@ -1,0 +1,72 @@
+"""Decisions of least expected cost (Equation 1 of the paper)."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekapet.data.dataset import Floats, Ints
+from wekapet.data.frames import value_name
+from wekapet.errors import DataError, listing
+from wekapet.metrics.forecasts import check_distributions, unclassified_rows
+
+
+def cost_matrix(costs: Any, classes: Sequence[Any]) -> Floats:
+    """[actual, predicted] in the order of ``classes``, from a labelled matrix."""
+    if isinstance(costs, Mapping):
+        costs = pd.DataFrame.from_dict(dict(costs), orient="index")
+    if not isinstance(costs, pd.DataFrame):
+        raise DataError(
+            "Costs must be labelled: a DataFrame with actual classes as rows and predicted classes "
+            f"as columns, or {{actual: {{predicted: cost}}}}; got {type(costs).__name__}."
+        )
+    names = [value_name(label) for label in classes]
+    costs = costs.rename(index=value_name, columns=value_name)
+    for axis, labels in (("row", costs.index), ("column", costs.columns)):
+        if missing := [name for name in names if name not in labels]:
+            raise DataError(f"The cost matrix has no {axis} for {listing(missing)}. Add it.")
+        if labels.has_duplicates:
+            repeated = listing(labels[labels.duplicated()])
+            raise DataError(f"The cost matrix has more than one {axis} for {repeated}. Keep one.")
+    matrix: Floats = costs.loc[names, names].apply(pd.to_numeric, errors="coerce").to_numpy(float)
+    for actual, predicted in np.argwhere(~np.isfinite(matrix)):
+        raise DataError(
+            f"The cost of predicting {names[predicted]!r} for {names[actual]!r} is not a number. "
+            "Fill in every cell."
+        )
+    return matrix
+
+
+def least_cost_class(probabilities: Any, costs: Any, *, labels: Any = None) -> Any:
+    """For each row, the class of least expected cost; the first such class in a tie.
+
+    Parameters
+    ----------
+    probabilities : DataFrame or array of shape (rows, classes)
+        The class probabilities.
+    costs : DataFrame or dict
+        Actual classes as rows and predicted classes as columns, matched by name.
+    labels : array-like, optional
+        The class of each column. An array needs it; a DataFrame has its own.
+
+    Returns
+    -------
+    ndarray of shape (rows,)
+        The labels; None for a row of zeros, which Weka leaves unclassified.
+    """
+    if labels is None and not isinstance(probabilities, pd.DataFrame):
+        raise DataError("Name the columns of the probabilities, as in labels=model.classes_.")
+    classes = pd.Index(probabilities.columns if labels is None else labels)
+    matrix = np.asarray(probabilities, dtype=np.float64)
+    if matrix.ndim != 2 or matrix.shape[1] != len(classes):
+        raise DataError(f"Expected {len(classes)} columns of probabilities; got {matrix.shape}.")
+    check_distributions(matrix, "probabilities", may_be_unclassified=True)
+    decided = classes.to_numpy()[cheapest(matrix, cost_matrix(costs, list(classes)))]
+    unclassified = unclassified_rows(matrix)
+    return np.where(unclassified, np.array(None), decided) if unclassified.any() else decided
+
+
+def cheapest(probabilities: Floats, costs: Floats) -> Ints:
+    decisions: Ints = np.einsum("ra,ap->rp", probabilities, costs).argmin(axis=1)
+    return decisions

@@ -1,0 +1,38 @@
+"""The probability that was given to the true class."""
+
+import numpy as np
+
+from wekapet.metrics.arrays import on_arrays
+from wekapet.metrics.catalog import declare
+from wekapet.metrics.forecasts import Forecasts
+
+
+def _log_likelihood(rows: Forecasts) -> float:
+    counted = rows.weights > 0
+    return float((rows.floored_log(rows.of_actual[counted]) * rows.weights[counted]).sum())
+
+
+@declare(1, "cll", "CLL", higher_is_better=True, decimals=2, takes_logarithms=True)
+def cll(forecasts: Forecasts) -> float:
+    """The sum of ln p(true class). A zero gives −∞, unless ``floor`` raises it."""
+    rows = forecasts.classified
+    # A sum over no rows would be zero, the best score that there is.
+    return _log_likelihood(rows) if len(rows.actual) else np.nan
+
+
+@declare(4, "log_loss", "Log loss", higher_is_better=False, takes_logarithms=True)
+def log_loss(forecasts: Forecasts) -> float:
+    """−CLL per row."""
+    rows = forecasts.classified
+    return -_log_likelihood(rows) / rows.total
+
+
+def zeros(forecasts: Forecasts) -> int:
+    rows = forecasts.classified
+    return int(((rows.of_actual <= 0) & (rows.weights > 0)).sum())
+
+
+@on_arrays
+def count_zeros(forecasts: Forecasts) -> int:
+    """The number of rows whose true class has probability zero."""
+    return zeros(forecasts)

@@ -1,0 +1,117 @@
+"""What a metric is, whether a user's or wekapet's own."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from wekapet.errors import StudyError, warn
+from wekapet.metrics.forecasts import Forecasts, NumericForecasts
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A function of your own, as a score in a study's tables, tests and reports.
+
+    Parameters
+    ----------
+    name : str
+        Its column in ``Results.scores``, and what to pass as ``metric``.
+    function : callable
+        ``function(y, probabilities)`` gives one number for a fold's test rows, or NaN where it is
+        undefined. ``probabilities`` is a (rows, classes) array in the declared order of classes,
+        and ``y`` holds each row's class as a position in that order. If the function has
+        parameters of these names, it is also given ``sample_weight``, ``labels`` (every position)
+        and ``classes`` (their names). In a regression study it gets ``(y, predicted)``.
+    higher_is_better : bool
+        The direction, for ranks, wins and losses.
+    title : str, optional
+        The name in reports. The default is ``name``.
+    decimals : int, default 3
+        The decimals in tables.
+
+    Examples
+    --------
+    >>> def worst(y, probabilities):
+    ...     return probabilities[range(len(y)), y].min()
+    >>> metric = Metric("worst", worst, higher_is_better=True)
+    """
+
+    name: str
+    function: Callable[..., Any]
+    higher_is_better: bool
+    _: KW_ONLY
+    title: str = ""
+    decimals: int = 3
+
+    def __post_init__(self) -> None:
+        for parameter, holds, rule in (
+            ("name", isinstance(self.name, str) and self.name.strip(), "a string"),
+            ("function", callable(self.function), "a function"),
+            ("higher_is_better", isinstance(self.higher_is_better, bool), "True or False"),
+            ("decimals", self.decimals in range(16), "from 0 to 15"),
+        ):
+            if not holds:
+                value = getattr(self, parameter)
+                raise StudyError(f"Metric: {parameter} must be {rule}; got {value!r}.")
+        object.__setattr__(self, "title", self.title or self.name)
+
+
+@dataclass(frozen=True)
+class Score:
+    """A metric as studies and evaluations use it.
+
+    ``needs`` is what it takes beyond the predictions. A metric that ``takes_logarithms`` is
+    infinite at a zero probability, unless there is a floor.
+    """
+
+    name: str
+    title: str
+    higher_is_better: bool
+    compute: Callable[[Any], float]
+    decimals: int = 3
+    needs: Literal["costs", "truth"] | None = None
+    takes_logarithms: bool = False
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def direction(self) -> str:
+        return f"{'higher' if self.higher_is_better else 'lower'} is better"
+
+    @classmethod
+    def of(cls, metric: Metric) -> "Score":
+        try:
+            wanted = set(inspect.signature(metric.function).parameters)
+        except ValueError:
+            wanted = set()
+
+        compute = functools.partial(_call, metric, wanted)
+        return cls(metric.name, metric.title, metric.higher_is_better, compute, metric.decimals)
+
+
+def _call(metric: Metric, wanted: set[str], forecasts: Forecasts | NumericForecasts) -> float:
+    if not len(forecasts.actual):
+        return np.nan
+    offered: dict[str, Any] = {"sample_weight": forecasts.weights.copy()}
+    answers: Any = forecasts.predicted
+    if isinstance(forecasts, Forecasts):
+        answers = forecasts.probabilities
+        offered |= {"labels": np.arange(forecasts.n_classes), "classes": forecasts.classes}
+    if "sample_weight" not in wanted and (forecasts.weights != 1).any():
+        warn(f"The metric {metric.name!r} has no sample_weight, so it ignores the row weights.")
+    keywords = {name: value for name, value in offered.items() if name in wanted}
+    try:
+        # Copies, so that a function that works in place cannot change the other scores.
+        return float(metric.function(forecasts.actual.copy(), answers.copy(), **keywords))
+    except Exception as error:
+        raise StudyError(
+            f"The metric {metric.name!r} failed: {error!r}. It must take (y, probabilities) and "
+            "give one number; see help(wekapet.Metric)."
+        ) from error

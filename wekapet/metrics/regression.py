@@ -1,0 +1,69 @@
+"""Scores of a numeric prediction, as Weka's Evaluation defines them."""
+
+import math
+
+import numpy as np
+
+from wekapet.metrics.catalog import declare
+from wekapet.metrics.forecasts import NumericForecasts
+
+
+@declare(1, "correlation", "Correlation", task="numbers", higher_is_better=True)
+def correlation(forecasts: NumericForecasts) -> float:
+    rows = forecasts.classified
+    if not len(rows.actual):
+        return np.nan
+    actual, predicted = (one - rows.mean(one) for one in (rows.actual, rows.predicted))
+    spread = rows.mean(actual**2) * rows.mean(predicted**2)
+    if not (spread > 0 and np.ptp(rows.actual) and np.ptp(rows.predicted)):
+        return 0.0
+    return rows.mean(actual * predicted) / math.sqrt(spread)
+
+
+@declare(2, "mae", "Mean absolute error", task="numbers", higher_is_better=False)
+def mae(forecasts: NumericForecasts) -> float:
+    rows = forecasts.classified
+    return rows.mean(np.abs(rows.predicted - rows.actual))
+
+
+@declare(3, "rmse", "Root mean squared error", task="numbers", higher_is_better=False)
+def rmse(forecasts: NumericForecasts) -> float:
+    rows = forecasts.classified
+    return math.sqrt(rows.mean((rows.predicted - rows.actual) ** 2))
+
+
+@declare(
+    4,
+    "rae",
+    "Relative absolute error",
+    task="numbers",
+    higher_is_better=False,
+    aliases=("relative_absolute_error",),
+)
+def relative_absolute_error(forecasts: NumericForecasts) -> float:
+    """As a share, where Weka prints a percentage."""
+    return _relative(mae(forecasts), _baseline_error(forecasts, 1))
+
+
+@declare(
+    5,
+    "rrse",
+    "Root relative squared error",
+    task="numbers",
+    higher_is_better=False,
+    aliases=("root_relative_squared_error",),
+)
+def root_relative_squared_error(forecasts: NumericForecasts) -> float:
+    """As a share, where Weka prints a percentage."""
+    return _relative(rmse(forecasts), math.sqrt(_baseline_error(forecasts, 2)))
+
+
+def _baseline_error(forecasts: NumericForecasts, power: int) -> float:
+    # Weka sums over the rows that got a prediction, and divides by the weight of all.
+    errors = np.abs(forecasts.baseline - forecasts.actual) ** power
+    return forecasts.mean(np.where(forecasts.is_unclassified, 0, errors))
+
+
+def _relative(error: float, baseline_error: float) -> float:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(np.float64(error) / baseline_error)

@@ -1,0 +1,1 @@
+"""The ways to divide a data set into training and test rows."""

@@ -1,0 +1,67 @@
+"""scikit-learn's splitters, and folds that the caller lists."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
+
+from wekapet.data import frames
+from wekapet.data.dataset import Dataset, Ints
+from wekapet.errors import DataError
+from wekapet.resampling.splits import Resampling, Split
+
+
+@dataclass(frozen=True)
+class Splitter(Resampling):
+    """It divides the rows that have a class, as it cannot stratify the others."""
+
+    splitter: Any
+
+    def _splits(self, data: Dataset) -> Iterator[Split]:
+        labelled = data.labelled()
+        X, y = np.empty((len(labelled), 1)), frames.to_labels(labelled)
+        pairs = list(self.splitter.split(X, y))
+        is_repeated = isinstance(self.splitter, RepeatedKFold | RepeatedStratifiedKFold)
+        repeats = self.splitter.n_repeats if is_repeated else 1
+        return _numbered(pairs, np.flatnonzero(data.has_class), len(pairs) // repeats)
+
+    def _settings(self) -> dict[str, Any]:
+        return {"cv": self._title()}
+
+    def _title(self) -> str:
+        return repr(self.splitter)
+
+
+@dataclass(frozen=True)
+class ListedFolds(Resampling):
+    pairs: list[Any]
+
+    def _splits(self, data: Dataset) -> Iterator[Split]:
+        rows = np.flatnonzero(data.has_class)
+        # Folds that stay within the number of rows that have a class count only those.
+        if any(np.max(part, initial=0) >= len(rows) for pair in self.pairs for part in pair):
+            rows = np.arange(len(data))
+        return _numbered(self.pairs, rows, len(self.pairs))
+
+    def _settings(self) -> dict[str, Any]:
+        return {"cv": self._title()}
+
+    def _title(self) -> str:
+        return "given folds"
+
+
+def _numbered(pairs: list[Any], rows: Ints, per_repeat: int) -> Iterator[Split]:
+    """``pairs`` hold positions in ``rows``."""
+    if not pairs:
+        raise DataError("cv gives no folds.")
+    for at, pair in enumerate(pairs):
+        parts = [np.asarray(part) for part in pair]
+        if len(parts) != 2 or not all(
+            len(part) and part.dtype.kind in "iu" and 0 <= part.min() <= part.max() < len(rows)
+            for part in parts
+        ):
+            raise DataError(f"folds must be row positions from 0 to {len(rows) - 1}.")
+        repeat, fold = divmod(at, per_repeat)
+        yield Split(repeat + 1, fold + 1, *(rows[part].astype(np.int32) for part in parts))

@@ -1,0 +1,45 @@
+"""What every resampling is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from wekapet.data.dataset import Dataset, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Positions among all the rows, with those that have no class. ``train`` is in order."""
+
+    repeat: int
+    fold: int
+    train: Ints
+    test: Ints
+
+    def among_labelled(self, data: Dataset) -> "Split":
+        """The same split of ``data.labelled()``."""
+        known = data.has_class
+        position = (known.cumsum() - 1).astype(self.train.dtype)
+        train, test = (position[rows[known[rows]]] for rows in (self.train, self.test))
+        return Split(self.repeat, self.fold, train, test)
+
+
+class Resampling:
+    """``_test`` names the test in study/significance.py that is valid for its splits.
+
+    The members are hidden because some subclasses are public. Other packages use the functions of
+    choosing.py.
+    """
+
+    _test: ClassVar[str] = "corrected_t"
+
+    def _splits(self, data: Dataset) -> Iterator[Split]:
+        raise NotImplementedError
+
+    def _settings(self) -> dict[str, Any]:
+        """For the manifest. A study resumes only with equal settings."""
+        raise NotImplementedError
+
+    def _title(self) -> str:
+        """For reports."""
+        raise NotImplementedError
