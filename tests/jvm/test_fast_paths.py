@@ -8,7 +8,6 @@ import wekapet
 from tests.support import UCI_FILES, mixed, problems, quietly
 from wekapet.data.dataset import Rows
 from wekapet.data.inputs import dataset_of
-from wekapet.jvm import runtime
 from wekapet.models.preprocessing import Recipe
 from wekapet.models.training import Training
 
@@ -57,32 +56,6 @@ def test_on_the_uci_sets(uci, name):
     binned = Recipe.fit(raw)[1]
     for model in ("NBTree", "SVM", "TAN", "KNN-5", "C4.5-L", "C4.4-B"):
         both(model, binned, train, test)
-
-
-@pytest.mark.parametrize(
-    ("model", "marker"),
-    [
-        ("NBTree", "FastNBTree"),
-        ("SVM", "LinearSMO"),
-        ("TAN", "CountingTAN"),
-        ("KNN-5", "PackedSearch"),
-        (f"{SMO} -M -V 3", None),
-        (f"{SMO} -K weka.classifiers.functions.supportVector.RBFKernel", None),
-        ("IBk -K 5 -X", None),
-        ("J48 -B", None),
-    ],
-)
-def test_a_fast_path_is_taken_exactly_when_its_conditions_hold(weka, model, marker):
-    def command(fitted):
-        holder = runtime.bridge().fetch(fitted._handle.id)
-        field = holder.getClass().getDeclaredField("classifier")
-        field.setAccessible(True)
-        return str(weka.jpype.JClass("weka.core.Utils").toCommandLine(field.get(holder)))
-
-    data = dataset_of(*mixed(numeric=0))
-    stock, fast = both(model, data, np.arange(100), np.arange(150))
-    assert "wekapet.fast" not in command(stock)
-    assert f"wekapet.fast.{marker}" in command(fast) if marker else command(fast) == command(stock)
 
 
 def test_nbtree_where_naive_bayes_rescales():

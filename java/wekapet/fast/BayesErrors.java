@@ -1,78 +1,79 @@
 package wekapet.fast;
 
-import java.util.Arrays;
-import java.util.Random;
 import weka.core.Utils;
 
-/**
- * The five-fold error that NBTree finds for naive Bayes on some rows of a node.
- *
- * <p>Sums are taken in Weka's order throughout, since fractional weights round differently in any
- * other, and one rounding can turn a tie.
- */
+/** The five-fold error of NBTreeNoSplit.crossValidate, on some rows of a node. */
 final class BayesErrors {
   static final int FOLDS = 5;
 
-  private static final double TINY = 1e-75;
-  private static final double HUGE = 1e75;
-  private static final int MISSING = -1;
+  private static final double LARGEST_PRODUCT = 1e280;
+  private static final double NEAR_TIE = 1e-11;
 
-  private final NodeRows node;
-  private final int[] rows;
-  private final double[] weights;
-  private final int width;
-  private final int classes;
-  /** Where each column's values start among all (column, value) cells. */
-  private final int[] firstCell;
-  /** The cell of each row in each column. */
+  final BayesCounts all;
+
+  private final RowSet rows;
+  private final Bins bins;
+  private final boolean whole;
+  private final int[] labels;
   private final int[] cells;
+  private final int[] starts;
+  private final int[] order;
 
-  BayesErrors(NodeRows node, int[] rows, double[] weights) {
-    this.node = node;
+  /** With a shuffler, the rows are shuffled and stratified first, as they are in a branch. */
+  BayesErrors(RowSet rows, Bins bins, Shuffler shuffler) {
     this.rows = rows;
-    this.weights = weights;
-    width = node.width;
-    classes = node.classes;
-    double[][] cuts = MdlCuts.ofNumericColumns(node, rows, weights);
-    firstCell = new int[width + 1];
-    for (int column = 0; column < width; column++) {
-      int count = cuts[column] == null ? node.cardinality[column] : cuts[column].length + 1;
-      firstCell[column + 1] = firstCell[column] + count;
+    this.bins = bins;
+    whole = rows.hasWholeWeights();
+    boolean allNominal = bins.places == rows.columns.nominal.length;
+    cells = allNominal ? rows.columns.cells : bins.cellsOf(rows);
+    labels = new int[rows.size];
+    starts = new int[rows.size];
+    int[] given = new int[rows.size];
+    for (int i = 0; i < rows.size; i++) {
+      labels[i] = rows.columns.labels[rows.rows[i]];
+      starts[i] = (allNominal ? rows.rows[i] : i) * bins.places;
+      given[i] = i;
     }
-    cells = new int[Math.multiplyExact(rows.length, width)];
-    for (int i = 0; i < rows.length; i++) {
-      double[] values = node.values[rows[i]];
-      for (int column = 0; column < width; column++) {
-        double value = values[column];
-        int code = cuts[column] == null ? (int) value : bin(cuts[column], value);
-        cells[i * width + column] = Double.isNaN(value) ? MISSING : firstCell[column] + code;
+    order = shuffler == null ? given : Shuffler.stratify(shuffler.shuffle(given), labels, FOLDS);
+    all = new BayesCounts(bins, labels, rows.columns.classes);
+    add(all, 0, rows.size, 1);
+  }
+
+  private void add(BayesCounts counts, int first, int end, int sign) {
+    for (int at = first; at < end; at++) {
+      int i = order[at];
+      counts.add(cells, starts[i], labels[i], sign * rows.weights[i]);
+      if (!whole) {
+        counts.addToPlaces(cells, starts[i], labels[i], sign * rows.weights[i]);
       }
+    }
+    if (whole) {
+      counts.derivePlaces();
     }
   }
 
-  /** With a generator, the rows are shuffled and stratified first, as they are in a branch. */
-  double crossValidate(Random random) {
-    int[] order = new int[rows.length];
-    Arrays.setAll(order, i -> i);
-    if (random != null) {
-      order = stratified(shuffled(order, random));
-    }
-    Counts all = new Counts();
-    all.startFromLaplace();
-    for (int i : order) {
-      all.add(i, weights[i]);
-    }
-    Counts rest = new Counts();
+  /** Stops early, with a sum that is too small but still enough, once it has {@code enough}. */
+  double crossValidate(double soFar, double enough) {
+    BayesCounts rest = new BayesCounts(all);
+    double[] scales = new double[rest.perSlot.length];
+    double[] scores = new double[scales.length];
     double errors = 0;
-    for (int fold = 0, first = 0; fold < FOLDS; fold++) {
+    for (int fold = 0, first = 0; fold < FOLDS && soFar + errors < enough; fold++) {
       int end = first + order.length / FOLDS + (fold < order.length % FOLDS ? 1 : 0);
-      rest.copy(all);
-      for (int at = first; at < end; at++) {
-        rest.add(order[at], -weights[order[at]]);
+      if (fold > 0) {
+        rest.resetTo(all);
       }
+      add(rest, first, end, -1);
+      boolean quick = findScales(rest, scales);
       for (int at = first; at < end; at++) {
-        if (rest.predict(order[at]) != label(order[at])) {
-          errors += weights[order[at]];
+        int i = order[at];
+        double lead = quick ? lead(rest, scales, scores, i) : 1;
+        boolean isWrong =
+            Math.abs(lead - 1) > NEAR_TIE
+                ? lead < 1
+                : Utils.maxIndex(rest.distribution(cells, starts[i])) != labels[i];
+        if (isWrong) {
+          errors += rows.weights[i];
         }
       }
       first = end;
@@ -80,154 +81,49 @@ final class BayesErrors {
     return errors;
   }
 
-  private int label(int i) {
-    return node.labels[rows[i]];
+  /**
+   * Gathers each class's prior and denominators in one factor, so that a row needs only its counts
+   * multiplied. A missing value gets the count that cancels. False if a product could overflow.
+   */
+  private boolean findScales(BayesCounts counts, double[] scales) {
+    for (int slot = 0; slot < scales.length; slot++) {
+      double product = 1;
+      for (int place = 0; place < bins.places; place++) {
+        product *= counts.perPlace[slot][place];
+        counts.perCell[slot][bins.missingCell(place)] = counts.perPlace[slot][place];
+      }
+      if (product > LARGEST_PRODUCT) {
+        return false;
+      }
+      scales[slot] = counts.perSlot[slot] / product;
+    }
+    return true;
   }
 
-  private static int bin(double[] cuts, double value) {
-    int bin = 0;
-    while (bin < cuts.length && value > cuts[bin]) {
-      bin++;
-    }
-    return bin;
-  }
-
-  /** The permutation of Instances.randomize. */
-  static int[] shuffled(int[] order, Random random) {
-    for (int i = order.length - 1; i > 0; i--) {
-      swap(order, i, random.nextInt(i + 1));
-    }
-    return order;
-  }
-
-  /** The permutation of Instances.stratify: group the classes, then deal the rows round. */
-  private int[] stratified(int[] order) {
-    for (int grouped = 1; grouped < order.length; grouped++) {
-      int label = label(order[grouped - 1]);
-      for (int i = grouped; i < order.length; i++) {
-        if (label(order[i]) == label) {
-          swap(order, grouped++, i);
-        }
+  /** The probability of a row's class over that of its best rival, to within rounding. */
+  private double lead(BayesCounts counts, double[] scales, double[] scores, int i) {
+    int[] codes = cells;
+    int end = starts[i] + bins.places;
+    for (int slot = 0; slot < scores.length; slot += 2) {
+      int next = Math.min(slot + 1, scores.length - 1);
+      double[] one = counts.perCell[slot];
+      double[] other = counts.perCell[next];
+      double oneScore = scales[slot];
+      double otherScore = scales[next];
+      int at = starts[i];
+      for (; at < end - 1; at += 2) {
+        oneScore *= one[codes[at]] * one[codes[at + 1]];
+        otherScore *= other[codes[at]] * other[codes[at + 1]];
       }
+      scores[slot] = at < end ? oneScore * one[codes[at]] : oneScore;
+      scores[next] = at < end ? otherScore * other[codes[at]] : otherScore;
     }
-    int[] dealt = new int[order.length];
-    for (int fold = 0, filled = 0; fold < FOLDS; fold++) {
-      for (int i = fold; i < order.length; i += FOLDS) {
-        dealt[filled++] = order[i];
-      }
+    double own = scores[counts.slotOf[labels[i]]];
+    scores[counts.slotOf[labels[i]]] = 0;
+    double rival = 0;
+    for (double score : scores) {
+      rival = score > rival ? score : rival;
     }
-    return dealt;
-  }
-
-  private static void swap(int[] order, int one, int other) {
-    int kept = order[one];
-    order[one] = order[other];
-    order[other] = kept;
-  }
-
-  /** Naive Bayes as flat tables. A cell's counts become probabilities when it is first asked. */
-  private final class Counts {
-    private final double[] perCell = new double[firstCell[width] * classes];
-    private final double[] perColumn = new double[width * classes];
-    private final double[] perClass = new double[classes];
-    private final boolean[] divided = new boolean[firstCell[width]];
-    private final double[] scores = new double[classes];
-    private double total;
-
-    void startFromLaplace() {
-      Arrays.fill(perCell, 1);
-      Arrays.fill(perClass, 1);
-      Arrays.setAll(perColumn, i -> firstCell[i / classes + 1] - firstCell[i / classes]);
-      total = classes;
-    }
-
-    void copy(Counts other) {
-      System.arraycopy(other.perCell, 0, perCell, 0, perCell.length);
-      System.arraycopy(other.perColumn, 0, perColumn, 0, perColumn.length);
-      System.arraycopy(other.perClass, 0, perClass, 0, classes);
-      Arrays.fill(divided, false);
-      total = other.total;
-    }
-
-    void add(int i, double weight) {
-      int label = label(i);
-      for (int column = 0; column < width; column++) {
-        int cell = cells[i * width + column];
-        if (cell != MISSING) {
-          perCell[cell * classes + label] += weight;
-          perColumn[column * classes + label] += weight;
-        }
-      }
-      perClass[label] += weight;
-      total += weight;
-    }
-
-    int predict(int i) {
-      if (classes > 3 || !scoreFewClasses(i)) {
-        score(i);
-      }
-      Utils.normalize(scores);
-      return Utils.maxIndex(scores);
-    }
-
-    /** Keeps the products in registers. False if they got small enough for Weka to rescale. */
-    private boolean scoreFewClasses(int i) {
-      int last = classes - 1;
-      int middle = last / 2;
-      double one = perClass[0] / total;
-      double two = perClass[middle] / total;
-      double three = perClass[last] / total;
-      for (int column = 0; column < width; column++) {
-        int cell = cells[i * width + column];
-        if (cell != MISSING) {
-          if (!divided[cell]) {
-            divide(cell, column);
-          }
-          one *= perCell[cell * classes];
-          two *= perCell[cell * classes + middle];
-          three *= perCell[cell * classes + last];
-        }
-      }
-      scores[0] = one;
-      scores[middle] = two;
-      scores[last] = three;
-      return one + two + three > 1000 * TINY;
-    }
-
-    private void score(int i) {
-      for (int label = 0; label < classes; label++) {
-        scores[label] = perClass[label] / total;
-      }
-      int witness = label(i);
-      for (int column = 0; column < width; column++) {
-        int cell = cells[i * width + column];
-        if (cell == MISSING) {
-          continue;
-        }
-        if (!divided[cell]) {
-          divide(cell, column);
-        }
-        for (int label = 0, at = cell * classes; label < classes; label++) {
-          scores[label] *= perCell[at + label];
-        }
-        // While any one class is above the threshold, so is the largest.
-        if (scores[witness] < TINY) {
-          witness = Utils.maxIndex(scores);
-          if (scores[witness] > 0 && scores[witness] < TINY) {
-            for (int label = 0; label < classes; label++) {
-              scores[label] *= HUGE;
-            }
-          }
-        }
-      }
-    }
-
-    private void divide(int cell, int column) {
-      for (int label = 0; label < classes; label++) {
-        double probability = perCell[cell * classes + label] / perColumn[column * classes + label];
-        perCell[cell * classes + label] = probability > TINY ? probability : TINY;
-      }
-      divided[cell] = true;
-    }
+    return own / rival;
   }
 }

@@ -1,15 +1,12 @@
 package wekapet.fast;
 
 import java.lang.reflect.Field;
-import java.util.Arrays;
 import weka.classifiers.trees.j48.C45Split;
-import weka.classifiers.trees.j48.ClassifierSplitModel;
 import weka.core.ContingencyTables;
 import weka.core.Utils;
 
 /** A split that C45Split would accept, scored as InfoGainSplitCrit and GainRatioSplitCrit do. */
 final class ColumnSplit {
-  private static final Field BRANCHES = Fields.of(ClassifierSplitModel.class, "m_numSubsets");
   private static final Field COMPLEXITY = Fields.of(C45Split.class, "m_complexityIndex");
   private static final Field CANDIDATES = Fields.of(C45Split.class, "m_index");
   private static final Field THRESHOLD = Fields.of(C45Split.class, "m_splitPoint");
@@ -68,19 +65,13 @@ final class ColumnSplit {
     if (threshold == values[highCode]) {
       threshold = values[lowCode];
     }
-    lastLowCode = lowCode;
-    if (highCode > lowCode + 1) {
-      int found = Arrays.binarySearch(values, lowCode, highCode, threshold);
-      lastLowCode = found >= 0 ? found : -found - 2;
-      // The search tells the two zeros apart, where Weka's comparison does not.
-      lastLowCode += values[lastLowCode + 1] <= threshold ? 1 : 0;
-    }
+    lastLowCode = highCode == lowCode + 1 ? lowCode : Columns.lastNotAbove(values, threshold);
   }
 
   C45Split toWeka(Columns columns, SplitRules rules, Tally distribution) {
     C45Split split =
         new C45Split(columns.attribute(column), rules.minRows, nodeWeight, rules.correctForMdl);
-    Fields.set(BRANCHES, split, branches);
+    Fields.set(Fields.SPLIT_BRANCHES, split, branches);
     Fields.set(COMPLEXITY, split, branches);
     Fields.set(CANDIDATES, split, candidates);
     Fields.set(THRESHOLD, split, threshold);

@@ -76,6 +76,13 @@ final class Columns {
     return values[column] != null;
   }
 
+  /** The last code whose value is not above the limit. */
+  static int lastNotAbove(double[] values, double limit) {
+    // The search tells the two zeros apart, and adding zero gives it the higher.
+    int found = Arrays.binarySearch(values, limit + 0.0);
+    return found >= 0 ? found : -found - 2;
+  }
+
   private boolean isNumeric(Instances table, int column) {
     return table.attribute(attribute(column)).isNumeric();
   }

@@ -2,15 +2,15 @@ package wekapet.fast;
 
 import java.util.Arrays;
 import weka.classifiers.Classifier;
-import weka.classifiers.AbstractClassifier;
 import weka.classifiers.bayes.BayesNet;
 import weka.classifiers.bayes.net.ParentSet;
+import weka.classifiers.bayes.net.search.SearchAlgorithm;
 import weka.classifiers.bayes.net.search.local.TAN;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Statistics;
 
-/** TAN's search with the Bayes score counted on integer columns and log-gamma remembered. */
+/** TAN's search, repeating LocalScoreSearchAlgorithm's Bayes score on integer columns. */
 final class CountingTAN extends TAN {
   private static final long serialVersionUID = 1;
 
@@ -22,27 +22,23 @@ final class CountingTAN extends TAN {
   private transient double[] lnGammaOfHalves;
 
   static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
-    if (!(stock.getClass() == BayesNet.class)) {
+    if (stock.getClass() != BayesNet.class || !train.fitsDensely()) {
       return null;
     }
-    Instances rows = train.instances();
-    boolean usual = rows.classIndex() == rows.numAttributes() - 1;
-    Classifier twin = usual && rows.stream().noneMatch(Instance::classIsMissing) ? twinOf((BayesNet) stock) : null;
-    if (twin != null) {
-      twin.buildClassifier(rows);
-    }
-    return twin;
-  }
-
-  static BayesNet twinOf(BayesNet stock) throws Exception {
-    if (stock.getUseADTree()
-        || stock.getSearchAlgorithm().getClass() != TAN.class
-        || !Arrays.equals(stock.getSearchAlgorithm().getOptions(), new TAN().getOptions())) {
+    BayesNet network = (BayesNet) stock;
+    SearchAlgorithm search = network.getSearchAlgorithm();
+    if (network.getUseADTree()
+        || search.getClass() != TAN.class
+        || !Arrays.equals(search.getOptions(), new TAN().getOptions())) {
       return null;
     }
-    BayesNet twin = (BayesNet) AbstractClassifier.makeCopy(stock);
-    twin.setSearchAlgorithm(new CountingTAN());
-    return twin;
+    network.setSearchAlgorithm(new CountingTAN());
+    try {
+      network.buildClassifier(train.instances());
+    } finally {
+      network.setSearchAlgorithm(search);
+    }
+    return network;
   }
 
   @Override
@@ -65,8 +61,6 @@ final class CountingTAN extends TAN {
     lnGammaOfHalves = new double[2 * data.numInstances() + widest + 1];
     Arrays.fill(lnGammaOfHalves, Double.NaN);
     super.buildStructure(bayesNet, data);
-    columns = null;
-    lnGammaOfHalves = null;
   }
 
   @Override

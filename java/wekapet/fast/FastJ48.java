@@ -15,9 +15,6 @@ import weka.core.Instances;
  */
 final class FastJ48 {
   private static final Field ROOT = Fields.of(J48.class, "m_root");
-  private static final Field MODEL = Fields.of(ClassifierTree.class, "m_localModel");
-  private static final Field CHILDREN = Fields.of(ClassifierTree.class, "m_sons");
-  private static final Field IS_LEAF = Fields.of(ClassifierTree.class, "m_isLeaf");
 
   private final J48 settings;
   private final Columns columns;
@@ -81,17 +78,14 @@ final class FastJ48 {
             true,
             settings.getCollapseTree());
     if (node.split == null) {
-      Fields.set(MODEL, tree, new NoSplit(node.tally.toWeka()));
-      Fields.set(IS_LEAF, tree, true);
-      Fields.set(Fields.TREE_IS_EMPTY, tree, node.isEmpty);
+      Fields.makeLeaf(tree, new NoSplit(node.tally.toWeka()), node.isEmpty);
       return tree;
     }
     ClassifierTree[] children = new ClassifierTree[node.children.length];
     for (int i = 0; i < children.length; i++) {
       children[i] = toWeka(node.children[i]);
     }
-    Fields.set(MODEL, tree, node.split.toWeka(columns, rules, node.tally));
-    Fields.set(CHILDREN, tree, children);
+    Fields.makeInner(tree, node.split.toWeka(columns, rules, node.tally), children);
     return tree;
   }
 }

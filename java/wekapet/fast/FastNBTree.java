@@ -1,83 +1,63 @@
 package wekapet.fast;
 
+import java.util.Arrays;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.NBTree;
-import weka.classifiers.trees.j48.ClassifierSplitModel;
-import weka.classifiers.trees.j48.ClassifierTree;
-import weka.classifiers.trees.j48.ModelSelection;
-import weka.classifiers.trees.j48.NBTreeNoSplit;
-import weka.classifiers.trees.j48.NBTreeSplit;
+import weka.classifiers.trees.j48.NBTreeClassifierTree;
+import weka.classifiers.trees.j48.NBTreeModelSelection;
 import weka.core.Instance;
 import weka.core.Instances;
 
-/** NBTree that chooses splits from count tables, and asks a leaf once and not once per class. */
+/**
+ * Repeats NBTreeClassifierTree on count tables. Weka's own nodes, which cost more to make than a
+ * small tree does to grow, are built only to print or save it.
+ */
 final class FastNBTree extends NBTree {
   private static final long serialVersionUID = 1;
+  /** Beyond this, subtracting a fold could eat into Laplace's counts. */
+  private static final double LARGEST_TOTAL_WEIGHT = 1e9;
 
-  static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
-    if (!(stock.getClass() == NBTree.class)) {
-      return null;
-    }
-    Instances rows = train.instances();
-    boolean usual = rows.classIndex() == rows.numAttributes() - 1;
-    Classifier twin = usual && rows.stream().noneMatch(Instance::classIsMissing) ? new FastNBTree() : null;
-    if (twin != null) {
-      twin.buildClassifier(rows);
-    }
-    return twin;
+  private final transient BayesNode root;
+  private final transient Instances header;
+
+  private FastNBTree(BayesNode root, Instances header) {
+    this.root = root;
+    this.header = header;
   }
 
-  @Override
-  protected ModelSelection selection(Instances data) {
-    return new CountingSelection(MIN_ROWS_TO_SPLIT);
+  static Classifier fit(Classifier stock, TrainingRows train) {
+    if (stock.getClass() != NBTree.class) {
+      return null;
+    }
+    Columns columns = train.columns();
+    RowSet rows = RowSet.labelled(columns, train.rows, null);
+    if (rows.classes().total > LARGEST_TOTAL_WEIGHT
+        || Arrays.stream(columns.nominal).anyMatch(column -> columns.sizes[column] == 0)) {
+      return null;
+    }
+    BayesNode root = new BayesTreeGrower(columns, rows.size, MIN_ROWS_TO_SPLIT).grow(rows);
+    return new FastNBTree(root, new Instances(train.table, 0));
   }
 
   @Override
   public double[] distributionForInstance(Instance row) throws Exception {
-    return answer(m_root, row, 1);
+    return root.answer(row, 1);
   }
 
-  private static double[] answer(ClassifierTree node, Instance row, double weight)
-      throws Exception {
-    ClassifierSplitModel model = node.getLocalModel();
-    if (node.isLeaf()) {
-      return bayes((NBTreeNoSplit) model, row, weight);
-    }
-    ClassifierTree[] children = node.getSons();
-    int branch = model.whichSubset(row);
-    if (branch >= 0) {
-      return isEmpty(children[branch])
-          ? bayes(((NBTreeSplit) model).getGlobalModel(), row, weight)
-          : answer(children[branch], row, weight);
-    }
-    double[] shares = model.weights(row);
-    double[] sum = new double[row.numClasses()];
-    for (int i = 0; i < children.length; i++) {
-      if (!isEmpty(children[i])) {
-        double[] part = answer(children[i], row, shares[i] * weight);
-        for (int label = 0; label < sum.length; label++) {
-          sum[label] += part[label];
-        }
-      }
-    }
-    return sum;
-  }
-
-  private static double[] bayes(NBTreeNoSplit leaf, Instance row, double weight) throws Exception {
-    leaf.getDiscretizer().input(row);
-    double[] answer =
-        leaf.getNaiveBayesModel().distributionForInstance(leaf.getDiscretizer().output());
-    for (int label = 0; label < answer.length; label++) {
-      answer[label] *= weight;
-    }
-    return answer;
-  }
-
-  private static boolean isEmpty(ClassifierTree node) {
-    return Fields.<Boolean>get(Fields.TREE_IS_EMPTY, node);
+  @Override
+  public String toString() {
+    return writeReplace().toString();
   }
 
   private Object writeReplace() {
-    return new NBTree(m_root);
+    try {
+      NBTreeModelSelection selection = new NBTreeModelSelection(MIN_ROWS_TO_SPLIT, header);
+      NBTreeClassifierTree tree = root.toWeka(header, selection, MIN_ROWS_TO_SPLIT);
+      tree.cleanup(header);
+      tree.assignIDs(-1);
+      return new NBTree(tree);
+    } catch (Exception failure) {
+      throw new IllegalStateException(failure);
+    }
   }
 }

@@ -20,8 +20,8 @@ public final class FastPaths {
           new Path("Bagging", FastBagging::fit, Saves.AS_STOCK_WEKA),
           new Path("NBTree", FastNBTree::fit, Saves.AS_STOCK_WEKA),
           new Path("SMO", LinearSMO::fit, Saves.NEVER),
-          new Path("TAN", CountingTAN::fit, Saves.NEVER),
-          new Path("IBk", PackedSearch::fit, Saves.NEVER));
+          new Path("TAN", CountingTAN::fit, Saves.AS_STOCK_WEKA),
+          new Path("IBk", PackedSearch::fit, Saves.AS_STOCK_WEKA));
 
   private interface Learner {
     /** The fitted classifier, or null if this path is not for that classifier or those rows. */

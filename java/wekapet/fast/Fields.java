@@ -1,11 +1,20 @@
 package wekapet.fast;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import weka.classifiers.trees.j48.ClassifierSplitModel;
 import weka.classifiers.trees.j48.ClassifierTree;
 
 /** Reaches protected fields of Weka objects that cannot be subclassed. */
 public final class Fields {
   public static final Field TREE_IS_EMPTY = of(ClassifierTree.class, "m_isEmpty");
+
+  static final Field SPLIT_BRANCHES = of(ClassifierSplitModel.class, "m_numSubsets");
+
+  private static final Field TREE_MODEL = of(ClassifierTree.class, "m_localModel");
+  private static final Field TREE_CHILDREN = of(ClassifierTree.class, "m_sons");
+  private static final Field TREE_IS_LEAF = of(ClassifierTree.class, "m_isLeaf");
 
   private Fields() {}
 
@@ -34,5 +43,34 @@ public final class Fields {
     } catch (IllegalAccessException refused) {
       throw new IllegalStateException(refused);
     }
+  }
+
+  static void call(Class<?> type, String name, Object owner) throws ReflectiveOperationException {
+    Method method = type.getDeclaredMethod(name);
+    method.setAccessible(true);
+    method.invoke(owner);
+  }
+
+  /** A shallow copy of the fields that a type declares or inherits. */
+  static <T> void copy(Class<T> type, T source, T target) {
+    for (Class<?> level = type; level != Object.class; level = level.getSuperclass()) {
+      for (Field field : level.getDeclaredFields()) {
+        if (!Modifier.isStatic(field.getModifiers())) {
+          field.setAccessible(true);
+          set(field, target, get(field, source));
+        }
+      }
+    }
+  }
+
+  static void makeLeaf(ClassifierTree node, ClassifierSplitModel model, boolean isEmpty) {
+    set(TREE_MODEL, node, model);
+    set(TREE_IS_LEAF, node, true);
+    set(TREE_IS_EMPTY, node, isEmpty);
+  }
+
+  static void makeInner(ClassifierTree node, ClassifierSplitModel test, ClassifierTree[] children) {
+    set(TREE_MODEL, node, test);
+    set(TREE_CHILDREN, node, children);
   }
 }

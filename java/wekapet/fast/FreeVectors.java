@@ -37,7 +37,7 @@ final class FreeVectors {
   FreeVectors(SparseRows rows, int[] rowOf) {
     this.rows = rows;
     this.rowOf = rowOf;
-    block = rows.new Block(rowOf.length);
+    block = rows.new Block();
     slotOf = new int[rowOf.length];
     Arrays.fill(slotOf, NONE);
     pointAt = new int[rowOf.length];

@@ -1,210 +1,180 @@
 package wekapet.fast;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Random;
+import java.util.Collections;
+import java.util.List;
 import java.util.stream.IntStream;
+import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.classifiers.functions.Logistic;
 import weka.classifiers.functions.SMO;
 import weka.classifiers.functions.supportVector.PolyKernel;
 import weka.core.Attribute;
-import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Utils;
-import weka.filters.Filter;
-import weka.filters.unsupervised.attribute.NominalToBinary;
-import weka.filters.unsupervised.attribute.Normalize;
-import weka.filters.unsupervised.attribute.ReplaceMissingValues;
-import weka.filters.unsupervised.attribute.Standardize;
 
-/** SMO whose pairs are solved on shared sparse rows. Filters and calibration are Weka's. */
-final class LinearSMO extends SMO {
+/** Repeats SMO with a linear kernel. Its pairs of classes are solved on shared sparse rows. */
+final class LinearSMO extends AbstractClassifier {
   private static final long serialVersionUID = 1;
+  private static final String USUAL_CALIBRATOR = Utils.toCommandLine(new Logistic());
+  private static final int ROWS_AT_ONCE = 256;
+
+  private final transient SMO settings;
+  private final transient NumericInputs inputs;
+  private final transient int classes;
+  /** In the order (0, 1), (0, 2), ...; null where neither class has a row. */
+  private final transient Pair[] pairs;
 
   static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
-    if (!(stock.getClass() == SMO.class)) {
+    if (stock.getClass() != SMO.class || ((SMO) stock).getKernel().getClass() != PolyKernel.class) {
       return null;
     }
-    Instances rows = train.instances();
-    boolean usual = rows.classIndex() == rows.numAttributes() - 1;
-    Classifier twin = usual && rows.stream().noneMatch(Instance::classIsMissing) ? twinOf((SMO) stock) : null;
-    if (twin != null) {
-      twin.buildClassifier(rows);
-    }
-    return twin;
-  }
-
-  static SMO twinOf(SMO stock) throws Exception {
-    if (stock.getKernel().getClass() != PolyKernel.class) {
-      return null;
-    }
-    PolyKernel kernel = (PolyKernel) stock.getKernel();
+    SMO settings = (SMO) stock;
+    PolyKernel kernel = (PolyKernel) settings.getKernel();
     if (kernel.getExponent() != 1
         || kernel.getUseLowerOrder()
-        || stock.getChecksTurnedOff()
-        || stock.getNumFolds() > 0
-        || !(stock.getC() > 0)
-        || !Utils.toCommandLine(stock.getCalibrator())
-            .equals(Utils.toCommandLine(new Logistic()))) {
+        || train.table.checkForAttributeType(Attribute.DATE)
+        || settings.getChecksTurnedOff()
+        || settings.getNumFolds() > 0
+        || !(settings.getC() > 0)
+        || !Utils.toCommandLine(settings.getCalibrator()).equals(USUAL_CALIBRATOR)) {
       return null;
     }
-    SMO twin = new LinearSMO();
-    twin.setC(stock.getC());
-    twin.setToleranceParameter(stock.getToleranceParameter());
-    twin.setEpsilon(stock.getEpsilon());
-    twin.setFilterType(stock.getFilterType());
-    twin.setBuildCalibrationModels(stock.getBuildCalibrationModels());
-    twin.setRandomSeed(stock.getRandomSeed());
-    return twin;
+    return new LinearSMO(settings, train);
   }
 
-  @Override
-  public void buildClassifier(Instances train) throws Exception {
-    getCapabilities().testWithFail(train);
-    Instances data = numeric(train);
-    m_classIndex = data.classIndex();
-    m_classAttribute = data.classAttribute();
-    m_KernelIsLinear = true;
-    SparseRows rows = new SparseRows(data);
-    int classes = data.numClasses();
+  private LinearSMO(SMO settings, TrainingRows train) throws Exception {
+    this.settings = settings;
+    Instance[] data =
+        Arrays.stream(train.rows)
+            .mapToObj(train.table::instance)
+            .filter(row -> row.weight() > 0 && !row.classIsMissing())
+            .toArray(Instance[]::new);
+    if (data.length == 0) {
+      throw new FastPaths.Unsuitable();
+    }
+    inputs = new NumericInputs(train.table, data, settings.getFilterType().getSelectedTag().getID());
+    SparseRows rows = new SparseRows(inputs);
+    classes = train.table.numClasses();
+    int[] labels = Arrays.stream(data).mapToInt(row -> (int) row.classValue()).toArray();
     int[][] members = new int[classes][];
     Arrays.setAll(
-        members,
-        label ->
-            IntStream.range(0, data.size())
-                .filter(row -> data.instance(row).classValue() == label)
-                .toArray());
-    Random random = new Random(m_randomSeed);
-    m_classifiers = new BinarySMO[classes][classes];
-    for (int one = 0; one < classes; one++) {
-      for (int other = one + 1; other < classes; other++) {
-        int[] both =
-            IntStream.concat(Arrays.stream(members[one]), Arrays.stream(members[other])).toArray();
-        m_classifiers[one][other] =
-            new Pair(data, rows, BayesErrors.shuffled(both, random), one, other);
+        members, label -> IntStream.range(0, data.length).filter(i -> labels[i] == label).toArray());
+    Shuffler shuffler = new Shuffler(settings.getRandomSeed());
+    pairs = new Pair[classes * (classes - 1) / 2];
+    for (int one = 0, pair = 0; one < classes; one++) {
+      for (int other = one + 1; other < classes; other++, pair++) {
+        int[] rowOf = Arrays.copyOf(members[one], members[one].length + members[other].length);
+        System.arraycopy(members[other], 0, rowOf, members[one].length, members[other].length);
+        shuffler.shuffle(rowOf);
+        double[] sign = new double[rowOf.length];
+        double[] weights = new double[rowOf.length];
+        for (int point = 0; point < rowOf.length; point++) {
+          sign[point] = labels[rowOf[point]] == other ? 1 : -1;
+          weights[point] = data[rowOf[point]].weight();
+        }
+        pairs[pair] = rowOf.length == 0 ? null : new Pair(rows, rowOf, sign, weights);
       }
     }
   }
 
   @Override
-  public double[] distributionForInstance(Instance row) throws Exception {
-    int classes = m_classifiers.length;
-    if (!m_fitCalibratorModels || classes <= 2) {
-      return super.distributionForInstance(row);
+  public void buildClassifier(Instances data) {
+    throw new UnsupportedOperationException("A fast path's model is fitted once.");
+  }
+
+  @Override
+  public boolean implementsMoreEfficientBatchPrediction() {
+    return true;
+  }
+
+  @Override
+  public double[] distributionForInstance(Instance row) {
+    return distributions(Collections.singletonList(row))[0];
+  }
+
+  @Override
+  public double[][] distributionsForInstances(Instances rows) {
+    double[][] answers = new double[rows.size()][];
+    for (int first = 0; first < answers.length; first += ROWS_AT_ONCE) {
+      int end = Math.min(first + ROWS_AT_ONCE, answers.length);
+      System.arraycopy(distributions(rows.subList(first, end)), 0, answers, first, end - first);
     }
-    for (Filter filter : new Filter[] {m_Missing, m_NominalToBinary, m_Filter}) {
-      if (filter != null) {
-        filter.input(row);
-        filter.batchFinished();
-        row = filter.output();
-      }
+    return answers;
+  }
+
+  private double[][] distributions(List<Instance> batch) {
+    FastPaths.stopIfAbandoned();
+    NumericInputs.Row[] rows = batch.stream().map(inputs::of).toArray(NumericInputs.Row[]::new);
+    if (!settings.getBuildCalibrationModels()) {
+      return Arrays.stream(rows).map(this::votes).toArray(double[][]::new);
     }
-    double[] cells = row.toDoubleArray();
-    double[] sizes = new double[classes * (classes - 1) / 2];
-    double[] odds = new double[sizes.length];
-    for (int one = 0, pair = 0; one < classes; one++) {
-      for (int other = one + 1; other < classes; other++, pair++) {
-        ((Pair) m_classifiers[one][other]).vote(cells, sizes, odds, pair);
+    if (classes == 2) {
+      return Arrays.stream(rows)
+          .map(row -> pairs[0].calibration.both(pairs[0].output(row)))
+          .toArray(double[][]::new);
+    }
+    double[] sizes = new double[pairs.length];
+    double[][] odds = new double[pairs.length][rows.length];
+    for (int at = 0; at < pairs.length; at++) {
+      Pair pair = pairs[at];
+      for (int row = 0; pair != null && row < rows.length; row++) {
+        sizes[at] = pair.weight;
+        odds[at][row] = pair.calibration.first(pair.output(rows[row]));
       }
     }
     return Coupling.solve(classes, sizes, odds);
   }
 
-  private Instances numeric(Instances train) throws Exception {
-    Instances data = new Instances(train);
-    data.removeIf(row -> row.weight() <= 0);
-    if (data.isEmpty()) {
-      throw new FastPaths.Unsuitable();
-    }
-    m_Missing = new ReplaceMissingValues();
-    data = through(m_Missing, data);
-    if (data.numAttributes() > 1 && hasNominalInput(data)) {
-      m_NominalToBinary = new NominalToBinary();
-      data = through(m_NominalToBinary, data);
-    }
-    if (m_filterType != FILTER_NONE) {
-      m_Filter = m_filterType == FILTER_NORMALIZE ? new Normalize() : new Standardize();
-      data = through(m_Filter, data);
-    }
-    return data;
-  }
-
-  private static boolean hasNominalInput(Instances data) {
-    return IntStream.range(0, data.classIndex()).anyMatch(i -> data.attribute(i).isNominal());
-  }
-
-  private static Instances through(Filter filter, Instances data) throws Exception {
-    filter.setInputFormat(data);
-    return Filter.useFilter(data, filter);
-  }
-
-  private final class Pair extends BinarySMO {
-    private static final long serialVersionUID = 1;
-
-    Pair(Instances data, SparseRows rows, int[] rowOf, int negative, int positive)
-        throws Exception {
-      if (rowOf.length == 0) {
-        return;
-      }
-      double[] sign = new double[rowOf.length];
-      double[] limit = new double[rowOf.length];
-      for (int point = 0; point < rowOf.length; point++) {
-        Instance row = data.instance(rowOf[point]);
-        sign[point] = row.classValue() == positive ? 1 : -1;
-        limit[point] = m_C * row.weight();
-        m_sumOfWeights += row.weight();
-      }
-      double[] normal = new double[rows.width];
-      if (Arrays.stream(sign).allMatch(value -> value == sign[0])) {
-        m_b = -sign[0];
-      } else {
-        PairSolver solver = new PairSolver(rows, rowOf, sign, limit, m_tol, m_eps, m_Del);
-        m_b = solver.solve();
-        normal = solver.normal;
-      }
-      keep(normal);
-      if (m_fitCalibratorModels) {
-        Instances outputs = outputHeader(data.classAttribute(), negative, positive);
-        for (int point = 0; point < rowOf.length; point++) {
-          double[] values = {rows.dot(rowOf[point], normal) - m_b, sign[point] > 0 ? 1 : 0};
-          outputs.add(new DenseInstance(data.instance(rowOf[point]).weight(), values));
+  private double[] votes(NumericInputs.Row cells) {
+    double[] votes = new double[classes];
+    for (int one = 0, pair = 0; one < classes; one++) {
+      for (int other = one + 1; other < classes; other++, pair++) {
+        if (pairs[pair] != null) {
+          votes[pairs[pair].output(cells) > 0 ? other : one]++;
         }
-        m_calibrationDataHeader = new Instances(outputs, 0);
-        this.m_calibrator = new Logistic();
-        this.m_calibrator.buildClassifier(outputs);
+      }
+    }
+    Utils.normalize(votes);
+    return votes;
+  }
+
+  private final class Pair {
+    final double[] normal;
+    final double threshold;
+    double weight;
+    Calibration calibration;
+
+    Pair(SparseRows rows, int[] rowOf, double[] sign, double[] weights) throws Exception {
+      double[] limit = new double[rowOf.length];
+      boolean bothClasses = false;
+      for (int point = 0; point < rowOf.length; point++) {
+        limit[point] = settings.getC() * weights[point];
+        weight += weights[point];
+        bothClasses |= sign[point] != sign[0];
+      }
+      if (bothClasses) {
+        double tolerance = settings.getToleranceParameter();
+        PairSolver solver =
+            new PairSolver(rows, rowOf, sign, limit, tolerance, settings.getEpsilon());
+        threshold = solver.solve();
+        normal = solver.normal;
+      } else {
+        threshold = -sign[0];
+        normal = new double[rows.width];
+      }
+      if (settings.getBuildCalibrationModels()) {
+        double[] outputs = new double[rowOf.length];
+        for (int point = 0; point < rowOf.length; point++) {
+          outputs[point] = rows.dot(rowOf[point], normal) - threshold;
+        }
+        calibration = new Calibration(outputs, sign, weights);
       }
     }
 
-    private void keep(double[] normal) {
-      m_sparseIndices = IntStream.range(0, normal.length).filter(i -> normal[i] != 0).toArray();
-      m_sparseWeights = Arrays.stream(m_sparseIndices).mapToDouble(i -> normal[i]).toArray();
-    }
-
-    private Instances outputHeader(Attribute classes, int negative, int positive) {
-      ArrayList<Attribute> attributes = new ArrayList<>();
-      attributes.add(new Attribute("pred"));
-      attributes.add(
-          new Attribute("class", Arrays.asList(classes.value(negative), classes.value(positive))));
-      Instances outputs = new Instances("data", attributes, 0);
-      outputs.setClassIndex(1);
-      return outputs;
-    }
-
-    /** Enters this pair's training weight and its probability for the first of its classes. */
-    void vote(double[] cells, double[] sizes, double[] odds, int at) throws Exception {
-      if (m_sparseIndices == null) {
-        return;
-      }
-      double sum = 0;
-      for (int i = 0; i < m_sparseIndices.length; i++) {
-        sum += cells[m_sparseIndices[i]] * m_sparseWeights[i];
-      }
-      Instance output = new DenseInstance(1, new double[] {sum - m_b, Double.NaN});
-      output.setDataset(m_calibrationDataHeader);
-      odds[at] = this.m_calibrator.distributionForInstance(output)[0];
-      sizes[at] = m_sumOfWeights;
+    double output(NumericInputs.Row row) {
+      return row.dot(normal) - threshold;
     }
   }
 }

@@ -5,6 +5,9 @@ package wekapet.fast;
  * modification 1). It takes the steps that Weka's BinarySMO takes, with the same arithmetic.
  */
 final class PairSolver {
+  /** SMO.m_Del: a multiplier that is within this share of a bound is put on it. */
+  private static final double SNAP = 1000 * Double.MIN_VALUE;
+
   final double[] normal;
 
   private final SparseRows rows;
@@ -13,7 +16,7 @@ final class PairSolver {
   private final double[] limit;
   private final double tolerance;
   private final double epsilon;
-  private final double snap;
+  private final double[] margin;
   private final double[] alpha;
   /** The last known error of each point that is not free. */
   private final double[] errors;
@@ -31,20 +34,20 @@ final class PairSolver {
       double[] sign,
       double[] limit,
       double tolerance,
-      double epsilon,
-      double snap) {
+      double epsilon) {
     this.rows = rows;
     this.rowOf = rowOf;
     this.sign = sign;
     this.limit = limit;
     this.tolerance = tolerance;
     this.epsilon = epsilon;
-    this.snap = snap;
+    margin = new double[limit.length];
     normal = new double[rows.width];
     alpha = new double[rowOf.length];
     errors = new double[rowOf.length];
     free = new FreeVectors(rows, rowOf);
     for (int point = 0; point < sign.length; point++) {
+      margin[point] = SNAP * limit[point];
       if (sign[point] > 0) {
         up = point;
       } else {
@@ -134,9 +137,9 @@ final class PairSolver {
     if (floor >= ceiling) {
       return false;
     }
-    double k11 = rows.dot(rowOf[one], rowOf[one]);
+    double k11 = rows.square(rowOf[one]);
     double k12 = rows.dot(rowOf[one], rowOf[two]);
-    double k22 = rows.dot(rowOf[two], rowOf[two]);
+    double k22 = rows.square(rowOf[two]);
     double errorOne = error(one);
     double errorTwo = error(two);
     double curvature = 2 * k12 - k11 - k22;
@@ -154,8 +157,8 @@ final class PairSolver {
     if (Math.abs(newTwo - alpha[two]) < epsilon * (newTwo + alpha[two] + epsilon)) {
       return false;
     }
-    newTwo = snapped(newTwo, limit[two]);
-    double newOne = snapped(alpha[one] + sign[one] * sign[two] * (alpha[two] - newTwo), limit[one]);
+    newTwo = snapped(newTwo, two);
+    double newOne = snapped(alpha[one] + sign[one] * sign[two] * (alpha[two] - newTwo), one);
 
     double stepOne = sign[one] * (newOne - alpha[one]);
     double stepTwo = sign[two] * (newTwo - alpha[two]);
@@ -185,8 +188,8 @@ final class PairSolver {
         - sign[two] * second * restTwo;
   }
 
-  private double snapped(double value, double bound) {
-    return value > bound - snap * bound ? bound : value <= snap * bound ? 0 : value;
+  private double snapped(double value, int point) {
+    return value > limit[point] - margin[point] ? limit[point] : value <= margin[point] ? 0 : value;
   }
 
   private void settle(int point, double value, double error) {

@@ -138,6 +138,15 @@ final class RowSet {
 
   /** As ClassifierSplitModel.split. Without a tally, one is made if a value is missing. */
   RowSet[] divide(int[] branchOf, int branches, Tally tally) {
+    return divide(branchOf, branches, tally, Utils.SMALL);
+  }
+
+  /** As NBTreeSplit tries a split: a row without the value joins even a branch with no share. */
+  RowSet[] divideKeepingAll(int[] branchOf, Tally tally) {
+    return divide(branchOf, tally.perBranch.length, tally, -1);
+  }
+
+  private RowSet[] divide(int[] branchOf, int branches, Tally tally, double negligibleShare) {
     int[] filled = new int[branches + 1];
     for (int branch : branchOf) {
       filled[branch]++;
@@ -147,7 +156,7 @@ final class RowSet {
         unknown == 0 ? null : (tally == null ? tally(branchOf, branches) : tally).shares();
     RowSet[] parts = new RowSet[branches];
     for (int branch = 0; branch < branches; branch++) {
-      int count = filled[branch] + (unknown > 0 && Utils.gr(shares[branch], 0) ? unknown : 0);
+      int count = filled[branch] + (unknown > 0 && shares[branch] > negligibleShare ? unknown : 0);
       parts[branch] = new RowSet(columns, new int[count], new double[count]);
       filled[branch] = 0;
     }
@@ -157,7 +166,7 @@ final class RowSet {
         continue;
       }
       for (int branch = 0; branch < branches; branch++) {
-        if (Utils.gr(shares[branch], 0)) {
+        if (shares[branch] > negligibleShare) {
           parts[branch].put(filled[branch]++, rows[i], shares[branch] * weights[i]);
         }
       }

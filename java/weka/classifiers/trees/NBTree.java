@@ -1,7 +1,6 @@
 package weka.classifiers.trees;
 
 import weka.classifiers.AbstractClassifier;
-import weka.classifiers.trees.j48.ModelSelection;
 import weka.classifiers.trees.j48.NBTreeClassifierTree;
 import weka.classifiers.trees.j48.NBTreeModelSelection;
 import weka.core.Capabilities;
@@ -37,13 +36,11 @@ public class NBTree extends AbstractClassifier implements WeightedInstancesHandl
   @Override
   public void buildClassifier(Instances data) throws Exception {
     getCapabilities().testWithFail(data);
-    m_root = new NBTreeClassifierTree(selection(data));
-    m_root.buildClassifier(data);
-  }
-
-  protected ModelSelection selection(Instances data) {
     // The selection is stored with the tree and makes no use of the rows.
-    return new NBTreeModelSelection(MIN_ROWS_TO_SPLIT, new Instances(data, 0));
+    m_root =
+        new NBTreeClassifierTree(
+            new NBTreeModelSelection(MIN_ROWS_TO_SPLIT, new Instances(data, 0)));
+    m_root.buildClassifier(data);
   }
 
   @Override
