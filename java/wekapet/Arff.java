@@ -9,6 +9,7 @@ import java.io.StreamTokenizer;
 import java.nio.charset.StandardCharsets;
 import java.text.SimpleDateFormat;
 import java.util.TimeZone;
+import java.util.stream.IntStream;
 import weka.core.Attribute;
 import weka.core.DateAttributeInfo;
 import weka.core.Instance;
@@ -27,8 +28,9 @@ public final class Arff extends ArffReader {
   }
 
   /**
-   * Returns [table, first line with a value too many] or, on failure, [message, line, token,
-   * column], where the column is -1 if unknown. Stops once the table passes the cell limit.
+   * Returns [true, table, relation, relational columns, first line with a value too many] or
+   * [false, message, line, token, column], where the column is -1 if unknown. Stops once the rows
+   * store more cells than the limit.
    */
   public static Object[] parse(byte[] utf8, double[] maxCells) {
     LineNumberReader reader =
@@ -49,15 +51,20 @@ public final class Arff extends ArffReader {
     Arff parser = null;
     try {
       parser = new Arff(reader);
-      return new Object[] {parser.readRows(maxCells[0]), parser.firstLineTooLong};
+      Instances table = parser.readRows(maxCells[0]);
+      int[] relational =
+          IntStream.range(0, table.numAttributes())
+              .filter(at -> table.attribute(at).isRelationValued())
+              .toArray();
+      return new Object[] {true, table, table.relationName(), relational, parser.firstLineTooLong};
     } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException
         | NullPointerException failure) {
       String message = String.valueOf(failure.getMessage());
       if (parser == null) {
-        return new Object[] {message, reader.getLineNumber(), "", -1};
+        return new Object[] {false, message, reader.getLineNumber(), "", -1};
       }
       String token = parser.m_Tokenizer.sval == null ? "" : parser.m_Tokenizer.sval;
-      return new Object[] {message, parser.getLineNo(), token, parser.currentColumn()};
+      return new Object[] {false, message, parser.getLineNo(), token, parser.currentColumn()};
     }
   }
 
@@ -67,7 +74,8 @@ public final class Arff extends ArffReader {
         readAsUtc(m_Data.attribute(i));
       }
     }
-    while ((double) m_Data.numInstances() * m_Data.numAttributes() <= maxCells) {
+    long stored = 0;
+    while (stored <= maxCells) {
       FastPaths.stopIfAbandoned();
       column = 0;
       Instance row = readInstance(m_Data);
@@ -75,6 +83,7 @@ public final class Arff extends ArffReader {
         break;
       }
       m_Data.add(row);
+      stored += row.numValues();
     }
     return m_Data;
   }
@@ -103,8 +112,11 @@ public final class Arff extends ArffReader {
   protected void getIndex() throws IOException {
     super.getIndex();
     // In a sparse row the next value belongs to the column that this index names.
-    String index = m_Tokenizer.sval;
-    column = index != null && index.matches("\\d{1,9}") ? Integer.parseInt(index) - 1 : -2;
+    try {
+      column = m_Tokenizer.sval == null ? -2 : Integer.parseInt(m_Tokenizer.sval) - 1;
+    } catch (NumberFormatException notAnIndex) {
+      column = -2;
+    }
   }
 
   @Override

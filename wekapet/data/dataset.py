@@ -1,9 +1,10 @@
 """A table as Weka holds it: every cell a float, and nominal values as their positions."""
 
 import hashlib
+import itertools
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -19,19 +20,36 @@ Bools = NDArray[np.bool_]
 Kind = Literal["numeric", "nominal", "date", "text"]
 
 MOST_DENSE_CELLS = 500_000_000
-# Version 1 of the study folder held every table dense, and such a study must resume.
-_HASHED_AS_DENSE = 20_000_000
+
+
+@storable
+@dataclass(frozen=True)
+class Notation:
+    """How a file wrote a column, so that a model can read new files alike. '' is unknown.
+
+    A column ``is_nested`` if each value was a table or a list, which is then held as text.
+    """
+
+    missing: tuple[str, ...] = ()
+    decimal: str = ""
+    date_order: str = ""
+    unit: str = ""
+    is_nested: bool = False
 
 
 @storable
 @dataclass(frozen=True)
 class Column:
-    """A date is milliseconds since 1970. Text is nominal, except to schemes that take strings."""
+    """A date is milliseconds since 1970. Text is nominal, except to schemes that take strings.
+
+    ``notation`` is no part of the table: equality and fingerprints leave it out.
+    """
 
     name: str
     kind: Kind
     values: tuple[str, ...] = ()
     weight: float = 1.0
+    notation: Notation | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_nominal(self) -> bool:
@@ -150,17 +168,32 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """Study folders hold this, so it must not change for a table that they could hold."""
-        described = {key: part for key, part in asdict(self.schema).items() if part is not None}
-        digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
-        cells = self.cells
-        if self.is_sparse and cells.shape[0] * cells.shape[1] <= _HASHED_AS_DENSE:
-            cells = cells.toarray()
-        is_dense = isinstance(cells, np.ndarray)
-        parts = (cells,) if is_dense else (cells.indptr, cells.indices, cells.data)
-        for array in (*parts, self.labels, self.weights):
+        digest = hashlib.sha256(json.dumps(self.schema, sort_keys=True, default=_identity).encode())
+        for array in itertools.chain(self._fingerprinted_cells(), (self.labels, self.weights)):
             # NaN has many bit patterns; infinity has one, and is never a value.
-            digest.update(np.where(np.isnan(array), np.inf, array).astype("<f8").tobytes())
+            gaps = np.isnan(array)
+            array = np.where(gaps, np.inf, array) if gaps.any() else array
+            digest.update(np.ascontiguousarray(array, "<f8").ravel().data)
         return digest.hexdigest()
+
+    def _fingerprinted_cells(self) -> Iterator[Any]:
+        """A sparse table counts as its dense form, which is how version 1 of a study held it."""
+        cells, width = self.cells, len(self.schema.columns)
+        if self.is_sparse and len(self) * width > MOST_DENSE_CELLS:
+            yield from (cells.indptr, cells.indices, cells.data)
+            return
+        step = 1 + (1 << 19) // max(width, 1)
+        for first in range(0, len(self), step):
+            rows = cells[first : first + step]
+            yield rows.toarray() if self.is_sparse else rows
+
+
+def _identity(part: Schema | Column) -> dict[str, Any]:
+    """The fields that count in a fingerprint."""
+    if isinstance(part, Column):
+        return {"name": part.name, "kind": part.kind, "values": part.values, "weight": part.weight}
+    fields = {"columns": part.columns, "target": part.target, "class_index": part.class_index}
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def require_dense_room(shape: tuple[int, int], most: int = MOST_DENSE_CELLS) -> None:

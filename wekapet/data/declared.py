@@ -5,14 +5,18 @@ pandas copies ``attrs`` deeply in every operation, so each entry is one string.
 
 import json
 from collections.abc import Sequence
+from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from wekapet.data.dataset import Column, Notation
+
 _AROUND_CLASS = "wekapet.columns_before_class"
 _POSITION = "wekapet.class_position"
 _NUMERIC = "wekapet.numeric_range"
+_NOTATIONS = "wekapet.notations"
 
 
 def mark_columns(X: pd.DataFrame, class_name: str, position: int) -> None:
@@ -28,6 +32,23 @@ def mark_target(y: pd.Series, position: int, width: int) -> None:
         y.attrs[_POSITION] = json.dumps([position, width])
     if y.dtype.kind == "f" and y.notna().any():
         y.attrs[_NUMERIC] = json.dumps([float(y.min()), float(y.max())])
+
+
+def mark_notations(X: pd.DataFrame, columns: Sequence[Column]) -> None:
+    """Note how the file wrote these columns."""
+    names: dict[Notation, list[str]] = {}
+    for column in columns:
+        if column.notation is not None:
+            names.setdefault(column.notation, []).append(column.name)
+    if names:
+        X.attrs[_NOTATIONS] = json.dumps([[astuple(one), alike] for one, alike in names.items()])
+
+
+def with_notations(X: pd.DataFrame | None, columns: Sequence[Column]) -> tuple[Column, ...]:
+    by_name: dict[str, Notation] = {}
+    for (missing, *rest), names in json.loads("[]" if X is None else X.attrs.get(_NOTATIONS, "[]")):
+        by_name |= dict.fromkeys(names, Notation(tuple(missing), *rest))
+    return tuple(replace(c, notation=by_name[c.name]) if c.name in by_name else c for c in columns)
 
 
 def copy_column_marks(source: Any, to: pd.DataFrame) -> None:

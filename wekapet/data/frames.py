@@ -1,16 +1,18 @@
 """DataFrames to data sets and back. Columns and values are matched by name."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
+from scipy import sparse
 
 from wekapet.data import declared
-from wekapet.data.dataset import Column, Dataset, Floats, Schema
+from wekapet.data.dataset import Column, Dataset, Floats, Schema, require_dense_room
+from wekapet.data.spellings import as_declared
 from wekapet.errors import DataError, listing, suggestion, warn
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
@@ -36,6 +38,7 @@ def in_order(values: Any) -> pd.Index:
 
 
 def declared_values(series: pd.Series) -> pd.Index:
+    series = _dictionary_as_categorical(series)
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.cat.categories
     return in_order(_factorize(series)[1])
@@ -88,12 +91,24 @@ def positions(series: pd.Series, names: Sequence[str]) -> tuple[Floats, list[str
     """Each value's position among the names, and the values that have none."""
     codes, values = _factorize(series)
     position = {name: at for at, name in enumerate(names)}
-    lookup = np.array([*(position.get(value_name(value), np.nan) for value in values), np.nan])
+    written = as_declared([value_name(value) for value in values], names)
+    lookup = np.array([*(position.get(name, np.nan) for name in written), np.nan])
     unknown = np.isnan(lookup[:-1])
     if not unknown.any():
         return lookup[codes], []
     used = np.bincount(codes[codes >= 0], minlength=len(values)) > 0
     return lookup[codes], [value_name(value) for value in values[unknown & used]]
+
+
+def class_positions(y: pd.Series, classes: Sequence[str]) -> Floats:
+    """NaN where the class is missing or, with a warning, is none of these."""
+    labels, unseen = positions(y, classes)
+    if unseen:
+        warn(
+            f"The class has values that were not seen in training: {listing(unseen)}. The model "
+            f"knows {listing(classes, 10)}, so it cannot get those rows right."
+        )
+    return labels
 
 
 def numbers(series: pd.Series, column: Column) -> Floats:
@@ -115,23 +130,25 @@ def numbers(series: pd.Series, column: Column) -> Floats:
     return values
 
 
-def to_series(column: Column, cells: Floats) -> pd.Series:
+def to_series(column: Column, cells: Floats, *, copy: bool = True) -> pd.Series:
     if column.is_nominal:
-        codes = np.where(np.isnan(cells), -1, cells).astype(np.int32)
+        codes = np.fmax(cells, -1).astype(np.min_scalar_type(-len(column.values) - 1))
         if column.kind == "text":
             texts = np.array([*column.values, np.nan], dtype=object)[codes]
             return pd.Series(texts, dtype=object, name=column.name)
         return pd.Series(pd.Categorical.from_codes(codes, list(column.values)), name=column.name)
     if column.kind == "date":
         return pd.Series(cells.astype("datetime64[ms]"), name=column.name)
-    return pd.Series(cells, name=column.name)
+    return pd.Series(cells, name=column.name, copy=copy)
 
 
-def to_frame(data: Dataset) -> pd.DataFrame:
+def to_frame(data: Dataset, *, copy: bool = True) -> pd.DataFrame:
+    """Without ``copy``, the numeric columns may share their memory with the data set."""
     schema = data.schema
-    columns = enumerate(schema.columns)
-    series = {column.name: to_series(column, data.values[:, at]) for at, column in columns}
-    frame = pd.DataFrame(series, index=pd.RangeIndex(len(data)))
+    columns = columns_at(data, range(len(schema.columns)))
+    series = {column.name: to_series(column, cells, copy=False) for column, cells in columns}
+    frame = pd.DataFrame(series, index=pd.RangeIndex(len(data)), copy=copy)
+    declared.mark_notations(frame, schema.with_target)
     if schema.target is not None:
         declared.mark_columns(frame, schema.target.name, schema.class_position)
     return frame
@@ -153,12 +170,63 @@ def unlabelled(schema: Schema, frame: pd.DataFrame, *, by_name: bool = True) -> 
 def with_text(data: Dataset, names: Collection[str]) -> Dataset:
     """The same table, with these columns as text."""
     _require_columns(names, data.schema.names)
-    columns, cells = list(data.schema.columns), data.values.copy()
-    for at, column in enumerate(columns):
-        if column.name in names:
-            frame = to_series(column, cells[:, at]).to_frame()
-            (columns[at],), cells[:, [at]] = encode(frame, [replace(column, kind="text")])
+    columns = enumerate(data.schema.columns)
+    return _recoded(data, {at: replace(c, kind="text") for at, c in columns if c.name in names})
+
+
+def in_schema(data: Dataset, schema: Schema) -> Dataset:
+    """The same rows with a model's types and labels. The columns must be in the model's order."""
+    pairs = enumerate(zip(data.schema.columns, schema.columns, strict=True))
+    forms = {
+        at: form
+        for at, (column, form) in pairs
+        if (column.kind, column.values) != (form.kind, form.values)
+    }
+    recoded = _recoded(data, forms)
+    columns = tuple(
+        recoded.schema.columns[at] if at in forms else form
+        for at, form in enumerate(schema.columns)
+    )
+    labels = np.full(len(data), np.nan)
+    if data.schema.target is not None and (target := schema.target) is not None:
+        y = to_labels(data)
+        labels = class_positions(y, target.values) if target.is_nominal else numbers(y, target)
+    return replace(recoded, schema=replace(schema, columns=columns), labels=labels)
+
+
+def columns_at(data: Dataset, chosen: Sequence[int]) -> Iterator[tuple[Column, Floats]]:
+    """Some columns with their cells. The rest of a sparse table stays sparse."""
+    if not data.is_sparse:
+        return ((data.schema.columns[at], data.values[:, at]) for at in chosen)
+    require_dense_room((len(data), len(chosen)), data.most_dense_cells)
+    cells = data.cells[:, list(chosen)].T.tocsr().toarray()
+    return zip((data.schema.columns[at] for at in chosen), cells, strict=True)
+
+
+def with_columns(data: Dataset, changed: Mapping[int, tuple[Column, Floats]]) -> Dataset:
+    """The table with other columns at these positions."""
+    if not changed:
+        return data
+    columns = list(data.schema.columns)
+    for at, (column, _) in changed.items():
+        columns[at] = column
+    if data.is_sparse:
+        order = np.arange(len(columns))
+        order[list(changed)] = len(columns) + np.arange(len(changed))
+        added = sparse.csr_array(np.array([values for _, values in changed.values()]).T)
+        cells = sparse.hstack([data.cells, added], format="csr")[:, order].sorted_indices()
+    else:
+        cells = data.values.copy(order="K")
+        for at, (_, values) in changed.items():
+            cells[:, at] = values
     return replace(data, schema=replace(data.schema, columns=tuple(columns)), cells=cells)
+
+
+def _recoded(data: Dataset, forms: Mapping[int, Column]) -> Dataset:
+    series = [to_series(column, cells, copy=False) for column, cells in columns_at(data, [*forms])]
+    frame = pd.DataFrame(dict(enumerate(series)), copy=False)
+    columns, cells = encode(frame, list(forms.values()), by_name=False)
+    return with_columns(data, dict(zip(forms, zip(columns, cells.T, strict=True), strict=True)))
 
 
 def _require_columns(wanted: Collection[str], names: Sequence[str]) -> None:
@@ -169,6 +237,7 @@ def _require_columns(wanted: Collection[str], names: Sequence[str]) -> None:
 def _infer(name: str, series: pd.Series, is_text: bool) -> Column:
     if is_text:
         return Column(name, "text")
+    series = _dictionary_as_categorical(series)
     if series.dtype.kind == "M":
         return Column(name, "date")
     if series.dtype.kind in "fiumc":
@@ -204,7 +273,14 @@ def _dates(series: pd.Series, column: Column) -> Floats:
     return milliseconds
 
 
+def _dictionary_as_categorical(series: pd.Series) -> pd.Series:
+    if not hasattr(getattr(series.dtype, "pyarrow_dtype", None), "index_type"):
+        return series
+    return series.array.__arrow_array__().to_pandas().set_axis(series.index).rename(series.name)
+
+
 def _factorize(series: pd.Series) -> tuple[Any, pd.Index]:
+    series = _dictionary_as_categorical(series)
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.array.codes, series.array.categories
     try:

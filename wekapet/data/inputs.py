@@ -1,6 +1,6 @@
 """The X, y and sample_weight that callers give, checked and made into a data set."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_array, column_or_1d
 
-from wekapet.data import declared, frames
+from wekapet.data import declared, frames, spellings
 from wekapet.data.dataset import Column, Dataset, Floats, Schema, require_dense_room
-from wekapet.errors import DataError
+from wekapet.errors import DataError, listing, warn
 
 TargetKind = Literal["classes", "numbers", "either"]
 
@@ -47,6 +47,9 @@ def has_names(X: Any) -> bool:
 
 
 def as_series(y: Any) -> pd.Series:
+    if hasattr(y, "to_pandas"):
+        # As an array, a polars Enum or an Arrow dictionary would lose its declared order.
+        y = y.to_pandas()
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
         return y.iloc[:, 0]
     if isinstance(y, pd.Series):
@@ -90,6 +93,11 @@ def dataset_of(
         columns = tuple(Column(f"x{at}", "numeric") for at in range(shape[1]))
     else:
         columns, cells = frames.encode(frame, frames.infer_columns(frame, text), by_name=False)
+        columns = declared.with_notations(frame, columns)
+        for column, (_, cells_given) in zip(columns, frame.items(), strict=True):
+            _warn_of_misread_text(column, cells_given)
+    if target != "either":
+        refuse_nested([c for c in columns if c.kind != "text"], "X", "ignore= in read_data")
     weights = as_weights(sample_weight, shape[0])
     if y is None:
         return Dataset(Schema(columns), cells, np.full(shape[0], np.nan), weights)
@@ -100,12 +108,44 @@ def dataset_of(
     name = "class" if series.name is None else str(series.name)
     while name in names:
         name += "_"
-    column, labels = _target(series, name, target)
+    column, labels = target_of(series, name, target)
+    _warn_of_misread_text(column, series, is_class=True)
+    (column,) = declared.with_notations(frame, [column])
     schema = Schema(columns, column, declared.class_position(frame, series, names))
     return Dataset(schema, cells, labels, weights)
 
 
-def _target(series: pd.Series, name: str, kind: TargetKind) -> tuple[Column, Floats]:
+def refuse_nested(columns: Sequence[Column], where: str, option: str) -> None:
+    for column in columns:
+        if column.is_nominal and column.notation is not None and column.notation.is_nested:
+            raise DataError(
+                f"{where}: {column.name!r} is a relational attribute, in which each value is a "
+                f"table or a list, and the model cannot handle one. Leave it out with {option}, or "
+                "turn it into plain columns."
+            )
+
+
+def _warn_of_misread_text(column: Column, given: pd.Series, is_class: bool = False) -> None:
+    """pandas and SciPy do not know that ? is missing. A categorical is taken at its word."""
+    if column.kind != "nominal":
+        return
+    is_declared = isinstance(given.dtype, pd.CategoricalDtype | pd.ArrowDtype)
+    remedy = "Read the file with wekapet.read_data, or"
+    if not (is_declared or is_class) and (words := spellings.words_among_numbers(column.values)):
+        warn(
+            f"Column {column.name!r} holds numbers as text, beside {listing(words)}, so each "
+            f"number is a label. {remedy} convert it with pandas.to_numeric. If they are labels, "
+            "make it a categorical."
+        )
+    elif "b'?'" in column.values or ("?" in column.values and not is_declared):
+        mark = "b'?'" if "b'?'" in column.values else "'?'"
+        warn(
+            f"Column {column.name!r} has {mark}, which is read as a label. In Weka's files it "
+            f"means a missing value. {remedy} replace it with NaN."
+        )
+
+
+def target_of(series: pd.Series, name: str, kind: TargetKind) -> tuple[Column, Floats]:
     if series.isna().all():
         raise DataError(f"Every value of {name!r} is missing, so there is nothing to learn.")
     if kind == "numbers" or (kind == "either" and is_continuous(series)):

@@ -1,6 +1,6 @@
 """Weka's own ARFF parser."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,11 +18,31 @@ class ArffSyntaxError(Exception):
     column: Column | None
 
 
-def parse_arff(utf8: bytes, most_cells: int) -> tuple[Dataset, int]:
-    """The table, and the first line that has a value too many, or 0. Stops past ``most_cells``."""
-    reply = runtime.call("Arff.parse", utf8, np.array([float(most_cells)]))
-    if len(reply) != 2:
+@dataclass(frozen=True)
+class ParsedArff:
+    """``relational`` has the positions of such attributes, which ``data`` holds as text.
+
+    ``line_too_long`` is the first line that has a value too many, or 0.
+    """
+
+    data: Dataset
+    relation: str
+    relational: frozenset[int]
+    line_too_long: int
+
+    @property
+    def stored_cells(self) -> int:
+        """For a sparse table, those that its rows list."""
+        return int(self.data.cells.size)
+
+
+def parse_arff(utf8: bytes, most_cells: int) -> ParsedArff:
+    """Stops once it has stored more than ``most_cells``."""
+    is_read, *reply = runtime.call("Arff.parse", utf8, np.array([float(most_cells)]))
+    if not is_read:
         message, line, token, fields = reply
         column = None if fields == -1 else instances.column_from_java(fields)
         raise ArffSyntaxError(message, line, token, column)
-    return instances.download(reply[0]), reply[1]
+    table, relation, relational, line_too_long = reply
+    data = replace(instances.download(table), most_dense_cells=most_cells)
+    return ParsedArff(data, relation, frozenset(relational.tolist()), line_too_long)

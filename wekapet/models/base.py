@@ -55,6 +55,9 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
 
     def _rows(self, X: Any) -> Rows:
         check_is_fitted(self)
+        if isinstance(X, Dataset):
+            # A command has read a file in this schema, and a sparse one must stay so.
+            return Rows(X)
         schema, was_named = self.schema_, hasattr(self, "feature_names_in_")
         stays_sparse = sparse.issparse(X) and all(c.kind == "numeric" for c in schema.columns)
         table = inputs.as_sparse_cells(X) if stays_sparse else inputs.as_frame(X)

@@ -1,18 +1,22 @@
 """ARFF, read by Weka's own parser and written without loss."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from wekapet.data.dataset import Column, Dataset
-from wekapet.errors import DataError, listing, suggestion, warn
+from wekapet.data.dataset import Column, Dataset, Notation, Schema
+from wekapet.errors import DataError, warn
 from wekapet.jvm.arff_parser import ArffSyntaxError, parse_arff
-from wekapet.readers.options import ReadOptions
+from wekapet.readers import arff_errors
+from wekapet.readers.options import ReadOptions, find_column
+from wekapet.readers.typed_table import TypedTable
 
 _START = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
-_DECLARATION = re.compile(r"""\s*@attribute\s+('(?:\\.|[^'])*'|"(?:\\.|[^"])*"|[^\s{]+)""", re.I)
+_KEEL_ROLES = re.compile(rb"(?i)(?<=[\r\n])[ \t]*@(input|output)s?[ \t]+([^\r\n]*)")
+_MEKA_OPTION = re.compile(r"[^:]*:(?:.*\s)?-C\s+(-?[1-9]\d{0,8})(?![\d.])")
 _PLAIN_WORD = re.compile(r"[\w.+-]+", re.ASCII)
 _ESCAPES = str.maketrans(
     {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\000"}
@@ -24,72 +28,78 @@ def looks_like_arff(content: bytes) -> bool:
     return _START.match(content) is not None
 
 
-def read_arff(content: bytes, path: Path, options: ReadOptions) -> Dataset:
-    """Every column, with none yet chosen as the class."""
+def read_arff(content: bytes, path: Path, options: ReadOptions) -> TypedTable:
     if len(content) > _JAVA_ARRAY_BYTES:
         raise DataError(f"{path}: Weka's parser is given 2 GB at most. Save the table as CSV.")
-    data_marker = re.search(rb"(?im)^\s*@data\b", content)
+    data_marker = re.search(rb"(?i)[\r\n][ \t]*@data\b", content)
     header = content[: data_marker.start()] if data_marker else content
-    options.enforce("columns", len(re.findall(rb"(?im)^[ \t]*@attribute", header)), path)
+    options.enforce("columns", len(re.findall(rb"(?i)[\r\n][ \t]*@attribute", header)), path)
+    keel = {found[1].lower(): found[2].decode() for found in _KEEL_ROLES.finditer(header)}
+    if keel:
+        content = _keel_as_arff(header, content[len(header) :])
     try:
-        data, line_too_long = parse_arff(content, options.limit("cells"))
+        parsed = parse_arff(content, options.limit("cells"))
     except ArffSyntaxError as error:
-        raise DataError(_explain(path, content, error)) from None
-    options.enforce("cells", len(data) * len(data.schema.columns), path)
-    for column in data.schema.columns:
-        options.enforce("field", max(map(len, (column.name, *column.values))), path)
-    if line_too_long:
+        raise DataError(arff_errors.explain(path, content, error)) from None
+    options.enforce("cells", parsed.stored_cells, path)
+    if parsed.line_too_long:
+        where = f"{path}, line {parsed.line_too_long}"
+        phrase = arff_errors.unquoted_phrase(content, parsed.line_too_long)
+        if phrase is not None and phrase.encode() in header:
+            raise DataError(arff_errors.needs_quotes(where, phrase))
         warn(
-            f"{path}, line {line_too_long}: there are more values than attributes. "
+            f"{where}: there are more values than attributes. "
             "The extra one is ignored, as in Weka; check the row."
         )
-    for row, at in np.argwhere(np.isinf(data.values)):
+    data = parsed.data
+    _check_values(data, path)
+    columns = tuple(
+        replace(column, notation=Notation(is_nested=True)) if at in parsed.relational else column
+        for at, column in enumerate(data.schema.columns)
+    )
+    table = TypedTable(replace(data, schema=Schema(columns)), declares_numbers=True)
+    return (
+        _with_keel_roles(table, keel, path) if keel else _with_meka_labels(table, parsed.relation)
+    )
+
+
+def _check_values(data: Dataset, path: Path) -> None:
+    if np.isinf(data.cells.data if data.is_sparse else data.cells).any():
+        rows, positions = (abs(data.cells) == np.inf).nonzero()
         raise DataError(
-            f"{path}, data row {row + 1}: {data.schema.names[at]!r} is infinite. "
+            f"{path}, data row {rows[0] + 1}: {data.schema.names[positions[0]]!r} is infinite. "
             "Write a number, or ? for a missing value."
         )
     for row in np.flatnonzero(~(np.isfinite(data.weights) & (data.weights >= 0))):
         raise DataError(f"{path}, data row {row + 1}: the weight must be a number, zero or more.")
-    return data
 
 
-def _explain(path: Path, content: bytes, error: ArffSyntaxError) -> str:
-    message, line, token = error.message, error.line, error.token
-    reason = re.sub(r", read Token\[.*", "", message, flags=re.DOTALL).strip().rstrip(".")
-    if stated := re.search(r"line (\d+)$", message):
-        line = int(stated[1]) - ("Token[EOL]" in message)
-    if (declared := error.column) is not None:
-        where = f"{path}, line {line}"
-        if "not declared" in reason:
-            hint = suggestion(token, declared.values)
-            hint = hint or f" Add it to the header, or use one of {listing(declared.values)}."
-            return f"{where}: {token!r} is not a declared value of {declared.name!r}.{hint}"
-        if "number expected" in reason or "date" in reason:
-            kind = "number" if declared.kind == "numeric" else "date in the declared format"
-            return (
-                f"{where}: {token!r} in {declared.name!r} is not a {kind}. Correct it, or write ?."
-            )
-        if "premature end" in reason:
-            return (
-                f"{where}: the row ends before {declared.name!r}. Give each attribute a value "
-                "(? if it is missing), and check that the file is whole."
-            )
-    if duplicate := re.search(r"attribute \((.*)\) cannot have duplicate labels \((.*)\)", reason):
-        line = next(iter(_lines_declaring(content, duplicate[1])), line)
-        reason = f"{duplicate[1]!r} declares the value {duplicate[2]!r} twice"
-    elif repeated := re.search(r"not unique! Causes: '(.*?)'", reason):
-        line = (_lines_declaring(content, repeated[1]) or [line])[-1]
-        reason = f"the attribute {repeated[1]!r} is declared twice"
-    elif "premature end of file" in reason:
-        reason = "the file ends too soon; it may have been cut short"
-    elif found := re.search(r"read Token\[(.*)\]", message):
-        reason += f", but found {found[1][:60]}"
-    return f"{path}, line {max(line, 1)}: {reason[:300]}. Correct the ARFF there."
+def _keel_as_arff(header: bytes, rows: bytes) -> bytes:
+    """KEEL's files differ in little. The lines keep their numbers."""
+    header = re.sub(rb"(?i)\b(real|integer)\[", rb"\1 [", _KEEL_ROLES.sub(b"", header))
+    return header + rows.replace(b"<null>", b"?")
 
 
-def _lines_declaring(content: bytes, name: str) -> list[int]:
-    matches = (_DECLARATION.match(line.decode()) for line in content.splitlines())
-    return [at for at, found in enumerate(matches, 1) if found and found[1].strip("'\"") == name]
+def _with_keel_roles(table: TypedTable, roles: dict[bytes, str], path: Path) -> TypedTable:
+    named = {
+        role: [find_column(name.strip(" \t'\""), table.names, path) for name in names.split(",")]
+        for role, names in roles.items()
+    }
+    outputs = tuple(named.get(b"output", ()))
+    unused = set(table.names) - {*named.get(b"input", table.names), *(outputs or table.names[-1:])}
+    return replace(table, outputs=outputs, marked_by="@outputs", set_aside=frozenset(unused))
+
+
+def _with_meka_labels(table: TypedTable, relation: str) -> TypedTable:
+    """'name: -C 3' makes the first three attributes labels, and -C -3 the last three."""
+    if not (found := _MEKA_OPTION.match(relation)):
+        return table
+    count, columns = int(found[1]), table.data.schema.columns
+    labels = columns[:count] if count > 0 else columns[count:]
+    if abs(count) >= len(columns) or any(column.kind != "nominal" for column in labels):
+        return table
+    marked_by = f"-C {count} in the relation's name"
+    return replace(table, outputs=tuple(column.name for column in labels), marked_by=marked_by)
 
 
 def arff_text(data: Dataset, relation: str) -> str:

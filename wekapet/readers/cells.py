@@ -14,9 +14,15 @@ _NO_NUMBER = ["na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "#n/a", 
 _NO_NUMBER += ["-", "--", "–", "—", "."]
 # Any other letter case takes the slower way, through the distinct values.
 _USUAL_NO_NUMBER = [*_NO_NUMBER, *map(str.upper, _NO_NUMBER), *map(str.title, _NO_NUMBER)]
+# These are seldom labels, unlike "none" and "-".
+MISSING_WORDS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan")
+_OCTET = r"(25[0-5]|2[0-4]\d|[01]?\d?\d)"
+_ADDRESS = rf"^{_OCTET}(\.{_OCTET}){{3}}$"
+_EITHER_MARK = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _CODE = r"^(0\d+|\d{17,})$"
 _UNIT = r"^([+-]?)[$€£¥]\s?|\s?[%$€£¥]$"
 _FEW = 100
+_SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 
 def _number_pattern(mark: str) -> str:
@@ -38,8 +44,6 @@ def _without(cells: pa.ChunkedArray, words: Sequence[str]) -> pa.ChunkedArray:
 def _cast(cells: pa.ChunkedArray) -> Floats | None:
     values, start = np.empty(len(cells)), 0
     try:
-        # A failed cast still goes through every cell, so try a few first.
-        pc.cast(cells.slice(0, _FEW), pa.float64())
         for chunk in cells.chunks:
             part = pc.cast(chunk, pa.float64()).to_numpy(zero_copy_only=False)
             values[start : start + len(part)] = part
@@ -53,13 +57,26 @@ def _has_codes(texts: pa.Array) -> bool:
     return bool(pc.any(pc.match_substring_regex(texts, _CODE)).as_py())
 
 
-def _plain(cells: pa.ChunkedArray) -> Floats | None:
-    values = _cast(cells)
-    if values is None and _cast(_without(cells.slice(0, _FEW), _USUAL_NO_NUMBER)) is not None:
-        values = _cast(_without(cells, _USUAL_NO_NUMBER))
+def _with_marks_swapped(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Several times as fast as Arrow's replace, because no cell changes its length."""
+    chunks = []
+    for chunk in cells.chunks:
+        valid, offsets, text = chunk.buffers()
+        buffers = [valid, offsets, pa.py_buffer(bytes(text or b"").translate(_SWAP_MARKS))]
+        chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), buffers, offset=chunk.offset))
+    return pa.chunked_array(chunks, cells.type)
+
+
+def _plain(cells: pa.ChunkedArray, mark: str) -> Floats | None:
+    pointed = _with_marks_swapped if mark == "," else lambda same: same
+    if _cast(pointed(_without(cells.slice(0, _FEW), _USUAL_NO_NUMBER))) is None:
+        return None
+    values = _cast(pointed(cells))
+    if values is None:
+        values = _cast(pointed(_without(cells, _USUAL_NO_NUMBER)))
     if values is None or np.isinf(values).any() or np.isnan(values).all():
         return None
-    whole = cells.filter(values == np.floor(values))
+    whole = cells.filter(pa.array(values == np.floor(values)))
     # Only these can match _CODE, and finding them costs less than hashing a column of integers.
     suspects = whole.filter(
         pc.or_(pc.starts_with(whole, "0"), pc.greater(pc.binary_length(whole), 16))
@@ -75,18 +92,22 @@ def _encode(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
 class Cells:
     """Plain numbers are converted at once. Anything else is judged on its distinct values.
 
-    ``plain`` holds the values if every cell is a number as Python writes it, missing, or NA or its
-    like. Making one does the slow work, mostly without the interpreter lock.
+    ``plain`` holds the values if every cell is missing, NA or its like, or a number with the
+    decimal mark ``plain_mark`` and no other sign. Making one does the slow work, mostly without the
+    interpreter lock.
     """
 
-    def __init__(self, name: str, cells: pa.ChunkedArray, missing: Sequence[str]) -> None:
+    def __init__(self, name: str, cells: pa.ChunkedArray, missing: Sequence[str] = ()) -> None:
         self.name = name
         self._cells = cells
         # Hashing every cell is slow, and needless if none is short enough to be a missing value.
-        if missing or (pc.min(pc.binary_length(cells)).as_py() or 0) <= 1:
-            self._cells = _without(cells, ["", "?", *missing])
+        shortest = pc.min(pc.binary_length(cells)).as_py() or 0
+        if any(len(word.encode()) >= shortest for word in missing):
+            self._cells = _without(cells, missing)
         self._numbers: dict[str, Floats] = {}
-        self.plain = _plain(self._cells)
+        self.plain, self.plain_mark = _plain(self._cells, "."), "."
+        if self.plain is None:
+            self.plain, self.plain_mark = _plain(self._cells, ","), ","
         if self.plain is None:
             self._encoded = _encode(self._cells)
 
@@ -115,12 +136,42 @@ class Cells:
 
     @cached_property
     def has_codes(self) -> bool:
-        return _has_codes(self.distinct)
+        written = self.distinct.filter(pa.array(~self.means_no_number))
+        are_addresses = pc.all(pc.match_substring_regex(written, _ADDRESS)).as_py()
+        return bool(are_addresses) or _has_codes(written)
+
+    def holds(self, text: str) -> bool:
+        """Whether any cell has this within it."""
+        chunks = [self.distinct] if self.plain is None else self._cells.chunks
+        # Looking through the bytes is quick, but they may include those of missing values.
+        likely = (chunk for chunk in chunks if text.encode() in bytes(chunk.buffers()[2] or b""))
+        return any(pc.any(pc.match_substring(chunk, text)).as_py() for chunk in likely)
+
+    def among(self, words: Sequence[str]) -> set[str]:
+        """Those of the words that are whole cells."""
+        texts = self.distinct if self.plain is None else self._cells
+        return set(texts.filter(pc.is_in(texts, pa.array(words, texts.type))).unique().to_pylist())
+
+    @cached_property
+    def is_all_numbers(self) -> bool:
+        """Apart from NA and its like."""
+        if self.plain is not None:
+            return True
+        written = ~self.means_no_number
+        return bool(written.any()) and any(
+            not np.isnan(self.numbers(mark)[written]).any() for mark in ".,"
+        )
+
+    @cached_property
+    def is_mostly_numbers(self) -> bool:
+        if self.plain is not None:
+            return True
+        return bool(self.counts[~np.isnan(self.numbers("."))].sum() >= self.counts.sum() / 2)
 
     @cached_property
     def unit(self) -> str:
         """The percent or currency sign on every number, if they all have the same one."""
-        written = self.distinct.filter(~self.means_no_number)
+        written = self.distinct.filter(pa.array(~self.means_no_number))
         for sign in "%$€£¥":
             if len(written) and sign in written[0].as_py():
                 return sign if pc.all(pc.match_substring(written, sign)).as_py() else ""
@@ -142,6 +193,13 @@ class Cells:
     @cached_property
     def evident_mark(self) -> str | None:
         """The decimal mark under which more of the cells are numbers, if most of them then are."""
+        if self.plain is not None:
+            chunks = (self._cells.slice(0, _FEW), *self._cells.chunks)
+            for chunk in chunks if self.holds(self.plain_mark) else ():
+                marked = chunk.filter(pc.match_substring(chunk, self.plain_mark))
+                if pc.all(pc.match_substring_regex(marked, _EITHER_MARK)).as_py() is False:
+                    return self.plain_mark
+            return None
         if all(np.isnan(self.numbers(mark)).all() for mark in ".,"):
             return None
         point, comma = (int(self.counts[~np.isnan(self.numbers(mark))].sum()) for mark in ".,")
@@ -155,6 +213,15 @@ class Cells:
         differs: Bools = np.abs(self.numbers(".") - self.numbers(",")) > 0
         return differs
 
+    @cached_property
+    def could_be_choices(self) -> bool:
+        """Whether the cells could be lists such as 1,2 and 2,5, as questionnaires give them."""
+        written = self.distinct.filter(pa.array(~self.means_no_number))
+        if not pc.all(pc.match_substring_regex(written, r"^[1-9]\d?(,[1-9]\d?)*$")).as_py():
+            return False
+        lists = (list(map(int, text.split(","))) for text in written.to_pylist())
+        return all(choices == sorted(set(choices)) for choices in lists)
+
     def spread(self, per_value: Floats) -> Floats:
         return np.append(per_value, np.nan)[self.codes]
 
@@ -163,3 +230,10 @@ class Cells:
 
     def text_at(self, row: int) -> str:
         return str(self.distinct[int(self.codes[row])].as_py())
+
+
+def numbers_among(words: Sequence[str], mark: str = ".") -> Floats:
+    """So that the missing value -999 is also found where it is written -999.0."""
+    cells = Cells("", pa.chunked_array([words], pa.string()))
+    other = "," if mark == "." else "."
+    return np.where(np.isnan(cells.numbers(mark)), cells.numbers(other), cells.numbers(mark))

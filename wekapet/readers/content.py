@@ -1,98 +1,140 @@
 """A file's bytes, decompressed and decoded here, because Java gets it wrong in a C locale."""
 
 import codecs
+import contextlib
 import gzip
-import io
-import re
+import string
+import sys
+import tempfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from wekapet.errors import DataError, suggestion, warn
-from wekapet.readers.options import ReadOptions
+from wekapet.readers.options import SEPARATORS, ReadOptions
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
-_CHUNK = 1 << 22
+STDIN = Path("-")
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_CHUNK = 1 << 20
+_READ_UNSURVEYED = 1 << 23
+
+
+def shown(path: Path) -> Path:
+    """The name to use in messages."""
+    return Path("stdin") if path == STDIN else path
 
 
 def read_bytes(path: Path, options: ReadOptions) -> bytes:
+    name = shown(path)
     try:
-        options.enforce("size", path.stat().st_size, path)
-        with path.open("rb") as file:
-            content = file.read() if path.is_file() else _read_stream(file, "size", path, options)
+        with _rewindable(path, options) as file:
+            is_gzip = file.read(2) == b"\x1f\x8b"
+            file.seek(0)
+            stream = gzip.GzipFile(fileobj=file, mode="rb") if is_gzip else file
+            content = _within_limits(stream, "decompressed" if is_gzip else "size", name, options)
     except FileNotFoundError:
         neighbours = (other.name for other in path.parent.glob("*"))
         near = suggestion(path.name, neighbours) or " Check the path."
-        raise DataError(f"{path}: there is no such file.{near}") from None
+        raise DataError(f"{name}: there is no such file.{near}") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise DataError(f"{name}: the gzip data is damaged ({error}). Copy it again.") from None
     except OSError as error:
-        raise DataError(f"{path}: {error.strerror}. Name a file that you can read.") from None
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            with gzip.open(io.BytesIO(content)) as stream:
-                content = _read_stream(stream, "decompressed", path, options)
-        except (OSError, EOFError, zlib.error) as error:
-            raise DataError(f"{path}: the gzip data is damaged ({error}). Copy it again.") from None
+        raise DataError(f"{name}: {error.strerror}. Name a file that you can read.") from None
     if not content or content.isspace():
-        raise DataError(f"{path}: the file is empty.")
+        raise DataError(f"{name}: the file is empty.")
     return content
 
 
-def _read_stream(stream: io.BufferedIOBase, limit: str, path: Path, options: ReadOptions) -> bytes:
-    content = io.BytesIO()
+@contextlib.contextmanager
+def _rewindable(path: Path, options: ReadOptions) -> Iterator[Any]:
+    with contextlib.nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
+        if path != STDIN and path.is_file():
+            options.enforce("size", path.stat().st_size, path)
+            yield file
+            return
+        with tempfile.SpooledTemporaryFile(_READ_UNSURVEYED) as copy:
+            while chunk := file.read(_CHUNK):
+                options.enforce("size", copy.tell() + len(chunk), shown(path))
+                copy.write(chunk)
+            copy.seek(0)
+            yield copy
+
+
+def _within_limits(stream: Any, limit: str, path: Path, options: ReadOptions) -> bytes:
+    content: bytes = stream.read(_READ_UNSURVEYED)
+    options.enforce(limit, len(content), path)
+    if len(content) == _READ_UNSURVEYED:
+        stream.seek(0)
+        size = _survey(stream, limit, path, options, is_text=b"\0" not in content)
+        stream.seek(0)
+        content = stream.read(size)
+    return content
+
+
+def _survey(stream: Any, limit: str, path: Path, options: ReadOptions, is_text: bool) -> int:
+    """Go through a large file without keeping it, and refuse what is clearly over a limit.
+
+    The counts are rough, as nothing is parsed. The readers make the exact checks.
+    """
+    marks = ("\n\r" + (options.separator or SEPARATORS)).encode()
+    totals, size, unbroken = np.zeros(len(marks), np.int64), 0, 0
     while chunk := stream.read(_CHUNK):
-        options.enforce(limit, content.tell() + len(chunk), path)
-        content.write(chunk)
-    return content.getvalue()
+        size += len(chunk)
+        options.enforce(limit, size, path)
+        if is_text:
+            text = np.frombuffer(chunk, np.uint8)
+            counts = [np.count_nonzero(text == mark) if mark in chunk else 0 for mark in marks]
+            totals += np.array(counts)
+            unbroken = 0 if any(counts) else unbroken + len(chunk)
+            options.enforce("field", unbroken // 4, path)  # UTF-8 takes up to 4 bytes a character.
+            options.enforce("cells", totals[:2].max() + totals[2:].max(), path)
+    options.enforce("columns", totals[2:].max() // (totals[:2].max() + 1), path)
+    return size
 
 
 def to_utf8(content: bytes, path: Path, options: ReadOptions) -> bytes:
-    encoding = options.encoding or _evident_encoding(content)
-    if encoding is not None or not content.isascii():
-        content = _recode(content, encoding, path).removeprefix(codecs.BOM_UTF8)
-    if (at := content.find(b"\0")) >= 0:
-        raise DataError(
-            f"{path}, line {line_at(content, at)}: this is not text, or it is damaged. wekapet "
-            "reads ARFF, CSV, TSV and xlsx; for text in an unusual encoding, give --encoding."
-        )
-    return content.removesuffix(b"\x1a")
-
-
-def line_at(content: bytes, offset: int) -> int:
-    return 1 + max(content.count(b"\n", 0, offset), content.count(b"\r", 0, offset))
-
-
-def _evident_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    start = content[:400]
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 8 and min(even, odd) < max(even, odd) / 8:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _recode(content: bytes, encoding: str | None, path: Path) -> bytes:
+    if options.encoding is None and content.isascii() and b"\0" not in content:
+        return content.removesuffix(b"\x1a")
+    encoding = options.encoding or _detected_encoding(content)
     try:
-        return content.decode(encoding or "utf-8").encode()
+        text = content.decode(encoding).encode()
     except LookupError:
         raise DataError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
     except UnicodeError as error:
-        at = getattr(error, "start", 0)
-        cut_short = getattr(error, "reason", "") == "unexpected end of data"
-        # Real UTF-8 with a bad byte is damaged; it is not another encoding.
-        if encoding is None and not cut_short and not _UTF8_SEQUENCE.search(content):
-            recoded = _recode(content, "cp1252", path)
-            if b"\0" not in recoded:
-                warn(f"{path} is not UTF-8, so it was read as Windows-1252. See --encoding.")
-            return recoded
         raise DataError(
-            f"{path}, line {line_at(content, at)}: this is not valid {encoding or 'UTF-8'}. "
-            "The file is damaged or is not text; if it has another encoding, give --encoding."
+            f"{path}, line {_line_at(content, getattr(error, 'start', 0))}: this is not valid "
+            f"{encoding}. The file is damaged or is not text; if it has another encoding, give "
+            "--encoding."
         ) from None
+    if (at := text.find(b"\0")) >= 0:
+        raise DataError(
+            f"{path}, line {_line_at(text, at)}: this is not text, or it is damaged. wekapet reads "
+            "ARFF, CSV, TSV, xlsx, Parquet and Feather; for text in an unusual encoding, give "
+            "--encoding."
+        )
+    if encoding == "cp1252" and options.encoding is None:
+        warn(f"{path} is not UTF-8, so it was read as Windows-1252. See --encoding.")
+    return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+
+
+def _detected_encoding(content: bytes) -> str:
+    import chardet
+
+    # chardet takes a first column named BMI or ID3 for the signature of a picture or a song.
+    content = content.lstrip(string.ascii_letters.encode()) if content[:2].isalpha() else content
+    found = chardet.detect(
+        content,
+        max_bytes=len(content),
+        include_encodings=_ENCODINGS,
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )
+    return found["encoding"] or "utf-8"
+
+
+def _line_at(content: bytes, offset: int) -> int:
+    return 1 + max(content.count(b"\n", 0, offset), content.count(b"\r", 0, offset))

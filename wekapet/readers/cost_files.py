@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from wekapet.data import frames
 from wekapet.data.dataset import Column
 from wekapet.errors import DataError
 from wekapet.files import StrPath
@@ -23,6 +24,7 @@ def read_costs(path: StrPath) -> pd.DataFrame:
             "column and the predicted classes in its header."
         )
     first = grid.names[0]
-    wanted = {name: Column(name, "nominal" if name == first else "numeric") for name in grid.names}
-    frame = ColumnTypes(grid, wanted, None, options).frame()
+    wanted = {name: Column(name, "numeric") for name in grid.names}
+    wanted[first] = Column(first, "nominal", tuple(grid.names[1:]))
+    frame = frames.to_frame(ColumnTypes(grid, wanted, None, options).dataset(grid.names))
     return frame.set_axis(list(frame.pop(first)))

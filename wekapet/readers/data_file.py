@@ -1,98 +1,141 @@
 """A file that has been read: its columns, its class, and what a DataFrame cannot carry."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from wekapet.data import inputs
-from wekapet.data.dataset import Dataset, Floats
-from wekapet.data.identifiers import nearly_all_distinct
+from wekapet.data import declared, frames, identifiers, inputs
+from wekapet.data.dataset import Dataset, Floats, Schema
 from wekapet.errors import DataError, counted, warn
-from wekapet.readers.options import ReadOptions
-
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|nr|key)\.?$)|[a-z]I[dD]$|^column_1$")
+from wekapet.readers.grid import Grid
+from wekapet.readers.options import ReadOptions, find_column
+from wekapet.readers.typed_table import TypedTable
 
 
 @dataclass(frozen=True)
 class DataFile:
+    """``as_read`` has the file's own labels, and a class of any type or none.
+
+    ``model`` is the schema that the file was read against, if any.
+    """
+
     path: Path
-    X: pd.DataFrame
-    y: pd.Series | None
-    weights: Floats
+    source: Grid | TypedTable
+    as_read: Dataset
     options: ReadOptions
-    header_line: int = 0
-    column_weights: Mapping[str, float] = field(default_factory=dict)
+    model: Schema | None = None
 
     @property
-    def text_columns(self) -> list[str]:
-        """ARFF's string attributes. Every other column of strings is categorical."""
-        return [str(name) for name, kind in self.X.dtypes.items() if kind == np.dtype(object)]
+    def weights(self) -> Floats:
+        return self.as_read.weights
 
-    def summary(self) -> str:
-        kinds = [
-            "date" if kind.kind == "M" else "numeric" if kind.kind == "f" else "nominal"
-            for kind in self.X.dtypes
-        ]
-        columns = (
-            f"{kinds.count('numeric'):,} numeric and {kinds.count('nominal'):,} nominal columns"
-        )
-        parts = [counted(len(self.X), "row"), columns]
-        if "date" in kinds:
-            parts.append(counted(kinds.count("date"), "date column"))
-        if self.y is not None and self.y.dtype.kind not in "fM":
-            declared = (
-                self.y.cat.categories if self.y.dtype == "category" else self.y.dropna().unique()
-            )
-            parts.append(f"{counted(len(declared), 'class')} in {self.y.name!r}")
-        parts.append(counted(int(self.X.isna().to_numpy().sum()), "missing cell"))
-        if (self.weights != 1).any():
-            parts.append("row weights")
-        if self.header_line > 1:
-            parts.append(f"header on line {self.header_line}")
-        return f"{self.path}: {', '.join(parts)}"
+    @cached_property
+    def X(self) -> pd.DataFrame:
+        """Dense, even if the file is sparse."""
+        cells = len(self.as_read) * len(self.as_read.schema.with_target)
+        self.options.enforce("cells", cells, f"{self.path}, as a dense table")
+        return frames.to_frame(self.as_read, copy=False)
 
-    def warn_of_identifiers(self) -> None:
-        for name, series in self.X.items():
-            if series.dtype.kind == "M" or (series.dtype.kind == "f" and not _numbers_rows(series)):
-                continue
-            known = int(series.count())
-            most = len(series.cat.categories) if series.dtype == "category" else known
-            if nearly_all_distinct(known, most) and nearly_all_distinct(known, series.nunique()):
-                warn(
-                    f"{self.path}: nearly every value of {name!r} is distinct, as in an identifier "
-                    f"or free text. Leave it out with --ignore {name!r}."
-                )
+    @cached_property
+    def y(self) -> pd.Series | None:
+        if self.as_read.schema.target is None:
+            return None
+        y = frames.to_labels(self.as_read)
+        declares_numbers = isinstance(self.source, TypedTable) and self.source.declares_numbers
+        if y.dtype.kind != "f" or declares_numbers or self.model is not None:
+            return y
+        known = y.dropna()
+        if (known != np.floor(known)).any() or (known.abs() > 2**53).any():
+            return y
+        y = y.astype("int64" if len(known) == len(y) else "Int64")
+        y.attrs.clear()
+        declared.mark_target(y, self.as_read.schema.class_position, self.as_read.cells.shape[1])
+        return y
 
-    def dataset(self) -> Dataset:
-        """For classification."""
-        y = self.y
-        if y is None or y.isna().all():
+    def dataset(self, target: inputs.TargetKind = "classes") -> Dataset:
+        """The rows to learn from, with or without a class. Sparse if the file is."""
+        y, data = self.y, self.as_read
+        if y is None or data.schema.target is None or y.isna().all():
             raise DataError(
                 f"{self.path}: no row has a class. Name the class column with --target."
             )
-        if y.dtype.kind in "fM":
+        if target == "numbers" and y.dtype.kind not in "fi":
+            raise DataError(
+                f"{self.path}: the class {y.name!r} is not numeric, and a regressor needs numbers. "
+                "Name another column with --target."
+            )
+        if y.dtype.kind == "M" or (target == "classes" and y.dtype.kind == "f"):
             raise DataError(
                 f"{self.path}: the class {y.name!r} is numeric or a date, and a classifier needs "
                 "labels. Name another column with --target, or make its values labels with "
                 f"--nominal {y.name!r}."
             )
-        data = inputs.dataset_of(self.X, y, self.weights, text=self.text_columns)
-        self.options.enforce("classes", len(data.schema.classes), f"{self.path}, class {y.name!r}")
-        if len(data.schema.classes) > max(20, len(data) / 2):
-            warn(f"{self.path}: most rows have a class of their own in {y.name!r}. See --target.")
-        columns = tuple(
-            replace(column, weight=self.column_weights.get(column.name, 1.0))
-            for column in data.schema.columns
-        )
-        return replace(data, schema=replace(data.schema, columns=columns))
+        inputs.refuse_nested(data.schema.with_target, str(self.path), "--ignore")
+        if y.dtype.kind == "i" and target != "numbers":
+            self.options.enforce("classes", y.nunique(), f"{self.path}, class {y.name!r}")
+        column, labels = inputs.target_of(y, data.schema.target.name, target)
+        self.warn_of_free_text(len(column.values))
+        column = replace(column, notation=data.schema.target.notation)
+        return replace(data, schema=replace(data.schema, target=column), labels=labels)
 
+    def model_rows(self, *, labelled: bool = True) -> Dataset:
+        """Every row, in the model's schema. A class that is absent or new to it is missing."""
+        assert self.model is not None
+        data = self.as_read
+        data = data if labelled else replace(data, schema=Schema(data.schema.columns))
+        try:
+            return frames.in_schema(data, self.model)
+        except DataError as error:
+            raise DataError(f"{self.path}: {error}") from None
 
-def _numbers_rows(series: pd.Series) -> bool:
-    values = series.to_numpy()
-    if _ID_NAME.search(str(series.name)):
-        return bool((values == np.floor(values)).all())
-    return len(values) >= 30 and values[1] - values[0] == 1 and bool((np.diff(values) == 1).all())
+    def text_of(self, column: str) -> pd.Series:
+        """Any column of the file as it is written there, named as it is there."""
+        name = find_column(column, self.source.names, self.path)
+        return pd.Series(self.source.text_of(name), dtype=object, name=name)
+
+    def summary(self) -> str:
+        data, y = self.as_read, self.y
+        kinds = Counter(column.kind for column in data.schema.columns)
+        nominal = kinds["nominal"] + kinds["text"]
+        parts = [
+            counted(len(data), "sparse row" if data.is_sparse else "row"),
+            f"{kinds['numeric']:,} numeric and {nominal:,} nominal columns",
+        ]
+        if kinds["date"]:
+            parts.append(counted(kinds["date"], "date column"))
+        if y is not None and y.dtype.kind not in "fM":
+            parts.append(f"{counted(len(frames.declared_values(y)), 'class')} in {y.name!r}")
+        stored = data.cells.data if data.is_sparse else data.cells
+        parts.append(counted(int(np.isnan(stored).sum()), "missing cell"))
+        if data.is_weighted:
+            parts.append("row weights")
+        if isinstance(self.source, Grid):
+            if self.source.empty_rows:
+                parts.append(counted(self.source.empty_rows, "empty row"))
+            if self.source.set_aside:
+                parts.append("row names")
+            if self.source.header_line > 1:
+                parts.append(f"header on line {self.source.header_line}")
+        return f"{self.path}: {', '.join(parts)}"
+
+    def warn_of_identifiers(self) -> None:
+        data = self.as_read
+        for at in sorted({*identifiers.identifier_columns(data), *identifiers.row_numbers(data)}):
+            name = data.schema.columns[at].name
+            warn(
+                f"{self.path}: nearly every value of {name!r} is distinct, as in an identifier "
+                f"or free text. Leave it out with --ignore {name!r}."
+            )
+
+    def warn_of_free_text(self, classes: int) -> None:
+        rows = int(self.as_read.has_class.sum())
+        is_many = classes > max(20, rows / 2) or (rows >= 5 and classes >= 0.9 * rows)
+        if is_many and self.y is not None and self.y.nunique() > rows / 2:
+            warn(
+                f"{self.path}: most rows have a class of their own in {self.y.name!r}, which looks "
+                "like free text or an identifier. Name the class column with --target."
+            )

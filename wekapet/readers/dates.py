@@ -1,81 +1,64 @@
-"""Dates in their usual spellings."""
-
-import datetime
-import re
-from collections.abc import Sequence
+"""Dates in their usual spellings. pandas parses them, once nothing is left for it to guess."""
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from wekapet.data.dataset import Floats
+from wekapet.data.dataset import Bools, Floats
 
-_MONTHS = [
-    *("january", "february", "march", "april", "may", "june", "july"),
-    *("august", "september", "october", "november", "december"),
-]
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _TIME = (
-    r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
-    r"\s*(?P<half>[AP]M)?\s*(?P<zone>Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
+    r"(?:(?:T|,? +)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[AP]M)?\s*(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
 )
-_YEAR = r"(?P<year>\d{4}|\d\d)"
-_SPELLINGS = [
-    re.compile(day + _TIME, re.IGNORECASE | re.ASCII)
-    for day in (
-        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
-        r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})",
-        r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
-        rf"(?P<first>\d\d?)/(?P<next>\d\d?)/{_YEAR}",
-        r"(?P<first>\d\d?)-(?P<next>\d\d?)-(?P<year>\d{4})",
-        rf"(?:[a-z]+, )?(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ](?P<name>[a-z]{{3,}})\.?,?[- ]{_YEAR}",
-        rf"(?:[a-z]+, )?(?P<name>[a-z]{{3,}})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
+_BEFORE_YEAR = "|".join(
+    (
+        r"\d\d\.\d\d\.",
+        r"\d\d?/\d\d?/",
+        rf"(?:[a-z]+, )?(?:{_DAY}[- ]{_MONTH},?[- ]|{_MONTH} {_DAY},? )",
     )
-]
-_EPOCH = datetime.datetime(1970, 1, 1)
+)
+_DATE = (
+    rf"(?i)^(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|(?:\d\d?\. ?\d\d?\. ?|\d\d?-\d\d?-)\d{{4}}"
+    rf"|(?:{_BEFORE_YEAR})(?:\d\d)?\d\d){_TIME}$"
+)
+_EITHER_ORDER = r"^(\d\d?)[-/](\d\d?)[-/](\d{4})"
+_REWRITES = (
+    (rf"(?i)^({_BEFORE_YEAR})(69|[7-9]\d)(\D|$)", r"\119\2\3"),
+    (rf"(?i)^({_BEFORE_YEAR})(\d\d)(\D|$)", r"\120\2\3"),
+    (r"^(\d{4})[/.](\d\d?)[/.](\d\d?)", r"\1-\2-\3"),
+    (r"^(\d\d?)\. ?(\d\d?)\. ?(\d{4})", r"\3-\2-\1"),
+    # Nanoseconds would narrow the years that pandas can hold.
+    (r"(:\d\d)[.,](\d{1,6})\d*", r"\1.\2"),
+)
 
 
-def spelling(text: str) -> dict[str, str] | None:
-    for pattern in _SPELLINGS:
-        if found := pattern.fullmatch(text):
-            return found.groupdict()
-    return None
+def are_dates(texts: pa.Array) -> Bools:
+    found: Bools = pc.match_substring_regex(texts, _DATE).to_numpy(zero_copy_only=False)
+    return found
 
 
-def evident_orders(spelled: Sequence[dict[str, str] | None]) -> set[str]:
-    """The orders that some date proves, by having a day above 12."""
-    pairs = [
-        (int(parts["first"]), int(parts["next"])) for parts in spelled if parts and "next" in parts
-    ]
-    return {"dmy" if a > 12 else "mdy" for a, b in pairs if (a > 12) != (b > 12)}
+def evidence_of_order(texts: pa.Array) -> tuple[set[str], Bools]:
+    """The orders that some date proves, by a day above 12, and the dates that depend on it."""
+    parts = pc.extract_regex(texts, r"^(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/]")
+    first, second = (
+        np.where(are_dates(texts), pc.cast(part, pa.int8()).fill_null(0).to_numpy(), 0)
+        for part in parts.flatten()
+    )
+    proofs = {"dmy": (first > 12) & (second <= 12), "mdy": (second > 12) & (first <= 12)}
+    return {order for order, proof in proofs.items() if proof.any()}, first != second
 
 
-def depends_on_order(parts: dict[str, str] | None) -> bool:
-    return parts is not None and "next" in parts and int(parts["first"]) != int(parts["next"])
-
-
-def milliseconds(spelled: Sequence[dict[str, str] | None], order: str) -> Floats:
+def milliseconds(texts: pa.Array, order: str) -> Floats:
     """Since 1970, in UTC where a zone is given. NaN for what is no date."""
-    return np.array([_milliseconds(parts, order) if parts else np.nan for parts in spelled])
-
-
-def _milliseconds(parts: dict[str, str], order: str) -> float:
-    if "next" in parts:
-        day, month = (int(parts["first"]), int(parts["next"]))[:: 1 if order == "dmy" else -1]
-    elif "name" in parts:
-        name = parts["name"].lower()
-        day = int(parts["day"])
-        month = next((at for at, full in enumerate(_MONTHS, 1) if full.startswith(name)), 0)
-    else:
-        day, month = int(parts["day"]), int(parts["month"])
-    year, hour = int(parts["year"]), int(parts["hour"] or 0)
-    if len(parts["year"]) == 2:
-        year += 2000 if year < 69 else 1900
-    if parts["half"]:
-        hour = hour % 12 + (12 if parts["half"].upper() == "PM" else 0)
-    try:
-        moment = datetime.datetime(year, month, day, hour, int(parts["minute"] or 0))
-    except ValueError:
-        return np.nan
-    seconds = (moment - _EPOCH).total_seconds() + float((parts["second"] or "0").replace(",", "."))
-    if (zone := parts["zone"] or "Z")[0] in "+-":
-        digits = zone[1:].replace(":", "").ljust(4, "0")
-        seconds -= int(zone[0] + "1") * (int(digits[:2]) * 3600 + int(digits[2:]) * 60)
-    return float(round(seconds * 1000))
+    texts = pc.if_else(pc.match_substring_regex(texts, _DATE), texts, None)
+    year_first = (_EITHER_ORDER, r"\3-\2-\1" if order == "dmy" else r"\3-\1-\2")
+    for pattern, replacement in (*_REWRITES, year_first):
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    moments = pd.to_datetime(
+        texts.to_numpy(zero_copy_only=False), format="mixed", utc=True, errors="coerce"
+    )
+    exact = moments.tz_convert(None).round("ms").to_numpy(dtype="datetime64[ms]")
+    result: Floats = (exact - np.datetime64(0, "ms")) / np.timedelta64(1, "ms")
+    return result

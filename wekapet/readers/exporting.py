@@ -19,7 +19,42 @@ from wekapet.readers.safe_text import csv_text, escape
 def write_data(
     path: StrPath, X: Any, y: Any = None, *, sample_weight: Any = None, overwrite: bool = False
 ) -> None:
-    """Write .arff or .csv, with .gz after it to compress. y becomes the last column."""
+    """Write a table as ARFF or CSV, with every number at full precision.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A name that ends in ``.arff`` or ``.csv``, with ``.gz`` after it to compress.
+    X : DataFrame or array-like of shape (n_rows, n_columns)
+        Numbers are numeric, datetimes are dates, and the rest is nominal. ARFF keeps the order of
+        a categorical's values.
+    y : array-like of shape (n_rows,), optional
+        The class, which becomes the last column. It is numeric if it has fractions or its file
+        declared it so, and otherwise nominal.
+    sample_weight : array-like of shape (n_rows,), optional
+        Row weights, which only ARFF can hold.
+    overwrite : bool, default=False
+        Whether to replace a file that exists.
+
+    Raises
+    ------
+    DataError
+        If the name has another ending, the file exists, or CSV is given weights.
+
+    See Also
+    --------
+    read_data : Reads the file back.
+
+    Examples
+    --------
+    >>> import pandas as pd, pathlib, tempfile, wekapet
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "plants.csv")
+    >>> wekapet.write_data(path, pd.DataFrame({"height": [1.5, 30]}), ["herb", "tree"])
+    >>> print(path.read_text(), end="")
+    height,class
+    1.5,herb
+    30.0,tree
+    """
     name = Path(path).name
     plain = Path(name[:-3] if name.lower().endswith(".gz") else name)
     data = inputs.dataset_of(X, y, sample_weight, target="either")
@@ -43,12 +78,70 @@ def dataset_csv(data: Dataset, guard: Callable[[str], str] = escape) -> str:
 
 
 def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None) -> Any:
-    """A ``weka.core.dataset.Instances`` of python-weka-wrapper3, with y as its class."""
+    """Make python-weka-wrapper3's ``Instances`` from a table.
+
+    Parameters
+    ----------
+    X : DataFrame, array-like or sparse matrix of shape (n_rows, n_columns)
+        Numbers are numeric, datetimes are dates, and the rest is nominal. A categorical keeps the
+        order of its values, and a sparse matrix gives sparse rows.
+    y : array-like of shape (n_rows,), optional
+        The class. It has the place that it had in the file, if `read_data` gave it, and is
+        otherwise last. Without it, no class is set.
+    sample_weight : array-like of shape (n_rows,), optional
+        The instances' weights.
+
+    Returns
+    -------
+    weka.core.dataset.Instances
+        A copy of the table in the JVM, which is started if need be.
+
+    See Also
+    --------
+    from_instances : The way back.
+
+    Examples
+    --------
+    >>> import pandas as pd, wekapet
+    >>> data = wekapet.to_instances(pd.DataFrame({"height": [1.5, 30]}), ["herb", "tree"])
+    >>> data.num_instances, data.class_attribute.values
+    (2, ['herb', 'tree'])
+    """
     return to_wrapper(inputs.dataset_of(X, y, sample_weight, target="either"))
 
 
 def from_instances(instances: Any, *, return_weights: bool = False) -> tuple[Any, ...]:
-    """X and y from python-weka-wrapper3's Instances. y is None if no class is set."""
+    """Make a DataFrame and a Series from python-weka-wrapper3's ``Instances``.
+
+    Parameters
+    ----------
+    instances : weka.core.dataset.Instances
+        The table. Sparse rows are made dense.
+    return_weights : bool, default=False
+        Whether to return the instances' weights too. If they have any and this is False, there
+        is a warning.
+
+    Returns
+    -------
+    X : DataFrame of shape (n_rows, n_columns)
+        Every attribute but the class. Nominal ones are categoricals in their declared order.
+    y : Series of shape (n_rows,) or None
+        The class; None if none is set.
+    weights : ndarray of shape (n_rows,)
+        Only if ``return_weights`` is True.
+
+    See Also
+    --------
+    to_instances : The way there.
+
+    Examples
+    --------
+    >>> import pandas as pd, wekapet
+    >>> data = wekapet.to_instances(pd.DataFrame({"height": [1.5, 30]}), ["herb", "tree"])
+    >>> X, y = wekapet.from_instances(data)
+    >>> X["height"].tolist(), y.tolist()
+    ([1.5, 30.0], ['herb', 'tree'])
+    """
     data = from_wrapper(instances)
     X, y = frames.to_frame(data), frames.to_labels(data) if data.schema.target else None
     if return_weights:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,15 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wekapet.data.dataset import Ints
-from wekapet.errors import DataError, warn
+from wekapet.errors import warn
 from wekapet.readers import safe_text
 from wekapet.readers.options import ReadOptions
 
 # A record is the line where it starts, and its cells.
 TextRow = tuple[int, list[str]]
-SAMPLE_RECORDS = 200
 
-_NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 
@@ -27,17 +25,31 @@ _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.I
 class Grid:
     """``lines_of`` turns row positions into the file's line numbers, for messages.
 
-    1.234 has a decimal point for certain in the ``typed`` columns, where a workbook stored numbers
-    as numbers. In the rest it may be a thousand and more, above all if ``point_is_doubtful``.
+    ``separator`` is None for a workbook, and '' if there is only one column.
+    A column of row names is ``set_aside``, and read only on request.
+    ``positions`` are the columns' places in the file. A workbook stored fractions as numbers, not
+    as text, at the ``typed`` positions, and shows those at ``percentages`` a hundred times larger.
     """
 
     path: Path
     names: list[str]
+    positions: list[int]
     columns: list[pa.ChunkedArray]
     lines_of: Callable[[Ints], list[int]]
     header_line: int
-    point_is_doubtful: bool
-    typed: frozenset[str]
+    empty_rows: int
+    separator: str | None = None
+    quotes_text: bool = False
+    has_bare_na: bool = False
+    set_aside: frozenset[str] = frozenset()
+    typed: frozenset[int] = frozenset()
+    percentages: frozenset[int] = frozenset()
+
+    def place(self, row: int) -> str:
+        return f"{self.path}, line {self.lines_of(np.array([row]))[0]}"
+
+    def text_of(self, name: str) -> list[str]:
+        return list(map(safe_text.unescape, self.columns[self.names.index(name)].to_pylist()))
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -46,62 +58,6 @@ def is_blank(cells: Sequence[str]) -> bool:
 
 def used_width(cells: Sequence[str]) -> int:
     return max((at + 1 for at, cell in enumerate(cells) if cell.strip()), default=0)
-
-
-def usual_width(records: Iterable[TextRow]) -> tuple[int, int]:
-    """The commonest number of cells above one, and how many records have it."""
-    widths = Counter(len(cells) for _, cells in records if len(cells) > 1)
-    return max(widths.items(), key=lambda item: (item[1], item[0]), default=(1, 0))
-
-
-def find_header(sample: list[TextRow], path: Path, options: ReadOptions) -> int:
-    """The header's position among the first records that are not blank; −1 if there is none."""
-    if not sample:
-        raise DataError(f"{path}: the file is empty.")
-    if options.header_row == 0:
-        return -1
-    if options.header_row is not None:
-        for at, (line, _) in enumerate(sample):
-            if line == options.header_row:
-                return at
-        raise DataError(f"{path}: line {options.header_row} is no header. Check --header-row.")
-    used = len({at for _, cells in sample[1:] for at, cell in enumerate(cells) if cell.strip()})
-    width, _ = usual_width(sample)
-    for at, (line, cells) in enumerate(sample):
-        following = sample[at + 1][1] if at + 1 < len(sample) else None
-        if following is None or not _is_title(cells, following, used, width):
-            if _is_data(cells, following):
-                raise DataError(
-                    f"{path}, line {line}: this looks like data, not column names. Give "
-                    f"--header-row 0 if there is no header, or --header-row N for its line."
-                )
-            return at
-    return 0
-
-
-def _is_title(cells: list[str], following: list[str], used: int, width: int) -> bool:
-    filled = sum(1 for cell in cells if cell.strip())
-    if used <= 1:
-        return False
-    # A header may leave names empty; a title fills the first cell or two and then stops.
-    if filled <= used / 2 and used_width(cells) == filled:
-        return True
-    if filled == 1 and used > 2:
-        return True
-    has_numbers = any(_NUMBER.fullmatch(cell.strip()) for cell in following)
-    too_short = len(cells) < min(used, width) and len(following) == width
-    return too_short and not has_numbers
-
-
-def _is_data(cells: list[str], following: list[str] | None) -> bool:
-    """Numbers over numbers, unless they rise like years or like pandas' 0, 1, 2."""
-    pairs = zip(cells, following or cells, strict=False)
-    above = [cell.strip() for cell, below in pairs if _NUMBER.fullmatch(below.strip())]
-    if not above or not all(_NUMBER.fullmatch(cell) or cell == "?" for cell in above):
-        return False
-    whole = [int(cell) for cell in above if cell.isdecimal() and len(cell) < 5]
-    counts_up = len(whole) == len(above) and set(np.diff(whole)) <= {1}
-    return not (counts_up and len(whole) > 1 and (whole[0] == 0 or 1900 <= whole[0] <= 2100))
 
 
 def columns_of(records: Sequence[TextRow], width: int) -> list[pa.ChunkedArray]:
@@ -116,11 +72,9 @@ def build(
     columns: list[pa.ChunkedArray],
     lines_of: Callable[[Ints], list[int]],
     options: ReadOptions,
-    *,
-    point_is_doubtful: bool = False,
-    typed: Collection[int] = (),
+    keeps_empty_rows: bool,
 ) -> Grid:
-    """Trim the cells, drop blank rows and unnamed empty columns, and settle the names."""
+    """Trim the cells, drop unnamed empty columns, and settle the names."""
     options.enforce("cells", len(columns) * len(columns[0]), path)
     header_line, given = header or (0, [])
     given = [cell.strip() for cell in given] + [""] * (len(columns) - len(given))
@@ -135,16 +89,16 @@ def build(
         occupied |= lengths > 0
         if given[at] or lengths.any():
             kept.append(at)
-    rows = np.flatnonzero(occupied)
+    rows = np.flatnonzero(occupied | keeps_empty_rows)
     names = _names([safe_text.unescape(given[at] or f"column_{at + 1}") for at in kept], path)
     grid = Grid(
         path,
         names,
-        [columns[at] if occupied.all() else columns[at].take(rows) for at in kept],
+        kept,
+        [columns[at] if len(rows) == len(occupied) else columns[at].take(rows) for at in kept],
         lambda positions: lines_of(rows[positions]),
         header_line,
-        point_is_doubtful,
-        frozenset(name for at, name in zip(kept, names, strict=True) if at in typed),
+        empty_rows=len(rows) - int(occupied.sum()),
     )
     _warn_of_total(grid)
     return grid
@@ -154,9 +108,8 @@ def _warn_of_total(grid: Grid) -> None:
     for column in grid.columns:
         last = column[-1].as_py() if len(column) else ""
         if _TOTAL.fullmatch(last) and pc.sum(pc.equal(column, last)).as_py() == 1:
-            (line,) = grid.lines_of(np.array([len(column) - 1]))
             warn(
-                f"{grid.path}, line {line}: the last row says {last!r}, and is read as data. "
+                f"{grid.place(len(column) - 1)}: the last row says {last!r}, and is read as data. "
                 "If it sums up the other rows, delete it."
             )
         if last:

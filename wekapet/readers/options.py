@@ -13,6 +13,8 @@ DEFAULT_LIMITS = {
     "field": 1_000_000,
     "classes": 1_000,
 }
+# In a tie the earlier wins: commas also turn up inside the cells of the others.
+SEPARATORS = "\t;|,"
 _UNITS = {
     "size": "bytes",
     "decompressed": "bytes when decompressed",
@@ -36,13 +38,14 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for name in ("nominal", "ignore", "missing"):
-            if isinstance(getattr(self, name), str):
-                object.__setattr__(self, name, (getattr(self, name),))
+            given = getattr(self, name)
+            several = (given,) if isinstance(given, str | int | float) else given
+            object.__setattr__(self, name, tuple(map(str, several)))
         if self.separator in ("tab", "\\t"):
             object.__setattr__(self, "separator", "\t")
         separator = self.separator
         if separator is not None and (
-            len(separator) != 1 or not separator.isascii() or separator in '"\r\n'
+            len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'
         ):
             raise DataError(f"The separator must be one character, or 'tab'; got {separator!r}.")
         if self.decimal not in (None, ".", ","):

@@ -1,23 +1,26 @@
 """The one way in for data files."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from wekapet.data import declared, frames
 from wekapet.data.dataset import Column, Dataset, Schema
-from wekapet.errors import DataError, listing, suggestion, warn
+from wekapet.errors import DataError, counted, listing, suggestion, warn
 from wekapet.files import StrPath
-from wekapet.readers import arff, content
+from wekapet.readers import arff, columnar, content
 from wekapet.readers.column_types import ColumnTypes
 from wekapet.readers.data_file import DataFile
 from wekapet.readers.delimited import read_delimited
 from wekapet.readers.grid import Grid
 from wekapet.readers.options import ReadOptions, find_column, find_columns
+from wekapet.readers.other_formats import refuse_other_formats
+from wekapet.readers.typed_table import TypedTable
 from wekapet.readers.xlsx import read_xlsx
+
+Wanted = dict[str, Column | None]
 
 
 def read_data(
@@ -37,28 +40,91 @@ def read_data(
     model: Any = None,
     return_weights: bool = False,
 ) -> tuple[Any, ...]:
-    """Read ARFF, CSV, TSV or xlsx, gzipped or not, as a DataFrame X and a Series y.
+    """Read a table from ARFF, CSV, TSV, xlsx, Parquet or Feather, gzipped or not.
 
-    The class is the last column unless ``target`` names another. Nominal columns are
-    categoricals in their declared order. With a fitted ``model`` the file is read as that model's
-    columns, and y is None if the class is absent. ``return_weights`` adds the row weights.
+    A file that could mean two things is refused, with the name of the option that settles it. A
+    model that is fitted on the result remembers how the file was read: its missing words, decimal
+    mark, date order and units.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, or ``"-"`` for standard input.
+    target : str, optional
+        The class column, in any letter case. By default it is the one that the file marks, or
+        else the last.
+    separator : str, optional
+        One character, or ``"tab"``. By default, whichever gives the most regular rows.
+    decimal : {".", ","}, optional
+        The decimal mark. By default, the one that the numbers show.
+    encoding : str, optional
+        Any that Python knows. UTF-8, UTF-16 and Windows-1252 are recognised without it.
+    header_row : int, optional
+        The header's line, from 1, or 0 if there is none. By default, the first below any titles.
+    date_order : {"dmy", "mdy"}, optional
+        Whether 5/3/2024 has the day or the month first. By default, as the other dates show.
+    sheet : str, optional
+        The worksheet of an xlsx file. By default, the first visible one that has cells.
+    nominal : sequence of str, default=()
+        Columns to read as labels, whatever they hold.
+    ignore : sequence of str, default=()
+        Columns to leave out.
+    missing : sequence of str, default=()
+        Words or numbers that mean a missing value, beside an empty cell and ``?``.
+    limits : dict of str to int, optional
+        New values for any of ``size``, ``decompressed``, ``columns``, ``cells``, ``field`` and
+        ``classes``.
+    model : fitted wekapet estimator, optional
+        Read the file as this model's columns, the way its training file was read, with a row for
+        every row of the file. The file may lack the class and have further columns.
+    return_weights : bool, default=False
+        Whether to return the row weights too. If an ARFF file has any and this is False, there is
+        a warning.
+
+    Returns
+    -------
+    X : DataFrame of shape (n_rows, n_columns)
+        Numbers are floats, dates are datetimes in UTC, and nominal columns are categoricals in
+        their declared order. A sparse file is made dense.
+    y : Series of shape (n_rows,) or None
+        The class. None only if ``model`` is given and the file lacks it.
+    weights : ndarray of shape (n_rows,)
+        Only if ``return_weights`` is True.
+
+    Raises
+    ------
+    DataError
+        If the file is damaged, ambiguous or over a limit.
+
+    See Also
+    --------
+    write_data : Writes ARFF or CSV.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, wekapet
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "plants.csv")
+    >>> _ = path.write_text("kind;height\\nherb;0,4\\ntree;31,5\\ntree;-999\\n")
+    >>> X, y = wekapet.read_data(path, target="kind", missing=["-999"])
+    >>> X["height"].tolist(), y.tolist()
+    ([0.4, 31.5, nan], ['herb', 'tree', 'tree'])
     """
     options = ReadOptions(
         target, separator, decimal, encoding, header_row, date_order, sheet,
         nominal, ignore, missing, limits or {},
     )  # fmt: skip
+    table = read_table(path, options, None if model is None else schema_of(model))
+    X, y, schema = table.X, table.y, table.as_read.schema
     if model is None:
-        table = read_table(path, options)
         table.warn_of_identifiers()
-    else:
-        table = read_table(path, options, schema_of(model))
-    if table.column_weights:
-        warn(f"{path} gives its attributes weights, which a DataFrame does not carry.")
+        table.warn_of_free_text(len(schema.classes))
+    if any(column.weight != 1 for column in schema.with_target):
+        warn(f"{table.path} gives its attributes weights, which a DataFrame does not carry.")
     if return_weights:
-        return table.X, table.y, table.weights
-    if (table.weights != 1).any():
-        warn(f"{path} gives its rows weights. To have them, pass return_weights=True.")
-    return table.X, table.y
+        return X, y, table.weights
+    if table.as_read.is_weighted:
+        warn(f"{table.path} gives its rows weights. To have them, pass return_weights=True.")
+    return X, y
 
 
 def schema_of(model: Any) -> Schema:
@@ -69,101 +135,154 @@ def schema_of(model: Any) -> Schema:
     return schema
 
 
-def read_cells(path: Path, options: ReadOptions) -> Grid | Dataset:
-    return parse(content.read_bytes(path, options), path, options)
+def read_table(path: StrPath, options: ReadOptions, schema: Schema | None = None) -> DataFile:
+    """With a schema, the file is read as the columns that a model was fitted on."""
+    source = read_cells(Path(path), options, schema.names if schema else ())
+    return table_of(source, content.shown(Path(path)), options, schema)
 
 
-def parse(raw: bytes, path: Path, options: ReadOptions) -> Grid | Dataset:
+def read_cells(
+    path: Path, options: ReadOptions, model_columns: Sequence[str] = ()
+) -> Grid | TypedTable:
+    return parse(content.read_bytes(path, options), content.shown(path), options, model_columns)
+
+
+def parse(
+    raw: bytes, path: Path, options: ReadOptions, model_columns: Sequence[str] = ()
+) -> Grid | TypedTable:
+    """Given a model's columns, the header is the row that names them, and empty rows are kept."""
+    refuse_other_formats(raw, path)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if raw.startswith(b"\xd0\xcf\x11\xe0"):
-        raise DataError(f"{path}: this is an old or protected Excel file. Save it as .xlsx or CSV.")
+    if columnar.is_columnar(raw):
+        return columnar.read_columnar(raw, path, options)
     if raw.startswith(b"PK\x03\x04") or suffix in (".xlsx", ".xlsm"):
-        return read_xlsx(raw, path, options)
+        return read_xlsx(raw, path, options, model_columns)
     text = content.to_utf8(raw, path, options)
     if suffix == ".arff" or arff.looks_like_arff(text):
         return arff.read_arff(text, path, options)
-    return read_delimited(text, path, options)
-
-
-def read_table(path: StrPath, options: ReadOptions, schema: Schema | None = None) -> DataFile:
-    """With a schema, the file is read as the columns that a model was fitted on."""
-    return table_of(read_cells(Path(path), options), Path(path), options, schema)
+    return read_delimited(text, path, options, model_columns)
 
 
 def table_of(
-    source: Grid | Dataset, path: Path, options: ReadOptions, schema: Schema | None = None
+    source: Grid | TypedTable, path: Path, options: ReadOptions, schema: Schema | None = None
 ) -> DataFile:
-    names = source.names if isinstance(source, Grid) else source.schema.names
+    _require_rows(source, path)
     target: str | None
     if schema is None:
-        wanted, target = _open_columns(names, path, options)
+        wanted, target = _open_columns(source, path, options)
     else:
-        wanted, target = _model_columns(names, path, schema)
+        wanted, target = _model_columns(source.names, path, options, schema)
     if isinstance(source, Grid):
-        frame = ColumnTypes(source, wanted, target, options).frame()
-        weights, header_line, column_weights = np.ones(len(frame)), source.header_line, {}
-        if target is not None:
-            frame[target] = _whole_numbers_as_labels(frame[target], wanted[target])
+        read = ColumnTypes(source, wanted, target, options).dataset
     else:
-        frame = _as_wanted(frames.to_frame(source), wanted)
-        weights, header_line = source.weights, 0
-        column_weights = {c.name: c.weight for c in source.schema.columns if c.weight != 1}
-    if frame.empty:
-        raise DataError(f"{path}: there is a header, but no rows. Check that the file is whole.")
-    y = None
+        for column in source.data.schema.columns:
+            options.enforce("field", max(map(len, (column.name, *column.values))), path)
+        read = partial(source.dataset, wanted=wanted, options=options)
+    data = read([name for name in wanted if name != target])
     if target is not None:
-        position, y = frame.columns.get_loc(target), frame.pop(target)
-        y = y.astype("category") if y.dtype == object else y
-        if y.dtype == "category":
-            options.enforce("classes", len(y.cat.categories), f"{path}, class {target!r}")
-        declared.mark_columns(frame, target, position)
-        declared.mark_target(y, position, frame.shape[1])
-    return DataFile(path, frame, y, weights, options, header_line, column_weights)
+        data = _with_class(data, read([target]), list(wanted).index(target))
+        options.enforce("classes", len(data.schema.classes), f"{path}, class {target!r}")
+    if schema is not None:
+        named = zip(data.schema.columns, schema.names, strict=True)
+        columns = tuple(c if c.name == name else replace(c, name=name) for c, name in named)
+        data = replace(data, schema=replace(data.schema, columns=columns))
+    data = replace(data, most_dense_cells=options.limit("cells"))
+    return DataFile(path, source, data, options, schema)
+
+
+def _require_rows(source: Grid | TypedTable, path: Path) -> None:
+    if isinstance(source, TypedTable) and not len(source.data):
+        what = (
+            "one attribute" if len(source.names) == 1 else counted(len(source.names), "attribute")
+        )
+        raise DataError(f"{path} has {what} and no rows. Check that the file is whole.")
+    if isinstance(source, Grid) and not (source.columns and len(source.columns[0])):
+        raise DataError(f"{path}: there is a header, but no rows. Check that the file is whole.")
+
+
+def _with_class(data: Dataset, labels: Dataset, position: int) -> Dataset:
+    (column,) = labels.schema.columns
+    column = replace(column, kind="nominal") if column.kind == "text" else column
+    schema = Schema(data.schema.columns, column, position)
+    return replace(data, schema=schema, labels=labels.values[:, 0])
 
 
 def _open_columns(
-    names: list[str], path: Path, options: ReadOptions
-) -> tuple[dict[str, Column | None], str]:
+    source: Grid | TypedTable, path: Path, options: ReadOptions
+) -> tuple[Wanted, str]:
+    names = source.names
     ignored = find_columns(options.ignore, names, path)
     nominal = find_columns(options.nominal, names, path)
-    kept = [name for name in names if name not in ignored]
-    if len(kept) < 2:
-        raise DataError(
-            f"{path}: a class and at least one other column are needed; found "
-            f"{listing(kept) or 'none'}. Give --separator if it is an unusual one, or --sheet "
-            "if the table is on another worksheet."
-        )
-    target = kept[-1] if options.target is None else find_column(options.target, names, path)
+    target = None if options.target is None else find_column(options.target, names, path)
     if target in ignored:
         raise DataError(f"{path}: {target!r} is both the class and ignored. Choose one.")
-    return {name: Column(name, "nominal") if name in nominal else None for name in kept}, target
+    left_out = ignored | (source.set_aside - {target, *nominal})
+    kept = [name for name in names if name not in left_out]
+    if len(kept) < 2:
+        remedy = ""
+        if isinstance(source, Grid) and not ignored:
+            remedy = " Give --separator if it is an unusual one."
+            if source.separator is None:
+                remedy = " Give --sheet if the table is on another worksheet."
+        raise DataError(
+            f"{path}: a class and at least one other column are needed; found "
+            f"{listing(kept) or 'none'}.{remedy}"
+        )
+    if isinstance(source, TypedTable) and source.outputs:
+        target = _marked_class(source, [n for n in source.outputs if n in kept], target, path)
+    wanted = {name: Column(name, "nominal") if name in nominal else None for name in kept}
+    return wanted, kept[-1] if target is None else target
+
+
+def _marked_class(source: TypedTable, outputs: list[str], target: str | None, path: Path) -> str:
+    marks = f"{path}: {source.marked_by} makes {_in_words(source.outputs, source.names)} labels"
+    if target is None and len(outputs) != 1:
+        raise DataError(
+            f"{marks}, and a model learns one. Choose it with --target, and leave out the others "
+            "with --ignore."
+        )
+    target = outputs[0] if target is None else target
+    if len(source.outputs) > 1 and (others := [name for name in outputs if name != target]):
+        warn(f"{marks}, yet the model may look at {listing(others)}. See --ignore.")
+    return target
+
+
+def _in_words(chosen: Sequence[str], names: list[str]) -> str:
+    if len(chosen) > 1 and list(chosen) == names[: len(chosen)]:
+        return f"the first {len(chosen)} columns ({listing(chosen)})"
+    return listing(chosen)
 
 
 def _model_columns(
-    names: list[str], path: Path, schema: Schema
-) -> tuple[dict[str, Column | None], str | None]:
-    present = set(names)
-    if absent := [name for name in schema.names if name not in present]:
-        near = suggestion(absent[0], present - set(schema.names)) or " Add them, empty if need be."
+    names: list[str], path: Path, options: ReadOptions, schema: Schema
+) -> tuple[Wanted, str | None]:
+    """The file's name for each of the model's columns: the same, or else in another case."""
+    present, own = set(names), {column.name for column in schema.with_target}
+    others = Counter(name.strip().casefold() for name in present - own)
+    by_case = {name.strip().casefold(): name for name in present - own}
+
+    def found(name: str) -> str | None:
+        folded = name.strip().casefold()
+        return (
+            name if name in present else by_case.pop(folded, None) if others[folded] == 1 else None
+        )
+
+    in_file = {name: found(name) for name in schema.names}
+    if absent := [name for name, there in in_file.items() if there is None]:
+        near = suggestion(absent[0], present - own) or " Add them, empty if need be."
+        if all(name.startswith("column_") for name in absent):
+            near = " If the file has no header, give --header-row 0."
         raise DataError(
             f"{path}: the model needs columns that are missing: {listing(absent)}.{near}"
         )
-    target = schema.target.name if schema.target and schema.target.name in present else None
-    return {column.name: column for column in schema.with_target if column.name in present}, target
-
-
-def _as_wanted(frame: pd.DataFrame, wanted: Mapping[str, Column | None]) -> pd.DataFrame:
-    frame = frame[list(wanted)].copy(deep=False)
-    for name, form in wanted.items():
-        if form is not None and form.kind == "nominal" and frame[name].dtype != "category":
-            frame[name] = frame[name].astype("category").cat.rename_categories(frames.value_name)
-    return frame
-
-
-def _whole_numbers_as_labels(y: pd.Series, form: Column | None) -> pd.Series:
-    if form is not None or y.dtype.kind != "f":
-        return y
-    known = y.dropna()
-    if (known != np.floor(known)).any() or (known.abs() > 2**53).any():
-        return y
-    return y.astype("int64" if len(known) == len(y) else "Int64")
+    target = None
+    if schema.target is not None:
+        renamed = options.target if options.target not in own else None
+        target = (renamed and found(renamed)) or found(schema.target.name)
+        in_file[schema.target.name] = target
+    wanted: Wanted = {
+        there: column
+        for column in schema.with_target
+        if (there := in_file[column.name]) is not None
+    }
+    return wanted, target

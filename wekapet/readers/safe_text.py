@@ -42,7 +42,8 @@ def _cells(series: pd.Series, guard: Callable[[str], str]) -> list[str]:
 
 def _lines(rows: Iterable[Sequence[str]]) -> str:
     # A spreadsheet set to split on semicolons or tabs must not find a formula behind one.
-    special = re.compile(r'[",;|\t\r\n]').search
+    # A last apostrophe, left bare, could close a cell that is quoted as Weka quotes.
+    special = re.compile(r"""[",;|\t\r\n]|'\Z""").search
     return "".join(
         ",".join('"' + cell.replace('"', '""') + '"' if special(cell) else cell for cell in row)
         + "\n"

@@ -1,0 +1,101 @@
+"""A table whose file states the type of each column: ARFF, Parquet or Feather."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wekapet.data import frames
+from wekapet.data.dataset import Column, Dataset, Floats, Notation
+from wekapet.readers.cells import numbers_among
+from wekapet.readers.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class TypedTable:
+    """``data`` has every column, and none as the class.
+
+    ``outputs`` are the columns that the file marks as its labels, with the words ``marked_by``.
+    Those ``set_aside`` are read only on request. ARFF ``declares_numbers``; elsewhere a class of
+    whole numbers is labels.
+    """
+
+    data: Dataset
+    declares_numbers: bool
+    outputs: tuple[str, ...] = ()
+    marked_by: str = ""
+    set_aside: frozenset[str] = frozenset()
+
+    @property
+    def names(self) -> list[str]:
+        return self.data.schema.names
+
+    def text_of(self, name: str) -> list[str]:
+        ((column, cells),) = frames.columns_at(self.data, [self.names.index(name)])
+        series = frames.to_series(column, cells).astype(object)
+        return list(series.map(frames.value_name, na_action="ignore").fillna(""))
+
+    def dataset(
+        self, names: Sequence[str], wanted: Mapping[str, Column | None], options: ReadOptions
+    ) -> Dataset:
+        """These columns: as labels where ``wanted`` says so, and without the missing words."""
+        position = {name: at for at, name in enumerate(self.names)}
+        data = self.data.select([position[name] for name in names])
+        forms = [wanted[name] for name in names]
+        trained = [form.notation.missing if form and form.notation else () for form in forms]
+        for words in set(trained):
+            positions = [at for at, its_words in enumerate(trained) if its_words == words]
+            data = _without(data, positions, (*options.missing, *words))
+
+        def kind(column: Column, form: Column | None) -> str:
+            return "nominal" if form is not None and form.kind == "nominal" else column.kind
+
+        kinds = list(map(kind, data.schema.columns, forms))
+        # Text is put in order here; Weka numbers it as it comes.
+        positions = [
+            at for at, column in enumerate(data.schema.columns)
+            if column.kind == "text" or column.kind != kinds[at]
+        ]  # fmt: skip
+        changed = {
+            at: _as_sorted_labels(column, cells, kinds[at] == "text")
+            for at, (column, cells) in zip(
+                positions, frames.columns_at(data, positions), strict=True
+            )
+        }
+        return frames.with_columns(data, changed)
+
+
+def _as_sorted_labels(column: Column, cells: Floats, is_text: bool) -> tuple[Column, Floats]:
+    series = frames.to_series(column, cells)
+    values = tuple(map(frames.value_name, frames.declared_values(series)))
+    labels = replace(column, kind="text" if is_text else "nominal", values=values)
+    return labels, frames.positions(series, values)[0]
+
+
+def _without(data: Dataset, positions: list[int], words: tuple[str, ...]) -> Dataset:
+    if not words:
+        return data
+    numbers, columns = numbers_among(words), list(data.schema.columns)
+    has_number = np.full(len(columns), True)
+    if data.is_sparse and 0 not in numbers:
+        has_number[:] = False
+        has_number[data.cells.indices[np.isin(data.cells.data, numbers)]] = True
+    affected = []
+    for at in positions:
+        column = columns[at]
+        notation = replace(column.notation or Notation(), missing=words)
+        columns[at] = replace(column, notation=notation)
+        if (column.kind == "numeric" and has_number[at]) or set(words) & set(column.values):
+            affected.append(at)
+    data = replace(data, schema=replace(data.schema, columns=tuple(columns)))
+    changed = {}
+    for at, (column, cells) in zip(affected, frames.columns_at(data, affected), strict=True):
+        if column.is_nominal:
+            kept = np.array([value not in words for value in column.values])
+            codes = np.append(np.where(kept, kept.cumsum() - 1, np.nan), np.nan)
+            values = tuple(value for value in column.values if value not in words)
+            rows = np.where(np.isnan(cells), -1, cells).astype(np.intp)
+            changed[at] = replace(column, values=values), codes[rows]
+        else:
+            changed[at] = column, np.where(np.isin(cells, numbers), np.nan, cells)
+    return frames.with_columns(data, changed)
