@@ -113,7 +113,7 @@ final class Storage {
     return found;
   }
 
-  private static void check(String className, Object[] alsoAllowed) throws InvalidClassException {
+  static void check(String className, Object[] alsoAllowed) throws InvalidClassException {
     String name = ARRAY_MARKS.matcher(className).replaceAll("");
     for (Object prefix : alsoAllowed) {
       if (name.startsWith((String) prefix)) {

@@ -1,11 +1,15 @@
 """A scheduler and workers as real processes on loopback, each in a folder of its own."""
 
+import contextlib
 import json
+import os
 import subprocess
 import sys
 
 import distributed
+import psutil
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 import wekapet
 from tests.support import ENDLESS, cli, environment, mixed, saved, wait_for
@@ -33,16 +37,17 @@ def dask(tmp_path_factory):
     wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
     with distributed.Client(json.loads(file.read_text())["address"]) as client:
 
-        def add_workers(count, **changes):
+        def add_workers(count, nanny="--no-nanny", **changes):
             for _ in range(count):
-                launch(
-                    "worker", client.scheduler.address, "--nthreads", "1", "--no-nanny", **changes
-                )
+                launch("worker", client.scheduler.address, "--nthreads", "1", nanny, **changes)
             client.wait_for_workers(len(processes) - 1, timeout=120)
             return processes[-1]
 
         yield client, add_workers
     for process in processes:
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(process.pid).children(recursive=True):
+                child.kill()
         process.kill()
         process.wait()
 
@@ -92,3 +97,26 @@ def test_a_worker_with_another_weka_is_refused(dask, tmp_path):
     add_workers(1, WEKAPET_JAVA_OPTIONS=f"-Xbootclasspath/a:{tmp_path}")
     with pytest.raises(wekapet.StudyError, match=r"has Weka 3\.8\.1"):
         wekapet.compare(mixed(), "NB", scheduler=client)
+
+
+def test_an_empty_pool_is_waited_out_and_a_model_that_kills_its_process_fails(dask, caplog):
+    class Fatal(GaussianNB):
+        def fit(self, X, y):
+            os._exit(1)
+
+    client, add_workers = dask
+    add_workers(1, nanny="--nanny")
+    (pid,) = client.run(os.getpid).values()
+    data, alive = mixed(nominal=0, missing=0), [pid]
+
+    def kill_once(done, due):
+        if done and alive:
+            psutil.Process(alive.pop()).kill()
+
+    results = wekapet.compare(data, "C4.4", cv=20, scheduler=client, progress=kill_once)
+    assert results.scores.equals(wekapet.compare(data, "C4.4", cv=20).scores)
+    assert client.run(os.getpid).popitem()[1] != pid
+    with pytest.warns(wekapet.WekapetWarning, match="fatal on data: its workers kept dying"):
+        results = wekapet.compare(data, {"fatal": Fatal(), "NB": "NB"}, cv=2, scheduler=client)
+    assert set(results.scores["model"]) == {"NB"}
+    assert "no workers" in caplog.text

@@ -1,8 +1,12 @@
 """The entry point. Commands import what they need as they run, so that --help is quick."""
 
+import contextlib
+import errno
 import io
+import os
 import sys
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -15,11 +19,35 @@ from wekapet.errors import StorageError, WekaError, WekapetError, WekapetWarning
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 
 
+@contextlib.contextmanager
+def _writing_to_stdout() -> Iterator[None]:
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        # Windows reports a closed pipe as an invalid argument.
+        is_closed = error.errno in (errno.EPIPE, errno.EINVAL)
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if error.filename is not None or not (is_closed or is_full):
+            raise
+        # Python flushes again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        cause = "its pipe was closed" if is_closed else f"{error.strerror}. Free some space"
+        note(f"StorageError: the output is incomplete: {cause}.")
+        sys.exit(_FAILED)
+
+
 class _Commands(click.Group):
+    def make_context(self, *arguments: Any, **options: Any) -> click.Context:
+        with _writing_to_stdout():
+            return super().make_context(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
         shown: set[str] = set()
 
         def show_once(message: Warning | str, *where: Any, **more: Any) -> None:
@@ -28,7 +56,7 @@ class _Commands(click.Group):
                 note(f"Warning: {message}")
 
         try:
-            with warnings.catch_warnings():
+            with _writing_to_stdout(), warnings.catch_warnings():
                 warnings.simplefilter("always", WekapetWarning)
                 warnings.showwarning = show_once
                 return super().invoke(ctx)

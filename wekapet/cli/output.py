@@ -1,6 +1,7 @@
 """Results go to stdout. Notes, warnings and progress go to stderr."""
 
 import contextlib
+import errno
 import sys
 import textwrap
 import time
@@ -15,6 +16,12 @@ from wekapet.report.document import Cell, Table
 
 _PIPE_WIDTH = 160
 _SECONDS_BETWEEN_LINES = 30
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit in silence."""
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")
 
 
 def _visible(text: str) -> str:
@@ -34,7 +41,7 @@ def say(text: str) -> None:
 
 
 def show_tables(tables: Iterable[Table]) -> None:
-    console = Console(highlight=False, soft_wrap=True)
+    console = _Console(highlight=False, soft_wrap=True)
     width = console.width if console.is_terminal else _PIPE_WIDTH
     for table in (
         part for whole in tables if whole.rows for part in whole.fitted(width, padding=3)

@@ -13,6 +13,10 @@ class MissingClassError(WekaError):
     """The message names a Java class that is not on the class path."""
 
 
+class UnknownNameError(WekaError):
+    """An option names a scheme that Weka does not have."""
+
+
 class RefusedClassError(WekaError):
     """The message names a Java class that is not on the allow-list."""
 
@@ -37,6 +41,8 @@ _BY_CLASS: dict[str, type[WekaError]] = {
 }
 # Weka throws these as plain exceptions, so only their words tell them apart.
 _BY_WORDS: dict[str, type[WekaError]] = {
+    "Can't find a permissible class called": UnknownNameError,
+    "Can't find class called": UnknownNameError,
     "duplicate bin range": DuplicateBinsError,
     "Model selection method not implemented": BrokenPruningError,
 }

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 
 from wekapet.errors import HeapError, ModelError, WekaError, suggestion
 from wekapet.jvm import runtime
-from wekapet.jvm.failures import BadNumberError, BrokenPruningError, MissingClassError
+from wekapet.jvm.failures import (
+    BadNumberError,
+    BrokenPruningError,
+    MissingClassError,
+    UnknownNameError,
+)
+from wekapet.jvm.weka_packages import installation_advice
 
 J48_CLASS = "weka.classifiers.trees.J48"
 
@@ -49,10 +55,15 @@ def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
         raise
     except WekaError as error:
         if isinstance(error, MissingClassError) or not name:
-            raise ModelError(
-                f"Weka has no scheme {name!r}.{_nearest(name, package)} "
-                "If it is in a Weka package, install that with Weka's package manager."
-            ) from None
+            # It may be a scheme that an option names.
+            name = str(error) if str(error) in "".join(options) else name
+            advice = installation_advice(name) or (
+                f"{_nearest(name, package)} If it is in a Weka package, install that with Weka's "
+                "package manager."
+            )
+            raise ModelError(f"Weka has no scheme {name!r}. {advice.strip()}") from None
+        if isinstance(error, UnknownNameError) and (advice := _advice_for_nested(str(error))):
+            raise ModelError(f"Weka refused {command!r}: {advice}") from None
         reason = " ".join(str(error).split())[:300].rstrip(".")
         if isinstance(error, BadNumberError):
             reason = f"a number is expected ({reason})"
@@ -62,6 +73,11 @@ def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
             )
         raise ModelError(f"Weka refused {command!r}: {reason}. Correct the options.") from None
     return Scheme(full, frozenset(traits))
+
+
+def _advice_for_nested(message: str) -> str:
+    """Weka's message ends with the name that it could not find."""
+    return installation_advice(message.split()[-1]) or ""
 
 
 def is_known(name: str) -> bool:

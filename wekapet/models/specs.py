@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from wekapet.errors import ModelError, suggestion
 from wekapet.jvm import schemes
+from wekapet.jvm.weka_packages import installation_advice
 from wekapet.metrics.catalog import Task
 from wekapet.models.base import Learner
 from wekapet.models.classifier import Classifier
@@ -131,6 +132,8 @@ def _from_text(text: str) -> Any:
     is_qualified = re.fullmatch(r"([a-z_]\w*\.)+[A-Za-z_]\w*", classname) is not None
     if is_qualified or (classname.lstrip(".").isidentifier() and schemes.is_known(classname)):
         return WekaClassifier(classname, "".join(options))
+    if advice := installation_advice(classname):
+        raise ModelError(f"There is no model {model!r} here. {advice}")
     raise ModelError(
         f"There is no model {model!r}.{suggestion(model, NAMED)} Run 'wekapet models' for the "
         "names, or give a Weka command line such as 'weka.classifiers.trees.J48 -C 0.1'."

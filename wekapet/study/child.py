@@ -4,7 +4,6 @@ import contextlib
 import os
 import pickle
 import queue
-import signal
 import subprocess
 import sys
 import threading
@@ -15,7 +14,10 @@ from typing import Any
 
 import cloudpickle
 
+from wekapet.commands import kill_group, start_group
 from wekapet.jvm import runtime
+
+DIED = "its process died"
 
 _POLL_SECONDS = 0.1
 
@@ -27,23 +29,13 @@ class Lost:
     cause: str
 
 
-def kill_group(process: "subprocess.Popen[bytes]") -> None:
-    """The process must have been started with start_new_session."""
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        if hasattr(os, "killpg"):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()
-
-
 class Child:
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
+        self._process = start_group(
             [sys.executable, "-c", "from wekapet.study.child import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,
         )
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -51,7 +43,8 @@ class Child:
     def send(self, function: Callable[..., Iterator[Any]], *arguments: Any) -> None:
         """Run ``function(memory, *arguments)`` there. ``memory`` is a dict that lasts."""
         assert self._process.stdin is not None
-        with contextlib.suppress(BrokenPipeError):
+        # A dead child is reported by receive. Writing to one is EPIPE here and EINVAL on Windows.
+        with contextlib.suppress(OSError):
             pickle.dump(cloudpickle.dumps((function, arguments)), self._process.stdin)
             self._process.stdin.flush()
 
@@ -75,7 +68,7 @@ class Child:
         assert self._process.stdout is not None
         with self._process.stdout as stream:
             _read_all(stream, self._replies)
-        self._replies.put(Lost("its process died"))
+        self._replies.put(Lost(DIED))
 
 
 def _read_all(stream: Any, into: "queue.SimpleQueue[Any]") -> None:

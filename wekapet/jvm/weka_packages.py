@@ -1,0 +1,19 @@
+"""Which Weka package has a class that is not installed, by python-weka-wrapper3's table."""
+
+from wekapet.jvm import settings
+
+_SCHEMES = ("weka.classifiers.", "weka.filters.")
+
+
+def installation_advice(class_name: str) -> str | None:
+    """For a full name, or a simple one."""
+    table = settings.wrapper_library() / "pkg_suggestions.csv"
+    lines = table.read_text(encoding="utf-8").splitlines() if table.is_file() else []
+    wanted = class_name.partition("$")[0].lstrip(".")
+    for package, _, full in (line.partition(",") for line in lines):
+        if f".{full}".endswith(f".{wanted}") and ("." in wanted or full.startswith(_SCHEMES)):
+            return (
+                f"{full} is in the Weka package {package}. Install that with Weka's package "
+                f"manager, or with 'pww-packages install {package}'."
+            )
+    return None
