@@ -4,6 +4,7 @@ import gzip
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 import wekapet
@@ -89,6 +90,11 @@ def test_rows_in_a_models_schema(read):
 def test_the_text_of_a_column_is_as_written(read):
     table = read("id,x,c\n007,1.50,p\n\n,2,q\n", ignore=["id"])
     assert list(table.text_of("id")) == ["007", ""] and list(table.text_of("x")) == ["1.50", "2"]
+
+
+def test_a_long_identifier_in_parquet_keeps_its_digits(tmp_path):
+    pd.DataFrame({"id": [2**62 + 1], "c": ["p"]}).to_parquet(tmp_path / "t")
+    assert list(read_table(tmp_path / "t", ReadOptions()).text_of("id")) == [str(2**62 + 1)]
 
 
 def test_how_a_file_was_read_is_no_part_of_the_table(read):

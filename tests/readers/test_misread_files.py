@@ -98,6 +98,8 @@ def test_na_is_missing_only_where_the_file_shows_it(read_text):
     assert column(read_text('"x","c"\n"NA","p"\nNA,"q"\n"EU","p"\n'), "x") == ["NA", None, "EU"]
     with pytest.warns(WekapetWarning, match="--missing NA"):
         assert column(read_text("x,n,c\nNA,1,p\nEU,2,q\n"), "x") == ["NA", "EU"]
+    with pytest.warns(WekapetWarning, match="--missing NA"):
+        assert column(read_text('"a, b",x,c\n"d, e",NA,p\nf,EU,q\n'), "x") == ["NA", "EU"]
     for word in ("NA", "NULL"):
         content = f"x,n,c\n{word},1,p\nEU,{word},q\n"
         with pytest.warns(WekapetWarning, match="read as missing, as it is in 'n'"):
@@ -209,8 +211,25 @@ def test_what_is_remembered_gives_way_to_evidence_and_options(read_text):
     assert new("2.300;0.5;03/14/2024") == [2.3, 0.5, pd.Timestamp(2024, 3, 14)]
     told = new("2.300;1;03/04/2024", decimal=".", date_order="mdy")
     assert told == [2.3, 1, pd.Timestamp(2024, 3, 4)]
-    with pytest.warns(WekapetWarning, match=r"read as 2300.*--decimal"):
+    with pytest.warns(WekapetWarning, match=r"2.3 or 2300. It is read as the latter.*--decimal"):
         read_text("x,z,day\n2.300,1,\n", model=model)
+
+
+def test_a_remembered_mark_serves_the_whole_file_but_not_another_kind(read_text):
+    model = wekapet.J48().fit(*read_text("x;z;c\n900;0,5;p\n12;1;q\n"))
+    assert column(read_text("x;z\n2.300;1\n", model=model), "x") == [2300]
+    model = wekapet.J48().fit(*read_text("x,z,c\n0.5,1,p\n12,1,q\n"))
+    assert column(read_text("x;z\n2.300;1\n", model=model), "x") == [2.3]
+    with pytest.raises(DataError, match="--decimal"):
+        read_text("x;z\n2,300;1\n", model=model)
+    model = wekapet.J48().fit(*read_text("x;z;c\n1,500;1;p\n12;1;q\n", decimal="."))
+    assert column(read_text("x;z\n2,300;1\n", model=model), "x") == [2300]
+
+
+def test_one_column_from_weka(read_text):
+    model = wekapet.J48().fit(*read("weka_saved_comma.csv", ignore=["load kg"]))
+    X, _ = read_text("route\ncoast\n'hill, east'\n?\n", model=model)
+    assert column([X], "route") == ["coast", "hill, east", None]
 
 
 def test_percentages_are_converted_exactly(tmp_path, read_text):

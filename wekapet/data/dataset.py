@@ -32,6 +32,7 @@ class Notation:
 
     missing: tuple[str, ...] = ()
     decimal: str = ""
+    separator: str = ""
     date_order: str = ""
     unit: str = ""
     is_nested: bool = False

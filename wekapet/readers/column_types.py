@@ -43,7 +43,7 @@ class ColumnTypes:
         self._positions = dict(zip(grid.names, grid.positions, strict=True))
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             self._cells = {cells.name: cells for cells in pool.map(self._cells_of, wanted)}
-        trained = {name: mark for name in wanted if (mark := self._trained(name).decimal)}
+        trained = {name: self._trained(name) for name in wanted if self._trained(name).decimal}
         self._marks = DecimalMarks(grid, self._witnesses_of_marks, trained)
 
     def dataset(self, names: Sequence[str]) -> Dataset:
@@ -99,7 +99,9 @@ class ColumnTypes:
             is_typed = self._positions[cells.name] in self._grid.typed
             mark = self._options.decimal or ("." if is_typed else self._marks.mark_of(cells))
             # A workbook's numbers were never written with a mark.
-            notation = Notation(decimal=self._options.decimal or ("" if is_typed else mark))
+            notation = Notation()
+            if self._options.decimal or (mark and not is_typed):
+                notation = Notation(decimal=mark, separator=self._grid.separator or "")
             column = Column(cells.name, "numeric", notation=notation)
             if cells.plain is not None and mark in ("", cells.plain_mark):
                 return self._in_trained_unit(column, cells.plain, mark)
@@ -160,8 +162,10 @@ class ColumnTypes:
         proved, in_doubt = dates.evidence_of_order(cells.distinct)
         if len(proved) == 1:
             return min(proved)
-        if not proved and self._trained(cells.name).date_order:
-            return self._trained(cells.name).date_order
+        trained = {self._trained(cells.name).date_order} - {""}
+        trained = trained or {self._trained(name).date_order for name in self._wanted} - {""}
+        if not proved and len(trained) == 1:
+            return min(trained)
         if not in_doubt.any() or dates.are_dates(cells.distinct).mean() < 0.5:
             return ""
         row = int(cells.rows_with(in_doubt)[0])

@@ -42,7 +42,8 @@ def read_columnar(content: bytes, path: Path, options: ReadOptions) -> TypedTabl
     except DataError as error:
         raise DataError(f"{path}: {error}") from None
     set_aside = frozenset(name for name in index if isinstance(name, str))
-    return TypedTable(data, declares_numbers=False, set_aside=set_aside)
+    integers = {f.name: table[f.name] for f in table.schema if pa.types.is_integer(f.type)}
+    return TypedTable(data, declares_numbers=False, set_aside=set_aside, integers=integers)
 
 
 def _columns(frame: pd.DataFrame, schema: pa.Schema) -> tuple[Column, ...]:

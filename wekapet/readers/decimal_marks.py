@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
+from wekapet.data.dataset import Notation
 from wekapet.data.frames import value_name
 from wekapet.errors import DataError, listing, warn
 from wekapet.readers.cells import Cells
@@ -12,11 +13,11 @@ from wekapet.readers.grid import Grid
 class DecimalMarks:
     """``witnesses`` gives the columns that may be evidence for others, which is slow to find.
 
-    ``trained`` has the mark of each column in the file that a model learnt from.
+    ``trained`` has the columns that showed a mark in the file that a model learnt from.
     """
 
     def __init__(
-        self, grid: Grid, witnesses: Callable[[], list[Cells]], trained: Mapping[str, str]
+        self, grid: Grid, witnesses: Callable[[], list[Cells]], trained: Mapping[str, Notation]
     ) -> None:
         self._grid, self._witnesses, self._trained = grid, witnesses, trained
 
@@ -28,20 +29,23 @@ class DecimalMarks:
             return mark
         if not (cells.holds(".") or cells.holds(",")) or not cells.is_mostly_numbers:
             return ""
-        if mark := self._trained.get(cells.name):
-            return self._as_in_training(cells, mark)
+        if mark := self._as_in_training(cells):
+            return mark
         if not cells.holds(",") and self._point_is_plain:
             return "."
         if not cells.depends_on_mark.any():
             return ""
         if len(self._shown_by_file) == 1:
             return min(self._shown_by_file)
+        raise DataError(
+            f"{self._doubt(cells)} Give the decimal mark with --decimal '.' or --decimal ','."
+        )
+
+    def _doubt(self, cells: Cells) -> str:
         row = int(cells.rows_with(cells.depends_on_mark)[0])
         one, other = (value_name(cells.numbers(mark)[cells.codes[row]]) for mark in ".,")
-        raise DataError(
-            f"{self._grid.place(row)}: {cells.text_at(row)!r} in {cells.name!r} could be {one} "
-            f"or {other}. Give the decimal mark with --decimal '.' or --decimal ','."
-        )
+        text = cells.text_at(row)
+        return f"{self._grid.place(row)}: {text!r} in {cells.name!r} could be {one} or {other}."
 
     def _shown_by(self, cells: Cells) -> str | None:
         """Between commas, points alone never show that they group thousands: 1.200.300 is text."""
@@ -70,24 +74,32 @@ class DecimalMarks:
         }
 
     @cached_property
-    def _shown_against_training(self) -> set[str]:
-        return {
-            mark
+    def _departs_from_training(self) -> bool:
+        return any(
+            self._shown_by(cells) not in (None, self._trained[cells.name].decimal)
             for cells in self._witnesses()
-            if (mark := self._shown_by(cells)) and self._trained.get(cells.name, mark) != mark
-        }
+            if cells.name in self._trained
+        )
 
-    def _as_in_training(self, cells: Cells, mark: str) -> str:
-        if self._shown_against_training - {mark}:
-            return "." if mark == "," else ","
-        is_unusual = (self._grid.separator, mark) in ((",", ","), (";", "."))
-        if is_unusual and cells.holds("." if mark == "," else ",") and cells.depends_on_mark.any():
-            row = int(cells.rows_with(cells.depends_on_mark)[0])
-            value = value_name(cells.numbers(mark)[cells.codes[row]])
-            warn(
-                f"{self._grid.place(row)}: {cells.text_at(row)!r} in {cells.name!r} is read as "
-                f"{value}, with the decimal mark of the training file. See --decimal."
-            )
+    @cached_property
+    def _trained_throughout(self) -> Notation | None:
+        """A column of whole numbers showed no mark in training, but its neighbours may have."""
+        by_mark = {notation.decimal: notation for notation in self._trained.values()}
+        return by_mark.popitem()[1] if len(by_mark) == 1 else None
+
+    def _as_in_training(self, cells: Cells) -> str:
+        """'' unless this file is written as the training file was, as far as can be seen."""
+        trained = self._trained.get(cells.name) or self._trained_throughout
+        if trained is None or self._departs_from_training:
+            return ""
+        mark, separator = trained.decimal, self._grid.separator
+        if separator != trained.separator and cells.holds("." if mark == "," else ","):
+            if (separator, mark) == (";", "."):
+                return ""
+            if separator == mark == "," and cells.depends_on_mark.any():
+                warn(
+                    f"{self._doubt(cells)} It is read as the latter, as in training. See --decimal."
+                )
         return mark
 
     def _warn_of_both_marks(self, cells: Cells) -> None:

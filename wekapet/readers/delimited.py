@@ -181,8 +181,10 @@ def _sniffed(content: bytes, options: ReadOptions, model_columns: Sequence[str])
 def _quotes_all_text(text: DelimitedText, first_line: int, body_line: int) -> bool:
     """As R does, so that what is not quoted is no label."""
     header, body = text.start_of(first_line), text.start_of(body_line)
-    starts_quoted = text.content.startswith(b'"', header)
-    return text.quote == '"' and starts_quoted and text.content.find(b'"', body) >= 0
+    if text.quote != '"' or not text.content.startswith(b'"', header):
+        return False
+    bare = re.sub(rb'"[^"]*"', b"", text.content[header:body])
+    return not bare.strip(b" \r\n" + text.separator.encode()) and text.content.find(b'"', body) >= 0
 
 
 def _blank_out_na(columns: list[pa.ChunkedArray]) -> bool:

@@ -1,9 +1,10 @@
 """A table whose file states the type of each column: ARFF, Parquet or Feather."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow as pa
 
 from wekapet.data import frames
 from wekapet.data.dataset import Column, Dataset, Floats, Notation
@@ -17,7 +18,7 @@ class TypedTable:
 
     ``outputs`` are the columns that the file marks as its labels, with the words ``marked_by``.
     Those ``set_aside`` are read only on request. ARFF ``declares_numbers``; elsewhere a class of
-    whole numbers is labels.
+    whole numbers is labels. ``integers`` are kept as stored, since a float may round a long one.
     """
 
     data: Dataset
@@ -25,12 +26,15 @@ class TypedTable:
     outputs: tuple[str, ...] = ()
     marked_by: str = ""
     set_aside: frozenset[str] = frozenset()
+    integers: Mapping[str, pa.ChunkedArray] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
         return self.data.schema.names
 
     def text_of(self, name: str) -> list[str]:
+        if name in self.integers:
+            return list(self.integers[name].cast(pa.string()).fill_null("").to_pylist())
         ((column, cells),) = frames.columns_at(self.data, [self.names.index(name)])
         series = frames.to_series(column, cells).astype(object)
         return list(series.map(frames.value_name, na_action="ignore").fillna(""))
