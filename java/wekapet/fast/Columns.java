@@ -28,6 +28,11 @@ final class Columns {
   /** The rising distinct values of each numeric column; null for a nominal one. */
   final double[][] values;
 
+  /** For a numeric column, the least step up from each code that is wide enough for J48 to cut. */
+  final int[][] leastSteps;
+  /** From this step on, the entry of code 0 gives the same verdict as any other. */
+  final int[] safeSteps;
+
   final int[] numeric;
   final int[] nominal;
   /** Where each nominal column's codes, the missing one too, start among those of them all. */
@@ -50,6 +55,8 @@ final class Columns {
     codes = new int[width][height];
     sizes = new int[width];
     values = new double[width][];
+    safeSteps = new int[width];
+    leastSteps = new int[width][];
     firstCell = new int[nominal.length + 1];
     for (int i = 0; i < nominal.length; i++) {
       sizes[nominal[i]] = table.attribute(attribute(nominal[i])).numValues();
@@ -63,6 +70,7 @@ final class Columns {
     for (int i = 0; i < numeric.length; i++) {
       FastPaths.stopIfAbandoned();
       rank(numeric[i], numbers[i]);
+      findSteps(numeric[i]);
       numbers[i] = null;
     }
   }
@@ -119,6 +127,22 @@ final class Columns {
     }
     sizes[column] = count;
     values[column] = Arrays.copyOf(distinct, count);
+  }
+
+  private void findSteps(int column) {
+    double[] distinct = values[column];
+    int[] steps = new int[distinct.length];
+    int safe = 1;
+    for (int code = 0, far = 0; code < steps.length; code++) {
+      while (far < steps.length && !(distinct[code] + SplitRules.LEAST_GAP < distinct[far])) {
+        far++;
+      }
+      steps[code] = far - code;
+      safe = Math.max(safe, steps[code]);
+    }
+    // In most columns only ties are too close.
+    safeSteps[column] = safe == 1 ? 0 : safe;
+    leastSteps[column] = safe == 1 ? new int[] {1} : steps;
   }
 
   /** The rows by rising value, with NaN last. A radix sort, as Java sorts no pairs of numbers. */

@@ -21,10 +21,6 @@ final class TieOrder {
     return (long) key << Integer.SIZE | payload;
   }
 
-  static int key(long entry) {
-    return (int) (entry >> Integer.SIZE);
-  }
-
   static void sort(long[] entries) {
     new TieOrder(entries).sort(0, entries.length - 1);
   }

@@ -6,7 +6,7 @@ import weka.core.Utils;
 
 /** Grows the tree of ClassifierTree.buildTree, with the choices of C45ModelSelection. */
 final class TreeGrower {
-  private static final int UNSORTED = -1;
+  private static final int UNSORTED = SortedColumns.UNSORTED;
 
   private final TrainingRows train;
   private final Columns columns;
@@ -61,8 +61,8 @@ final class TreeGrower {
     FastPaths.stopIfAbandoned();
     boolean whole = from != UNSORTED || rows.hasWholeWeights();
     if (from == UNSORTED && sorted != null && whole && !rows.hasMissingValues()) {
-      from = 0;
       to = sorted.load(rows);
+      from = to == UNSORTED ? UNSORTED : 0;
     }
     if (whole && counts != null) {
       counts.search(rows, classes, rules.minRows, splits);
