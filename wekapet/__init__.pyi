@@ -29,6 +29,7 @@ from .models.learners import NBTree as NBTree
 from .models.native import WekaClassifier as WekaClassifier
 from .models.native import WekaRegressor as WekaRegressor
 from .models.pet_auto import PETAuto as PETAuto
+from .models.pet_small import PETSmall as PETSmall
 from .models.preprocessing import Preprocessed as Preprocessed
 from .models.probability_tree import ProbabilityTree as ProbabilityTree
 from .models.saving import load as load

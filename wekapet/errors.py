@@ -94,6 +94,6 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
     return f" Did you mean {' or '.join(repr(by_folded[name]) for name in near)}?" if near else ""
 
 
-def counted(count: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith("s") else "s")
+def counted(count: int, noun: str, plural: str = "") -> str:
+    plural = plural or noun + ("es" if noun.endswith("s") else "s")
     return f"{count:,} {noun if count == 1 else plural}"

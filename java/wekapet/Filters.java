@@ -1,8 +1,10 @@
 package wekapet;
 
+import java.util.stream.IntStream;
 import weka.core.Instances;
 import weka.core.SerializedObject;
 import weka.filters.Filter;
+import weka.filters.unsupervised.attribute.Discretize;
 
 /** Fits Weka's filters and applies them to later batches. */
 public final class Filters {
@@ -20,6 +22,16 @@ public final class Filters {
   public static Instances apply(Filter filter, Instances table, int[] rows) throws Exception {
     Filter copy = (Filter) new SerializedObject(filter).getObject();
     return Filter.useFilter(Tables.subset(table, rows), copy);
+  }
+
+  /** For each column but the class, where a fitted Discretize ends its bins. */
+  public static Object[] cutPoints(Filter filter) {
+    Instances format = filter.getOutputFormat();
+    return IntStream.range(0, format.numAttributes())
+        .filter(column -> column != format.classIndex())
+        .mapToObj(column -> ((Discretize) filter).getCutPoints(column))
+        .map(cuts -> cuts == null ? new double[0] : cuts)
+        .toArray();
   }
 
   public static byte[] save(Filter filter) throws Exception {

@@ -16,7 +16,7 @@ public final class Model {
   final Instances header;
   private List<NormalizableDistance> distances;
 
-  private Model(Classifier classifier, Instances header) {
+  Model(Classifier classifier, Instances header) {
     this.classifier = classifier;
     this.header = header;
   }

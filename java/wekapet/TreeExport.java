@@ -87,6 +87,34 @@ public final class TreeExport {
     return new Object[] {isJ48, isJ48 && ((J48) model.classifier).getUseLaplace()};
   }
 
+  /** By node and class: each leaf's answer, from Weka's own arithmetic. */
+  public static double[] leafAnswers(Model model) throws Exception {
+    List<ClassifierTree> nodes = breadthFirst(Fields.get(ROOT, model.classifier));
+    boolean laplace = ((J48) model.classifier).getUseLaplace();
+    int classes = model.header.numClasses();
+    double[] answers = new double[nodes.size() * classes];
+    for (int node = 0, child = 1; node < nodes.size(); node++) {
+      ClassifierTree tree = nodes.get(node);
+      ClassifierSplitModel split = tree.getLocalModel();
+      if (node == 0 || !Fields.<Boolean>get(Fields.TREE_IS_EMPTY, tree)) {
+        for (int label = 0; label < classes; label++) {
+          Distribution counts = split.distribution();
+          answers[node * classes + label] = laplace ? counts.laplaceProb(label) : counts.prob(label);
+        }
+      }
+      for (int branch = 0; !tree.isLeaf() && branch < tree.getSons().length; branch++, child++) {
+        // This stands only for an empty child.
+        for (int label = 0; label < classes; label++) {
+          answers[child * classes + label] =
+              laplace
+                  ? split.classProbLaplace(label, null, branch)
+                  : split.classProb(label, null, branch);
+        }
+      }
+    }
+    return answers;
+  }
+
   public static Object[] arrays(Model model) {
     TreeExport tree = new TreeExport(model);
     return new Object[] {tree.parent, tree.kind, tree.column, tree.value, tree.share, tree.counts};

@@ -139,5 +139,5 @@ def test_fit_predict_and_show(folder):
     assert cli("show", "m", "--format", "svg", "--depth", 2).stdout.startswith("<svg")
     assert (
         f"yes {expected['yes'][4]:.3f}"
-        in cli("show", "m", "--explain", "data.arff", "--row", 4).stdout.splitlines()[-1]
+        in cli("show", "m", "--explain", "data.arff", "--row", 4).stdout.splitlines()[0]
     )

@@ -1,6 +1,7 @@
 """Fitted classifiers and filters that live in the JVM."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -12,8 +13,10 @@ from wekapet.jvm.wire import Handle
 from wekapet.storable import Storable
 from wekapet.trees.fitted_model import Fitted
 from wekapet.trees.leaves import Frequency, Laplace
+from wekapet.trees.networks import Network
 from wekapet.trees.smoother import SmoothedTree
 from wekapet.trees.tree import Tree
+from wekapet.trees.weka_graphs import DrawnTree
 
 # "portable" uses only the fast paths whose models serialise as Weka's own classes.
 Speed = Literal["stock", "portable", "fastest"]
@@ -80,6 +83,21 @@ class JavaModel(JavaObject, Fitted):
             return None
         return SmoothedTree.of(self.tree(), Laplace() if has_laplace else Frequency())
 
+    def standalone_tree(self) -> SmoothedTree | None:
+        """``single_tree`` with Weka's own numbers at the leaves, to the last bit."""
+        if (model := self.single_tree()) is None:
+            return None
+        answers = runtime.call("TreeExport.leafAnswers", self._handle)
+        return replace(model, estimates=answers.reshape(model.estimates.shape))
+
+    def bagged(self) -> tuple[Fitted, ...]:
+        members = runtime.call("Parts.members", self._handle)
+        return tuple(JavaModel(member, self.kinds) for member in members)
+
+    def graph(self) -> DrawnTree | Network | None:
+        drawn = runtime.call("Parts.graph", self._handle)
+        return Network.from_xml(drawn) if drawn.startswith("<?xml") else DrawnTree.from_dot(drawn)
+
     def tree(self) -> Tree:
         """For J48 only."""
         parent, kind, column, value, share, counts = runtime.call("TreeExport.arrays", self._handle)
@@ -99,3 +117,7 @@ class JavaFilter(JavaObject):
     def apply(self, rows: Rows) -> Dataset:
         table = instances.upload(rows.data, self.kinds)
         return instances.download(runtime.call("Filters.apply", self._handle, table, rows.index))
+
+    def cut_points(self) -> tuple[Floats, ...]:
+        """For Discretize only: by column, the numbers at which its bins end."""
+        return tuple(runtime.call("Filters.cutPoints", self._handle))

@@ -16,7 +16,6 @@ from wekapet.models.native import NativeClassifier
 from wekapet.models.training import Training
 from wekapet.parameters import int_at_least, require
 from wekapet.trees.fitted_model import Fitted
-from wekapet.trees.smoother import SmoothedTree
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +34,8 @@ class Ensemble(Fitted):
     def may_leave_unclassified(self) -> bool:
         return self.members[0].may_leave_unclassified
 
-    def trees(self) -> tuple[SmoothedTree, ...]:
-        return tuple(tree for member in self.members for tree in member.trees())
+    def bagged(self) -> tuple[Fitted, ...]:
+        return self.members
 
 
 class Bagging(NativeClassifier):

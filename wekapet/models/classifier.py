@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data import frames, inputs
 from wekapet.data.dataset import Dataset, Floats
@@ -12,6 +13,7 @@ from wekapet.errors import DataError, counted, warn
 from wekapet.metrics.decisions import least_cost_class
 from wekapet.metrics.forecasts import check_distributions, unclassified_rows
 from wekapet.models.base import Learner
+from wekapet.trees.importances import normalised, tree_importances
 
 
 class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
@@ -132,6 +134,17 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
             The labels.
         """
         return least_cost_class(self.predict_distribution(X), costs)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Of a C4.5, CART or PET tree, or the mean of a bag of them: a number for each column.
+
+        It is the column's part of the entropy that the splits remove from the training rows.
+        """
+        check_is_fitted(self)
+        if not (importances := tree_importances(self.model_, self.schema_)):
+            raise AttributeError(f"This {type(self).__name__} has no C4.5, CART or PET tree.")
+        return normalised(np.sum(importances, axis=0))
 
     def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:
         if len(data.schema.classes) < 2:

@@ -12,7 +12,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from wekapet.discovery import import_modules_of
 from wekapet.errors import ModelFileError
-from wekapet.jvm.fitted import JavaObject
+from wekapet.jvm import runtime
+from wekapet.jvm.fitted import JavaModel, JavaObject
+from wekapet.jvm.saved_j48 import SavedJ48
 from wekapet.models.base import Estimator
 from wekapet.storable import OWN_TYPES, USERS_TYPES, storable
 
@@ -51,7 +53,10 @@ class Encoder:
             return {"type": "objects", "items": [self.encode(item) for item in value]}
         if isinstance(value, JavaObject):
             part = self._part("ser", value.to_bytes())
-            return {"type": name, "kinds": sorted(value.kinds), "part": part}
+            stored = {"type": name, "kinds": sorted(value.kinds), "part": part}
+            if isinstance(value, JavaModel) and (tree := value.standalone_tree()) is not None:
+                stored |= {"type": JavaModel.__name__, "tree": self.encode(tree)}
+            return stored
         if kind is Pipeline:
             return {"type": name, "steps": self.encode(value.steps)}
         if USERS_TYPES.get(name) is kind:
@@ -125,7 +130,10 @@ class Decoder:
         kind: Any = OWN_TYPES[name]
         if issubclass(kind, JavaObject):
             content = self._read_part(stored["part"])
-            return kind.from_bytes(content, frozenset(stored["kinds"]), self._trusted)
+            kinds = frozenset(stored["kinds"])
+            if "tree" in stored and not runtime.is_started():
+                return SavedJ48(content, kinds, self._trusted, self.decode(stored["tree"]))
+            return kind.from_bytes(content, kinds, self._trusted)
         if "fields" in stored:
             return kind(**self._each(stored["fields"]))
         parameters = self._each(stored["parameters"])

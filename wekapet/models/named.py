@@ -9,6 +9,7 @@ from wekapet.models.bagging import Bagging
 from wekapet.models.classifier import Classifier
 from wekapet.models.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
 from wekapet.models.pet_auto import PETAuto
+from wekapet.models.pet_small import PETSmall
 from wekapet.models.probability_tree import ProbabilityTree
 from wekapet.trees.gradient_smoothing import GradientSmoothing
 from wekapet.trees.leaves import Curtailment, Frequency, MEstimate
@@ -54,6 +55,7 @@ NAMED = {
     "KNN-5-L": NamedModel("The same with Laplace votes; any k", lambda: IBk(5, laplace=True)),
     "SVM": NamedModel("Linear SVM with logistic models", SMO),
     "PET-Auto": NamedModel("Full tree, smoothing chosen on its training rows", PETAuto),
+    "PET-Small": NamedModel("One tree of at most 32 leaves, taught by a forest", PETSmall),
     "CART": NamedModel(
         "scikit-learn's Gini tree, class frequencies",
         lambda: ProbabilityTree(DecisionTreeClassifier(random_state=0), Frequency()),

@@ -10,10 +10,9 @@ from wekapet.jvm.fitted import Speed
 from wekapet.jvm.j48 import choose_soft_routing
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.learners import J48
-from wekapet.models.probability_tree import TreeClassifier, grow
+from wekapet.models.probability_tree import TreeClassifier, grow, smoothed
 from wekapet.models.training import Training
 from wekapet.trees.fitted_model import Fitted
-from wekapet.trees.smoother import SmoothedTree
 from wekapet.trees.soft_routing import LEAST_WEIGHT, SoftRouting
 
 # One step between ordered values counts as much as this part of a number's deviation.
@@ -24,7 +23,10 @@ _FIRST_NUMBER = re.compile(
 
 
 class PETAuto(TreeClassifier):
-    """A readable tree with good probabilities and nothing to tune."""
+    """C4.4's full tree, with good probabilities and nothing to tune.
+
+    A row's answer mixes many leaves. For a tree to read, see ``PETSmall``.
+    """
 
     def command_line(self) -> str:
         return self._scheme().command
@@ -47,7 +49,7 @@ class PETAuto(TreeClassifier):
         smoother = SoftRouting(
             m, leak, spread, blur, power, tuple(scales.tolist()), tuple(offsets.tolist())
         )
-        return SmoothedTree.of(grow(scheme, training), smoother)
+        return smoothed(grow(scheme, training), smoother, training)
 
 
 def column_scales(table: Dataset) -> Floats:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -23,6 +23,10 @@ from wekapet.storable import storable
 from wekapet.trees.fitted_model import Fitted
 from wekapet.trees.smoother import SmoothedTree
 
+if TYPE_CHECKING:
+    from wekapet.trees.networks import Network
+    from wekapet.trees.weka_graphs import DrawnTree
+
 _FILL = "weka.filters.unsupervised.attribute.ReplaceMissingValues"
 _BIN = "weka.filters.unsupervised.attribute.Discretize"
 
@@ -30,11 +34,17 @@ _BIN = "weka.filters.unsupervised.attribute.Discretize"
 @storable
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """The preprocessing as fitted on some rows."""
+    """The preprocessing as fitted on some rows.
+
+    It is applied without Java, from each column's ``fills`` and ``cuts``. A model file of version
+    1 has Weka's ``filters`` instead.
+    """
 
     kept: tuple[int, ...]
     filters: tuple[JavaFilter, ...]
     output: Schema
+    fills: Floats | None = None
+    cuts: tuple[Floats, ...] = ()
 
     @classmethod
     def fit(cls, table: Dataset) -> tuple["Recipe", Dataset]:
@@ -48,15 +58,22 @@ class Recipe:
         except DuplicateBinsError:
             # Weka names bins to six decimals. Numbering them changes no value.
             cut, binned = JavaFilter.fit(_scheme(_BIN + " -Y"), Rows(filled))
-        return cls(kept, (fill, cut), binned.schema), replace(
-            binned, truth=table.truth, groups=table.groups
-        )
+        nothing = np.full((1, len(kept)), np.nan)
+        blank = Dataset(table.select(kept).schema, nothing, np.full(1, np.nan), np.ones(1))
+        recipe = cls(kept, (), binned.schema, fill.apply(Rows(blank)).values[0], cut.cut_points())
+        return recipe, replace(binned, truth=table.truth, groups=table.groups)
 
     def apply(self, table: Dataset) -> Dataset:
         table = table.select(self.kept)
-        for step in self.filters:
-            table = step.apply(Rows(table))
-        return table
+        if self.fills is None:
+            for step in self.filters:
+                table = step.apply(Rows(table))
+            return table
+        cells = np.where(np.isnan(table.values), self.fills, table.values)
+        for at, (column, cuts) in enumerate(zip(table.schema.columns, self.cuts, strict=True)):
+            if not column.is_nominal:
+                cells[:, at] = np.searchsorted(cuts, cells[:, at])
+        return replace(table, schema=self.output, cells=cells)
 
 
 def _scheme(command: str) -> Scheme:
@@ -84,8 +101,14 @@ class AfterRecipe(Fitted):
     def single_tree(self) -> SmoothedTree | None:
         return self.model.single_tree()
 
-    def trees(self) -> tuple[SmoothedTree, ...]:
-        return self.model.trees()
+    def bagged(self) -> tuple[Fitted, ...]:
+        return tuple(AfterRecipe(self.recipe, member) for member in self.model.bagged())
+
+    def graph(self) -> "DrawnTree | Network | None":
+        return self.model.graph()
+
+    def text(self) -> str:
+        return self.model.text()
 
     def inner_schema(self, schema: Schema) -> Schema:
         return self.model.inner_schema(self.recipe.output)

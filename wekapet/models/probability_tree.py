@@ -19,13 +19,20 @@ from wekapet.models.training import Training
 from wekapet.parameters import require
 from wekapet.trees.fitted_model import Fitted
 from wekapet.trees.leaves import Laplace
+from wekapet.trees.page import Extent, outlines_text
 from wekapet.trees.smoother import SmoothedTree, Smoother
-from wekapet.trees.text import tree_text
 from wekapet.trees.tree import Tree
+from wekapet.trees.views import tree_outline
 
 
 def grow(scheme: Scheme, training: Training) -> Tree:
     return training.shared(("tree", scheme), lambda: training.native(scheme).tree())
+
+
+def smoothed(tree: Tree, smoother: Smoother, training: Training) -> SmoothedTree:
+    model = SmoothedTree.of(tree, smoother)
+    # A study's models are never shown.
+    return model if training.one_use else model.ready_to_show(training.labelled())
 
 
 class TreeClassifier(Classifier):
@@ -34,9 +41,9 @@ class TreeClassifier(Classifier):
     model_: SmoothedTree
 
     def model_text(self) -> str:
-        """The tree, with class counts and smoothed probabilities."""
+        """The whole tree, with class counts and smoothed probabilities."""
         check_is_fitted(self)
-        return tree_text(self.model_, self.schema_)
+        return outlines_text([tree_outline(self.model_, self.schema_, Extent(full=True))])
 
 
 class ProbabilityTree(TreeClassifier):
@@ -100,7 +107,7 @@ class ProbabilityTree(TreeClassifier):
             tree = self._grow_by_own_fit(training)
         else:
             tree = grow(scheme, training)
-        return SmoothedTree.of(tree, clone(self._smoother()))
+        return smoothed(tree, clone(self._smoother()), training)
 
     def _grow_by_own_fit(self, training: Training) -> Tree:
         table, grower = training.labelled().table, clone(self.tree)

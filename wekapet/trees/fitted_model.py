@@ -6,7 +6,9 @@ from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.storable import Storable
 
 if TYPE_CHECKING:
+    from wekapet.trees.networks import Network
     from wekapet.trees.smoother import SmoothedTree
+    from wekapet.trees.weka_graphs import DrawnTree
 
 
 class Fitted(Storable):
@@ -26,8 +28,21 @@ class Fitted(Storable):
         return None
 
     def trees(self) -> "tuple[SmoothedTree, ...]":
-        tree = self.single_tree()
-        return () if tree is None else (tree,)
+        if (tree := self.single_tree()) is not None:
+            return (tree,)
+        return tuple(tree for member in self.bagged() for tree in member.trees())
+
+    def bagged(self) -> "tuple[Fitted, ...]":
+        """The members, if it is a bagged model."""
+        return ()
+
+    def graph(self) -> "DrawnTree | Network | None":
+        """What Weka draws of it, if it is a scheme that draws itself."""
+        return None
+
+    def text(self) -> str:
+        """Weka's text of it, if it runs in Weka."""
+        return ""
 
     def inner_schema(self, schema: Schema) -> Schema:
         """The columns that its trees test, given those that it was fitted on."""

@@ -5,7 +5,7 @@ import numpy as np
 from wekapet.data.dataset import Floats, Ints
 from wekapet.parameters import float_within
 from wekapet.trees import leaves, routing
-from wekapet.trees.smoother import MIXES_LEAVES, Smoother
+from wekapet.trees.smoother import Smoother
 from wekapet.trees.tree import Tree
 
 
@@ -19,8 +19,6 @@ class LingYan(Smoother):
     factor : float, optional
         A constant from 0 to 1. The default is that share.
     """
-
-    caveat = MIXES_LEAVES
 
     def __init__(self, factor: float | None = None) -> None:
         self.factor = factor

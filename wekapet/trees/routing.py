@@ -57,6 +57,27 @@ def routed_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:
     return result
 
 
+def nested_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:
+    """``routed_sum`` to J48's last bit: each node adds up its children, from the leaves upwards."""
+    result = routed_sum(tree, estimates, values)
+    incomplete = np.flatnonzero(np.isnan(values).any(axis=1))
+    for batch in batches(len(incomplete), len(tree.leaves) * tree.n_classes):
+        rows, nodes, weights = route(tree, values[incomplete[batch]])
+        sums = weights[:, None] * estimates[nodes]
+        for level in reversed(tree.levels[1:]):
+            is_here = nodes >= level.start
+            here = np.flatnonzero(is_here)[np.argsort(nodes[is_here], kind="stable")]
+            pairs = rows[here] * len(tree) + tree.parent[nodes[here]]
+            parents, which = np.unique(pairs, return_inverse=True)
+            added = np.zeros((len(parents), tree.n_classes))
+            np.add.at(added, which, sums[here])
+            rows = np.append(rows[~is_here], parents // len(tree))
+            nodes = np.append(nodes[~is_here], parents % len(tree))
+            sums = np.vstack([sums[~is_here], added])
+        result[incomplete[batch][rows]] = sums
+    return result
+
+
 def spread(tree: Tree, values: Floats, factor: Callable[[slice, Floats], Floats]) -> Floats:
     """(leaves, rows): the product down each path of ``factor(level, branch)``.
 

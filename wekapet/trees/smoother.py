@@ -1,7 +1,8 @@
 """What every smoother is: a way from a tree and rows to probabilities."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -11,9 +12,8 @@ from wekapet.errors import ModelError
 from wekapet.storable import Storable
 from wekapet.trees import routing
 from wekapet.trees.fitted_model import Fitted
+from wekapet.trees.mean_answers import TrainingAnswers
 from wekapet.trees.tree import Tree
-
-MIXES_LEAVES = "A row's answer mixes its own leaf with others; explain a row to see how."
 
 
 class Smoother(Storable, BaseEstimator):  # type: ignore[misc]
@@ -41,7 +41,6 @@ class Smoother(Storable, BaseEstimator):  # type: ignore[misc]
     """
 
     sums_to_one: ClassVar[bool] = True
-    caveat: ClassVar[str] = ""
 
     def check(self) -> None:
         """Raise ValueError if a parameter is out of range. It is called before any work starts."""
@@ -108,6 +107,7 @@ class SmoothedTree(Fitted):
     tree: Tree
     smoother: Smoother
     estimates: Floats
+    training_answers: TrainingAnswers | None = None
 
     @classmethod
     def of(cls, tree: Tree, smoother: Smoother) -> "SmoothedTree":
@@ -127,6 +127,21 @@ class SmoothedTree(Fitted):
 
     def distribution(self, rows: Rows) -> Floats:
         return self.smoother.predict(self.tree, self.estimates, rows.table.values)
+
+    @property
+    def mixes_leaves(self) -> bool:
+        """Whether a whole row's answer may be other than its leaf's estimate."""
+        own = type(self.smoother)
+        return (
+            own.contributions is not Smoother.contributions or own.predict is not Smoother.predict
+        )
+
+    def ready_to_show(self, training: Rows) -> Self:
+        if not self.mixes_leaves:
+            return self
+        predict = partial(self.smoother.predict, self.tree, self.estimates)
+        measured = TrainingAnswers.measure(self.tree, predict, training.table)
+        return replace(self, training_answers=measured)
 
     def single_tree(self) -> "SmoothedTree":
         return self

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from wekapet.data.dataset import Bools, Floats, Ints
 from wekapet.trees import routing
-from wekapet.trees.smoother import MIXES_LEAVES, Smoother
+from wekapet.trees.smoother import Smoother
 from wekapet.trees.tree import LEAF, THRESHOLD, Tree
 
 # A part of a row lighter than this stops where it is, which bounds the work per row.
@@ -25,8 +25,6 @@ class SoftRouting(Smoother):
     that width for a number, 1 for ordered values and 0 for unordered ones. J48 puts a threshold
     on a training value, so the logistic is centred the column's entry in ``offsets`` above it.
     """
-
-    caveat = MIXES_LEAVES
 
     def __init__(
         self,

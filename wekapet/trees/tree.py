@@ -12,6 +12,7 @@ LEAF = 0
 EACH_VALUE = 1  # one child per value of a nominal column
 THRESHOLD = 2  # values up to and including the threshold go to the first child
 ONE_VALUE = 3  # one nominal value goes to the first child and the rest to the second
+SOME_VALUES = 4  # a set of nominal values goes to the first child and the rest to the second
 
 # Weka's Utils.SMALL: a node that weighs no more than this is empty.
 SMALL = 1e-6
@@ -31,15 +32,20 @@ class Tree:
         Each node's parent; −1 for the root.
     kind : ndarray of int
         0 for a leaf; 1 for a child per nominal value; 2 for a threshold, where values up to
-        ``value`` go to the first child; 3 where the nominal ``value`` alone goes to the first.
+        ``value`` go to the first child; 3 where the nominal ``value`` alone goes to the first;
+        4, in PET-Small only, where a set of nominal values does.
     column : ndarray of int
         The position in X of the column that the node tests; −1 for a leaf.
     value : ndarray of float
-        The threshold, or the position of the nominal value.
+        The threshold, or the position of the nominal value or of the set in ``value_sets``.
     share : ndarray of float
         The part of a row that comes to the node when its parent's column is missing.
     counts : ndarray of shape (nodes, classes)
         The training weight of each declared class. It is fractional below missing values.
+    value_sets : tuple of tuple of int, default ()
+        Sets of the positions of nominal values.
+    directed_columns : tuple of int, default ()
+        Columns whose missing values take one branch, which the rules name.
 
     Attributes
     ----------
@@ -65,6 +71,8 @@ class Tree:
     value: Floats
     share: Floats
     counts: Floats
+    value_sets: tuple[tuple[int, ...], ...] = ()
+    directed_columns: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         for array in (self.parent, self.kind, self.column, self.value, self.share, self.counts):
@@ -149,4 +157,16 @@ class Tree:
         """
         kind, value = self.kind[nodes], self.value[nodes]
         second = np.where(kind == THRESHOLD, cells > value, cells != value)
+        if self.value_sets:
+            width = self._in_set.shape[1]
+            is_set = (kind == SOME_VALUES) & ~np.isnan(cells)
+            sets = np.where(is_set, value, 0).astype(np.intp)
+            codes = np.where(is_set, cells, 0).clip(max=width - 1).astype(np.intp)
+            second = np.where(is_set, ~self._in_set[sets, codes], second)
         return np.where((kind == EACH_VALUE) | np.isnan(cells), cells, second)
+
+    @cached_property
+    def _in_set(self) -> Bools:
+        """(sets, values). The last column, which is false, stands for all later values."""
+        width = 2 + max(max(values, default=0) for values in self.value_sets)
+        return np.array([np.isin(np.arange(width), values) for values in self.value_sets])

@@ -3,10 +3,13 @@
 import json
 from typing import Any
 
+import numpy as np
+
 from wekapet.data.dataset import Schema
+from wekapet.trees.conditions import branch_condition
 from wekapet.trees.smoother import SmoothedTree
-from wekapet.trees.text import branch_test
 from wekapet.trees.tree import LEAF
+from wekapet.trees.views import mixing_warning, shown_probabilities
 
 FORMAT_VERSION = 1
 
@@ -16,11 +19,11 @@ def tree_json(
 ) -> str:
     tree = model.tree
     levels = tree.levels if max_depth is None else tree.levels[: max_depth + 1]
-    nodes = []
+    nodes, shown = [], shown_probabilities(model) if model.mixes_leaves else model.estimates
     for node in range(levels[-1].stop):
         described: dict[str, Any] = {
             "counts": tree.counts[node].tolist(),
-            "probabilities": model.estimates[node].tolist(),
+            "probabilities": None if np.isnan(shown[node, 0]) else shown[node].tolist(),
         }
         if tree.kind[node] != LEAF and node >= levels[-1].start:
             described["cut"] = True
@@ -39,14 +42,17 @@ def tree_json(
         "classes": schema.classes,
         "smoothing": repr(model.smoother),
     }
+    if model.mixes_leaves:
+        head["warning"] = mixing_warning(model)
     return json.dumps(head, ensure_ascii=False)[:-1] + ', "nodes": [\n' + ",\n".join(nodes) + "\n]}"
 
 
 def _branch(model: SmoothedTree, schema: Schema, child: int) -> dict[str, Any]:
-    column, operator, value = branch_test(model.tree, schema, child)
+    test = branch_condition(model.tree, schema, child)
+    values = [test.column.values[int(v)] if test.column.is_nominal else v for v in test.values]
     return {
-        "op": operator,
-        "value": column.values[int(value)] if column.is_nominal else value,
+        "op": test.operator,
+        "value": values if test.is_set else values[0],
         "node": child,
         "share": float(model.tree.share[child]),
     }

@@ -4,6 +4,7 @@ import weka.classifiers.AbstractClassifier;
 import weka.classifiers.trees.j48.NBTreeClassifierTree;
 import weka.classifiers.trees.j48.NBTreeModelSelection;
 import weka.core.Capabilities;
+import weka.core.Drawable;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.WeightedInstancesHandler;
@@ -13,7 +14,7 @@ import weka.core.WeightedInstancesHandler;
  * that must be downloaded. The name, serial number and field are that package's, so that command
  * lines and .model files are interchangeable with it.
  */
-public class NBTree extends AbstractClassifier implements WeightedInstancesHandler {
+public class NBTree extends AbstractClassifier implements WeightedInstancesHandler, Drawable {
   private static final long serialVersionUID = -4716005707058256086L;
 
   protected static final int MIN_ROWS_TO_SPLIT = 30;
@@ -51,6 +52,17 @@ public class NBTree extends AbstractClassifier implements WeightedInstancesHandl
   @Override
   public String toString() {
     return m_root == null ? "No classifier built" : "NBTree\n------------------\n" + m_root;
+  }
+
+  @Override
+  public int graphType() {
+    return Drawable.TREE;
+  }
+
+  /** The leaves are numbered as in the text, which gives each one's model. */
+  @Override
+  public String graph() throws Exception {
+    return m_root.graph().replaceAll("(?m)^N(\\d+) \\[label=\"NB Model\"", "N$1 [label=\"NB $1\"");
   }
 
   public static void main(String[] arguments) {

@@ -1,0 +1,40 @@
+"""A J48 from a model file, which predicts and shows without Java."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from wekapet.data.dataset import Floats, Rows
+from wekapet.jvm.fitted import JavaModel
+from wekapet.jvm.wire import Handle
+from wekapet.trees import routing
+from wekapet.trees.smoother import SmoothedTree
+
+
+class SavedJ48(JavaModel):
+    """Java starts, and reads ``serialised``, only for what needs Weka, such as its text."""
+
+    def __init__(
+        self, serialised: bytes, kinds: frozenset[str], trusted: Sequence[str], tree: SmoothedTree
+    ) -> None:
+        self.kinds = kinds
+        self._serialised, self._trusted, self._tree = serialised, trusted, tree
+
+    @cached_property
+    def _handle(self) -> Handle:  # type: ignore[override]
+        return JavaModel.from_bytes(self._serialised, self.kinds, self._trusted)._handle
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._serialised, self.kinds, self._trusted, self._tree)
+
+    def to_bytes(self) -> bytes:
+        return self._serialised
+
+    def distribution(self, rows: Rows) -> Floats:
+        return routing.nested_sum(self._tree.tree, self._tree.estimates, rows.table.values)
+
+    def single_tree(self) -> SmoothedTree:
+        return self._tree
+
+    def standalone_tree(self) -> SmoothedTree:
+        return self._tree

@@ -1,0 +1,29 @@
+"""How much each column does in a tree."""
+
+import numpy as np
+from scipy.special import xlogy
+
+from wekapet.data.dataset import Floats, Schema
+from wekapet.trees.fitted_model import Fitted
+from wekapet.trees.tree import Tree
+
+
+def tree_importances(model: Fitted, schema: Schema) -> list[Floats]:
+    """For each of its trees: each column's part of the entropy that the splits remove."""
+    if (single := model.single_tree()) is None:
+        return [own for member in model.bagged() for own in tree_importances(member, schema)]
+    tested = model.inner_schema(schema).names
+    gains = dict(zip(tested, _gains(single.tree, len(tested)), strict=True))
+    return [normalised(np.array([gains.get(name, 0.0) for name in schema.names]))]
+
+
+def _gains(tree: Tree, n_columns: int) -> Floats:
+    entropy = xlogy(tree.totals, tree.totals) - xlogy(tree.counts, tree.counts).sum(axis=1)
+    gains = entropy - np.bincount(tree.parent[1:], entropy[1:], len(tree))
+    inner = tree.n_children > 0
+    return np.bincount(tree.column[inner], gains[inner].clip(min=0), n_columns).astype(np.float64)
+
+
+def normalised(parts: Floats) -> Floats:
+    """A tree that is one leaf keeps its zeros."""
+    return parts / (float(parts.sum()) or 1)

@@ -1,0 +1,131 @@
+"""From a table to PET-Small's tree and its leaves' probabilities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekapet.data.dataset import Bools, Dataset, Floats, Ints, Schema
+from wekapet.trees.small import teacher
+from wekapet.trees.small.bins import MISSING, Bins
+from wekapet.trees.small.growing import Branch, Grower
+from wekapet.trees.smoother import SmoothedTree, Smoother
+from wekapet.trees.tree import LEAF, SOME_VALUES, THRESHOLD, Tree
+
+# The forest learns from at most this many rows and columns. The tree learns from every row.
+_MOST_ROWS, _MOST_COLUMNS = 10_000, 100
+# In choosing splits, the copies count this many times as much as the real rows, at most.
+_COPIES_PER_ROW = 6
+_PRIOR_ROWS = 50
+
+
+class ForestPrior(Smoother):
+    """A node's counts, plus ``priors``: (nodes, classes) of imagined rows that a forest labels."""
+
+    def __init__(self, priors: Floats) -> None:
+        self.priors = priors
+
+    def __repr__(self) -> str:
+        return "ForestPrior()"
+
+    def estimates(self, tree: Tree) -> Floats:
+        counts = tree.counts + self.priors
+        estimates: Floats = counts / counts.sum(axis=1, keepdims=True)
+        return estimates
+
+
+def distil(table: Dataset, is_ordered: Sequence[bool], max_leaves: int) -> SmoothedTree:
+    """``is_ordered`` says which columns split at a threshold rather than on any set of values."""
+    table, n_classes = table.take(table.weights > 0), len(table.schema.classes)
+    described = zip(table.schema.columns, is_ordered, table.values.T, strict=True)
+    every_bins = [Bins.fit(*column, table.weights) for column in described]
+    coded = [bins.codes(cells) for bins, cells in zip(every_bins, table.values.T, strict=True)]
+    codes, labels, weights = _distinct_rows(np.column_stack(coded), table.labels, table.weights)
+    sample = _unweighted_sample(weights)
+    columns = _useful_columns(codes[sample], labels[sample])
+    codes, bins = codes[:, columns], [every_bins[at] for at in columns]
+
+    random = np.random.default_rng(0)
+    copies = teacher.altered_copies(codes[sample], labels[sample], bins, random)
+    lessons = teacher.lessons(codes[sample], labels[sample], copies, bins, n_classes, random)
+
+    counts, total = (labels[:, None] == np.arange(n_classes)) * weights[:, None], weights.sum()
+    imagined = min(_COPIES_PER_ROW * total, teacher.COPIES)
+    targets = np.vstack([counts, imagined * lessons]) * (total / (total + imagined))
+    real = np.append(weights, np.zeros(len(copies)))
+    root = Grower(np.vstack([codes, copies]), bins, targets, real).grow(max_leaves)
+
+    branches, parents = _breadth_first(root)
+    own = np.array([counts[one.rows[one.rows < len(codes)]].sum(axis=0) for one in branches])
+    taught = np.array(
+        [lessons[one.rows[one.rows >= len(codes)] - len(codes)].sum(axis=0) for one in branches]
+    )
+    # The tenth of a row keeps every class possible.
+    priors = _PRIOR_ROWS * taught / taught.sum(axis=1, keepdims=True).clip(min=1e-300)
+    has_missing = (codes == MISSING).any(axis=0)
+    tree = _as_tree(branches, parents, own, table.schema, columns, bins, has_missing)
+    return SmoothedTree.of(tree, ForestPrior(priors + 0.1 / n_classes))
+
+
+def _distinct_rows(codes: Ints, labels: Floats, weights: Floats) -> tuple[Ints, Ints, Floats]:
+    """Sorted and merged, so that the rows' order cannot matter and a weight of 2 is two rows."""
+    label_bytes = labels.astype(">u4")[:, None].view(np.uint8)
+    whole_rows = np.ascontiguousarray(np.hstack([label_bytes, codes]))
+    keys = whole_rows.view(f"V{whole_rows.shape[1]}").ravel()
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    return codes[first], labels[first].astype(np.intp), np.bincount(which, weights)
+
+
+def _unweighted_sample(weights: Floats) -> Ints:
+    """Rows at even steps of weight: with whole weights, each as often as its weight says."""
+    size = min(max(round(weights.sum()), len(weights)), _MOST_ROWS)
+    return np.searchsorted(weights.cumsum(), (np.arange(size) + 0.5) * (weights.sum() / size))
+
+
+def _useful_columns(codes: Ints, labels: Ints) -> Ints:
+    if codes.shape[1] <= _MOST_COLUMNS:
+        return np.arange(codes.shape[1])
+    from sklearn.ensemble import ExtraTreesClassifier  # slow to import, and seldom needed
+
+    forest = ExtraTreesClassifier(50, criterion="entropy", min_samples_leaf=3, random_state=0)
+    importances = forest.fit(codes, labels).feature_importances_
+    return np.sort(np.argsort(-importances, kind="stable")[:_MOST_COLUMNS])
+
+
+def _breadth_first(root: Branch) -> tuple[list[Branch], Ints]:
+    branches, parents = [root], [-1]
+    for position, branch in enumerate(branches):
+        branches += branch.children
+        parents += [position] * len(branch.children)
+    return branches, np.array(parents)
+
+
+def _as_tree(
+    branches: list[Branch],
+    parents: Ints,
+    counts: Floats,
+    schema: Schema,
+    columns: Ints,
+    bins: Sequence[Bins],
+    has_missing: Bools,
+) -> Tree:
+    """In the table's own columns and values."""
+    kind, column = np.full(len(branches), LEAF), np.full(len(branches), -1)
+    value, sets = np.zeros(len(branches)), []
+    # A column that was never missing is divided as J48 divides it.
+    share = counts.sum(axis=1) / counts.sum(axis=1)[parents.clip(min=0)]
+    for node, branch in enumerate(branches):
+        if not branch.children:
+            continue
+        column[node], own = columns[branch.column], bins[branch.column]
+        if (declared := schema.columns[column[node]]).is_nominal:
+            codes = own.codes(np.arange(len(declared.values), dtype=np.float64))
+            kind[node], value[node] = SOME_VALUES, len(sets)
+            sets.append(tuple(np.flatnonzero(branch.goes_first[codes]).tolist()))
+        else:
+            assert own.cuts is not None
+            last = branch.goes_first[: own.size].sum() - 1
+            kind[node], value[node] = THRESHOLD, np.append(own.cuts, np.inf)[last]
+        if has_missing[branch.column]:
+            share[parents == node] = branch.goes_first[MISSING], not branch.goes_first[MISSING]
+    directed = tuple(columns[has_missing].tolist())
+    return Tree(parents, kind, column, value, share, counts, tuple(sets), directed)
