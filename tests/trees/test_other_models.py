@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import wekapet
-from tests.support import mixed, program
+from tests.support import cli, mixed, program
 from tests.trees.rules import applied
 
 AWKWARD = ["<b>&amp;", 'a_b%$|"é\\', "it's\ny\x1b"]
@@ -26,7 +26,7 @@ def graphviz_texts(dot):
 
 
 @pytest.mark.parametrize("member", ["C4.5-L", "C4.4-M"])
-def test_the_members_rules_give_the_bagged_probabilities(member):
+def test_the_members_rules_give_the_bagged_probabilities(member, tmp_path):
     bagged = wekapet.Bagging(wekapet.make_model(member), n_estimators=3).fit(*mixed())
     X, _ = mixed(seed=1, missing=0)
     rules = [wekapet.show(bagged, "rules", member=at) for at in range(3)]
@@ -37,6 +37,8 @@ def test_the_members_rules_give_the_bagged_probabilities(member):
     for text in (wekapet.show(bagged), *svg_texts(wekapet.show(bagged, "svg"))[:1]):
         assert text.startswith("Member 0")
     assert graphviz_texts(wekapet.show(bagged, "dot")).count("all rows") == 3
+    wekapet.save(bagged, tmp_path / "m")
+    assert cli("show", tmp_path / "m", "--format", "rules", "--member", 2).stdout == rules[2] + "\n"
     with pytest.raises(wekapet.ModelError, match="members 0 to 2"):
         wekapet.show(bagged, member=3)
 

@@ -9,7 +9,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import wekapet
-from tests.support import SAMPLES, mixed, program
+from tests.support import SAMPLES, cli, mixed, program
 from tests.trees.rules import OPERATORS, applied, meeting, parsed
 
 FORMATS = ["text", "rules", "json", "dot", "svg"]
@@ -140,7 +140,7 @@ def test_an_older_file_of_a_mixing_model_shows_no_probabilities(sample):
         assert not re.search(rf"{model.classes_[0]} 0\.\d{{3}}", wekapet.show(model, form))
 
 
-def test_a_large_tree_folds_to_a_page_and_says_what_is_folded():
+def test_a_large_tree_folds_to_a_page_and_says_what_is_folded(tmp_path):
     X, y = mixed(rows=1500, missing=0)
     X["place"] = (y.cat.codes * 10 + np.arange(1500) % 15).map("p{}".format)
     model = wekapet.make_model("C4.4-M").fit(X, y)
@@ -153,6 +153,8 @@ def test_a_large_tree_folds_to_a_page_and_says_what_is_folded():
     for form in ("text", "dot", "svg"):
         assert f"{folded} of {leaves} leaves are folded" in wekapet.show(model, form)
     assert int(ElementTree.fromstring(wekapet.show(model, "svg")).get("height")) < 1400
+    wekapet.save(model, tmp_path / "m")
+    assert cli("show", tmp_path / "m", "--full").stdout == whole + "\n"
 
 
 def test_importances_are_scikit_learns_for_its_own_tree():

@@ -82,6 +82,10 @@ def predict(
     "--format", "form", type=click.Choice(["text", "rules", "json", "dot", "svg"]), default="text"
 )
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Show this many levels only.")
+@click.option("--full", is_flag=True, help="Do not fold a large tree to a page.")
+@click.option(
+    "--member", type=click.IntRange(0), metavar="N", help="One member of a bagged model, from 0."
+)
 @click.option("--explain", "data", type=PATH, metavar="DATA", help="Explain a row of this file.")
 @click.option("--row", type=click.IntRange(0), metavar="N", help="Which row, from 0 (the default).")
 @click.option("--out", type=PATH, metavar="FILE", help="Write here, not to stdout.")
@@ -93,6 +97,8 @@ def show(
     file: Path,
     form: str,
     depth: int | None,
+    full: bool,
+    member: int | None,
     data: Path | None,
     row: int | None,
     out: Path | None,
@@ -106,11 +112,11 @@ def show(
 
     if data is None and row is not None:
         raise click.UsageError("--row goes with --explain DATA.")
-    if data is not None and (form != "text" or depth is not None):
-        raise click.UsageError("An explanation is text; leave out --format and --depth.")
+    if data is not None and (form != "text" or depth is not None or member is not None):
+        raise click.UsageError("An explanation is text. Leave out --format, --depth and --member.")
     model = load(file, trust=trust)
     if data is None:
-        text = showing.show(model, form, max_depth=depth)
+        text = showing.show(model, form, max_depth=depth, full=full, member=member)
     else:
         rows, row = _rows_for(model, data, reading), row or 0
         if row >= len(rows):

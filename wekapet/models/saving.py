@@ -91,7 +91,9 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str]) -> Any:
             trusted = [trust] if isinstance(trust, str) else trust
             model = Decoder(archive.read, trusted).decode(index["model"])
             made_by = index["made_by"].get("weka")
-            uses_java = any(name.endswith(".ser") for name in archive.namelist())
+            # A J48 loads without Java, if that is not yet running.
+            has_java_parts = any(name.endswith(".ser") for name in archive.namelist())
+            uses_java = has_java_parts and runtime.is_started()
     except UnregisteredClassError as error:
         raise ModelFileError(
             f"{path} holds a {str(error)[:100]!r}, a class of its author's. First import the code "
