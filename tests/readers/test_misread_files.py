@@ -279,6 +279,15 @@ def test_a_label_is_not_taken_for_another(read_text):
         model.predict(X)
 
 
+def test_scoring_on_classes_that_training_never_saw():
+    model = wekapet.J48().fit(*read("class_dot_train.csv"))
+    with pytest.warns(WekapetWarning, match="not seen in training: 'high.', 'low.'"):
+        assert model.score(*read("class_dot_test.csv")) == 0
+    X, y = read("integer_labels.csv")
+    model = wekapet.J48().fit(X, y)
+    assert model.score(*read("integer_labels.csv", model=model)) == (model.predict(X) == y).mean()
+
+
 def test_keel(read_text):
     X, y = read("keel.dat")
     assert (X.shape, y.name) == ((8, 2), "Class")

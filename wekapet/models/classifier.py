@@ -146,6 +146,37 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
             raise AttributeError(f"This {type(self).__name__} has no C4.5, CART or PET tree.")
         return normalised(np.sum(importances, axis=0))
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows that ``predict`` gets right.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (rows, columns)
+            The rows. A DataFrame's columns and values are matched by name.
+        y : array-like of shape (rows,)
+            The labels. A row without one is left out. A label that training never saw counts as
+            an error, with a warning.
+        sample_weight : array-like of shape (rows,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        float
+            The accuracy, from 0 to 1.
+        """
+        predicted, actual = pd.Series(self.predict(X)), inputs.as_series(y)
+        if len(actual) != len(predicted):
+            raise DataError(
+                f"X has {len(predicted)} rows and y has {len(actual)}. They must be equal."
+            )
+        classes = self.schema_.classes
+        labels = frames.class_positions(actual, classes)
+        is_right = frames.positions(predicted, classes)[0] == labels
+        weights = inputs.as_weights(sample_weight, len(actual)) * actual.notna().to_numpy()
+        if not weights.any():
+            raise DataError("No row has a class, so there is nothing to score.")
+        return float(np.average(is_right, weights=weights))
+
     def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:
         if len(data.schema.classes) < 2:
             raise DataError(

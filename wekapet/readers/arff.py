@@ -57,10 +57,9 @@ def read_arff(content: bytes, path: Path, options: ReadOptions) -> TypedTable:
         replace(column, notation=Notation(is_nested=True)) if at in parsed.relational else column
         for at, column in enumerate(data.schema.columns)
     )
-    table = TypedTable(replace(data, schema=Schema(columns)), declares_numbers=True)
-    return (
-        _with_keel_roles(table, keel, path) if keel else _with_meka_labels(table, parsed.relation)
-    )
+    data = replace(data, schema=Schema(columns))
+    table = TypedTable(data, declares_numbers=True, relation=parsed.relation)
+    return _with_keel_roles(table, keel, path) if keel else _with_meka_labels(table)
 
 
 def _check_values(data: Dataset, path: Path) -> None:
@@ -90,9 +89,9 @@ def _with_keel_roles(table: TypedTable, roles: dict[bytes, str], path: Path) -> 
     return replace(table, outputs=outputs, marked_by="@outputs", set_aside=frozenset(unused))
 
 
-def _with_meka_labels(table: TypedTable, relation: str) -> TypedTable:
+def _with_meka_labels(table: TypedTable) -> TypedTable:
     """'name: -C 3' makes the first three attributes labels, and -C -3 the last three."""
-    if not (found := _MEKA_OPTION.match(relation)):
+    if not (found := _MEKA_OPTION.match(table.relation)):
         return table
     count, columns = int(found[1]), table.data.schema.columns
     labels = columns[:count] if count > 0 else columns[count:]

@@ -23,6 +23,7 @@ class TypedTable:
 
     data: Dataset
     declares_numbers: bool
+    relation: str = ""
     outputs: tuple[str, ...] = ()
     marked_by: str = ""
     set_aside: frozenset[str] = frozenset()
