@@ -116,3 +116,10 @@ def test_thresholds_are_round(low, high, cut):
 def test_a_threshold_parts_its_neighbours(pair):
     low, high = sorted(pair)
     assert low <= roundest(low, high) < high
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_rare_class_in_a_numbers_tail_gets_its_own_threshold(sign):
+    X = pd.DataFrame({"amount": sign * np.arange(3000)})
+    rules = rules_of(X, X["amount"].abs() > 2990, max_leaves=2)
+    assert rules.startswith(f"IF amount <= {2990 if sign > 0 else -2991} THEN")

@@ -110,7 +110,7 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str]) -> Any:
         raise ModelFileError(
             f"{path} is cut short or damaged ({error}). Copy it again, or fit the model again."
         ) from None
-    if uses_java and made_by != (running := runtime.platform().weka):
+    if uses_java and made_by and made_by != (running := runtime.platform().weka):
         warn(f"{path} was made with Weka {made_by}, and is now running on {running}.")
     return model
 

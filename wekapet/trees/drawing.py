@@ -86,9 +86,8 @@ class _Page:
         sizes_at = max(ends) + _GAP
         bars_at = sizes_at + max(_width(entry.size) for entry in entries) + _GAP
         answers_at = bars_at + (_BAR + _GAP) * any(entry.bar is not None for entry in entries)
-        middles, bottoms = [], []
+        bottoms: list[int] = []
         for entry, parent, lines, x in zip(entries, outline.parents(), labels, lefts, strict=True):
-            middles.append(self.y)
             if entry.is_leaf:
                 top, height = self.y - _ROW // 2, _ROW * len(lines) - 1
                 self._rectangle(x - 3, top, answers_at - x - 4, height, "#eef1f4")

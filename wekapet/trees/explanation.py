@@ -62,7 +62,9 @@ def explain_row(model: SmoothedTree, schema: Schema, row: Floats) -> Explanation
     order = np.argsort(-weights, kind="stable")
     nodes, weights = nodes[order], weights[order]
     _, own_leaves, own_parts = routing.route(tree, values)
-    own_nodes = mean_answers.summed_upwards(tree, np.bincount(own_leaves, own_parts, len(tree))) > 0
+    own_nodes = (
+        mean_answers.summed_upwards(tree, routing.sums_by(own_leaves, own_parts, len(tree))) > 0
+    )
     table = pd.DataFrame(
         {
             "rule": [rule_text(tree, schema, node) for node in nodes],
@@ -102,7 +104,7 @@ def _effects(model: SmoothedTree, nodes: Ints, weights: Floats) -> tuple[Floats,
     """
     tree = model.tree
     ahead = mean_answers.mean_of_leaves(tree, model.estimates)
-    stopping = np.bincount(nodes, weights, len(tree))
+    stopping = routing.sums_by(nodes, weights, len(tree))
     passing = mean_answers.summed_upwards(tree, stopping)
     entered = 1 + np.flatnonzero(passing[1:] > 0)
     changes = passing[entered, None] * (ahead[entered] - ahead[tree.parent[entered]])

@@ -5,6 +5,7 @@ from scipy.special import xlogy
 
 from wekapet.data.dataset import Floats, Schema
 from wekapet.trees.fitted_model import Fitted
+from wekapet.trees.routing import sums_by
 from wekapet.trees.tree import Tree
 
 
@@ -21,7 +22,7 @@ def _gains(tree: Tree, n_columns: int) -> Floats:
     entropy = xlogy(tree.totals, tree.totals) - xlogy(tree.counts, tree.counts).sum(axis=1)
     gains = entropy - np.bincount(tree.parent[1:], entropy[1:], len(tree))
     inner = tree.n_children > 0
-    return np.bincount(tree.column[inner], gains[inner].clip(min=0), n_columns).astype(np.float64)
+    return sums_by(tree.column[inner], gains[inner].clip(min=0), n_columns)
 
 
 def normalised(parts: Floats) -> Floats:

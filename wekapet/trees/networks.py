@@ -2,9 +2,9 @@
 
 import itertools
 from dataclasses import dataclass
+from xml.etree import ElementTree
 
 import numpy as np
-from defusedxml import ElementTree
 
 from wekapet.data.dataset import Floats
 from wekapet.trees.drawing import dot_string
@@ -30,14 +30,14 @@ class Network:
     @classmethod
     def from_xml(cls, bif: str) -> "Network":
         """From the XML BIF that Weka's BayesNet gives as its graph."""
-        # Weka leaves control characters in names, which XML does not allow.
+        # Without the DTD, and without the control characters that Weka leaves in names.
         body = "\n".join(map(printable, bif[bif.index("<BIF") :].split("\n")))
         root, variables = ElementTree.fromstring(body.replace("\\x", "\\\\x")), {}
         for declared, defined in zip(root.iter("VARIABLE"), root.iter("DEFINITION"), strict=True):
-            name = _name(declared.findtext("NAME"))
-            values = [_name(value.text) for value in declared.iter("OUTCOME")]
-            parents = [_name(parent.text) for parent in defined.iter("GIVEN")]
-            table = np.array(defined.findtext("TABLE").split(), dtype=float)
+            name = _name(declared.findtext("NAME", ""))
+            values = [_name(value.text or "") for value in declared.iter("OUTCOME")]
+            parents = [_name(parent.text or "") for parent in defined.iter("GIVEN")]
+            table = np.array(defined.findtext("TABLE", "").split(), dtype=float)
             variables[name] = Variable(name, values, parents, table.reshape(-1, len(values)))
         return cls(variables)
 

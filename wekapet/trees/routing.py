@@ -95,3 +95,8 @@ def spread(tree: Tree, values: Floats, factor: Callable[[slice, Floats], Floats]
 def batches(size: int, pairs_per_row: int) -> list[slice]:
     step = max(16, _PAIRS // pairs_per_row)
     return [slice(first, first + step) for first in range(0, size, step)]
+
+
+def sums_by(groups: Ints, weights: Floats, size: int = 0) -> Floats:
+    """The weights' sum for each group number, with at least ``size`` entries."""
+    return np.bincount(groups, weights, size).astype(np.float64, copy=False)

@@ -133,7 +133,9 @@ class SoftRouting(Smoother):
         """
         source, children, parts = self._among_values(tree, nodes, cells)
         ends = _stops(tree, children, parts)
-        ending = np.array([np.bincount(source, ends * parts * own[children]) for own in estimates])
+        ending = np.array(
+            [routing.sums_by(source, ends * parts * own[children]) for own in estimates]
+        )
         kept = np.flatnonzero(~ends)
         return ending, np.bincount(source[kept], minlength=len(nodes)), children[kept], parts[kept]
 

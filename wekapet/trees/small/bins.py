@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekapet.data.dataset import Column, Floats, Ints
+from wekapet.trees.routing import sums_by
 
 MISSING = 255
 
-_MOST_RANGES = 128
+# A number has a bin for each value, if it has this few. Otherwise it is cut at even steps of its
+# rows, and at even steps with all classes weighing the same, which resolves a rare one.
+_FEW_NUMBERS, _STEPS, _STEPS_BY_CLASS = 128, 96, 31
 _MOST_VALUES = 64
 # In a column of many values, those with fewer rows share a bin. An identifier then has only that.
 _MANY_VALUES, _LEAST_ROWS = 8, 5
@@ -24,12 +27,18 @@ class Bins:
     of_value: Ints | None = None
 
     @classmethod
-    def fit(cls, column: Column, is_ordered: bool, cells: Floats, weights: Floats) -> "Bins":
+    def fit(
+        cls, column: Column, is_ordered: bool, cells: Floats, weights: Floats, balanced: Floats
+    ) -> "Bins":
+        """``balanced`` is the rows' weights when every class weighs the same."""
         known = ~np.isnan(cells)
         distinct, which = np.unique(cells[known] + 0.0, return_inverse=True)  # no −0
-        rows = np.bincount(which, weights[known])
+        rows = sums_by(which, weights[known])
         if is_ordered:
-            cuts = _cuts(distinct, rows, rounded=column.kind == "numeric")
+            gaps = _gaps(rows, sums_by(which, balanced[known]))
+            cuts = distinct[gaps]
+            if column.kind == "numeric":
+                cuts = np.array([roundest(*distinct[at : at + 2].tolist()) for at in gaps])
             return cls(len(cuts) + 1, cuts=cuts)
         common = np.argsort(-rows, kind="stable")[:_MOST_VALUES]
         if len(distinct) > _MANY_VALUES:
@@ -39,6 +48,7 @@ class Bins:
         return cls(len(common) + 1, of_value=of_value)
 
     def codes(self, cells: Floats) -> Ints:
+        codes: Ints
         if self.cuts is not None:
             codes = np.searchsorted(self.cuts, cells)
         else:
@@ -47,14 +57,15 @@ class Bins:
         return np.where(np.isnan(cells), MISSING, codes).astype(np.uint8)
 
 
-def _cuts(distinct: Floats, rows: Floats, rounded: bool) -> Floats:
-    gaps = np.arange(max(len(distinct) - 1, 0))
-    if len(distinct) > _MOST_RANGES:
-        targets = np.linspace(0, rows.sum(), _MOST_RANGES + 1)[1:-1]
-        gaps = np.unique(np.searchsorted(rows.cumsum(), targets).clip(max=gaps[-1]))
-    if not rounded:
-        return distinct[gaps]
-    return np.array([roundest(*distinct[at : at + 2].tolist()) for at in gaps], dtype=np.float64)
+def _gaps(rows: Floats, balanced: Floats) -> Ints:
+    """Which of the distinct values end a bin."""
+    if len(rows) <= _FEW_NUMBERS:
+        return np.arange(max(len(rows) - 1, 0))
+    plain, by_class = (
+        np.searchsorted(weights.cumsum(), (np.arange(steps) + 0.5) * (weights.sum() / steps))
+        for weights, steps in ((rows, _STEPS), (balanced, _STEPS_BY_CLASS))
+    )
+    return np.unique(np.concatenate([plain, by_class, by_class - 1]).clip(0, len(rows) - 2))
 
 
 def roundest(low: float, high: float) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekapet.data.dataset import Bools, Dataset, Floats, Ints, Schema
+from wekapet.trees.routing import sums_by
 from wekapet.trees.small import teacher
 from wekapet.trees.small.bins import MISSING, Bins
 from wekapet.trees.small.growing import Branch, Grower
@@ -37,9 +38,11 @@ def distil(table: Dataset, is_ordered: Sequence[bool], max_leaves: int) -> Smoot
     """``is_ordered`` says which columns split at a threshold rather than on any set of values."""
     table, n_classes = table.take(table.weights > 0), len(table.schema.classes)
     described = zip(table.schema.columns, is_ordered, table.values.T, strict=True)
-    every_bins = [Bins.fit(*column, table.weights) for column in described]
+    classes = table.labels.astype(np.intp)
+    balanced = table.weights / sums_by(classes, table.weights)[classes]
+    every_bins = [Bins.fit(*column, table.weights, balanced) for column in described]
     coded = [bins.codes(cells) for bins, cells in zip(every_bins, table.values.T, strict=True)]
-    codes, labels, weights = _distinct_rows(np.column_stack(coded), table.labels, table.weights)
+    codes, labels, weights = _distinct_rows(np.column_stack(coded), classes, table.weights)
     sample = _unweighted_sample(weights)
     columns = _useful_columns(codes[sample], labels[sample])
     codes, bins = codes[:, columns], [every_bins[at] for at in columns]
@@ -59,26 +62,28 @@ def distil(table: Dataset, is_ordered: Sequence[bool], max_leaves: int) -> Smoot
     taught = np.array(
         [lessons[one.rows[one.rows >= len(codes)] - len(codes)].sum(axis=0) for one in branches]
     )
-    # The tenth of a row keeps every class possible.
     priors = _PRIOR_ROWS * taught / taught.sum(axis=1, keepdims=True).clip(min=1e-300)
+    # A tenth of a row keeps every class possible.
+    priors += 0.1 / n_classes
     has_missing = (codes == MISSING).any(axis=0)
     tree = _as_tree(branches, parents, own, table.schema, columns, bins, has_missing)
-    return SmoothedTree.of(tree, ForestPrior(priors + 0.1 / n_classes))
+    return SmoothedTree.of(tree, ForestPrior(priors))
 
 
-def _distinct_rows(codes: Ints, labels: Floats, weights: Floats) -> tuple[Ints, Ints, Floats]:
+def _distinct_rows(codes: Ints, labels: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
     """Sorted and merged, so that the rows' order cannot matter and a weight of 2 is two rows."""
     label_bytes = labels.astype(">u4")[:, None].view(np.uint8)
     whole_rows = np.ascontiguousarray(np.hstack([label_bytes, codes]))
     keys = whole_rows.view(f"V{whole_rows.shape[1]}").ravel()
     _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-    return codes[first], labels[first].astype(np.intp), np.bincount(which, weights)
+    return codes[first], labels[first], sums_by(which, weights)
 
 
 def _unweighted_sample(weights: Floats) -> Ints:
     """Rows at even steps of weight: with whole weights, each as often as its weight says."""
     size = min(max(round(weights.sum()), len(weights)), _MOST_ROWS)
-    return np.searchsorted(weights.cumsum(), (np.arange(size) + 0.5) * (weights.sum() / size))
+    steps: Floats = (np.arange(size) + 0.5) * (weights.sum() / size)
+    return np.searchsorted(weights.cumsum(), steps)
 
 
 def _useful_columns(codes: Ints, labels: Ints) -> Ints:
@@ -110,7 +115,8 @@ def _as_tree(
 ) -> Tree:
     """In the table's own columns and values."""
     kind, column = np.full(len(branches), LEAF), np.full(len(branches), -1)
-    value, sets = np.zeros(len(branches)), []
+    value = np.zeros(len(branches))
+    sets: list[tuple[int, ...]] = []
     # A column that was never missing is divided as J48 divides it.
     share = counts.sum(axis=1) / counts.sum(axis=1)[parents.clip(min=0)]
     for node, branch in enumerate(branches):

@@ -53,7 +53,8 @@ class Grower:
             return branch
 
         every = np.arange(len(self._codes))
-        root, splits = branch_of(every, self._histogram(every)), []
+        root = branch_of(every, self._histogram(every))
+        splits: list[Branch] = []
         while waiting and len(splits) < max_leaves - 1:
             _, _, branch, whole = heapq.heappop(waiting)
             is_first = branch.goes_first[self._codes[branch.rows, branch.column]]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
-from sklearn.tree import DecisionTreeClassifier
 
 from wekapet.data.dataset import Floats, Ints
 from wekapet.trees.small.bins import MISSING, Bins
@@ -63,7 +62,8 @@ def lessons(
 ) -> Floats:
     """(copies, classes): the forest's probabilities times each copy's weight. They sum to one."""
     inputs = _as_numbers(np.vstack([codes, copies]), len(codes), bins)
-    held_out, votes = _forest(inputs[: len(codes)], labels, inputs[len(codes) :], n_classes, random)
+    present, labels = np.unique(labels, return_inverse=True)
+    held_out, votes = _forest(inputs[: len(codes)], labels, inputs[len(codes) :], random)
     # A forest's votes are too timid or too bold. The rows that each tree never saw say which.
     held_out, votes = np.log(held_out + 0.01), np.log(votes + 0.01)
 
@@ -74,7 +74,8 @@ def lessons(
     power = min(np.geomspace(0.5, 4, 25), key=loss)
     held_out, votes = softmax(power * held_out, axis=1), softmax(power * votes, axis=1)
     weights = _matching_weights(held_out.max(axis=1), votes.max(axis=1))
-    weighted: Floats = votes * (weights / weights.sum())[:, None]
+    weighted = np.zeros((len(copies), n_classes))
+    weighted[:, present] = votes * (weights / weights.sum())[:, None]
     return weighted
 
 
@@ -100,7 +101,6 @@ def _forest(
     inputs: NDArray[np.float32],
     labels: Ints,
     asked: NDArray[np.float32],
-    n_classes: int,
     random: np.random.Generator,
 ) -> tuple[Floats, Floats]:
     """The mean votes for the training rows, by the trees that never saw them, and for ``asked``.
@@ -108,8 +108,10 @@ def _forest(
     Half is a random forest, and half is extremely randomised trees. scikit-learn's own forests
     would keep every tree in memory, and treat weights differently from version to version.
     """
+    from sklearn.tree import DecisionTreeClassifier  # slow to import
+
+    n_classes = int(labels.max()) + 1
     held_out, votes = np.zeros((len(inputs), n_classes)), np.zeros((len(asked), n_classes))
-    present, compact = np.unique(labels, return_inverse=True)
     for number in range(_TREES):
         splitter, features = ("random", 1 / 3) if number % 2 else ("best", "sqrt")
         tree = DecisionTreeClassifier(
@@ -119,9 +121,8 @@ def _forest(
             random_state=int(random.integers(2**31)),
         )
         draws = np.bincount(random.integers(len(inputs), size=len(inputs)), minlength=len(inputs))
-        tree.fit(inputs, compact, sample_weight=draws.astype(np.float64), check_input=False)
-        answers = np.zeros((tree.tree_.node_count, n_classes))
-        answers[:, present] = tree.tree_.value[:, 0]
+        tree.fit(inputs, labels, sample_weight=draws.astype(np.float64), check_input=False)
+        answers = tree.tree_.value[:, 0]
         votes += answers[tree.apply(asked, check_input=False)]
         held_out[draws == 0] += answers[tree.apply(inputs[draws == 0], check_input=False)]
     return held_out / held_out.sum(axis=1, keepdims=True).clip(min=1), votes / _TREES
