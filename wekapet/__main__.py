@@ -1,9 +1,12 @@
 """Starts the command line. It imports next to nothing, so that Ctrl-C is caught from the start."""
 
+import gc
 import signal
 import sys
 
 _INTERRUPTED = 130
+# Importing pandas and scikit-learn makes several hundred thousand objects, and no garbage.
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 def start() -> None:
@@ -16,15 +19,21 @@ def start() -> None:
     try:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, interrupt)
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         from wekapet.cli.main import main
+        from wekapet.jvm import class_archive
 
-        main(prog_name="wekapet")
+        with class_archive.made_if_missing():
+            main(prog_name="wekapet")
     except (KeyboardInterrupt, Exception):
         # An extension module that is interrupted as it loads raises some other error.
         if not interrupts:
             raise
         print("Interrupted.", file=sys.stderr)
         sys.exit(_INTERRUPTED)
+    finally:
+        # Python would search all those objects for garbage again as it ends.
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 package wekapet;
 
+import java.util.Collections;
 import java.util.List;
 import weka.classifiers.Classifier;
+import weka.classifiers.lazy.IBk;
 import weka.classifiers.trees.J48;
 import weka.core.BatchPredictor;
 import weka.core.Instance;
@@ -14,6 +16,7 @@ import wekapet.fast.Fields;
 public final class Model {
   final Classifier classifier;
   final Instances header;
+  private String fastPath = "";
   private List<NormalizableDistance> distances;
 
   Model(Classifier classifier, Instances header) {
@@ -24,20 +27,29 @@ public final class Model {
   /** Speed is "stock", "portable" (serialises as stock classes) or "fastest". */
   public static Model fit(String command, Instances table, int[] rows, String speed)
       throws Exception {
-    return fitted(command, Tables.subset(table, rows), speed);
+    FastPaths.Outcome fitted =
+        FastPaths.fit((Classifier) Schemes.make(command), table, rows, speed);
+    Model model = new Model(fitted.classifier, table.stringFreeStructure());
+    model.fastPath = fitted.path;
+    if (!fitted.path.isEmpty() && !(fitted.classifier instanceof IBk)) {
+      // The search for distance functions would serialise the whole model.
+      model.distances = Collections.emptyList();
+    }
+    return model;
   }
 
-  static Model fitted(String command, Instances train, String speed) throws Exception {
-    Instances header = train.stringFreeStructure();
-    return new Model(FastPaths.fit((Classifier) Schemes.make(command), train, speed), header);
+  /** The model, and the name of the fast path that fitted it. */
+  public static Object[] fitAndReport(String command, Instances table, int[] rows, String speed)
+      throws Exception {
+    Model model = fit(command, table, rows, speed);
+    return new Object[] {model, model.fastPath};
   }
 
   /** The same J48 tree with Laplace leaves. */
   public static Model withLaplace(Model model) throws Exception {
     J48 smoothed = new J48();
-    smoothed.setOptions(((J48) model.classifier).getOptions());
+    Fields.copy(J48.class, (J48) model.classifier, smoothed);
     smoothed.setUseLaplace(true);
-    Fields.set(TreeExport.ROOT, smoothed, Fields.get(TreeExport.ROOT, model.classifier));
     return new Model(smoothed, model.header);
   }
 

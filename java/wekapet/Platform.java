@@ -10,6 +10,7 @@ import weka.core.ClassDiscovery;
 import weka.core.Version;
 import weka.core.WekaPackageClassLoaderManager;
 import weka.core.WekaPackageManager;
+import wekapet.fast.FastPaths;
 import wekapet.fast.Fields;
 
 /** Sets up the JVM and reports on it. */
@@ -42,13 +43,17 @@ public final class Platform {
     }
   }
 
-  /** Weka's version, Java's version and home, and the largest heap in megabytes. */
+  /**
+   * Weka's version, Java's version and home, the largest heap in megabytes, and whether the fast
+   * paths suit this Weka.
+   */
   public static Object[] describe() {
     return new Object[] {
       Version.VERSION.trim(),
       System.getProperty("java.version"),
       System.getProperty("java.home"),
-      (int) (Runtime.getRuntime().maxMemory() / MEGABYTE)
+      (int) (Runtime.getRuntime().maxMemory() / MEGABYTE),
+      FastPaths.suitThisWeka()
     };
   }
 

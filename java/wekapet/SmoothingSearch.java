@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import weka.core.Instance;
 import weka.core.Instances;
 import wekapet.fast.FastPaths;
@@ -76,10 +77,15 @@ public final class SmoothingSearch {
     data.stratify(FOLDS);
     int wanted = Math.max(ENOUGH_ROWS, data.numInstances() / 20);
     for (int fold = 0; fold < FOLDS && heldOut.size() < wanted; fold++) {
-      Model grown = Model.fitted(command, data.trainCV(FOLDS, fold), speed);
+      Instances test = data.testCV(FOLDS, fold);
+      int first = fold * (data.size() / FOLDS) + Math.min(fold, data.size() % FOLDS);
+      int[] train =
+          IntStream.range(0, data.size())
+              .filter(row -> row < first || row >= first + test.size())
+              .toArray();
+      Model grown = Model.fit(command, data, train, speed);
       SoftTree tree = new SoftTree(grown, scales, leastWeight);
       trees.add(tree);
-      Instances test = data.testCV(FOLDS, fold);
       test.randomize(random);
       for (Instance row : test.subList(0, Math.min(test.size(), wanted - heldOut.size()))) {
         treeOfRow.add(tree);

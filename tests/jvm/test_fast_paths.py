@@ -1,47 +1,102 @@
 """Each fast path against stock Weka, bit for bit."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
 
 import wekapet
-from tests.support import UCI_FILES, mixed, problems, quietly
-from wekapet.data.dataset import Rows
+from tests.support import UCI_FILES, cli, mixed, problems, quietly
+from wekapet.data.dataset import Column, Rows
 from wekapet.data.inputs import dataset_of
+from wekapet.jvm.fitted import JavaModel
 from wekapet.models.preprocessing import Recipe
 from wekapet.models.training import Training
 
-SMO = "weka.classifiers.functions.SMO"
-ANY_DATA = ["NBTree", "SVM", "TAN", SMO, f"{SMO} -M -N 1 -C 0.3", f"{SMO} -M -N 2 -C 5 -W 7"]
-NOMINAL_DATA = ["KNN-1", "KNN-5", "KNN-500", "KNN-5-L", "IBk -K 4 -I", "C4.5", "C4.4", "C4.4-B"]
-NOMINAL_DATA += ["C4.5-L&B", "J48 -M 1 -S", "PET-Auto"]
+BAGGING = "Bagging -I 3 -W weka.classifiers.trees.J48"
+MODELS = {
+    "J48": ["C4.5", "C4.4", "J48 -M 1 -S", "J48 -J -O -M 1 -C 0.45", "J48 -U -A -M 4"],
+    "Bagging": [
+        "C4.4-B",
+        BAGGING,
+        BAGGING.replace("-I", "-represent-copies-using-weights -P 60 -I"),
+    ],
+    "NBTree": ["NBTree"],
+    "SMO": ["SVM", "SMO", "SMO -M -N 1 -C 0.3", "SMO -M -N 2 -C 5 -W 7"],
+    "TAN": ["TAN"],
+    "IBk": ["KNN-1", "KNN-5", "KNN-500", "KNN-5-L", "IBk -K 4 -I"],
+}
+MODELS["J48"].append("J48 -doNotMakeSplitPointActualValue")
+PATH_OF = {model: path for path, models in MODELS.items() for model in models}
 
 
-def both(model, data, train, test):
-    fitted = [
-        wekapet.make_model(model)._learn(Training(data, train, speed))
-        for speed in ("stock", "fastest")
-    ]
-    stock, fast = (one.distribution(Rows(data, test)) for one in fitted)
+def both(model, data, train, test, path=None, speed="fastest"):
+    stock, fast = (
+        wekapet.make_model(model)._learn(Training(data, train, one)) for one in ("stock", speed)
+    )
+    assert (stock.fast_path, fast.fast_path) == ("", PATH_OF[model] if path is None else path)
+    asked = Rows(data, test)
+    assert stock.distribution(asked).tobytes() == fast.distribution(asked).tobytes()
+    return stock, fast
+
+
+@st.composite
+def tables(draw):
+    """(data, training rows): the class anywhere, and at times unlabelled, sparse or repeated rows."""
+    data = dataset_of(*draw(problems(max_rows=250)))
+    random = np.random.default_rng(draw(st.integers(0, 10**6)))
+    width = len(data.schema.columns)
+    cells, labels = data.values.copy(), data.labels.copy()
+    if data.schema.columns[0].kind == "numeric":
+        # Whole numbers with both zeros; gaps either side of J48's least; no ties; no values.
+        first = cells[:, 0]
+        forms = [first, first.round(), first * 1e-4, first + random.random(len(data)), np.nan]
+        cells[:, 0] = draw(st.sampled_from(range(len(forms))).map(forms.__getitem__))
+    if draw(st.booleans()):
+        labels[3:][random.random(len(data) - 3) < 0.15] = np.nan
+    data = replace(
+        data,
+        schema=replace(data.schema, class_index=draw(st.integers(0, width))),
+        cells=sparse.csr_array(cells) if draw(st.booleans()) else cells,
+        labels=labels,
+    )
+    size = len(data) * 3 // 4
+    repeated = np.r_[0:3, random.integers(len(data), size=size)]
+    return data, repeated if draw(st.booleans()) else np.arange(size)
+
+
+@pytest.mark.parametrize("model", PATH_OF)
+@given(table=tables())
+def test_on_generated_data(model, table):
+    data, train = table
+    stock, fast = both(model, data, train, np.arange(len(data)))
+    if PATH_OF[model] in ("J48", "Bagging"):
+        # Every count, gain and threshold of every node, and not only those that the rows reach.
+        assert fast.to_bytes() == stock.to_bytes()
+
+
+@pytest.mark.parametrize("model", ["NBTree", "TAN", "KNN-5", "KNN-5-L"])
+@given(table=tables())
+def test_what_an_estimator_fits_prints_and_saves_as_stock_weka(model, table):
+    data, train = table
+    stock, fast = both(model, data, train, train[:5], speed="portable")
+    assert fast.text() == stock.text()
+    saved = fast.to_bytes()
+    assert b"wekapet.fast" not in saved
+    loaded = JavaModel.from_bytes(saved, fast.kinds, ())
+    assert loaded.distribution(Rows(data)).tobytes() == stock.distribution(Rows(data)).tobytes()
+
+
+@given(table=tables())
+def test_pet_auto_searches_alike_on_either_path(table):
+    data, train = table
+    trainings = [Training(data, train, speed) for speed in ("stock", "fastest")]
+    stock, fast = (wekapet.PETAuto()._learn(one).distribution(Rows(data)) for one in trainings)
     assert stock.tobytes() == fast.tobytes()
-    return fitted
-
-
-def check_generated(model, problem):
-    data = dataset_of(*problem)
-    both(model, data, np.arange(len(data) * 3 // 4), np.arange(len(data)))
-
-
-@pytest.mark.parametrize("model", ANY_DATA)
-@given(problem=problems(max_rows=250))
-def test_on_generated_data(model, problem):
-    check_generated(model, problem)
-
-
-@pytest.mark.parametrize("model", ANY_DATA[:3] + NOMINAL_DATA)
-@given(problem=problems(numeric=False, max_rows=250))
-def test_on_generated_nominal_data(model, problem):
-    check_generated(model, problem)
+    assert [wekapet.J48()._learn(one).fast_path for one in trainings] == ["", "J48"]
 
 
 @pytest.mark.parametrize("name", UCI_FILES)
@@ -51,14 +106,74 @@ def test_on_the_uci_sets(uci, name):
     raw = dataset_of(X.iloc[:, :22], y)
     rows = np.random.default_rng(1).permutation(len(raw))[:320]
     train, test = rows[: len(rows) * 4 // 5], rows[len(rows) * 4 // 5 :]
-    for model in ("NBTree", "SVM", "TAN"):
-        both(model, raw, train, test)
-    binned = Recipe.fit(raw)[1]
-    for model in ("NBTree", "SVM", "TAN", "KNN-5", "C4.5-L", "C4.4-B"):
-        both(model, binned, train, test)
+    for data in (raw, Recipe.fit(raw)[1]):
+        for model in ("NBTree", "SVM", "TAN", "KNN-5", "C4.5", "C4.4-B"):
+            both(model, data, train, test)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "SMO -M -V 3",
+        "SMO -K weka.classifiers.functions.supportVector.RBFKernel",
+        "IBk -K 5 -X",
+        "J48 -B",
+        "J48 -L",
+        "Bagging -O -W weka.classifiers.trees.J48",
+        "Bagging",
+    ],
+)
+def test_other_options_are_left_to_stock_weka(model):
+    both(model, dataset_of(*mixed()), np.arange(100), np.arange(150), path="")
+
+
+def test_an_estimator_takes_no_path_that_it_could_not_save():
+    both("SVM", dataset_of(*mixed()), np.arange(100), np.arange(150), path="", speed="portable")
 
 
 def test_nbtree_where_naive_bayes_rescales():
     X, y = mixed(rows=60, numeric=0, nominal=240, classes=2, missing=0)
     y[:] = np.random.default_rng(0).permutation(y)
     both("NBTree", dataset_of(X, y), np.arange(40), np.arange(60))
+
+
+@pytest.mark.parametrize("missing", [0, 0.001, 0.05])
+def test_a_deep_tree_on_many_rows(missing):
+    """Counts beyond Weka's own table of n ln n, and subtrees that change to sorted columns."""
+    data = dataset_of(*mixed(rows=12_000, numeric=3, missing=missing))
+    stock, fast = both("C4.5", data, np.arange(11_000), np.arange(11_000, 12_000))
+    assert fast.to_bytes() == stock.to_bytes()
+
+
+@pytest.mark.parametrize("model", ["C4.5", "NBTree", "KNN-5", "SVM"])
+def test_large_whole_weights_and_a_column_of_many_values(model):
+    random = np.random.default_rng(0)
+    data = dataset_of(*mixed(rows=200), random.integers(1, 900, 200))
+    wide = Column("wide", "nominal", tuple(map(str, range(150))))
+    data = replace(
+        data,
+        schema=replace(data.schema, columns=(*data.schema.columns, wide)),
+        cells=np.c_[data.values, random.integers(150, size=200)],
+    )
+    both(model, data, np.arange(150), np.arange(200))
+
+
+def test_a_large_sparse_table_is_never_written_out():
+    X = sparse.random_array((600, 30_000), density=0.001, format="csr", rng=0)
+    data = dataset_of(X, np.arange(600) % 3)
+    both("SVM", data, np.arange(60), np.arange(40, 80))
+    both("KNN-5", data, np.arange(60), np.arange(40, 80), path="")
+
+
+@pytest.fixture
+def unlisted_weka(weka):
+    version = weka.jpype.JClass("weka.core.Version")
+    real, version.VERSION = version.VERSION, "3.9.99"
+    yield
+    version.VERSION = real
+
+
+@pytest.mark.usefixtures("unlisted_weka")
+def test_an_unlisted_weka_turns_them_off_and_says_so():
+    both("C4.5", dataset_of(*mixed()), np.arange(100), np.arange(150), path="")
+    assert "Weka 3.9.99 is not a release that the fast paths" in cli("doctor").stdout

@@ -37,6 +37,7 @@ def doctor() -> None:
     print(f"Bridge   {java.bridge}, under python-weka-wrapper3 {java.wrapper}")
     print(f"Java     {java.java}, in {java.java_home}")
     print(f"Weka     {java.weka}")
+    print(f"Speed    {'The fast paths are on' if java.has_fast_paths else java.without_fast_paths}")
     print(f"Heap     {java.heap_megabytes:,} MB at most; WEKAPET_HEAP changes it")
     model = J48(laplace=True).fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
     found = model.predict_distribution([[1]])["low"].iloc[0]

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from wekapet.errors import JvmError
-from wekapet.jvm import settings
+from wekapet.jvm import class_archive, settings
 
 # A call returns to Python ten times a second, so this is ample.
 _EXIT_SECONDS = 2
@@ -88,7 +88,7 @@ class _JPype:
             raise _cannot_join(error) from error
 
     def _start(self) -> None:
-        library, options = settings.jvm_library(), settings.options()
+        library, options = settings.jvm_library(), [*settings.options(), *class_archive.options()]
         try:
             self._jpype.startJVM(
                 library,

@@ -48,23 +48,30 @@ class JavaObject(Storable):
 
 
 class JavaModel(JavaObject, Fitted):
+    """``fast_path`` names the one that fitted it in this process, and is empty for stock Weka."""
+
     java_class = "Model"
     used_once = False
+    fast_path = ""
 
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows, speed: Speed) -> Self:
         table = instances.upload(rows.data, scheme.kinds)
-        return cls(
-            runtime.call("Model.fit", scheme.command, table, rows.index, speed), scheme.kinds
-        )
+        handle, path = runtime.call("Model.fitAndReport", scheme.command, table, rows.index, speed)
+        model = cls(handle, scheme.kinds)
+        model.fast_path = path
+        return model
 
     def with_laplace(self) -> Self:
-        return type(self)(runtime.call("Model.withLaplace", self._handle), self.kinds)
+        model = type(self)(runtime.call("Model.withLaplace", self._handle), self.kinds)
+        model.fast_path = self.fast_path
+        return model
 
     def distribution(self, rows: Rows) -> Floats:
         table = instances.upload(rows.data, self.kinds)
         width = len(rows.data.schema.classes) or 1
-        parts = np.array_split(rows.index, 1 + len(rows) * width // _CELLS_PER_REPLY)
+        step = max(1, _CELLS_PER_REPLY // width)
+        parts = [rows.index[first : first + step] for first in range(0, len(rows) or 1, step)]
         repeatable = not self.used_once
         flat = [runtime.call("Model.predict", self._handle, table, p, repeatable) for p in parts]
         return np.concatenate(flat).reshape(len(rows), width)

@@ -31,6 +31,14 @@ class Platform:
     heap_megabytes: int
     bridge: str
     wrapper: str
+    has_fast_paths: bool
+
+    @property
+    def without_fast_paths(self) -> str:
+        return (
+            f"Weka {self.weka} is not a release that the fast paths were checked against, so they "
+            "are off. The numbers are this Weka's own, and some models take many times as long."
+        )
 
 
 def is_started() -> bool:
@@ -67,8 +75,10 @@ def cancel_with(event: threading.Event) -> None:
 
 
 def platform() -> Platform:
-    weka, java, home, heap = call("Platform.describe")
-    return Platform(weka, java, home, heap, bridge().name, bridges.wrapper_version())
+    weka, java, home, heap, has_fast_paths = call("Platform.describe")
+    return Platform(
+        weka, java, home, heap, bridge().name, bridges.wrapper_version(), has_fast_paths
+    )
 
 
 def _run(through: bridges.Bridge, operation: str, *arguments: object) -> Any:

@@ -12,6 +12,10 @@ from wekapet.commands import split_words
 from wekapet.errors import JvmError
 
 JAR = Path(__file__).with_name("wekapet.jar")
+MODULE_OPTIONS = (
+    "--enable-native-access=ALL-UNNAMED",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+)
 
 _LIBRARIES = (
     "lib/server/libjvm.so",
@@ -92,8 +96,7 @@ def options() -> list[str]:
         "-Xrs",  # Signals stay with Python, so Ctrl-C is a KeyboardInterrupt.
         "-XX:-UsePerfData",
         *([] if re.search(r"\+Use\w+GC", given) else _collector_options()),
-        "--enable-native-access=ALL-UNNAMED",
-        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+        *MODULE_OPTIONS,
         "-Djava.awt.headless=true",
         "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
         "-Dcom.github.fommil.netlib.BLAS=com.github.fommil.netlib.F2jBLAS",

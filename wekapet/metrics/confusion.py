@@ -1,6 +1,7 @@
 """Scores of the most probable class, as Weka's Evaluation defines them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,11 +28,11 @@ class OneAgainstRest:
         rejections = ((others @ confusion) * others).sum(axis=1)
         return cls(hits, errors.sum(axis=0), errors.sum(axis=1), rejections)
 
-    @property
+    @cached_property
     def precision(self) -> Floats:
         return ratio(self.hits, self.hits + self.false_alarms)
 
-    @property
+    @cached_property
     def recall(self) -> Floats:
         return ratio(self.hits, self.hits + self.misses)
 
@@ -51,6 +52,10 @@ class OneAgainstRest:
         margins *= (self.rejections + self.false_alarms) * (self.rejections + self.misses)
         agreement = self.hits * self.rejections - self.false_alarms * self.misses
         return ratio(agreement, np.sqrt(margins))
+
+
+def _against_rest(forecasts: Forecasts) -> OneAgainstRest:
+    return OneAgainstRest.of(forecasts.confusion)
 
 
 def ratio(above: Floats, below: Floats) -> Floats:
@@ -77,22 +82,22 @@ def kappa(forecasts: Forecasts) -> float:
 @declare(15, "precision", "Precision", higher_is_better=True)
 def precision(forecasts: Forecasts) -> float:
     """Each class's precision, weighted by its rows; NaN if one with rows is never predicted."""
-    return forecasts.over_classes(OneAgainstRest.of(forecasts.confusion).precision)
+    return forecasts.over_classes(forecasts.shared(_against_rest).precision)
 
 
 @declare(16, "recall", "Recall", higher_is_better=True)
 def recall(forecasts: Forecasts) -> float:
     """Each class's recall, weighted by its rows."""
-    return forecasts.over_classes(OneAgainstRest.of(forecasts.confusion).recall)
+    return forecasts.over_classes(forecasts.shared(_against_rest).recall)
 
 
 @declare(17, "f_measure", "F-measure", higher_is_better=True, aliases=("f1", "fmeasure"))
 def f_measure(forecasts: Forecasts) -> float:
     """Each class's F-measure, weighted by its rows; NaN if one with rows is never predicted."""
-    return forecasts.over_classes(OneAgainstRest.of(forecasts.confusion).f_measure)
+    return forecasts.over_classes(forecasts.shared(_against_rest).f_measure)
 
 
 @declare(18, "mcc", "MCC", higher_is_better=True)
 def mcc(forecasts: Forecasts) -> float:
     """Matthews' correlation of each class against the rest, weighted by its rows, or NaN."""
-    return forecasts.over_classes(OneAgainstRest.of(forecasts.confusion).mcc)
+    return forecasts.over_classes(forecasts.shared(_against_rest).mcc)

@@ -1,13 +1,16 @@
 """What a model said about some rows, beside what was true, with the sums that metrics share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from wekapet.data.dataset import Bools, Floats, Ints
 from wekapet.errors import DataError
+
+T = TypeVar("T")
 
 BINS = 10
 UNCLASSIFIED_RULE = (
@@ -78,10 +81,14 @@ class Forecasts:
     def is_unclassified(self) -> Bools:
         return unclassified_rows(self.probabilities)
 
+    @cached_property
+    def _has_unclassified(self) -> bool:
+        return bool(self.is_unclassified.any())
+
     @property
     def classified(self) -> Self:
         """Weka leaves unclassified rows out of its errors and likelihoods."""
-        if not self.is_unclassified.any():
+        if not self._has_unclassified:
             return self
         kept = ~self.is_unclassified
         return replace(
@@ -108,6 +115,17 @@ class Forecasts:
     @cached_property
     def total(self) -> float:
         return float(self.weights.sum()) or np.nan
+
+    @cached_property
+    def _shared(self) -> dict[object, Any]:
+        return {}
+
+    def shared(self, compute: Callable[[Self], T]) -> T:
+        """What several metrics need, computed once."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        value: T = self._shared[compute]
+        return value
 
     def mean(self, per_row: Floats | Bools) -> float:
         return weighted_mean(per_row, self.weights)

@@ -57,10 +57,10 @@ def areas_by_class(forecasts: Forecasts) -> tuple[Floats, Floats]:
 @declare(19, "pr_auc", "PR-AUC", higher_is_better=True, aliases=("prc_area",))
 def pr_auc(forecasts: Forecasts) -> float:
     """Weka's PRC area: each class's average precision against the rest, weighted by its rows."""
-    return forecasts.over_classes(areas_by_class(forecasts)[1])
+    return forecasts.over_classes(forecasts.shared(areas_by_class)[1])
 
 
 @declare(20, "roc_area", "Weighted ROC area", higher_is_better=True, aliases=("weighted_auc",))
 def roc_area(forecasts: Forecasts) -> float:
     """Weka's ROC area: each class's AUC against the rest, weighted by its rows."""
-    return forecasts.over_classes(areas_by_class(forecasts)[0])
+    return forecasts.over_classes(forecasts.shared(areas_by_class)[0])

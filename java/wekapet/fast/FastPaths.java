@@ -58,11 +58,6 @@ public final class FastPaths {
 
   private FastPaths() {}
 
-  public static Classifier fit(Classifier stock, Instances train, String speed) throws Exception {
-    int[] rows = java.util.stream.IntStream.range(0, train.size()).toArray();
-    return fit(stock, train, rows, speed).classifier;
-  }
-
   /**
    * Fits on some rows of a table, which must not change afterwards: what is learnt about its
    * columns is kept for the next fit.

@@ -3,6 +3,10 @@ package wekapet.fast;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import weka.classifiers.trees.j48.ClassifierSplitModel;
 import weka.classifiers.trees.j48.ClassifierTree;
 
@@ -15,6 +19,7 @@ public final class Fields {
   private static final Field TREE_MODEL = of(ClassifierTree.class, "m_localModel");
   private static final Field TREE_CHILDREN = of(ClassifierTree.class, "m_sons");
   private static final Field TREE_IS_LEAF = of(ClassifierTree.class, "m_isLeaf");
+  private static final Map<Class<?>, List<Field>> INSTANCE_FIELDS = new ConcurrentHashMap<>();
 
   private Fields() {}
 
@@ -52,15 +57,23 @@ public final class Fields {
   }
 
   /** A shallow copy of the fields that a type declares or inherits. */
-  static <T> void copy(Class<T> type, T source, T target) {
+  public static <T> void copy(Class<T> type, T source, T target) {
+    for (Field field : INSTANCE_FIELDS.computeIfAbsent(type, Fields::instanceFields)) {
+      set(field, target, get(field, source));
+    }
+  }
+
+  private static List<Field> instanceFields(Class<?> type) {
+    List<Field> fields = new ArrayList<>();
     for (Class<?> level = type; level != Object.class; level = level.getSuperclass()) {
       for (Field field : level.getDeclaredFields()) {
         if (!Modifier.isStatic(field.getModifiers())) {
           field.setAccessible(true);
-          set(field, target, get(field, source));
+          fields.add(field);
         }
       }
     }
+    return fields;
   }
 
   static void makeLeaf(ClassifierTree node, ClassifierSplitModel model, boolean isEmpty) {
