@@ -45,7 +45,7 @@ def both(model, data, train, test, path=None, speed="fastest"):
 
 @st.composite
 def tables(draw):
-    """(data, training rows): the class anywhere, and at times unlabelled, sparse or repeated rows."""
+    """(data, training rows): the class anywhere, and at times unlabelled or sparse rows."""
     data = dataset_of(*draw(problems(max_rows=250)))
     random = np.random.default_rng(draw(st.integers(0, 10**6)))
     width = len(data.schema.columns)

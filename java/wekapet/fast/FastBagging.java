@@ -4,6 +4,7 @@ import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Random;
+import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.classifiers.IteratedSingleClassifierEnhancer;
 import weka.classifiers.meta.Bagging;
@@ -32,12 +33,8 @@ final class FastBagging {
         || bagging.getNumIterations() < 1) {
       return null;
     }
-    J48 template = (J48) bagging.getClassifier();
-    Classifier[] members = new Classifier[bagging.getNumIterations()];
-    for (int member = 0; member < members.length; member++) {
-      members[member] = new J48();
-      Fields.copy(J48.class, template, (J48) members[member]);
-    }
+    Classifier[] members =
+        AbstractClassifier.makeCopies(bagging.getClassifier(), bagging.getNumIterations());
     // With no rows, this only lets Weka refuse options that conflict.
     members[0].buildClassifier(new Instances(train.table, 0));
     Instances numbered = numbered(train);
