@@ -1,43 +1,38 @@
-"""C4.4-M on large tables, beside stock J48 on rows that are already in the JVM."""
+"""C4.4's fit on large tables of numbers, beside scikit-learn's entropy tree, on one core each."""
 
 import json
 import sys
 
-from measuring import in_fresh_process, peak_megabytes, seconds, table
+from measuring import in_fresh_process, peak_megabytes, seconds
+from sklearn.datasets import make_classification
+from sklearn.tree import DecisionTreeClassifier
 
 import wekapet
-from wekapet.data.dataset import Rows
-from wekapet.data.inputs import dataset_of
-from wekapet.jvm import tables
-from wekapet.models.training import Training
+
+SMALL, LARGE, WARM_UP = 100_000, 1_000_000, 20_000
 
 
 def measure(side: str, rows: int) -> None:
-    model = wekapet.make_model("C4.4-M" if side == "wekapet" else "C4.4")
-    model.fit(*table(2_000, numeric=2, nominal=28))
-    before = peak_megabytes()
-    X, y = table(rows, numeric=2, nominal=28)
-    if side == "wekapet":
-        taken = seconds(lambda: model.fit(X, y).predict_proba(X))
-    else:
-        data = dataset_of(X, y)
-        tables.upload(data)
-        taken = seconds(
-            lambda: model._learn(Training(data, speed="stock")).distribution(Rows(data))
-        )
-    print(json.dumps([taken, peak_megabytes() - before]))
+    X, y = make_classification(rows, 30, n_informative=12, flip_y=0.05, random_state=0)
+    model = (
+        wekapet.make_model("C4.4")
+        if side == "wekapet"
+        else DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
+    )
+    model.fit(X[:WARM_UP], y[:WARM_UP])
+    print(json.dumps([seconds(lambda: model.fit(X, y)), peak_megabytes()]))
 
 
 def main() -> None:
-    print("| Rows | Stock J48 (s) | C4.4-M (s) | Ratio | C4.4-M (MB) |\n|--:|--:|--:|--:|--:|")
-    for rows in (100_000, 300_000, 1_000_000):
-        (stock, _), (ours, memory) = (
-            in_fresh_process(__file__, s, rows) for s in ("J48", "wekapet")
-        )
-        print(
-            f"| {rows:,} | {stock:.1f} | {ours:.1f} | {ours / stock:.2f} | {memory:,.0f} |",
-            flush=True,
-        )
+    print("| Tree | Rows | Fit (s) | Whole process (MB) |\n|---|--:|--:|--:|")
+    times = []
+    for side, rows in (("scikit-learn", SMALL), ("wekapet", SMALL), ("wekapet", LARGE)):
+        taken, memory = in_fresh_process(__file__, side, rows, cores=1)
+        times.append(taken)
+        print(f"| {side} | {rows:,} | {taken:.2f} | {memory:,.0f} |", flush=True)
+    theirs, ours, large = times
+    print(f"\nwekapet is {theirs / ours:.1f} times as fast.")
+    print(f"Ten times the rows take {large / ours:.1f} times as long.")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """What the benchmarks share. Memory is read as Linux reports it."""
 
 import json
+import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,14 @@ def peak_megabytes() -> float:
     return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
 
 
-def in_fresh_process(script: str, *arguments: object) -> Any:
+def output_of(command: Sequence[object], cores: int | None = None) -> bytes:
+    """What a command prints, when it is held to that many cores."""
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    return subprocess.check_output(
+        list(map(str, command)), preexec_fn=lambda: os.sched_setaffinity(0, allowed)
+    )
+
+
+def in_fresh_process(script: str, *arguments: object, cores: int | None = None) -> Any:
     """The JSON that the script prints when given these arguments."""
-    return json.loads(subprocess.check_output([sys.executable, script, *map(str, arguments)]))
+    return json.loads(output_of([sys.executable, script, *arguments], cores))

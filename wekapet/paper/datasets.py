@@ -34,7 +34,9 @@ def chosen_names(wanted: Sequence[str] = ()) -> list[str]:
     return list(dict.fromkeys(spellings[name.casefold()] for name in wanted) or known.values())
 
 
-def load(place: Path, wanted: Sequence[str] = (), note: Note = ignore_note) -> dict[str, Source]:
+def load(
+    place: Path, wanted: Sequence[str] = (), note: Note = ignore_note, preprocess: str = "paper"
+) -> dict[str, Source]:
     """``place`` is a folder or a zip archive, with the files at any depth."""
     sources = {}
     for name in chosen_names(wanted):
@@ -44,7 +46,7 @@ def load(place: Path, wanted: Sequence[str] = (), note: Note = ignore_note) -> d
         note(table.summary())
         data = table.dataset()
         _check(name, data, path)
-        data = prepared(name, data, "paper", note)
+        data = prepared(name, data, preprocess, note)
         if name == LETTER:
             _, data = JavaFilter.fit(schemes.describe(_RESAMPLE, "weka.filters."), Rows(data))
         sources[name] = Source(data, file_name)
