@@ -108,7 +108,9 @@ def _effects(model: SmoothedTree, nodes: Ints, weights: Floats) -> tuple[Floats,
     passing = mean_answers.summed_upwards(tree, stopping)
     entered = 1 + np.flatnonzero(passing[1:] > 0)
     changes = passing[entered, None] * (ahead[entered] - ahead[tree.parent[entered]])
-    changes += stopping[entered, None] * (model.estimates[entered] - ahead[entered])
+    stops = stopping[entered] > 0
+    stopped = entered[stops]
+    changes[stops] += stopping[stopped, None] * (model.estimates[stopped] - ahead[stopped])
     columns, which = np.unique(tree.column[tree.parent[entered]], return_inverse=True)
     effects = np.zeros((len(columns), tree.n_classes))
     np.add.at(effects, which, changes)

@@ -55,9 +55,10 @@ class TrainingAnswers:
 def mean_of_leaves(tree: Tree, estimates: Floats) -> Floats:
     """(nodes, classes): a leaf's estimate, or the mean of those below by training weight."""
     # Weights that are never quite zero give a node without rows the plain mean.
-    weights = (tree.kind == LEAF) * (tree.totals + 1e-100)
-    means = _mean_below(tree, weights[:, None] * estimates, weights)
-    return np.where((tree.kind == LEAF)[:, None], estimates, means)
+    is_leaf = tree.kind == LEAF
+    weights = is_leaf * (tree.totals + 1e-100)
+    means = _mean_below(tree, np.where(is_leaf[:, None], weights[:, None] * estimates, 0), weights)
+    return np.where(is_leaf[:, None], estimates, means)
 
 
 def summed_upwards(tree: Tree, own: Floats) -> Floats:

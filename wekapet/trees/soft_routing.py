@@ -131,23 +131,23 @@ class SoftRouting(Smoother):
         """For each cell at its nominal split: the sum of the estimates of the children where
         even a whole row would stop, and how many others there are; then those, and their parts.
         """
-        source, children, parts = self._among_values(tree, nodes, cells)
-        ends = _stops(tree, children, parts)
-        ending = np.array(
-            [routing.sums_by(source, ends * parts * own[children]) for own in estimates]
-        )
-        kept = np.flatnonzero(~ends)
-        return ending, np.bincount(source[kept], minlength=len(nodes)), children[kept], parts[kept]
+        sizes, children, parts = self._among_values(tree, nodes, cells)
+        kept = np.flatnonzero((tree.kind != LEAF)[children] & (parts >= LEAST_WEIGHT))
+        kept_parts, starts = parts[kept], sizes.cumsum() - sizes
+        parts[kept] = 0
+        ending = np.array([np.add.reduceat(parts * own[children], starts) for own in estimates])
+        kept_sizes = np.diff(np.searchsorted(kept, starts), append=len(kept))
+        return ending, kept_sizes, children[kept], kept_parts
 
     def _divide(self, tree: Tree, nodes: Ints, cells: Floats) -> tuple[Ints, Ints, Floats]:
         """(position in ``nodes``, child, part) triples. Each node's parts sum to one."""
         is_number = tree.kind[nodes] == THRESHOLD
         numbers, labels = np.flatnonzero(is_number), np.flatnonzero(~is_number)
         below, above = self._across_threshold(tree, nodes[numbers], cells[numbers])
-        source, children, parts = self._among_values(tree, nodes[labels], cells[labels])
+        sizes, children, parts = self._among_values(tree, nodes[labels], cells[labels])
         first = tree.first_child[nodes[numbers]]
         return (
-            np.concatenate([numbers, numbers, labels[source]]),
+            np.concatenate([numbers, numbers, np.repeat(labels, sizes)]),
             np.concatenate([first, first + 1, children]),
             np.concatenate([below, above, parts]),
         )
@@ -165,20 +165,31 @@ class SoftRouting(Smoother):
         return below / whole, above / whole
 
     def _among_values(self, tree: Tree, nodes: Ints, cells: Floats) -> tuple[Ints, Ints, Floats]:
-        """As ``_divide``, for nominal columns. Empty children are left out."""
+        """Each node's number of children that are not empty; then those, and their parts.
+
+        With many values these arrays are long, so they are changed in place.
+        """
         occupied = 1 + np.flatnonzero(tree.totals[1:] > 0)
-        sizes = np.bincount(tree.parent[occupied], minlength=len(tree))
-        source, sibling = routing.fan_out(sizes[nodes])
-        children = occupied[(sizes.cumsum() - sizes)[nodes][source] + sibling]
-        steps = np.abs((tree.first_child[nodes] + cells)[source] - children)
-        nearness = 1.0 - (steps > 0)
-        scales = np.array(self.scales)[tree.column[nodes]]
-        if scales.any():
-            falling = scales[source] * np.exp(-steps / self.blur)
-            nearness = np.where(steps > 0, falling, nearness)
-        everywhere = self.leak / tree.totals[nodes] + self.spread
-        parts = tree.totals[children] * (nearness + everywhere[source])
-        return source, children, parts / np.bincount(source, parts, len(nodes))[source]
+        every_size = np.bincount(tree.parent[occupied], minlength=len(tree))
+        sizes = every_size[nodes]
+        starts, firsts = sizes.cumsum() - sizes, (every_size.cumsum() - every_size)[nodes]
+        places = np.repeat(firsts - starts, sizes)
+        places += np.arange(len(places))
+        children = occupied[places]
+        parts = np.repeat(tree.first_child[nodes] + cells, sizes)
+        parts -= children
+        # False for the row's own branch, and for every branch if its value is missing.
+        is_other = np.abs(parts, out=parts) > 0
+        if (scales := np.array(self.scales)[tree.column[nodes]]).any():
+            np.exp(np.divide(parts, -self.blur, out=parts), out=parts)
+            parts *= np.repeat(scales, sizes)
+            parts[~is_other] = 1
+        else:
+            parts[:] = ~is_other
+        parts += np.repeat(self.leak / tree.totals[nodes] + self.spread, sizes)
+        parts *= tree.totals[children]
+        parts /= np.repeat(np.add.reduceat(parts, starts), sizes)
+        return sizes, children, parts
 
 
 def _stops(tree: Tree, nodes: Ints, weights: Floats) -> Bools:
