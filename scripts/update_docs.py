@@ -2,7 +2,8 @@
 
     python scripts/update_docs.py UCI_FOLDER RUNS_FOLDER
 
-It runs whatever RUNS_FOLDER lacks: about twenty minutes from nothing, on two cores.
+Install imodels first. It runs whatever RUNS_FOLDER lacks: about half an hour from nothing, on two
+cores.
 """
 
 import re
@@ -47,8 +48,7 @@ def main(uci: Path, runs: Path) -> None:
     published = study(runs / "published", "paper", "--data", uci, "--as-published")
     study(runs / "today", "paper", "--data", uci)
     today = study(runs / "today", "paper", "--data", uci, models=FURTHER_MODELS)
-    files = sorted(uci.glob("*.arff"))
-    raw = study(runs / "raw", "compare", *files, "--repeats", 2, models=choosing_tables.ON_RAW_DATA)
+    raw = choosing_tables.raw_tables(uci, runs / "raw")
     truth = study(
         runs / "truth",
         "compare",
@@ -58,7 +58,7 @@ def main(uci: Path, runs: Path) -> None:
         models=choosing_tables.ON_GENERATED,
     )
     fill("replication.md", replication_tables.tables(published, today))
-    fill("choosing.md", choosing_tables.tables(today, raw, truth))
+    fill("choosing.md", choosing_tables.tables(today, truth) | raw)
     write_atomically(DOCS / "finding.svg", rendered(replication_tables.finding(today), "svg"))
     write_atomically(DOCS / "surfaces.svg", rendered(choosing_tables.surfaces(), "svg"))
 
