@@ -36,4 +36,6 @@ def test_links_lead_somewhere(page):
         linked = page.parent / target if target else page
         assert linked.is_file(), target
         headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-        assert not anchor or anchor in [one.lower().replace(" ", "-") for one in headings], anchor
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings
+        ], anchor

@@ -16,8 +16,11 @@ from .errors import StudyError as StudyError
 from .errors import WekaError as WekaError
 from .errors import WekapetError as WekapetError
 from .errors import WekapetWarning as WekapetWarning
+from .evaluation.evaluating import evaluate as evaluate
+from .evaluation.result import Evaluation as Evaluation
 from .metrics.metric import Metric as Metric
 from .models.bagging import Bagging as Bagging
+from .models.calibrated import Calibrated as Calibrated
 from .models.filters import WekaFilter as WekaFilter
 from .models.foreign import WithDataFrame as WithDataFrame
 from .models.learners import J48 as J48
@@ -32,6 +35,7 @@ from .models.pet_auto import PETAuto as PETAuto
 from .models.pet_small import PETSmall as PETSmall
 from .models.preprocessing import Preprocessed as Preprocessed
 from .models.probability_tree import ProbabilityTree as ProbabilityTree
+from .models.reestimating import reestimate as reestimate
 from .models.saving import load as load
 from .models.saving import save as save
 from .models.showing import explain as explain

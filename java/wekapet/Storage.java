@@ -26,7 +26,8 @@ final class Storage {
               + "|java\\.util\\.(ArrayList|LinkedList|Vector|Stack|ArrayDeque|BitSet|HashMap"
               + "|LinkedHashMap|TreeMap|Hashtable|HashSet|LinkedHashSet|TreeSet|Random|Date|Locale"
               + "|Calendar|GregorianCalendar|TimeZone|SimpleTimeZone|Currency|Map\\$Entry"
-              + "|Arrays\\$ArrayList|regex\\.Pattern|concurrent\\.atomic\\.Atomic(Integer|Long))"
+              + "|Properties|Arrays\\$ArrayList"
+              + "|regex\\.Pattern|concurrent\\.atomic\\.Atomic(Integer|Long))"
               + "|java\\.text\\.\\w*Format\\w*|java\\.math\\.RoundingMode|java\\.io\\.File"
               + "|sun\\.util\\.calendar\\.ZoneInfo");
 
@@ -59,14 +60,26 @@ final class Storage {
     return bytes.toByteArray();
   }
 
-  /** {@code alsoAllowed} holds the beginnings of further class names that the caller trusts. */
+  /**
+   * The first {@code count} objects; null for each that the stream does not have.
+   *
+   * <p>{@code alsoAllowed} holds the beginnings of further class names that the caller trusts.
+   */
   static Object[] read(byte[] bytes, int count, Object[] alsoAllowed) throws Exception {
+    ByteArrayInputStream source = new ByteArrayInputStream(bytes);
     try (ObjectInputStream stream =
-        new ObjectInputStream(new ByteArrayInputStream(bytes)) {
+        new ObjectInputStream(source) {
           @Override
           protected Class<?> resolveClass(ObjectStreamClass type)
               throws IOException, ClassNotFoundException {
             check(type.getName(), alsoAllowed);
+            // These two have kept their serial numbers since Weka 3.6, but not their fields.
+            if (type.getName().equals("weka.core.FastVector") && type.getField("m_Objects") != null) {
+              return wekapet.old.FastVector.class;
+            }
+            if (type.getName().equals("weka.core.Attribute") && type.getField("m_Values") != null) {
+              return wekapet.old.Attribute.class;
+            }
             return WekaPackageClassLoaderManager.forName(type.getName(), false);
           }
 
@@ -76,7 +89,7 @@ final class Storage {
           }
         }) {
       Object[] objects = new Object[count];
-      for (int i = 0; i < count; i++) {
+      for (int i = 0; i < count && (i == 0 || source.available() > 0); i++) {
         objects[i] = stream.readObject();
       }
       return objects;

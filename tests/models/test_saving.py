@@ -92,7 +92,7 @@ def test_foreign_and_newer_files(content, tmp_path):
     newer = rewritten(content, lambda name, part: part.replace(b'"version": 2', b'"version": 99'))
     for stored, message in (
         (pickle.dumps(1), "not a model"),
-        (b"\xac\xed\0\5", "Weka's own"),
+        (b"\xac\xed\0\5", "cut short"),
         (newer, "newer"),
     ):
         (tmp_path / "m").write_bytes(stored)

@@ -8,10 +8,13 @@ import click
 
 from wekapet.cli import flags
 from wekapet.cli.flags import PATH
+from wekapet.cli.model_files import open_model, opening
 from wekapet.cli.output import note
 from wekapet.errors import DataError
 from wekapet.files import refuse_existing, write_atomically
 from wekapet.readers.options import ReadOptions
+
+_TRAINING_TARGET = "The class in the file of --train."
 
 
 @click.command()
@@ -33,17 +36,17 @@ def fit(
     trust: tuple[str, ...],
     reading: ReadOptions,
 ) -> None:
-    """Fit a model on all of DATA and save it."""
+    """Fit a classifier, or a regressor, on all of DATA and save it. DATA may be - for stdin."""
     from wekapet.models.fitting import exportable
     from wekapet.models.saving import require_storable, save
-    from wekapet.study.whole_files import fit_on_file, unfitted
+    from wekapet.study.whole_files import fit_on, learner_and_source
 
     for path in filter(None, (out, export_weka)):
         refuse_existing(path, overwrite)
-    estimator = unfitted(model, preprocess)
+    estimator, source = learner_and_source(model, data, reading, preprocess, note)
     require_storable(estimator)
     native = exportable(estimator) if export_weka else None
-    fit_on_file(estimator, data, reading, note)
+    fit_on(estimator, source)
     save(estimator, out, overwrite=overwrite, trust=trust)
     note(f"Wrote {out}")
     if native is not None and export_weka is not None:
@@ -54,26 +57,45 @@ def fit(
 @click.command()
 @click.argument("file", type=PATH)
 @click.argument("data", type=PATH)
+@click.option(
+    "--keep", multiple=True, metavar="COLUMN", help="Copy this column of DATA, such as an ID."
+)
+@click.option("--out", type=PATH, metavar="FILE", help="Write here, not to stdout.")
+@click.option(
+    "--raw", is_flag=True, help="For programs: no spreadsheet guard before labels such as +."
+)
+@flags.overwrite
 @flags.costs
-@flags.trust
-@flags.imports
+@opening
+@click.option("--target", metavar="COLUMN", help=_TRAINING_TARGET)
 @flags.reading(columns=False)
 def predict(
-    file: Path, data: Path, costs: Path | None, trust: tuple[str, ...], reading: ReadOptions
+    file: Path,
+    data: Path,
+    keep: tuple[str, ...],
+    out: Path | None,
+    raw: bool,
+    overwrite: bool,
+    costs: Path | None,
+    reading: ReadOptions,
+    **how: Any,
 ) -> None:
-    """Predict the rows of DATA with the model in FILE.
+    """Predict the rows of DATA (- for stdin) with the model in FILE, wekapet's or Weka's.
 
     Prints CSV: the predicted class, then p_<class> for each class. With --costs the prediction is
     the class of least expected cost.
     """
-    from wekapet.models.saving import load
     from wekapet.readers.cost_files import read_costs
-    from wekapet.readers.safe_text import csv_text
-    from wekapet.study.whole_files import prediction_table
+    from wekapet.readers.safe_text import csv_text, escape
+    from wekapet.study.whole_files import prediction_table, rows_for, with_kept_columns
 
-    model = load(file, trust=trust)
+    if out is not None:
+        refuse_existing(out, overwrite)
+    model = open_model(file, target=reading.target, **how)
     matrix = None if costs is None else read_costs(costs)
-    sys.stdout.write(csv_text(prediction_table(model, _rows_for(model, data, reading), matrix)))
+    source, rows = rows_for(model, data, reading, note)
+    table = with_kept_columns(prediction_table(model, rows, matrix), source, keep)
+    _put(csv_text(table, str if raw else escape), out, overwrite)
 
 
 @click.command()
@@ -90,8 +112,8 @@ def predict(
 @click.option("--row", type=click.IntRange(0), metavar="N", help="Which row, from 0 (the default).")
 @click.option("--out", type=PATH, metavar="FILE", help="Write here, not to stdout.")
 @flags.overwrite
-@flags.trust
-@flags.imports
+@opening
+@click.option("--target", metavar="COLUMN", help=_TRAINING_TARGET)
 @flags.reading(columns=False)
 def show(
     file: Path,
@@ -103,34 +125,30 @@ def show(
     row: int | None,
     out: Path | None,
     overwrite: bool,
-    trust: tuple[str, ...],
     reading: ReadOptions,
+    **how: Any,
 ) -> None:
-    """Show the model in FILE, or explain one of its predictions."""
+    """Show the model in FILE, wekapet's or Weka's, or explain one of its predictions."""
     from wekapet.models import showing
-    from wekapet.models.saving import load
+    from wekapet.study.whole_files import rows_for
 
     if data is None and row is not None:
         raise click.UsageError("--row goes with --explain DATA.")
     if data is not None and (form != "text" or depth is not None or member is not None):
         raise click.UsageError("An explanation is text. Leave out --format, --depth and --member.")
-    model = load(file, trust=trust)
+    model = open_model(file, target=reading.target, **how)
     if data is None:
         text = showing.show(model, form, max_depth=depth, full=full, member=member)
     else:
-        rows, row = _rows_for(model, data, reading), row or 0
+        rows, row = rows_for(model, data, reading, note)[0].X, row or 0
         if row >= len(rows):
             raise DataError(f"{data} has rows 0 to {len(rows) - 1}, so there is no row {row}.")
         text = str(showing.explain(model, rows.iloc[[row]]))
+    _put(text + "\n", out, overwrite)
+
+
+def _put(text: str, out: Path | None, overwrite: bool) -> None:
     if out is None:
-        print(text)
+        sys.stdout.write(text)
     else:
-        write_atomically(out, text + "\n", overwrite=overwrite)
-
-
-def _rows_for(model: Any, data: Path, reading: ReadOptions) -> Any:
-    from wekapet.readers.reading import read_table, schema_of
-
-    table = read_table(data, reading, schema_of(model))
-    note(table.summary())
-    return table.X
+        write_atomically(out, text, overwrite=overwrite)

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from wekapet._version import __version__
-from wekapet.cli import crosschecks, fitted_models, information, studies
+from wekapet.cli import crosschecks, evaluations, fitted_models, information, studies
 from wekapet.cli.output import note
 from wekapet.errors import StorageError, WekaError, WekapetError, WekapetWarning
 
@@ -79,7 +79,7 @@ def main() -> None:
 
 for _command in (
     *(studies.compare, studies.paper, studies.report),
-    *(fitted_models.fit, fitted_models.predict, fitted_models.show),
+    *(fitted_models.fit, fitted_models.predict, fitted_models.show, evaluations.evaluate),
     *(crosschecks.folds, crosschecks.check, information.models, information.doctor),
 ):
     main.add_command(_command)

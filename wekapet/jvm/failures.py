@@ -21,6 +21,18 @@ class RefusedClassError(WekaError):
     """The message names a Java class that is not on the allow-list."""
 
 
+class ChangedClassError(WekaError):
+    """A serialised class is not what it is in this Weka. The message starts with its name."""
+
+
+class DamagedStreamError(WekaError):
+    """A serialised object ends too soon, or is garbled."""
+
+
+class HeaderMismatchError(WekaError):
+    """A scheme loads a model that was trained on other columns, or in another order."""
+
+
 class BadNumberError(WekaError):
     """An option's value is not a number."""
 
@@ -37,6 +49,10 @@ _BY_CLASS: dict[str, type[WekaError]] = {
     "java.lang.ClassNotFoundException": MissingClassError,
     "java.lang.NoClassDefFoundError": MissingClassError,
     "java.lang.NumberFormatException": BadNumberError,
+    "java.io.EOFException": DamagedStreamError,
+    "java.io.StreamCorruptedException": DamagedStreamError,
+    "java.io.InvalidClassException": ChangedClassError,
+    "wekapet.WekaFiles$Mismatch": HeaderMismatchError,
     "wekapet.Storage$Refused": RefusedClassError,
 }
 # Weka throws these as plain exceptions, so only their words tell them apart.

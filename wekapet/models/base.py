@@ -1,7 +1,8 @@
 """What all estimators have in common: scikit-learn's conventions around a data set."""
 
+import copy
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -9,8 +10,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data import frames, inputs
-from wekapet.data.dataset import Dataset, Rows, Schema
+from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
 from wekapet.errors import DataError, counted, warn
+from wekapet.metrics.forecasts import weighted_mean
 from wekapet.models.training import Training
 from wekapet.storable import Storable
 from wekapet.trees.fitted_model import Fitted
@@ -44,6 +46,12 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
     def _restore(self, state: dict[str, Any]) -> None:
         self._remember(state["schema"], state["named"])
         self.model_ = state["model"]
+
+    def _with_state(self, state: dict[str, Any]) -> Self:
+        """A fitted copy, for an estimator that wraps this one."""
+        fitted = copy.copy(self)
+        fitted._restore(state)
+        return fitted
 
     def _remember(self, schema: Schema, named: bool) -> None:
         self.schema_ = schema
@@ -80,6 +88,8 @@ class Learner(Estimator):
     """A classifier or a regressor. A subclass says how to learn; studies call that directly."""
 
     model_: Fitted
+    # As ``target_summary`` gives it for the training rows, where those are known.
+    _training_summary: Floats | None = None
 
     def _check(self) -> None:
         """Raise ModelError for a wrong parameter, before any work starts."""
@@ -120,6 +130,27 @@ class Learner(Estimator):
             warn(remark)
         self.model_ = self._learn(Training(data))
         self._remember(data.schema, named)
+        self._training_summary = target_summary(data)
+
+    def _state(self) -> dict[str, Any]:
+        return {**super()._state(), "summary": self._training_summary}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._training_summary = state.get("summary")
+
+
+def target_summary(data: Dataset, rows: Ints | None = None) -> Floats:
+    """The weight of each class, or a numeric target's mean: what relative errors start from."""
+    rows = np.flatnonzero(data.has_class) if rows is None else rows[data.has_class[rows]]
+    labels, weights = data.labels[rows], data.weights[rows]
+    if not data.schema.classes:
+        return np.array([weighted_mean(labels, weights)])
+    return np.asarray(np.bincount(labels.astype(np.intp), weights, len(data.schema.classes)), float)
+
+
+def training_summary(model: Any) -> Floats | None:
+    return model._training_summary if isinstance(model, Learner) else None
 
 
 def warn_of_rows(data: Dataset, source: str) -> None:

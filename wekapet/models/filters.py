@@ -14,6 +14,7 @@ from wekapet.data.dataset import Dataset, Rows, Schema
 from wekapet.errors import ModelError
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm.fitted import JavaFilter
+from wekapet.jvm.fitted_elsewhere import require_matching_models
 from wekapet.models.native import AnyScheme
 
 _MOVES_ROWS = re.compile(r"\.instance\.(?!NonSparseToSparse|SparseToNonSparse)")
@@ -179,6 +180,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         scheme = self._scheme()
         target: inputs.TargetKind = "either" if "nominal_class" in scheme.traits else "numbers"
         before = inputs.dataset_of(X, y, sample_weight, target=target, text=self._text_columns())
+        require_matching_models(scheme, before)
         self.model_, after = JavaFilter.fit(scheme, Rows(before))
         self.output_schema_ = after.schema
         self._remember(before.schema, inputs.has_names(X))

@@ -60,6 +60,11 @@ def is_scikit_learns_own(estimator: Any) -> bool:
     return all(module.partition(".")[0] in _TAKE_NUMBERS_ONLY for module in modules)
 
 
+def may_leave_unclassified(estimator: Any) -> bool:
+    """A row of zeros is an answer from Weka, and a fault from anything else."""
+    return any(isinstance(part, Classifier) for part in with_nested_parameters(estimator))
+
+
 def unfitted_copy(estimator: Any) -> Any:
     return clone(estimator) if hasattr(estimator, "get_params") else copy.deepcopy(estimator)
 
@@ -110,7 +115,7 @@ class ForeignModel(Fitted):
 
     @property
     def may_leave_unclassified(self) -> bool:
-        return any(isinstance(part, Classifier) for part in with_nested_parameters(self.estimator))
+        return may_leave_unclassified(self.estimator)
 
     def _stays_sparse(self, table: Dataset) -> bool:
         return (

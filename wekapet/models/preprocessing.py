@@ -1,6 +1,5 @@
 """The paper's preprocessing: fill in missing values, make ten bins, drop identifiers."""
 
-import copy
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -139,11 +138,8 @@ class Preprocessed(Classifier):
 
     def model_text(self) -> str:
         check_is_fitted(self)
-        inner = copy.copy(self._inner())
-        inner._restore(
-            {**self._state(), "schema": self.model_.recipe.output, "model": self.model_.model}
-        )
-        return inner.model_text()
+        inner = {"schema": self.model_.recipe.output, "model": self.model_.model}
+        return self._inner()._with_state(self._state() | inner).model_text()
 
     def _inner(self) -> Classifier:
         require(self, "estimator", hasattr(self.estimator, "predict_proba"), "a classifier")

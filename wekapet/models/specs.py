@@ -1,18 +1,19 @@
 """From what a caller gave as a model, or as several, to checked estimators."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sklearn.base import clone
+from sklearn.base import ClassifierMixin, clone
 
+from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, suggestion
 from wekapet.jvm import schemes
 from wekapet.jvm.weka_packages import installation_advice
 from wekapet.metrics.catalog import Task
 from wekapet.models.base import Learner
 from wekapet.models.classifier import Classifier
-from wekapet.models.foreign import adapted_classifier, adapted_regressor
+from wekapet.models.foreign import WithDataFrame, adapted_classifier, adapted_regressor
 from wekapet.models.learners import IBk
 from wekapet.models.named import NAMED
 from wekapet.models.native import NativeClassifier, WekaClassifier, WekaRegressor
@@ -84,6 +85,25 @@ def as_regressor(model: Any) -> Regressor:
 
 def as_learner(model: Any, task: Task) -> Learner:
     return as_classifier(model) if task == "classes" else as_regressor(model)
+
+
+def target_for(models: Iterable[Any]) -> TargetKind:
+    """What the target must be read as. Where the models can predict either, the data decides."""
+    can = [_predicts(model) for model in models]
+    if all(one == "either" for one in can):
+        return "either"
+    return "classes" if "classes" in can else "numbers"
+
+
+def _predicts(model: Any) -> TargetKind:
+    estimator = _from_text(model) if isinstance(model, str) else model
+    if isinstance(model, str) and isinstance(estimator, NativeClassifier):
+        traits = estimator._scheme().traits if estimator._runs_in_weka() else set()
+        if "numeric_class" in traits:
+            return "either" if traits & {"nominal_class", "binary_class"} else "numbers"
+    inner = estimator.estimator if isinstance(estimator, WithDataFrame) else estimator
+    is_regressor = hasattr(inner, "predict") and not hasattr(inner, "predict_proba")
+    return "numbers" if is_regressor and not isinstance(inner, ClassifierMixin) else "classes"
 
 
 def by_name(models: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from wekapet.data.dataset import Dataset, Ints, Rows
 from wekapet.jvm.fitted import JavaModel, Speed
+from wekapet.jvm.fitted_elsewhere import require_matching_models
 from wekapet.jvm.schemes import Scheme
 
 T = TypeVar("T")
@@ -45,6 +46,7 @@ class Training(Rows):
         return value
 
     def native(self, scheme: Scheme) -> JavaModel:
+        require_matching_models(scheme, self.data)
         if scheme.is_j48:
             grown = scheme.without_laplace()
             model = self.shared(grown, lambda: JavaModel.fit(grown, self, self.speed))

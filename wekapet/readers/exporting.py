@@ -2,6 +2,7 @@
 
 import gzip
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from wekapet.errors import DataError, warn
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm.instances import from_wrapper, to_wrapper
 from wekapet.readers.arff import arff_text
+from wekapet.readers.reading import schema_of
 from wekapet.readers.safe_text import csv_text, escape
 
 
@@ -77,7 +79,7 @@ def dataset_csv(data: Dataset, guard: Callable[[str], str] = escape) -> str:
     return csv_text(frame, guard)
 
 
-def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None) -> Any:
+def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None, model: Any = None) -> Any:
     """Make python-weka-wrapper3's ``Instances`` from a table.
 
     Parameters
@@ -90,6 +92,9 @@ def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None) -> Any:
         otherwise last. Without it, no class is set.
     sample_weight : array-like of shape (n_rows,), optional
         The instances' weights.
+    model : fitted estimator or weka.classifiers.Classifier, optional
+        Give the table this model's header, with columns and labels matched by name. Weka itself
+        matches them by position, so rows for a fitted model need this.
 
     Returns
     -------
@@ -107,7 +112,24 @@ def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None) -> Any:
     >>> data.num_instances, data.class_attribute.values
     (2, ['herb', 'tree'])
     """
-    return to_wrapper(inputs.dataset_of(X, y, sample_weight, target="either"))
+    if model is None:
+        return to_wrapper(inputs.dataset_of(X, y, sample_weight, target="either"))
+    header = getattr(model, "header", None)
+    schema = schema_of(model) if header is None else from_wrapper(header).schema
+    frame = inputs.as_frame(X)
+    if not inputs.has_names(X) and frame.shape[1] != len(schema.columns):
+        raise DataError(f"X has {frame.shape[1]} columns, and the model has {len(schema.columns)}.")
+    data = frames.unlabelled(schema, frame, by_name=inputs.has_names(X))
+    labels, target = data.labels, schema.target
+    if y is not None and target is not None:
+        if len(y := inputs.as_series(y)) != len(data):
+            raise DataError(f"X has {len(data)} rows and y has {len(y)}. They must be equal.")
+        is_nominal = target.is_nominal
+        labels = (
+            frames.class_positions(y, target.values) if is_nominal else frames.numbers(y, target)
+        )
+    weights = inputs.as_weights(sample_weight, len(data))
+    return to_wrapper(replace(data, labels=labels, weights=weights))
 
 
 def from_instances(instances: Any, *, return_weights: bool = False) -> tuple[Any, ...]:

@@ -29,7 +29,9 @@ tbody th { font-weight: 400; }
 .prose td, .prose th { text-align: left; vertical-align: top; }
 .prose td:last-child { white-space: normal; overflow-wrap: anywhere; }
 .mark { display: inline-block; width: 1.1em; }
-figure { margin: 2rem 0; }
+figure { display: inline-block; vertical-align: top; max-width: 100%; margin: 1rem 1rem 1rem 0; }
+figcaption { width: 0; min-width: 100%; }
+@media (max-width: 32rem) { th, td { padding: .2rem .3rem; } tbody th { white-space: normal; } }
 img { max-width: 100%; }
 pre { background: #f3f5f7; padding: .75rem; white-space: pre-wrap; overflow-wrap: anywhere; }
 """

@@ -1,39 +1,62 @@
 """Fitting on a whole file and predicting one, as the command line does."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from wekapet.data import synthetic
 from wekapet.data.asking import final_step
-from wekapet.errors import ModelError, counted, warn
+from wekapet.errors import DataError, ModelError, counted, listing, warn
+from wekapet.files import StrPath
 from wekapet.metrics.decisions import least_cost_class
 from wekapet.metrics.forecasts import unclassified_rows
-from wekapet.models.base import warn_of_rows
+from wekapet.models.base import Learner, warn_of_rows
 from wekapet.models.classifier import Classifier
 from wekapet.models.fitting import fit_table
 from wekapet.models.preprocessing import Preprocessed, dropped_note
-from wekapet.models.specs import as_classifier
+from wekapet.models.specs import as_learner, target_for
+from wekapet.readers.data_file import DataFile
 from wekapet.readers.options import ReadOptions
+from wekapet.readers.reading import read_table, schema_of
 from wekapet.study import sources
+from wekapet.study.sources import Note, Source
 
 
-def unfitted(model: str, preprocess: str) -> Classifier:
-    return as_classifier(model) if preprocess == "none" else Preprocessed(as_classifier(model))
-
-
-def fit_on_file(
-    estimator: Classifier, place: str, options: ReadOptions, note: sources.Note
-) -> None:
-    preprocess = "paper" if isinstance(estimator, Preprocessed) else "none"
-    source = sources.load(place, options, preprocess, note)
-    warn_of_rows(source.data, place)
-    if preprocess == "paper" and (dropped := dropped_note(source.data)):
+def learner_and_source(
+    model: Any, place: StrPath, options: ReadOptions, preprocess: str, note: Note
+) -> tuple[Learner, Source]:
+    """Unfitted: a regressor if the file's target is numeric, and a classifier if not."""
+    if (target := target_for([model])) == "classes" or synthetic.is_spec(str(place)):
+        source = sources.load(place, options, preprocess, note)
+    else:
+        table = read_table(place, options)
+        note(table.summary())
+        source = Source(table.dataset(target), str(place), table.y)
+    learner = as_learner(model, "classes" if source.data.schema.classes else "numbers")
+    if preprocess == "none":
+        return learner, source
+    if not isinstance(learner, Classifier):
+        raise ModelError("The paper's preprocessing is for classifiers. Leave out --preprocess.")
+    if dropped := dropped_note(source.data):
         note(f"{place}: {dropped}.")
-    fit_table(estimator, source.data, source.y)
+    return Preprocessed(learner), source
 
 
-def prediction_table(model: Any, X: pd.DataFrame, costs: pd.DataFrame | None) -> pd.DataFrame:
+def fit_on(learner: Learner, source: Source) -> None:
+    warn_of_rows(source.data, source.origin)
+    fit_table(learner, source.data, source.y)
+
+
+def rows_for(model: Any, place: StrPath, options: ReadOptions, note: Note) -> tuple[DataFile, Any]:
+    """The file as a fitted model's columns, and its rows as the model's X."""
+    table = read_table(place, options, schema_of(model))
+    note(table.summary())
+    return table, table.model_rows(labelled=False) if table.as_read.is_sparse else table.X
+
+
+def prediction_table(model: Any, X: Any, costs: pd.DataFrame | None) -> pd.DataFrame:
     model, X = final_step(model, X)
     if not isinstance(model, Classifier):
         if costs is not None or not hasattr(model, "predict"):
@@ -48,3 +71,13 @@ def prediction_table(model: Any, X: pd.DataFrame, costs: pd.DataFrame | None) ->
     table.columns = [f"p_{name}" for name in model.schema_.classes]
     table.insert(0, "predicted", predicted)
     return table
+
+
+def with_kept_columns(table: pd.DataFrame, file: DataFile, keep: Sequence[str]) -> pd.DataFrame:
+    """As the file has them, before the predictions."""
+    kept = {str(column.name): column.to_numpy() for column in map(file.text_of, keep)}
+    if taken := [name for name in kept if name in table.columns]:
+        raise DataError(
+            f"{file.path}: the output has its own {listing(taken)}. Rename that column."
+        )
+    return pd.concat([pd.DataFrame(kept, index=table.index), table], axis=1)

@@ -1,0 +1,37 @@
+"""How the commands that take a model file open it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wekapet.cli import flags
+from wekapet.cli.flags import PATH
+
+opening = flags.stacked(
+    click.option(
+        "--train",
+        type=PATH,
+        metavar="FILE",
+        help="The training data of a file from Weka. One without a header needs it.",
+    ),
+    click.option(
+        "--smoothing",
+        metavar="NAME",
+        help="Re-estimate a J48's leaves: MBranch, Laplace, ..., or your own FILE.py:NAME.",
+    ),
+    flags.trust,
+    flags.imports,
+)
+
+
+def open_model(
+    file: Path, train: Path | None, smoothing: str | None, trust: Sequence[str], target: str | None
+) -> Any:
+    from wekapet.models.reestimating import reestimate, smoother_named
+    from wekapet.models.saving import load
+
+    smoother = None if smoothing is None else smoother_named(smoothing)
+    model = load(file, trust=trust, train=train, target=target)
+    return model if smoother is None else reestimate(model, smoother)

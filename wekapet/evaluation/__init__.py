@@ -1,0 +1,1 @@
+"""One model on one table, as the Explorer's Classify tab reports it."""

@@ -1,0 +1,80 @@
+"""Classifiers that were fitted outside wekapet: in Weka's .model files, or in this JVM."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wekapet.data.dataset import Column, Dataset, Schema
+from wekapet.errors import ModelError, ModelFileError
+from wekapet.jvm import bridges, instances, runtime
+from wekapet.jvm.failures import HeaderMismatchError
+from wekapet.jvm.fitted import JavaModel
+from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.wire import Handle
+
+
+@dataclass(frozen=True)
+class FittedElsewhere:
+    classifier: Handle
+    header: Handle | None
+
+    @classmethod
+    def from_bytes(cls, serialised: bytes, trusted: Sequence[str], where: str) -> "FittedElsewhere":
+        kind, classifier, header = runtime.call("WekaFiles.open", serialised, list(trusted))
+        if not classifier:
+            raise ModelFileError(
+                f"{where} holds a {kind}, which is no classifier. Name a file from the Explorer's "
+                "Classify tab, or from Weka's -d option."
+            )
+        return cls(classifier, header or None)
+
+    @classmethod
+    def from_wrapper(cls, wrapped: Any) -> "FittedElsewhere":
+        """A copy, which later training of the original leaves alone."""
+        hold = runtime.bridge().hold
+        copy = runtime.call("WekaFiles.copy", Handle(hold(wrapped.jobject)))
+        return cls(copy, None if wrapped.header is None else Handle(hold(wrapped.header.jobject)))
+
+    def schema(self) -> Schema | None:
+        return None if self.header is None else instances.download(self.header).schema
+
+    def command_line(self) -> str:
+        command: str = runtime.call("WekaFiles.commandLine", self.classifier)
+        return command
+
+    def inner_headers(self) -> list[tuple[list[Column], int]]:
+        """The attributes and class index of some of the tables that it keeps."""
+        described = runtime.call("WekaFiles.innerHeaders", self.classifier)
+        return [(list(map(instances.column_from_java, one[0])), one[1]) for one in described]
+
+    def model(self, train: Dataset | None) -> JavaModel:
+        """With its own header, unless training rows give one."""
+        header = self.header if train is None else instances.upload(train)
+        handle = runtime.call("WekaFiles.model", self.classifier, header)
+        return JavaModel(handle, instances.ALL_KINDS)
+
+
+def is_wrapped_classifier(thing: Any) -> bool:
+    """Whether it is python-weka-wrapper3's Classifier."""
+    if not hasattr(thing, "jobject"):
+        return False
+    return isinstance(thing, bridges.wrapper_module("weka.classifiers").Classifier)
+
+
+def require_matching_models(scheme: Scheme, data: Dataset) -> None:
+    """Weka gives a model that a scheme loads its values by position, whatever their names."""
+    if not _loads_models(scheme.command):
+        return
+    try:
+        runtime.call("WekaFiles.checkCommand", scheme.command, instances.upload(data, scheme.kinds))
+    except HeaderMismatchError as error:
+        raise ModelError(
+            f"{' '.join(str(error).split())}, and Weka would match values by position. Open that "
+            "file with wekapet.load, or 'wekapet predict', which match them by name."
+        ) from None
+
+
+@functools.lru_cache(maxsize=1024)
+def _loads_models(command: str) -> bool:
+    return bool(runtime.call("WekaFiles.loadsModels", command))
