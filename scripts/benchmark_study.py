@@ -8,7 +8,6 @@ import functools
 import itertools
 import json
 import math
-import statistics
 import sys
 import tempfile
 import time
@@ -24,14 +23,14 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 NATIVE = ("C4.4", "C4.5-L", "C4.4-B", "C4.5-L&B", "NB", "TAN", "KNN-5", "NBTree", "SVM")
 SLOW_IN_WEKA = ("NBTree", "SVM")
 FOLDS = 10
-WARM_SECONDS = 2
+WARM_SECONDS, ENOUGH_SECONDS = 2, 4
 
 # For each "data set model", the CLL and the accuracy of each fold.
 Scores = dict[str, list[list[float]]]
 
 
 def timed(run: Callable[[list[str]], Scores], names: list[str]) -> tuple[float, Scores]:
-    """Warms up, on the smallest sets first. Then the median of the runs that fill as long."""
+    """Warms up, on the smallest sets first. Then the best of several runs, or one long one."""
     start = time.perf_counter()
     for name in itertools.cycle(names):
         run([name])
@@ -39,9 +38,9 @@ def timed(run: Callable[[list[str]], Scores], names: list[str]) -> tuple[float, 
             break
     scores: Scores = {}
     times: list[float] = []
-    while sum(times) < WARM_SECONDS:
+    while sum(times) < ENOUGH_SECONDS:
         times.append(seconds(lambda: scores.update(run(names))))
-    return statistics.median(times), scores
+    return min(times), scores
 
 
 def files_in(folder: Path) -> dict[str, Path]:

@@ -24,6 +24,7 @@ MODELS = {
         BAGGING,
         BAGGING.replace("-I", "-represent-copies-using-weights -P 60 -I"),
     ],
+    "NaiveBayes": ["NB"],
     "NBTree": ["NBTree"],
     "SMO": ["SVM", "SMO", "SMO -M -N 1 -C 0.3", "SMO -M -N 2 -C 5 -W 7"],
     "TAN": ["TAN"],
@@ -73,7 +74,7 @@ def tables(draw):
 def test_on_generated_data(model, table):
     data, train = table
     stock, fast = both(model, data, train, np.arange(len(data)))
-    if PATH_OF[model] in ("J48", "Bagging"):
+    if PATH_OF[model] in ("J48", "Bagging", "NaiveBayes"):
         # Every count, gain and threshold of every node, and not only those that the rows reach.
         assert fast.to_bytes() == stock.to_bytes()
 
@@ -107,7 +108,7 @@ def test_on_the_uci_sets(uci, name):
     rows = np.random.default_rng(1).permutation(len(raw))[:320]
     train, test = rows[: len(rows) * 4 // 5], rows[len(rows) * 4 // 5 :]
     for data in (raw, Recipe.fit(raw)[1]):
-        for model in ("NBTree", "SVM", "TAN", "KNN-5", "C4.5", "C4.4-B"):
+        for model in ("NB", "NBTree", "SVM", "TAN", "KNN-5", "C4.5", "C4.4-B"):
             both(model, data, train, test)
 
 
@@ -117,6 +118,7 @@ def test_on_the_uci_sets(uci, name):
         "SMO -M -V 3",
         "SMO -K weka.classifiers.functions.supportVector.RBFKernel",
         "IBk -K 5 -X",
+        "NaiveBayes -K",
         "J48 -B",
         "J48 -L",
         "Bagging -O -W weka.classifiers.trees.J48",
@@ -162,6 +164,7 @@ def test_a_large_sparse_table_is_never_written_out():
     X = sparse.random_array((600, 30_000), density=0.001, format="csr", rng=0)
     data = dataset_of(X, np.arange(600) % 3)
     both("SVM", data, np.arange(60), np.arange(40, 80))
+    both("NB", data, np.arange(60), np.arange(50, 70))
     both("KNN-5", data, np.arange(60), np.arange(40, 80), path="")
 
 

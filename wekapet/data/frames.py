@@ -40,12 +40,13 @@ def in_order(values: Any) -> pd.Index:
 def declared_values(series: pd.Series) -> pd.Index:
     series = _dictionary_as_categorical(series)
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return series.cat.categories
+        return series.dtype.categories
     return in_order(_factorize(series)[1])
 
 
 def names_of(values: Sequence[Any], where: str) -> tuple[str, ...]:
-    names = tuple(value_name(value) for value in values)
+    # Listing an index of strings is several times as quick as iterating over it.
+    names = tuple(map(value_name, values.tolist() if isinstance(values, pd.Index) else values))
     if repeated := _repeated(names):
         raise DataError(
             f"{where} has different values that are both written {listing(repeated)}. "
@@ -91,7 +92,7 @@ def positions(series: pd.Series, names: Sequence[str]) -> tuple[Floats, list[str
     """Each value's position among the names, and the values that have none."""
     codes, values = _factorize(series)
     position = {name: at for at, name in enumerate(names)}
-    written = as_declared([value_name(value) for value in values], names)
+    written = as_declared(list(map(value_name, values.tolist())), names)
     lookup = np.array([*(position.get(name, np.nan) for name in written), np.nan])
     unknown = np.isnan(lookup[:-1])
     if not unknown.any():

@@ -17,14 +17,14 @@ def cll(forecasts: Forecasts) -> float:
     """The sum of ln p(true class). A zero gives −∞, unless ``floor`` raises it."""
     rows = forecasts.classified
     # A sum over no rows would be zero, the best score that there is.
-    return _log_likelihood(rows) if len(rows.actual) else np.nan
+    return rows.shared(_log_likelihood) if len(rows.actual) else np.nan
 
 
 @declare(4, "log_loss", "Log loss", higher_is_better=False, takes_logarithms=True)
 def log_loss(forecasts: Forecasts) -> float:
     """−CLL per row."""
     rows = forecasts.classified
-    return -_log_likelihood(rows) / rows.total
+    return -rows.shared(_log_likelihood) / rows.total
 
 
 def zeros(forecasts: Forecasts) -> int:

@@ -31,19 +31,21 @@ def m_measure(forecasts: Forecasts) -> float:
 
 def areas_by_class(forecasts: Forecasts) -> tuple[Floats, Floats]:
     """The areas under each class's ROC and precision-recall curves, against the rest."""
+    classes = np.arange(forecasts.n_classes)[:, None]
     order = np.argsort(-forecasts.probabilities.T, axis=1)
-    scores = np.take_along_axis(forecasts.probabilities.T, order, axis=1)
+    scores = forecasts.probabilities[order, classes]
     weights = forecasts.weights[order]
-    positive = weights * (forecasts.actual[order] == np.arange(forecasts.n_classes)[:, None])
+    positive = weights * (forecasts.actual[order] == classes)
     negative = weights - positive
-    ends_a_tie = np.diff(scores, axis=1, append=-np.inf) != 0
+    edges = np.ones((len(scores), scores.shape[1] + 1), bool)
+    edges[:, 1:-1] = scores[:, 1:] != scores[:, :-1]
+    starts_a_tie, ends_a_tie = edges[:, :-1], edges[:, 1:]
 
     def down_to_tie_end(own: Floats) -> Floats:
         sums = np.where(ends_a_tie, own.cumsum(axis=1), np.inf)
         return np.minimum.accumulate(sums[:, ::-1], axis=1)[:, ::-1]
 
     hits, alarms = down_to_tie_end(positive), down_to_tie_end(negative)
-    starts_a_tie = np.roll(ends_a_tie, 1, axis=1)
     above = np.where(starts_a_tie, positive.cumsum(axis=1) - positive, 0)
     above = np.maximum.accumulate(above, axis=1)
     positives, negatives = positive.sum(axis=1), negative.sum(axis=1)

@@ -14,13 +14,13 @@ def _summed_over_classes(forecasts: Forecasts) -> float:
 @declare(5, "brier", "Brier score", higher_is_better=False)
 def brier(forecasts: Forecasts) -> float:
     """The squared error summed over the classes, per row: from 0 to 2."""
-    return _summed_over_classes(forecasts)
+    return forecasts.shared(_summed_over_classes)
 
 
 @declare(8, "rmse", "RMSE over all classes", higher_is_better=False)
 def rmse(forecasts: Forecasts) -> float:
     """Weka's root mean squared error, over all rows and classes."""
-    return float(np.sqrt(_summed_over_classes(forecasts) / forecasts.n_classes))
+    return float(np.sqrt(forecasts.shared(_summed_over_classes) / forecasts.n_classes))
 
 
 @declare(9, "rmse_true_class", "RMSE of the true class", higher_is_better=False)

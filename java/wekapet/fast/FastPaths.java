@@ -18,6 +18,7 @@ public final class FastPaths {
       Arrays.asList(
           new Path("J48", FastJ48::fit, Saves.AS_STOCK_WEKA),
           new Path("Bagging", FastBagging::fit, Saves.AS_STOCK_WEKA),
+          new Path("NaiveBayes", FastNaiveBayes::fit, Saves.AS_STOCK_WEKA),
           new Path("NBTree", FastNBTree::fit, Saves.AS_STOCK_WEKA),
           new Path("SMO", LinearSMO::fit, Saves.NEVER),
           new Path("TAN", CountingTAN::fit, Saves.AS_STOCK_WEKA),

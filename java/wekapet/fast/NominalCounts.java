@@ -64,7 +64,12 @@ final class NominalCounts {
     }
   }
 
-  private void count(RowSet node, int[] present) {
+  /** As of the last {@link #count}, for a class that was present. */
+  int of(int label, int cell) {
+    return counts[startOfClass[label] + cell];
+  }
+
+  void count(RowSet node, int[] present) {
     int end = Math.multiplyExact(present.length, cellCount);
     if (counts.length < end) {
       counts = new int[end];
