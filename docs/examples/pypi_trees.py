@@ -1,4 +1,4 @@
-"""Adapters that let 'wekapet check' run two decision-tree packages from PyPI."""
+"""Adapters that let 'wekapet check' run three decision-tree packages from PyPI."""
 
 import contextlib
 import tempfile
@@ -45,3 +45,19 @@ class Chefboost:
             settings = {"algorithm": "C4.5", "enableParallelism": False}
             model = Chefboost.fit(self.table, settings, silent=True)
         return [Chefboost.predict(model, row) for row in X.astype(object).to_numpy().tolist()]
+
+
+class C4dot5:
+    """c4dot5-decision-tree 1.2.1, with its default limits on depth and purity."""
+
+    def fit(self, X, y):
+        from c4dot5.DecisionTreeClassifier import DecisionTreeClassifier
+
+        kinds = {name: "categorical" if X[name].dtype == "category" else "continuous" for name in X}
+        self.classes_ = list(y.cat.categories)
+        self.model = DecisionTreeClassifier(kinds)
+        self.model.fit(X.astype(object).assign(target=y.astype(object)).infer_objects())
+        return self
+
+    def predict(self, X):
+        return self.model.predict(X.astype(object))

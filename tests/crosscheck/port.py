@@ -29,7 +29,9 @@ class Port:
         counts = np.bincount(y, weights, len(self.classes_))
         at, errors = len(self.nodes), counts.sum() - counts.max()
         self.nodes.append({"counts": counts.tolist()})
-        column = self.choose(X, y, weights) if counts.sum() > 4 - 1e-6 and errors > 1e-6 else None
+        least = 12 if self.fault == "small nodes" else 4
+        can_split = counts.sum() > least - 1e-6 and errors > 1e-6
+        column = self.choose(X, y, weights) if can_split else None
         if column is None:
             return at, errors
         name, cells, branches, below = list(self.columns)[column], X[:, column], [], 0
@@ -55,7 +57,8 @@ class Port:
                 after = sum(row.sum() * bits(row) for row in table)
                 gain = (table.sum() * bits(table.sum(axis=0)) - after) / weights.sum()
                 split = bits(np.append(table.sum(axis=1), weights[~known].sum()))
-                scores[column] = gain, gain if self.fault == "gain" else gain / split
+                divisors = {"gain": 1, "root of the split": np.sqrt(split)}
+                scores[column] = gain, gain / divisors.get(self.fault, split)
         best, most = None, 0
         gains = [
             gain for column, (gain, _) in scores.items() if self.few[column] or not any(self.few)

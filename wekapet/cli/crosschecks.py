@@ -42,7 +42,7 @@ def folds(
 @click.option("--estimator", metavar="MODULE:NAME", help="A scikit-learn-style class or object.")
 @click.option("--command", metavar="CMD", help="A command with {train}, {test} and {out}.")
 @click.option("--predictions", type=PATH, metavar="FILE", help="Answers for the rows of a kit.")
-@click.option("--tree", type=PATH, metavar="FILE", help="The candidate's tree, as JSON.")
+@click.option("--tree", type=PATH, metavar="FILE", help="Its tree or TAN's parents, as JSON.")
 @click.option(
     "--data-format",
     type=click.Choice(["csv", "arff"]),

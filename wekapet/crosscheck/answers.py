@@ -1,7 +1,5 @@
 """What a candidate says about the test rows, checked and put in the declared order of classes."""
 
-import csv
-import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +13,7 @@ from wekapet.data import frames
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError, WekapetError, listing
 from wekapet.readers import content, safe_text
+from wekapet.readers.delimited import DelimitedText
 from wekapet.readers.options import ReadOptions
 
 
@@ -24,11 +23,12 @@ class CandidateFailure(WekapetError):
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """Labels are held as rows of zeros with a single one."""
+    """Labels are held as rows of zeros with a single one. ``warning`` says it did not converge."""
 
     probabilities: Floats
     labels_only: bool = False
     tree: Any = None
+    warning: str = ""
 
 
 def from_labels(labels: Any, classes: Sequence[str], rows: int) -> Answer:
@@ -74,14 +74,8 @@ def from_probabilities(
 
 def read_rows(path: Path) -> list[list[str]]:
     options = ReadOptions()
-    text = content.to_utf8(content.read_bytes(path, options), path, options).decode()
-    first = text.partition("\n")[0]
-    separator = "," if "," in first else next((mark for mark in "\t;" if mark in first), ",")
-    try:
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
-    except csv.Error as error:
-        raise DataError(f"{path}: {error}.") from None
-    return [[cell.strip() for cell in row] for row in rows if row]
+    text = DelimitedText.sniff(content.to_utf8(content.read_bytes(path, options), path, options))
+    return [[cell.strip() for cell in row] for _, row in text.records(path) if row]
 
 
 def from_rows(

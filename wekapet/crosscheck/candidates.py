@@ -1,23 +1,25 @@
 """The three kinds of implementation that can be checked."""
 
+import contextlib
 import json
 import os
 import re
-import shlex
 import subprocess
 import tempfile
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.naive_bayes import CategoricalNB
 
+from wekapet.commands import kill_group, split_words, start_group
 from wekapet.crosscheck import answers
 from wekapet.crosscheck.answers import Answer, CandidateFailure
-from wekapet.crosscheck.kit import schema_json
-from wekapet.crosscheck.problem import Problem
+from wekapet.crosscheck.problem import Problem, schema_json
 from wekapet.data.asking import ask_probabilities
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, ModelError
@@ -26,10 +28,16 @@ from wekapet.models.users_code import estimator_from
 from wekapet.readers.arff import arff_text
 from wekapet.readers.exporting import dataset_csv
 from wekapet.resampling.splits import Split
-from wekapet.study.child import Child, Lost, kill_group
+from wekapet.study.child import Child, Lost
 
 _PLACEHOLDER = re.compile(r"\{(train|test|out|schema|tree)\}")
 _LOG_CHARACTERS = 600
+_SEARCHED_CHARACTERS = 100_000
+_NOT_CONVERGED = re.compile(
+    r"ConvergenceWarning|(\bnot|n't|\bfail\w*|\bnon|\bno)[ -](to |yet )?converg"
+    r"|(max\w*\W+(number of )?iter\w*|iteration limit) (\S+ ){0,2}(reached|exceeded)",
+    re.IGNORECASE,
+)
 
 
 class Candidate:
@@ -95,11 +103,37 @@ def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> I
         return
     yield None
     try:
-        yield _fit_and_predict(estimator, train, test)
+        with _convergence_warnings() as heard:
+            answer = _fit_and_predict(estimator, train, test)
+        yield replace(answer, warning=heard[0] if heard else "")
     except CandidateFailure as failure:
         yield str(failure)
     except (Exception, SystemExit) as error:
         yield f"it raised {type(error).__name__}: {error}"
+
+
+@contextlib.contextmanager
+def _convergence_warnings() -> Iterator[list[str]]:
+    """Collects those for the verdict, whatever the filters say. Others go their usual way."""
+    heard: list[str] = []
+    with warnings.catch_warnings():
+        show = warnings.showwarning
+
+        def listen(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
+            if line := _warning_in(f"{category.__name__}: {message}"):
+                heard.append(line)
+            else:
+                show(message, category, *place, **more)
+
+        warnings.filterwarnings("always", category=ConvergenceWarning)
+        warnings.filterwarnings("always", f".*({_NOT_CONVERGED.pattern})")
+        warnings.showwarning = listen  # type: ignore[assignment]
+        yield heard
+
+
+def _warning_in(text: str) -> str:
+    lines = (line for line in text.splitlines() if _NOT_CONVERGED.search(line))
+    return next(lines, "").strip()[:_LOG_CHARACTERS]
 
 
 def _fit_and_predict(estimator: Any, train: Dataset, test: Dataset) -> Answer:
@@ -123,7 +157,7 @@ class CommandCandidate(Candidate):
     def __init__(self, command: Any, data_format: str, timeout: float | None) -> None:
         try:
             self._words = (
-                shlex.split(command) if isinstance(command, str) else list(map(str, command))
+                split_words(command) if isinstance(command, str) else list(map(str, command))
             )
         except ValueError as error:
             raise ModelError(f"The command {command!r} cannot be split: {error}.") from None
@@ -155,7 +189,11 @@ class CommandCandidate(Candidate):
             try:
                 answer = answers.from_output(paths["out"], train.schema.classes, len(test))
                 has_tree = "tree" in self._used and paths["tree"].exists()
-                return replace(answer, tree=answers.read_tree(paths["tree"]) if has_tree else None)
+                return replace(
+                    answer,
+                    tree=answers.read_tree(paths["tree"]) if has_tree else None,
+                    warning=_warning_in(_ending(paths["log"], _SEARCHED_CHARACTERS)),
+                )
             except DataError as error:
                 raise CandidateFailure(str(error).replace(name + os.sep, "").rstrip(".")) from None
 
@@ -163,9 +201,7 @@ class CommandCandidate(Candidate):
         words = [_PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word) for word in self._words]
         with paths["log"].open("wb") as log:
             try:
-                process = subprocess.Popen(
-                    words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-                )
+                process = start_group(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
             except OSError as error:
                 raise ModelError(
                     f"{words[0]!r} cannot be run: {error.strerror}. Check --command."
@@ -183,10 +219,14 @@ class CommandCandidate(Candidate):
             raise CandidateFailure(f"it {ending}{_tail(paths['log'])}")
 
 
-def _tail(log: Path) -> str:
+def _ending(log: Path, size: int) -> str:
     with log.open("rb") as file:
-        file.seek(max(0, log.stat().st_size - _LOG_CHARACTERS))
-        text = file.read(_LOG_CHARACTERS).decode(errors="replace").strip()
+        file.seek(max(0, log.stat().st_size - size))
+        return file.read(size).decode(errors="replace").strip()
+
+
+def _tail(log: Path) -> str:
+    text = _ending(log, _LOG_CHARACTERS)
     return f". Its output ends: {text}" if text else ""
 
 

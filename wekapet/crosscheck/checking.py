@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.crosscheck import lookalikes
 from wekapet.crosscheck.answers import CandidateFailure, read_tree
 from wekapet.crosscheck.candidates import (
     Candidate,
@@ -17,6 +16,7 @@ from wekapet.crosscheck.candidates import (
 )
 from wekapet.crosscheck.departure import first_departure
 from wekapet.crosscheck.diagnosis import diagnose
+from wekapet.crosscheck.edges import first_differing_edge
 from wekapet.crosscheck.evidence import Evidence, labels_differ
 from wekapet.crosscheck.problem import Problem, Reference
 from wekapet.crosscheck.shrinking import shrink
@@ -28,7 +28,7 @@ from wekapet.metrics.catalog import own_scores
 from wekapet.metrics.forecasts import Forecasts
 from wekapet.models.specs import named_models
 from wekapet.trees import routing
-from wekapet.trees.explanation import rule_of
+from wekapet.trees.conditions import path_text
 from wekapet.trees.text import cell_text
 
 _WORST_ROWS = 3
@@ -56,7 +56,8 @@ def check(
     """Compare one implementation with a model, on Weka's folds, and say where it departs.
 
     Give exactly one of ``estimator``, ``command`` and ``predictions``. The verdict is true if they
-    agree, prints as an explanation, and has ``to_json()``.
+    agree, prints as an explanation, and has ``to_json()``. To confirm a cause, the candidate is
+    run up to 12 more times.
 
     Parameters
     ----------
@@ -71,7 +72,7 @@ def check(
     predictions : str or path-like, optional
         Answers for the rows of a kit.
     tree : dict, str or path-like, optional
-        The candidate's tree in the JSON form.
+        The candidate's tree, or its TAN's parents, in the JSON form.
     cv : int or splitter, default 10
         The folds, as in ``compare``.
     preprocess : {"none", "paper"}, default "none"
@@ -148,8 +149,9 @@ class Check:
             verdict = self._with_trees(self._measure(name, evidence), evidence)
             if verdict.agrees or not evidence.differs.any():
                 return verdict
+            findings, reruns = diagnose(evidence)
             verdict = replace(
-                verdict, findings=diagnose(evidence), worst_rows=_worst_rows(evidence)
+                verdict, findings=findings, reruns=reruns, worst_rows=_worst_rows(evidence)
             )
             if self.minimize is not None:
                 small = shrink(evidence, Path(self.minimize), self.budget, self.overwrite)
@@ -203,11 +205,19 @@ class Check:
                 raise DataError(
                     f"The tree is for repeat {key[0]}, fold {key[1]}, which is not run."
                 )
-        command = lookalikes.j48_command(evidence)
+        if evidence.references[0].network is not None:
+            edges = [
+                first_differing_edge(theirs, ours, evidence.problem.data.schema, splits[at])
+                for at, theirs in trees.items()
+                if (ours := evidence.references[at].network) is not None
+            ]
+            edge = min(filter(None, edges), key=lambda one: one.same_edges, default=None)
+            return replace(verdict, trees_compared=len(trees), edge=edge)
+        command = evidence.j48_command
         if command is None:
             if self.tree is not None:
                 raise ModelError(
-                    f"{verdict.against} is not one J48 tree, so there is none to compare."
+                    f"{verdict.against} is not one J48 tree or TAN, so there is no tree to compare."
                 )
             return verdict
         found = []
@@ -249,7 +259,7 @@ def _worst_rows(evidence: Evidence) -> list[WorstRow]:
             )[:3]:
                 part = f" (weight {weight:.3g})" if len(leaves) > 1 else ""
                 empty = " (an empty leaf)" if model.tree.is_empty[leaf] else ""
-                paths.append(rule_of(model.tree, schema, leaf) + part + empty)
+                paths.append(path_text(model.tree, schema, leaf) + part + empty)
                 tested += model.tree.column[model.tree.path(leaf)[:-1]].tolist()
         # The columns that the path tests come first.
         order = dict.fromkeys([*tested, *range(len(schema.columns))])

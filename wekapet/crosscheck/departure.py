@@ -13,8 +13,7 @@ from wekapet.data.frames import value_name
 from wekapet.errors import DataError
 from wekapet.jvm.j48 import split_scores
 from wekapet.resampling.splits import Split
-from wekapet.trees.explanation import rule_of
-from wekapet.trees.text import branch_test
+from wekapet.trees.conditions import branch_condition, path_text
 from wekapet.trees.tree import LEAF, THRESHOLD, Tree
 
 
@@ -108,7 +107,8 @@ def _matching_children(
         return None
     left, pairs = dict(other["keys"]), []
     for child in tree.children(node):
-        column, operator, value = branch_test(tree, schema, child)
+        test = branch_condition(tree, schema, child)
+        column, operator, (value,) = test.column, test.operator, test.values
         key: tuple[str, Any] = (operator, column.values[int(value)] if column.is_nominal else value)
         if not column.is_nominal:
             key = next(
@@ -160,7 +160,7 @@ def _describe(
         split.repeat,
         split.fold,
         len(tree.path(node)) - 1,
-        rule_of(tree, data.schema, node),
+        path_text(tree, data.schema, node),
         float(tree.totals[node]),
         weka,
         candidate,

@@ -1,51 +1,69 @@
-"""Causes of a disagreement. Each is named only when the evidence supports it."""
+"""Causes of a disagreement, in the order in which they are looked for."""
 
-import contextlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from wekapet.crosscheck import lookalikes, nodes
-from wekapet.crosscheck.answers import Answer, CandidateFailure
+from wekapet.crosscheck import noise, symptoms
+from wekapet.crosscheck.answers import Answer
+from wekapet.crosscheck.confirming import explain
 from wekapet.crosscheck.evidence import Evidence, rows_differ
-from wekapet.crosscheck.problem import Reference
-from wekapet.data.dataset import Bools, Dataset, Ints, Rows
-from wekapet.jvm import schemes
-from wekapet.jvm.fitted import JavaFilter
-from wekapet.jvm.j48 import split_scores
+from wekapet.crosscheck.families.recognising import family_of
+from wekapet.crosscheck.family import Family
+from wekapet.crosscheck.findings import Finding
+from wekapet.crosscheck.generated import USUAL_SHAPES
+from wekapet.crosscheck.trials import Bench
 from wekapet.metrics.forecasts import SUM_TOLERANCE
-from wekapet.resampling.splits import Split
-from wekapet.trees import routing
-from wekapet.trees.tree import LEAF, Tree
-
-# "Confined to" needs it to be less likely than this that the rows fell there by chance.
-_CHANCE = 0.01
 
 
-@dataclass(frozen=True)
-class Finding:
-    kind: str
-    text: str
-
-
-def diagnose(evidence: Evidence) -> list[Finding]:
-    order = list(_class_order(evidence))
-    if order:
-        return order
+def diagnose(evidence: Evidence) -> tuple[list[Finding], int]:
+    """The findings, and how often the candidate was run again for them."""
+    if evident := [*_class_order(evidence), *filter(None, [noise.rounding(evidence)])]:
+        return evident, 0
     findings = list(_sums(evidence))
-    if nearest := lookalikes.nearest(evidence):
-        findings.append(Finding("configuration", nearest))
-    findings += _confinement(evidence, explained=bool(nearest and nearest.startswith("Equal")))
-    if evidence.candidate.can_rerun and not (nearest or "").startswith("Equal"):
-        # A candidate may fail on data that was not asked for. That proves nothing either way.
-        with contextlib.suppress(CandidateFailure):
-            if not any(finding.kind == "missing_values" for finding in findings):
-                findings += _without_missing_values(evidence)
-        with contextlib.suppress(CandidateFailure):
-            findings += _column_order(evidence)
-    return findings
+    if findings and findings[0].causes:
+        return findings, 0
+    family = family_of(evidence.model, evidence.problem.data)
+    solver_noise = family.solver_noise if family else 0.0
+    bench = Bench(evidence, family.table_shapes if family else USUAL_SHAPES)
+    cause = _departures(family, bench, sums_are_off=bool(findings)) if family else None
+    if cause is None or not cause.is_whole:
+        resort = family.last_resort(bench) if family else None
+        cause = noise.numerical_noise(bench, solver_noise) or resort or cause
+    findings += [*filter(None, [cause]), *_warnings(evidence)]
+    if cause is not None and cause.is_whole:
+        if cause.kind == "configuration":
+            findings += symptoms.confinement(bench, is_explained=True)
+    else:
+        findings += symptoms.confinement(bench, is_explained=False)
+        if not any(finding.kind == "missing_values" for finding in findings):
+            findings += symptoms.without_missing_values(bench)
+        order_is_free = solver_noise > 0 or (family is not None and family.follows_column_order)
+        findings += symptoms.instability(bench, try_reversed=not order_is_free)
+    return findings, bench.reruns
+
+
+def _departures(family: Family, bench: Bench, sums_are_off: bool) -> Finding | None:
+    evidence = bench.evidence
+    # Under a generous tolerance, a wrong variant would fit as well as the right one.
+    slack = max(1e-9, min(evidence.tolerance, float(evidence.gaps.max()) / 50))
+    if evidence.given.labels_only:
+        slack = max(1e-9, evidence.tolerance)
+    elif (decimals := noise.decimals_given(evidence)) is not None and decimals > 2:
+        slack = max(slack, 0.51 * 10.0**-decimals)
+    found = explain(family, bench, slack, normalise=False)
+    is_open = sums_are_off and (found is None or not found.is_whole)
+    if is_open and (scaled := explain(family, bench, slack, normalise=True)):
+        return replace(scaled, text=f"Once they are normalised: {scaled.text}", command=None)
+    return found
+
+
+def _warnings(evidence: Evidence) -> Iterator[Finding]:
+    if said := [one.warning for one in evidence.answers if one.warning]:
+        folds = f"{len(said):,} of {len(evidence.answers):,} folds"
+        yield Finding("not_converged", f"On {folds}, the candidate itself warned: {said[0]}")
 
 
 def _sums(evidence: Evidence) -> Iterator[Finding]:
@@ -61,6 +79,8 @@ def _sums(evidence: Evidence) -> Iterator[Finding]:
             normalised = Answer(given / sums[:, None])
             if not rows_differ(evidence.expected, normalised, evidence.tolerance).any():
                 text += " Normalised, they equal Weka's."
+                yield Finding("sums", text, "confirmed", ["normalising"])
+                return
         yield Finding("sums", text)
 
 
@@ -75,106 +95,10 @@ def _class_order(evidence: Evidence) -> Iterator[Finding]:
             for at, own in enumerate(holds)
             if at != own
         ]
-        yield Finding(
-            "class_order", f"The class columns are in another order: {', '.join(moves[:6])}."
-        )
-
-
-def _confinement(evidence: Evidence, explained: bool) -> Iterator[Finding]:
-    data = evidence.problem.data
-    groups: list[tuple[str, str, Callable[[], Bools]]] = [
-        (
-            "missing_values",
-            "have missing values",
-            lambda: np.isnan(data.values[evidence.rows]).sum(axis=1) > 0,
-        ),
-    ]
-    if evidence.references[0].tree is not None:
-        groups.append(("empty_leaves", "reach an empty leaf", lambda: _reach(evidence, _empty)))
-    if not explained and lookalikes.j48_command(evidence):
-        what = "pass a node where columns tie in gain ratio (J48 takes the first)"
-        groups.append(("ties", what, lambda: _reach(evidence, _below_a_tie)))
-    count = int(evidence.differs.sum())
-    for kind, what, find in groups:
-        inside = find()
-        if inside[evidence.differs].all() and inside.mean() ** count < _CHANCE:
-            text = f"All {count:,} rows that differ {what}; the other {(~inside).sum():,} agree."
-            yield Finding(kind, text)
-
-
-def _reach(evidence: Evidence, marks: Callable[[Evidence, Split, Tree, Ints], Bools]) -> Bools:
-    """Whether each test row reaches a leaf that ``marks`` picks from the leaves reached."""
-    parts = []
-    for split, reference, _ in evidence.folds():
-        assert reference.tree is not None
-        tree = reference.tree.tree
-        rows, leaves, _ = routing.route(tree, evidence.problem.data.values[split.test])
-        parts.append(np.bincount(rows, marks(evidence, split, tree, leaves), len(split.test)) > 0)
-    return np.concatenate(parts)
-
-
-def _empty(evidence: Evidence, split: Split, tree: Tree, leaves: Ints) -> Bools:
-    return tree.is_empty[leaves]
-
-
-def _below_a_tie(evidence: Evidence, split: Split, tree: Tree, leaves: Ints) -> Bools:
-    data, command = evidence.problem.data, lookalikes.j48_command(evidence) or ""
-    tied = np.zeros(len(tree), dtype=bool)
-    for node in sorted({step for leaf in set(leaves.tolist()) for step in tree.path(leaf)}):
-        if node and tied[tree.parent[node]]:
-            tied[node] = True
-        elif tree.kind[node] != LEAF:
-            rows, weights = nodes.rows_at(tree, data, split.train, node)
-            scores = split_scores(command, Rows(data, rows), weights)
-            tied[node] = bool(nodes.ties_with(scores, int(tree.column[node])))
-    return tied[leaves]
-
-
-def _rerun(evidence: Evidence, data: Dataset, split: Split) -> tuple[Reference, Answer]:
-    return Reference.of(evidence.model, data, split), evidence.candidate.answer(data, split)
-
-
-def _without_missing_values(evidence: Evidence) -> Iterator[Finding]:
-    data = evidence.problem.data
-    if not np.isnan(data.values).any():
-        return
-    fill = schemes.describe(
-        "weka.filters.unsupervised.attribute.ReplaceMissingValues", "weka.filters."
-    )
-    _, filled = JavaFilter.fit(fill, Rows(data))
-    for split in evidence.problem.splits:
-        reference, answer = _rerun(evidence, filled, split)
-        if rows_differ(reference.probabilities, answer, evidence.tolerance).any():
-            return
-    text = (
-        "With the missing values filled in, every row agrees, so the fault is in how they are "
-        "handled. J48 sends such a row down every branch in part, in training and in testing."
-    )
-    yield Finding(
-        "missing_values", text if evidence.references[0].tree else text.partition(" J48")[0]
-    )
-
-
-def _column_order(evidence: Evidence) -> Iterator[Finding]:
-    data, fold = evidence.problem.data, evidence.worst_fold
-    split, before = evidence.problem.splits[fold], evidence.answers[fold].probabilities
-
-    def changed(answer: Answer) -> int:
-        return int(rows_differ(before, answer, evidence.tolerance).sum())
-
-    if again := changed(evidence.candidate.answer(data, split)):
-        text = (
-            f"Run twice on fold {split.fold}, the candidate differs from itself on {again:,} rows."
-        )
-        yield Finding("not_repeatable", text + " Fix its seed.")
-        return
-    reference, answer = _rerun(evidence, data.select(range(len(data.schema.columns))[::-1]), split)
-    flipped = replace(answer, probabilities=reference.probabilities, labels_only=False)
-    ours = rows_differ(evidence.references[fold].probabilities, flipped, evidence.tolerance)
-    # Weka's own ties move with the order too, so only changes beyond those count.
-    if beyond := int((rows_differ(before, answer, evidence.tolerance) & ~ours).sum()):
-        yield Finding(
-            "column_order",
-            f"With the columns reversed, the candidate changes on {beyond:,} of {len(before):,} "
-            f"rows of fold {split.fold} where Weka does not: it depends on the column order.",
-        )
+        listed = ", ".join(moves[:6])
+        if evidence.given.labels_only:
+            text = f"The labels are consistent with classes in another order: {listed}."
+            yield Finding("class_order", text, "consistent", ["class_order"])
+        else:
+            text = f"The class columns are in another order: {listed}."
+            yield Finding("class_order", text, "confirmed", ["class_order"])

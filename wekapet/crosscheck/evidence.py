@@ -1,6 +1,5 @@
 """Both sides' answers on every fold, and where they differ."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,10 +7,10 @@ import numpy as np
 
 from wekapet.crosscheck.answers import Answer
 from wekapet.crosscheck.candidates import Candidate
-from wekapet.crosscheck.problem import Problem, Reference
+from wekapet.crosscheck.problem import Problem, Reference, weka_command
 from wekapet.data.dataset import Bools, Floats, Ints
+from wekapet.jvm.schemes import J48_CLASS
 from wekapet.models.classifier import Classifier
-from wekapet.resampling.splits import Split
 
 # Rounding alone can part two probabilities that are a tie.
 _LEAST_TIE = 1e-12
@@ -76,11 +75,10 @@ class Evidence:
         return largest
 
     @cached_property
-    def worst_fold(self) -> int:
-        return int(np.bincount(self.fold_of, self.differs).argmax())
-
-    def folds(self) -> Iterator[tuple[Split, Reference, Answer]]:
-        return zip(self.problem.splits, self.references, self.answers, strict=True)
+    def j48_command(self) -> str | None:
+        """If the reference model is one J48 tree."""
+        command = weka_command(self.model) if self.references[0].tree is not None else ""
+        return command if command.startswith(J48_CLASS) else None
 
     def is_matched_by(self, probabilities: Floats) -> bool:
         return not rows_differ(probabilities, self.given, self.tolerance).any()

@@ -3,15 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wekapet.crosscheck.problem import Problem, Reference
-from wekapet.data.dataset import Schema
+from wekapet.crosscheck.edges import network_json
+from wekapet.crosscheck.families.bagged import BagPlan
+from wekapet.crosscheck.problem import Problem, Reference, schema_json
 from wekapet.errors import DataError
 from wekapet.files import StrPath, write_folder_atomically
 from wekapet.models.classifier import Classifier
@@ -30,7 +30,7 @@ FORMAT_VERSION = 1
 def export_folds(
     data: Any, out: StrPath, models: Any = (), *, cv: Any = None, preprocess: str = "none"
 ) -> None:
-    """Write the data, its folds, and each model's probabilities and trees to a new folder.
+    """Write the data, its folds, and each model's answers and parts to a new folder.
 
     Parameters
     ----------
@@ -53,15 +53,6 @@ def write_kit(problem: Problem, folder: Path, models: Any) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise DataError(f"{folder} exists and is not an empty folder. Choose another with --out.")
     write_folder_atomically(folder, _files(problem, named))
-
-
-def schema_json(schema: Schema) -> dict[str, Any]:
-    columns = [
-        {"name": column.name, "type": column.kind}
-        | ({"values": column.values} if column.is_nominal else {})
-        for column in replace(schema, class_index=None).with_target
-    ]
-    return {"columns": columns[:-1], "class": columns[-1]}
 
 
 def _files(problem: Problem, models: dict[str, Classifier]) -> Iterator[tuple[str, str]]:
@@ -100,14 +91,22 @@ def _files(problem: Problem, models: dict[str, Classifier]) -> Iterator[tuple[st
 
 
 def _model_files(problem: Problem, model: Classifier, folder: str) -> Iterator[tuple[str, str]]:
-    schema, tables = problem.data.schema, []
+    schema, tables, plan = problem.data.schema, [], BagPlan.of(model)
     for split in problem.splits:
+        fold = f"repeat{split.repeat}-fold{split.fold}"
         reference = Reference.of(model, problem.data, split)
         answers = pd.DataFrame(reference.probabilities, columns=[f"p_{c}" for c in schema.classes])
         tables.append(pd.concat([_keys(split, split.test), answers], axis=1))
         if reference.tree is not None:
             text = tree_json(reference.tree, schema, repeat=split.repeat, fold=split.fold)
-            yield f"{folder}/trees/repeat{split.repeat}-fold{split.fold}.json", text + "\n"
+            yield f"{folder}/trees/{fold}.json", text + "\n"
+        if reference.network is not None:
+            text = network_json(reference.network, schema, split)
+            yield f"{folder}/networks/{fold}.json", text + "\n"
+        if plan is not None:
+            samples = enumerate(plan.samples(problem.data.weights[split.train]))
+            drawn = [pd.DataFrame({"member": at, "row": split.train[rows]}) for at, rows in samples]
+            yield f"{folder}/samples/{fold}.csv", csv_text(pd.concat(drawn))
     yield f"{folder}/probabilities.csv", csv_text(pd.concat(tables))
 
 

@@ -1,10 +1,10 @@
 """The data and folds on which two implementations meet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from wekapet.data.dataset import Dataset, Floats, Rows
-from wekapet.errors import DataError, StudyError, warn
+from wekapet.data.dataset import Dataset, Floats, Rows, Schema
+from wekapet.errors import DataError, ModelError, StudyError, warn
 from wekapet.models.classifier import Classifier
 from wekapet.models.fitting import run_fold
 from wekapet.models.training import Training
@@ -13,6 +13,7 @@ from wekapet.resampling.choosing import as_resampling, splits_of
 from wekapet.resampling.splits import Split
 from wekapet.resampling.weka_kfold import WekaKFold
 from wekapet.study import sources
+from wekapet.trees.networks import Network
 from wekapet.trees.smoother import SmoothedTree
 
 
@@ -56,13 +57,36 @@ class Reference:
 
     probabilities: Floats
     tree: SmoothedTree | None
+    network: Network | None
 
     @classmethod
     def of(cls, model: Classifier, data: Dataset, split: Split) -> "Reference":
         training = Training(data, split.train, "stock", one_use=True)
         run = run_fold(model, training, Rows(data, split.test))
-        tree = run.fitted.single_tree()
-        # Behind preprocessing, a tree tests other columns than the candidate's.
-        return cls(
-            run.predictions, tree if run.fitted.inner_schema(data.schema) is data.schema else None
-        )
+        # Behind preprocessing, a tree or a network has other columns than the candidate's.
+        if run.fitted.inner_schema(data.schema) is not data.schema:
+            return cls(run.predictions, None, None)
+        graph = run.fitted.graph() if is_tan(weka_command(model)) else None
+        network = graph if isinstance(graph, Network) else None
+        return cls(run.predictions, run.fitted.single_tree(), network)
+
+
+def schema_json(schema: Schema) -> dict[str, Any]:
+    columns = [
+        {"name": column.name, "type": column.kind}
+        | ({"values": column.values} if column.is_nominal else {})
+        for column in replace(schema, class_index=None).with_target
+    ]
+    return {"columns": columns[:-1], "class": columns[-1]}
+
+
+def weka_command(model: Classifier) -> str:
+    """Empty if no part of the model runs in Weka."""
+    try:
+        return model.command_line()
+    except (ModelError, NotImplementedError):
+        return ""
+
+
+def is_tan(command: str) -> bool:
+    return command.startswith("weka.classifiers.bayes.BayesNet ") and ".local.TAN " in command

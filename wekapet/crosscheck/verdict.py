@@ -6,8 +6,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from wekapet.crosscheck.departure import Departure
-from wekapet.crosscheck.diagnosis import Finding
+from wekapet.crosscheck.edges import DifferingEdge
+from wekapet.crosscheck.findings import Finding
 from wekapet.crosscheck.shrinking import Shrunk
+from wekapet.crosscheck.trials import MOST_RERUNS
 from wekapet.errors import counted
 from wekapet.report.document import number
 from wekapet.trees.text import printable
@@ -59,6 +61,8 @@ class Verdict:
     trees_compared: int = 0
     departure: Departure | None = None
     minimized: Shrunk | None = None
+    edge: DifferingEdge | None = None
+    reruns: int = 0
 
     def __bool__(self) -> bool:
         return self.agrees
@@ -102,14 +106,30 @@ class Verdict:
         return lines
 
     def _diagnosis(self) -> list[str]:
-        texts = [finding.text for finding in self.findings] or ["No known cause fits the evidence."]
-        return (
-            []
-            if self.agrees or not self.rows_differing
-            else ["", "Diagnosis", *(f"  - {t}" for t in texts)]
-        )
+        if self.agrees or not self.rows_differing:
+            return []
+        reruns = f" ({counted(self.reruns, 'rerun')}, of at most {MOST_RERUNS})"
+        lines = ["", f"Diagnosis{reruns if self.reruns else ''}"]
+        if all(finding.certainty == "observed" for finding in self.findings):
+            lines.append("  - No known cause fits the evidence.")
+        for finding in self.findings:
+            lines.append(f"  - {finding.text}")
+            if finding.command:
+                lines.append(f"    Weka gives your answers with: {finding.command}")
+        return lines
 
     def _trees(self) -> list[str]:
+        if (edge := self.edge) is not None:
+            weka, own = (
+                "none" if one is None else repr(one) for one in (edge.weka, edge.candidate)
+            )
+            return [
+                "",
+                f"The network first departs at {edge.column!r} "
+                f"(repeat {edge.repeat}, fold {edge.fold}).",
+                f"  Besides the class, its parent is {weka} in Weka and {own} in the candidate.",
+                f"  {edge.reason}",
+            ]
         if (at := self.departure) is None:
             return (
                 [f"  Trees: all {self.trees_compared} equal Weka's"] if self.trees_compared else []

@@ -7,8 +7,8 @@ from wekapet.jvm import instances, runtime
 from wekapet.jvm.fitted import Speed
 from wekapet.jvm.schemes import Scheme
 
-# J48 with a fault that ports often have: it splits by information gain.
-GAIN_J48_CLASS = "wekapet.GainJ48"
+# J48 that chooses its columns as other programs often do.
+VARIANT_J48_CLASS = "wekapet.VariantJ48"
 
 
 def split_scores(command: str, rows: Rows, weights: Floats) -> Floats:

@@ -1,0 +1,241 @@
+"""Holds what the search found against rows that it did not use, and says no more than they bear."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekapet.crosscheck.family import UNCHANGED, Family, Variant
+from wekapet.crosscheck.findings import Finding
+from wekapet.crosscheck.problem import Reference
+from wekapet.crosscheck.search import OutOfTime, VariantSearch
+from wekapet.crosscheck.trials import Bench, Trial
+from wekapet.data.dataset import Floats
+from wekapet.errors import ModelError, WekaError, counted
+
+_MOST_SEARCHES = 6
+_LEAST_GENERATED = 2
+# Among so many variants, one will mend a few rows by luck.
+_LEAST_MENDED = 5
+# Tables made from fewer rows than this only repeat them.
+_LEAST_ROWS = 30
+_RIVALS_SHOWN = 4
+
+
+def explain(family: Family, bench: Bench, slack: float, normalise: bool) -> Finding | None:
+    """``normalise`` scales the candidate's rows to a sum of one first."""
+    search = VariantSearch(family, slack, float(bench.evidence.gaps.mean()), normalise)
+    try:
+        return _Inquiry(search, bench).finding()
+    except OutOfTime:
+        text = "The search for a cause ran out of time. Try a sample of the rows."
+        return Finding("out_of_time", text)
+
+
+class _Inquiry:
+    def __init__(self, search: VariantSearch, bench: Bench) -> None:
+        self.search, self.family, self.bench = search, search.family, bench
+        self.used = [bench.first]
+        given = bench.evidence.given
+        self.labels_only = given.labels_only
+        self.is_all_or_nothing = bool(np.isin(given.probabilities, (0, 1)).all())
+
+    @property
+    def unused(self) -> list[Trial]:
+        return [one for one in (*self.bench.folds, *self.bench.generated) if one not in self.used]
+
+    def finding(self) -> Finding | None:
+        if not self._mirrors_weka():
+            return None
+        on_folds: list[Variant] = []
+        for _ in range(_MOST_SEARCHES):
+            if not (found := self.search.explore(self.used)):
+                break
+            fitting = [one for one in found if self.search.fits(one, self.bench.folds)]
+            on_folds = on_folds or fitting
+            fitting = [one for one in fitting if self.search.fits(one, self.bench.generated)]
+            if survivors := self._challenged(fitting):
+                return self._stated(survivors) if UNCHANGED not in survivors else None
+            # Each search must also fit what refuted the last, and needs new rows to confirm it.
+            refuting = [one for one in self.unused if not self.search.fits(found[0], [one])]
+            self.used += refuting[:1]
+        if on_folds and UNCHANGED not in on_folds and not self.is_all_or_nothing:
+            left, before = (
+                self.search.missed(one, self.bench.generated) for one in (on_folds[0], UNCHANGED)
+            )
+            if self.family.is_smooth or left <= before / 20:
+                return self._stated(on_folds, on_folds_only=True)
+        return self._in_part()
+
+    def _mirrors_weka(self) -> bool:
+        """An option that the family does not know would pass for a departure of the candidate's."""
+
+        def agrees(trial: Trial, expected: Floats) -> bool:
+            gaps = np.abs(self.search.predict(UNCHANGED, trial) - expected).max(axis=1)
+            return bool(np.quantile(gaps, 0.8) <= max(1e-9, 5 * self.family.solver_noise))
+
+        if agrees(self.bench.first, self.bench.first.expected):
+            return True
+        # On classes that barely overlap, two right solvers stop at different places.
+        table, model = self.bench.unused_tables[0], self.bench.evidence.model
+        return self.family.solver_noise > 0 and agrees(
+            table, Reference.of(model, table.data, table.split).probabilities
+        )
+
+    def _challenged(self, fitting: list[Variant]) -> list[Variant]:
+        """Those that still fit after reruns on the generated tables that part them most."""
+        passed = 0
+        while fitting and self.bench.can_generate:
+            best, *rivals = self._leading(fitting)
+            others = rivals + [self.family.without(best, name) for name in self._unshown(best)]
+
+            def parts(table: Trial, best: Variant = best, others: list[Variant] = others) -> int:
+                rows = (self.search.parted(best, one, table, self.labels_only) for one in others)
+                return sum(min(int(apart.sum()), _LEAST_MENDED) for apart in rows)
+
+            table = max(self.bench.unused_tables, key=parts)
+            if passed >= _LEAST_GENERATED + self.is_all_or_nothing and not parts(table):
+                break
+            if (trial := self.bench.run_generated(table)) is None:
+                continue
+            left = [one for one in fitting if self.search.fits(one, [trial])]
+            if not left and trial.answer.warning:
+                # A solver that gave up there says nothing about its settings.
+                self.bench.generated.remove(trial)
+                continue
+            fitting, passed = left, passed + 1
+        return fitting
+
+    def _leading(self, fitting: list[Variant]) -> list[Variant]:
+        """Less those that only add to another, that are loose, or that fit far worse."""
+        kept = [one for one in fitting if not self.family.is_loose(one)] or fitting
+        kept = [one for one in kept if not any(other < one for other in kept)]
+        if self.family.solver_noise and not self.labels_only:
+            trials = [*self.used, *self.unused]
+            least = min(self.search.mean_gap(one, trials) for one in kept)
+            kept = [one for one in kept if self.search.mean_gap(one, trials) <= 2 * least]
+        return kept
+
+    def _unshown(self, variant: Variant) -> list[str]:
+        """Its departures without which it would fit the unused rows just as well."""
+        return [
+            name
+            for name in sorted(dict(variant))
+            if self.search.fits(self.family.without(variant, name), self.unused)
+        ]
+
+    def _stated(self, fitting: list[Variant], on_folds_only: bool = False) -> Finding | None:
+        best, *rivals = self._leading(fitting)
+        unused = [one for one in self.unused if not (on_folds_only and one.is_generated)]
+        mended = self.search.missed(UNCHANGED, unused)
+        if self.is_all_or_nothing and mended < _LEAST_MENDED:
+            return None
+        causes, unshown = self.family.causes(best), self._unshown(best)
+        sure = [
+            name
+            for name, text in causes.items()
+            if name not in unshown and all(self.family.causes(r).get(name) == text for r in rivals)
+        ]
+        doubt = self._doubt(unused, mended, on_folds_only)
+        name = self.family.name(self.family.settings(best))
+        rows = counted(sum(len(one.asked) for one in unused), "row")
+        if is_confirmed := bool(sure) and not doubt:
+            made = sum(len(one.asked) for one in unused if one.is_generated)
+            text = (
+                f"Equal to {name}{self._closeness(best)}: {'; '.join(causes[n] for n in sure)}. "
+                f"Confirmed on {rows} that the search did not use, {made:,} of them generated."
+            )
+            if rest := [cause for key, cause in causes.items() if key not in sure]:
+                text += f" The rest is consistent with this: {'; '.join(rest)}."
+        else:
+            text = (
+                f"The answers are consistent with {name}{self._closeness(best)}: "
+                f"{'; '.join(causes.values())}. That also fits {rows} that the search did not "
+                f"use, but is not confirmed: {doubt or 'no rerun tells it from the others'}."
+            )
+        shared = sure if is_confirmed else []
+        others = [
+            "; ".join(cause for key, cause in self.family.causes(one).items() if key not in shared)
+            for one in rivals
+            if self.family.causes(one) != causes
+        ]
+        others = list(dict.fromkeys(others))
+        if others:
+            text += f" These fit as well: {' | '.join(others[:_RIVALS_SHOWN])}"
+            more = len(others) - _RIVALS_SHOWN
+            text += f" | and {more} more." if more > 0 else "."
+        return Finding(
+            "ties" if list(causes) == ["tied_columns"] else "configuration",
+            text,
+            "confirmed" if is_confirmed else "consistent",
+            sure if is_confirmed else list(causes),
+            others,
+            self._command(best),
+        )
+
+    def _doubt(self, unused: Sequence[Trial], mended: int, on_folds_only: bool) -> str:
+        if self.is_all_or_nothing:
+            return "labels alone, or probabilities of 0 and 1, say too little"
+        if not self.bench.evidence.candidate.can_rerun:
+            return "a file of predictions cannot be rerun"
+        if on_folds_only:
+            return "on generated rows the candidate departs in some further way"
+        if not any(one.is_generated for one in unused):
+            return "no generated table was left on which the candidate ran"
+        if mended < _LEAST_MENDED or len(self.bench.evidence.problem.data) < _LEAST_ROWS:
+            return "too few rows show it"
+        return ""
+
+    def _closeness(self, variant: Variant) -> str:
+        if not self.family.solver_noise or self.labels_only:
+            return ""
+        folds = self.bench.folds
+        gap = max(self.search.gaps(self.search.predict(variant, one), one).max() for one in folds)
+        return f", to within {gap:.1g}" if gap > self.bench.evidence.tolerance else ""
+
+    def _command(self, variant: Variant) -> str | None:
+        """Only once Weka itself has given the candidate's answers with it."""
+        if (command := self.family.command(self.family.settings(variant))) is None:
+            return None
+        try:
+            agrees = all(self.search.matches(t.by_weka(command), t) for t in self.bench.folds)
+        except (ModelError, WekaError):
+            return None
+        return command if agrees else None
+
+    def _in_part(self) -> Finding | None:
+        """Departures that single rows bear out, though no variant fits every row."""
+        if self.family.solver_noise or self.is_all_or_nothing:
+            return None
+        search = self.search
+        best = min(search.tried, key=lambda one: (search.missed(one, self.used[:1]), len(one)))
+        causes = {
+            name: text
+            for name, text in self.family.causes(best).items()
+            if self.family.knobs[name].leaves_a_mark
+            and self._is_borne_out(best, name, self.bench.folds[1:])
+        }
+        if causes and (generated := self.bench.some_generated(_LEAST_GENERATED)):
+            causes = {n: t for n, t in causes.items() if self._is_borne_out(best, n, generated)}
+        if not causes:
+            return None
+        trials = [*self.bench.folds, *self.bench.generated]
+        before, after = (search.missed(one, trials) for one in (UNCHANGED, best))
+        text = (
+            f"In part, the answers are consistent with this: {'; '.join(causes.values())}. "
+            f"Something else departs too: the nearest variant leaves {after:,} of the {before:,} "
+            "rows that differ, generated ones included."
+        )
+        return Finding("in_part", text, "consistent", list(causes))
+
+    def _is_borne_out(self, variant: Variant, name: str, trials: Sequence[Trial]) -> bool:
+        """Where the departure matters, most rows have it and next to none lack it."""
+        other, parted, lacking = self.family.without(variant, name), 0, 0
+        having = [np.empty(0)]
+        for trial in trials:
+            rows = self.search.parted(variant, other, trial, labels_only=False)
+            parted += int(rows.sum())
+            lacking += int((rows & ~self.search.misses(other, trial)).sum())
+            having.append(self.search.given(trial)[rows & ~self.search.misses(variant, trial), 0])
+        shown = np.concatenate(having)
+        is_varied = len(np.unique(shown.round(9))) >= _LEAST_MENDED
+        return is_varied and len(shown) >= parted / 2 and lacking <= parted / 50

@@ -1,0 +1,1 @@
+"""Each learner's usual departures from Weka, a file for each."""

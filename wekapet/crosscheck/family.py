@@ -1,0 +1,141 @@
+"""A learner with the ways in which other implementations of it usually depart from Weka's."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wekapet.crosscheck.findings import Finding
+from wekapet.crosscheck.generated import USUAL_SHAPES
+from wekapet.crosscheck.trials import Bench, Trial
+from wekapet.data.dataset import Floats
+
+Settings = Mapping[str, Any]
+# The settings that are not the reference model's.
+Variant = frozenset[tuple[str, Any]]
+UNCHANGED: Variant = frozenset()
+
+
+@dataclass(frozen=True)
+class Knob:
+    """One thing that may be done otherwise. ``own`` is how the reference model does it.
+
+    ``texts`` say what each value means, and may quote settings in braces. A number has one text,
+    under None, and ``usual`` values to try; the search tunes it further if it ``is_continuous``.
+    ``under`` is the setting without which this one means nothing. A ``loose`` value looks at the
+    candidate's answer, so it counts only where no other fits. A knob ``leaves_a_mark`` if single
+    rows show it beyond chance, even when another departure is still unknown.
+    """
+
+    name: str
+    own: Any
+    texts: Mapping[Any, str]
+    usual: Sequence[Any] = ()
+    is_continuous: bool = False
+    under: tuple[str, Any] | None = None
+    loose: Sequence[Any] = ()
+    leaves_a_mark: bool = False
+
+    @property
+    def values(self) -> list[Any]:
+        named = [value for value in self.texts if value is not None]
+        return list(dict.fromkeys([self.own, *named, *self.usual]))
+
+
+def number_knob(
+    name: str, own: float, text: str, usual: Sequence[float], under: tuple[str, Any] | None = None
+) -> Knob:
+    return Knob(name, own, {None: text}, usual, True, under, leaves_a_mark=True)
+
+
+def option(command: str, flag: str, default: str) -> str:
+    """The word after the first such flag in a command line."""
+    found = re.search(rf' {flag} ([^\s"\\]+)', command)
+    return found[1] if found else default
+
+
+def has_flag(command: str, flag: str) -> bool:
+    return re.search(rf' {flag}(?![^\s"\\])', command) is not None
+
+
+class Family:
+    """A subclass lists its knobs, and predicts as an implementation with any settings would."""
+
+    title = ""
+    # The mean difference that two right solvers may show. Zero where the arithmetic is direct.
+    solver_noise = 0.0
+    # Whether answers vary so finely that equal ones on every fold cannot be chance.
+    is_smooth = False
+    # Whether right implementations may well change their answers with the order of the columns.
+    follows_column_order = False
+    most_variants = 900
+    table_shapes = USUAL_SHAPES
+
+    def __init__(self, knobs: Sequence[Knob]) -> None:
+        self.knobs = {knob.name: knob for knob in knobs}
+
+    def predict(self, settings: Settings, trial: Trial) -> Floats | None:
+        """None for settings that do not go together."""
+        raise NotImplementedError
+
+    def starts(self) -> Iterator[Settings]:
+        """Settings that come together, and that single steps may not lead to."""
+        return iter(())
+
+    def command(self, settings: Settings) -> str | None:
+        """The Weka command line with these settings, if there is one."""
+        return None
+
+    def name(self, settings: Settings) -> str:
+        return f"{self.title} with other settings"
+
+    def last_resort(self, bench: Bench) -> Finding | None:
+        """A cause that no variant can stand for."""
+        return None
+
+    def settings(self, variant: Variant) -> dict[str, Any]:
+        return {name: knob.own for name, knob in self.knobs.items()} | dict(variant)
+
+    def variant(self, changes: Settings) -> Variant:
+        settings = self.settings(UNCHANGED) | dict(changes)
+        return frozenset(
+            (knob.name, settings[knob.name])
+            for knob in self.knobs_in_play(settings)
+            if settings[knob.name] != knob.own
+        )
+
+    def without(self, variant: Variant, *names: str) -> Variant:
+        return self.variant({name: value for name, value in variant if name not in names})
+
+    def knobs_in_play(self, settings: Settings) -> list[Knob]:
+        return [
+            knob
+            for knob in self.knobs.values()
+            if knob.under is None or settings.get(knob.under[0]) == knob.under[1]
+        ]
+
+    def changes_only(self, settings: Settings, *names: str) -> bool:
+        return all(name in names for name, _ in self.variant(settings))
+
+    def is_loose(self, variant: Variant) -> bool:
+        return any(value in self.knobs[name].loose for name, value in variant)
+
+    def causes(self, variant: Variant) -> dict[str, str]:
+        """By the knob's name. A number that another cause quotes is not said again."""
+        settings, changed = self.settings(variant), dict(variant)
+        texts = {
+            knob.name: knob.texts.get(settings[knob.name]) or knob.texts[None]
+            for knob in self.knobs_in_play(settings)
+            if knob.name in changed
+        }
+        quoted = {
+            name
+            for key, text in texts.items()
+            for name in re.findall(r"\{(\w+)", text)
+            if name != key
+        }
+        return {
+            name: text.format(**settings, own=self.knobs[name].own)
+            for name, text in texts.items()
+            if name not in quoted
+        }

@@ -1,0 +1,27 @@
+"""One statement of a diagnosis, with how far the evidence carries it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Certainty = Literal["confirmed", "consistent", "observed"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What is "observed" is a fact about the answers, and names no cause.
+
+    ``causes`` are the short names of the departures that ``text`` states. ``rivals`` fit as well.
+    Weka agrees with the candidate when it runs ``command``.
+    """
+
+    kind: str
+    text: str
+    certainty: Certainty = "observed"
+    causes: list[str] = field(default_factory=list)
+    rivals: list[str] = field(default_factory=list)
+    command: str | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it accounts for every row that differs."""
+        return self.kind != "in_part" and self.certainty != "observed"
