@@ -56,6 +56,11 @@ def logistic(**settings: Any) -> LogisticRegression:
     return LogisticRegression(**{"tol": 1e-8, "max_iter": 5000, **settings})
 
 
+def in_single_precision(found: Any) -> Any:
+    """As from a sum of many logarithms."""
+    return np.exp((np.log(found) - 70).astype("f4").astype("f8") + 70)
+
+
 def clipped(found: Any) -> Any:
     return ports.shares(np.clip(found, 0.02, 1))
 
@@ -75,8 +80,7 @@ FAULTS = [
     Planted("output to 4 decimals", "NB", "vote",
             ports.Altered(ports.Bayes(), lambda p: p.round(4)), "rounded_output"),
     Planted("single precision", "NB", "vote",
-            ports.Altered(ports.Bayes(), lambda p: np.exp(np.log(p * 1e-30).astype("f4")) * 1e30),
-            "noise"),
+            ports.Altered(ports.Bayes(), in_single_precision), "noise"),
     Planted("a column left out", "NB", "vote", ports.Bayes(skipped=2)),
     Planted("likelihoods to the power 0.9", "NB", "diabetes", ports.Bayes(power=0.9)),
     Planted("clipped at 0.02", "NB", "iris", ports.Altered(ports.Bayes(), clipped)),
@@ -107,7 +111,7 @@ FAULTS = [
     Planted("LogisticRegression", "Logistic", "heart-statlog", logistic(), "penalty scaling",
             "C=1"),
     Planted("the same, standardised", "Logistic", "iris",
-            make_pipeline(StandardScaler(), logistic(C=0.2)), "penalty classes", "C=0.2", "scaling"),
+            make_pipeline(StandardScaler(), logistic(C=0.2)), "penalty classes", "C=0.2"),
     Planted("the same, no penalty", "Logistic", "diabetes",
             make_pipeline(StandardScaler(), LogisticRegression(C=np.inf)), "noise"),
     Planted("no intercept", "Logistic", "diabetes",
@@ -137,7 +141,7 @@ FAULTS = [
             full_tree(ports.BranchPort(heights_reversed=True))),
     Planted("a factor of 0.2", "C4.4-LY", "breast-cancer", full_tree(LingYan(0.2)), "mixing", "0.2"),
     Planted("the m-estimate", "C4.4", "glass", full_tree(MEstimate(3)), "leaves", "m = 3"),
-    Planted("information gain", "C4.4", "breast-cancer", Port("gain"), "criterion", "by information"),
+    Planted("information gain", "C4.4", "breast-cancer", Port("gain"), "criterion", "gain,"),
     Planted("the last column at a tie", "C4.4", "lymph*", Port("last tie"), "tied_columns"),
     Planted("one branch, collapsed", "C4.4", "vote", Port("one branch", collapse=True),
             "missing_route collapsing"),

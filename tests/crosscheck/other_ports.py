@@ -1,4 +1,4 @@
-"""Other learners, written from their definitions. The defaults are Weka's; parameters plant faults."""
+"""Other learners, written from their definitions. The defaults are Weka's; others are faults."""
 
 import itertools
 import math

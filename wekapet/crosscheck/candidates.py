@@ -133,7 +133,7 @@ def _convergence_warnings() -> Iterator[list[str]]:
 
 def _warning_in(text: str) -> str:
     lines = (line for line in text.splitlines() if _NOT_CONVERGED.search(line))
-    return next(lines, "").strip()[:_LOG_CHARACTERS]
+    return next(lines, "").strip(" :")[:_LOG_CHARACTERS]
 
 
 def _fit_and_predict(estimator: Any, train: Dataset, test: Dataset) -> Answer:

@@ -33,6 +33,8 @@ def diagnose(evidence: Evidence) -> tuple[list[Finding], int]:
         resort = family.last_resort(bench) if family else None
         cause = noise.numerical_noise(bench, solver_noise) or resort or cause
     findings += [*filter(None, [cause]), *_warnings(evidence)]
+    if cause is None and family is not None and any(one.warning for one in evidence.answers):
+        findings += _once_converged(family, bench)
     if cause is not None and cause.is_whole:
         if cause.kind == "configuration":
             findings += symptoms.confinement(bench, is_explained=True)
@@ -58,6 +60,21 @@ def _departures(family: Family, bench: Bench, sums_are_off: bool) -> Finding | N
     if is_open and (scaled := explain(family, bench, slack, normalise=True)):
         return replace(scaled, text=f"Once they are normalised: {scaled.text}", command=None)
     return found
+
+
+def _once_converged(family: Family, bench: Bench) -> Iterator[Finding]:
+    """A solver that gives up hides all else. Most converge on standardised columns."""
+    rescaled = bench.on_standardised_columns()
+    if rescaled is None or any(one.warning for one in rescaled.evidence.answers):
+        return
+    where = "With the numeric columns standardised, it converges"
+    if not rescaled.evidence.differs.any():
+        yield Finding("not_converged", f"{where} and agrees.", "confirmed", ["not_converged"])
+        return
+    found = _departures(family, rescaled, sums_are_off=False)
+    if found := found or noise.numerical_noise(rescaled, family.solver_noise):
+        yield replace(found, text=f"{where}. {found.text}", command=None)
+    bench.reruns = rescaled.reruns
 
 
 def _warnings(evidence: Evidence) -> Iterator[Finding]:

@@ -48,9 +48,10 @@ def numerical_noise(bench: Bench, solver_noise: float) -> Finding | None:
         return Finding("noise", text)
     source = "as iterative solvers do" if solver_noise else "as arithmetic in single precision does"
     text = f"It agrees to {_short(gap)}, {source}; {_advice(gap)}."
-    if not generated:
-        text += " That is consistent with numerical noise, and with a very small departure."
-    return Finding("noise", text, "confirmed" if generated else "consistent", ["noise"])
+    if generated and gap <= _ARITHMETIC:
+        return Finding("noise", text, "confirmed", ["noise"])
+    text += " That is consistent with numerical noise, in which a very small departure could hide."
+    return Finding("noise", text, "consistent", ["noise"])
 
 
 def largest_gap(trials: list[Trial]) -> float:

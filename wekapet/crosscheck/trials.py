@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from sklearn.preprocessing import StandardScaler
 
 from wekapet.crosscheck.answers import Answer, CandidateFailure
 from wekapet.crosscheck.evidence import Evidence, rows_differ
@@ -20,9 +21,9 @@ from wekapet.trees.tree import Tree
 
 T = TypeVar("T")
 
-MOST_GENERATED = 7
-# Those, a sample of a large fold, a fold again, its columns reversed, and two folds without gaps.
-MOST_RERUNS = MOST_GENERATED + 5
+MOST_RERUNS = 12
+# Of those, so that some are left to look for symptoms.
+_MOST_GENERATED = 7
 _MOST_FOLDS = 20
 _MOST_ASKED = 300
 _LARGE_FOLD = 1000
@@ -133,12 +134,12 @@ class Bench:
         data = self.evidence.problem.data
         return [
             Trial.unanswered(*generated_table(data, seed, self._shapes))
-            for seed in range(MOST_GENERATED + 3)
+            for seed in range(_MOST_GENERATED + 3)
         ]
 
     @property
     def can_generate(self) -> bool:
-        return self.evidence.candidate.can_rerun and self._generated_runs < MOST_GENERATED
+        return self.evidence.candidate.can_rerun and self._generated_runs < _MOST_GENERATED
 
     def run_generated(self, table: Trial) -> Trial | None:
         self.unused_tables.remove(table)
@@ -153,15 +154,38 @@ class Bench:
             self.run_generated(self.unused_tables[0])
         return self.generated
 
+    def on_standardised_columns(self) -> "Bench | None":
+        """A bench of a few folds of such data, which goes on with this count of reruns."""
+        problem, data = self.evidence.problem, self.evidence.problem.data
+        numeric = [at for at, one in enumerate(data.schema.columns) if one.kind == "numeric"]
+        if not numeric:
+            return None
+        cells = data.values.copy()
+        cells[:, numeric] = StandardScaler().fit_transform(cells[:, numeric])
+        problem = replace(problem, data=replace(data, cells=cells), splits=problem.splits[:3])
+        runs = [run for split in problem.splits if (run := self._rerun(problem.data, split))]
+        if len(runs) < len(problem.splits):
+            return None
+        references, answers = [one for one, _ in runs], [one for _, one in runs]
+        evidence = replace(self.evidence, problem=problem, references=references, answers=answers)
+        bench = Bench(evidence, self._shapes)
+        bench.reruns = self.reruns
+        return bench
+
     def answered(self, table: Trial) -> Trial | None:
+        if (run := self._rerun(table.data, table.split)) is None:
+            return None
+        reference, answer = run
+        tree = reference.tree and reference.tree.tree
+        return replace(table, expected=reference.probabilities, answer=answer, tree=tree)
+
+    def _rerun(self, data: Dataset, split: Split) -> tuple[Reference, Answer] | None:
         """None if a side fails on data that was not asked for, which proves nothing either way."""
         if not self.evidence.candidate.can_rerun or self.reruns >= MOST_RERUNS:
             return None
         try:
-            reference = Reference.of(self.evidence.model, table.data, table.split)
+            reference = Reference.of(self.evidence.model, data, split)
             self.reruns += 1
-            answer = self.evidence.candidate.answer(table.data, table.split)
+            return reference, self.evidence.candidate.answer(data, split)
         except (CandidateFailure, WekaError):
             return None
-        tree = reference.tree and reference.tree.tree
-        return replace(table, expected=reference.probabilities, answer=answer, tree=tree)

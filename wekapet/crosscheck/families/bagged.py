@@ -61,14 +61,17 @@ class BaggedFamily(Family):
         counts = [n for n in (1, 5, 10, 20, 25, plan.members - 1, plan.members + 1) if n > 0]
         seed = {None: "your samples are those of Weka's seed {seed}, not {own}"}
         size = {None: "your samples hold {bag_size}% of the rows, not {own}%"}
-        distinct = {True: "a row that is drawn several times counts once in your samples"}
+        drawing = {
+            "distinct": "a row that is drawn several times counts once in your samples",
+            "none": "you draw no samples, so you have in effect one model of all rows",
+        }
         super().__init__(
             [
                 Knob("combining", "mean", _COMBINING),
                 Knob("members", plan.members, count, counts),
                 Knob("seed", plan.seed, seed, (0, 1, plan.seed + 1, 42)),
                 Knob("bag_size", plan.percent, size, (50, 80, 100)),
-                Knob("distinct_rows", False, distinct),
+                Knob("drawing", "weka", drawing),
                 *(self._members.knobs.values() if self._members else ()),
             ]
         )
@@ -77,7 +80,7 @@ class BaggedFamily(Family):
         member = (
             self._members.command(settings) if self._members else weka_command(self._plan.member)
         )
-        if not member or settings["combining"] != "mean" or settings["distinct_rows"]:
+        if not member or settings["combining"] != "mean" or settings["drawing"] != "weka":
             return None
         name, _, options = member.partition(" ")
         bags = f"-P {settings['bag_size']} -S {settings['seed']} -I {settings['members']}"
@@ -100,14 +103,15 @@ class BaggedFamily(Family):
     def _member_answer(self, settings: Settings, trial: Trial, seed: int) -> Floats | None:
         def draw() -> Trial:
             rows = sampling.bag(trial.train.weights, seed, settings["bag_size"])
-            rows = np.unique(rows) if settings["distinct_rows"] else rows
+            others = {"distinct": np.unique(rows), "none": np.arange(len(trial.train))}
+            rows = others.get(settings["drawing"], rows)
             data = trial.memo(
                 "unweighted", lambda: replace(trial.data, weights=np.ones(len(trial.data)))
             )
             split = replace(trial.split, train=trial.split.train[rows])
             return Trial.unanswered(data, split, trial.asked)
 
-        bag = trial.memo(("bag", seed, settings["bag_size"], settings["distinct_rows"]), draw)
+        bag = trial.memo(("bag", seed, settings["bag_size"], settings["drawing"]), draw)
         if (members := self._members) is None:
             model = self._plan.member
             return bag.memo(
@@ -138,11 +142,14 @@ class BaggedFamily(Family):
         # On Weka's samples it would be clearly nearer to Weka than to the other seeds.
         if to_wekas < 0.9 * np.mean(to_others) or not 0.7 * usual < to_wekas < 1.3 * usual:
             return None
-        votes = f" Every answer is a share of {self._plan.members} votes: {_COMBINING['votes']}."
         text = (
-            "The answers are consistent with bootstrap samples of your own: they differ from "
-            f"Weka's by {to_wekas:.2g} on average, as Weka's do with another seed ({usual:.2g})."
-            f"{votes if counts_votes else ''} That would hide a small fault, so train on the "
-            "samples that 'wekapet folds' exports."
+            "The answers are consistent with samples of your own: they differ from Weka's by "
+            f"{to_wekas:.2g} on average, as Weka's do with another seed ({usual:.2g}). That can "
+            "hide other departures, so train on the samples that 'wekapet folds' exports."
         )
-        return Finding("samples", text, "consistent", ["samples", *["combining"] * counts_votes])
+        if counts_votes:
+            text += (
+                f" Also, every answer is a share of {self._plan.members} votes: either "
+                f"{_COMBINING['votes']}, or your members give only 0 and 1."
+            )
+        return Finding("samples", text, "consistent", ["samples"])

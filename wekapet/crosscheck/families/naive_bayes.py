@@ -74,6 +74,7 @@ _NOMINAL_KNOBS = (
         {
             "seen": "you smooth over the values seen in training, not all that are declared",
             "up to the last": "you smooth over the values up to the last one seen in training",
+            "widest": "you smooth every column over as many values as the widest has",
             "classes": "your denominator adds the number of classes, not of values",
             "all rows": "your denominator counts the rows whose value is missing",
         },
@@ -142,7 +143,10 @@ class BayesFamily(Family):
                 settings, train[:, ~is_nominal], weights, test[:, ~is_nominal]
             )
         for at in np.flatnonzero(is_nominal):
-            size = len(schema.columns[at].values)
+            is_widest = settings["denominator"] == "widest"
+            size = max(
+                len(c.values) for c in (schema.columns if is_widest else [schema.columns[at]])
+            )
             logs = logs + _of_values(settings, size, train[:, at], weights, test[:, at])
         return preparing.from_logs(logs)
 

@@ -89,7 +89,11 @@ class NeighbourFamily(Family):
             command += f' -A "weka.core.neighboursearch.LinearNNSearch -A \\"{distance}\\""'
         return command
 
-    def predict(self, settings: Settings, trial: Trial) -> Floats:
+    def predict(self, settings: Settings, trial: Trial) -> Floats | None:
+        ties_abound = settings["metric"] == "Chebyshev" and self.knobs["nominal"].texts
+        if ties_abound and settings["tied_neighbours"] != "all":
+            # Nearly every row ties, so some choice among them would fit any answer.
+            return None
         if len(trial.asked) * len(trial.train) > _MOST_REMEMBERED:
             distances = _distances(settings, trial)
         else:

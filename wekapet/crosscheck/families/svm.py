@@ -28,8 +28,8 @@ _CALIBRATIONS = {
     "votes": "you count the pairs' votes, and fit no logistic models",
     "platt": "you fit the sigmoid to Platt's softened targets, where Weka fits it to 0 and 1",
     "plain": "you take the sigmoid of the margin itself, with no fitted slope",
-    "other": "your margins are Weka's, but your sigmoid is not the one fitted to the training rows "
-    "(libsvm fits it to cross-validated margins)",
+    "other": "your sigmoid is not the one that fits the training rows' margins (libsvm fits it to "
+    "cross-validated ones)",
 }
 _COUPLINGS = {
     "wu": "you couple the pairs as libsvm does (Wu, Lin and Weng), not as Hastie and Tibshirani",
