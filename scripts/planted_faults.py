@@ -139,7 +139,7 @@ FAULTS = [
             full_tree(ports.BranchPort(from_base_rate=True)), "top_prior"),
     Planted("heights from the root", "C4.4-M", "vote",
             full_tree(ports.BranchPort(heights_reversed=True))),
-    Planted("a factor of 0.2", "C4.4-LY", "breast-cancer", full_tree(LingYan(0.2)), "mixing", "0.2"),
+    Planted("factor 0.2", "C4.4-LY", "breast-cancer", full_tree(LingYan(0.2)), "mixing", "0.2"),
     Planted("the m-estimate", "C4.4", "glass", full_tree(MEstimate(3)), "leaves", "m = 3"),
     Planted("information gain", "C4.4", "breast-cancer", Port("gain"), "criterion", "gain,"),
     Planted("the last column at a tie", "C4.4", "lymph*", Port("last tie"), "tied_columns"),

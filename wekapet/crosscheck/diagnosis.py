@@ -80,7 +80,7 @@ def _once_converged(family: Family, bench: Bench) -> Iterator[Finding]:
 def _warnings(evidence: Evidence) -> Iterator[Finding]:
     if said := [one.warning for one in evidence.answers if one.warning]:
         folds = f"{len(said):,} of {len(evidence.answers):,} folds"
-        yield Finding("not_converged", f"On {folds}, the candidate itself warned: {said[0]}")
+        yield Finding("not_converged", f"On {folds}, the candidate itself warned: {said[0]}.")
 
 
 def _sums(evidence: Evidence) -> Iterator[Finding]:

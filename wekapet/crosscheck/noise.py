@@ -35,10 +35,10 @@ def numerical_noise(bench: Bench, solver_noise: float) -> Finding | None:
     """For when no departure fits. The differences must stay as small on generated rows."""
     evidence = bench.evidence
     gap = float(evidence.gaps.max())
-    if evidence.given.labels_only or not _is_noise(bench.folds, solver_noise):
+    if evidence.given.labels_only or not is_noise(bench.folds, solver_noise):
         return None
     generated = bench.some_generated(2)
-    if gap > max(_ARITHMETIC, 10 * solver_noise) or not _is_noise(generated, solver_noise):
+    if gap > max(_ARITHMETIC, 10 * solver_noise) or not is_noise(generated, solver_noise):
         return None
     if side := _one_side(evidence):
         text = (
@@ -69,7 +69,7 @@ def _one_side(evidence: Evidence) -> str:
     return "more" if changes.sum() > 0 else "less"
 
 
-def _is_noise(trials: list[Trial], solver_noise: float) -> bool:
+def is_noise(trials: list[Trial], solver_noise: float) -> bool:
     gaps = [np.abs(one.expected - one.answer.probabilities).max(axis=1) for one in trials]
     if solver_noise:
         return not gaps or bool(np.concatenate(gaps).mean() <= solver_noise / 2)

@@ -23,7 +23,7 @@ class OutOfTime(Exception):
 class VariantSearch:
     """A variant fits a trial if every row is within ``slack``.
 
-    Behind a solver, it fits if its mean difference is within the solver's noise, and is a tenth
+    Behind a solver, it fits if its mean difference is within the solver's noise, and is a fifth
     of Weka's.
     """
 
@@ -121,7 +121,7 @@ class VariantSearch:
         if not self.family.solver_noise or trial.answer.labels_only:
             return self._slack
         wekas = max(float(self.gaps(trial.expected, trial).mean()), self._usual_gap)
-        return min(self.family.solver_noise, wekas / 10)
+        return min(self.family.solver_noise, wekas / 5)
 
     def _steps(self, variant: Variant) -> Iterator[Variant]:
         settings = self.family.settings(variant)
@@ -179,10 +179,12 @@ class VariantSearch:
         for _ in range(8):
             now = residuals(logs)
             slopes = np.array([residuals(logs + step * one) - now for one in np.eye(len(logs))])
-            moved = logs - np.linalg.lstsq(slopes.T / step, now, rcond=1e-7)[0].clip(-2, 2)
-            left = np.linalg.norm(residuals(moved)) / max(float(np.linalg.norm(now)), 1e-300)
-            logs = moved if left < 1 else logs
-            if left > 0.9 or np.abs(now).max() < 1e-13:
+            move = np.linalg.lstsq(slopes.T / step, now, rcond=1e-7)[0].clip(-2, 2)
+            size = np.linalg.norm(now)
+            shorter = (logs - move / part for part in (1, 3))
+            moved = next((one for one in shorter if np.linalg.norm(residuals(one)) < size), logs)
+            logs = moved
+            if np.linalg.norm(residuals(moved)) >= 0.95 * size or size < 1e-12:
                 break
         best = at(logs)
         if self.mean_gap(best, trials) >= self.mean_gap(variant, trials):
@@ -194,6 +196,9 @@ class VariantSearch:
     def _rounded(self, variant: Variant, name: str, trials: Sequence[Trial]) -> Variant:
         settings, gap = self.family.settings(variant), self.mean_gap(variant, trials)
         fitted, knob = self.fits(variant, trials), self.family.knobs[name]
+        if self.family.solver_noise and 0.75 * knob.own < settings[name] < knob.own / 0.75:
+            # Behind a solver, so small a change is more likely to stand in for an unknown one.
+            return self.family.without(variant, name)
         nearest = min(knob.values, key=lambda one: abs(one - settings[name]))
         for value in (knob.own, nearest, *(float(f"{settings[name]:.{n}g}") for n in (1, 2, 3, 4))):
             other = self.family.variant(settings | {name: value})

@@ -113,7 +113,7 @@ def instability(bench: Bench, try_reversed: bool) -> Iterator[Finding]:
     # Weka's own ties move with the order too, so only changes beyond those count.
     wekas = rows_differ(fold.expected, Answer(trial.expected[fold.asked]), tolerance)
     beyond = int((changed(trial) & ~wekas).sum())
-    if beyond > max(2 * wekas.sum(), _differs(bench, fold).sum() / 3):
+    if beyond > max(2, 2 * wekas.sum(), _differs(bench, fold).sum() / 3):
         yield Finding(
             "column_order",
             f"With the columns reversed, the candidate changes on {beyond:,} of {len(before):,} "

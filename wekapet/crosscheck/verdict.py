@@ -15,6 +15,7 @@ from wekapet.report.document import number
 from wekapet.trees.text import printable
 
 _MOST_VALUES = 12
+_SPEAK_FOR_THEMSELVES = ("noise", "not_converged", "out_of_time")
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,10 @@ class Verdict:
             return []
         reruns = f" ({counted(self.reruns, 'rerun')}, of at most {MOST_RERUNS})"
         lines = ["", f"Diagnosis{reruns if self.reruns else ''}"]
-        if all(finding.certainty == "observed" for finding in self.findings):
+        if all(
+            one.certainty == "observed" and one.kind not in _SPEAK_FOR_THEMSELVES
+            for one in self.findings
+        ):
             lines.append("  - No known cause fits the evidence.")
         for finding in self.findings:
             lines.append(f"  - {finding.text}")

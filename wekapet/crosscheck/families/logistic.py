@@ -31,6 +31,8 @@ _CLASSES = {
 }
 _INTERCEPTS = {"none": "you fit no intercept", "penalised": "you penalise the intercept"}
 _MOST_COEFFICIENTS = 2500
+# A weaker penalty cannot be told from a solver that stops early.
+_LEAST_PENALTY = 1e-3
 
 
 class LogisticFamily(Family):
@@ -91,6 +93,8 @@ class LogisticFamily(Family):
         if settings["class_weights"]:
             weights = weights * (targets @ (weights.sum() / len(present) / (weights @ targets)))
         ridge = settings["penalty"] * (weights.sum() if settings["loss"] == "mean" else 1)
+        if settings["penalty"] != self.knobs["penalty"].own and 1e-7 < ridge < _LEAST_PENALTY:
+            return None
         ridges = np.full(train.shape[1], ridge)
         if settings["intercept"] != "none":
             train, test = (np.column_stack([cells, np.ones(len(cells))]) for cells in (train, test))
@@ -113,12 +117,13 @@ class LogisticFamily(Family):
         settings = self.settings(UNCHANGED)
         if bench.evidence.given.labels_only or settings["penalty"] > 1e-6:
             return None
-        apart = [one for one in bench.folds if noise.largest_gap([one]) > 10 * self.solver_noise]
+        apart = [one for one in bench.folds if noise.largest_gap([one]) > 5 * self.solver_noise]
         if not apart or not all(_is_separable(one, settings) for one in apart[:3]):
             return None
         generated = bench.some_generated(2)
-        if not generated or (gap := noise.largest_gap(generated)) > 2 * self.solver_noise:
+        if not generated or not noise.is_noise(generated, self.solver_noise):
             return None
+        gap = noise.largest_gap(generated)
         text = (
             "Some training rows can be told from another class without error, so the coefficients "
             "grow until a solver stops. The answers are consistent with yours stopping elsewhere "

@@ -72,7 +72,12 @@ class SvmFamily(Family):
         calibration = "logistic" if has_flag(options, "-M") else "votes"
         super().__init__(
             [
-                number_knob("cost", cost, "your C is about {cost:.3g}, not {own:g}", (0.1, 1, 10)),
+                number_knob(
+                    "cost",
+                    cost,
+                    "your C is about {cost:.3g}, not {own:g}",
+                    (0.01, 0.1, 0.5, 1, 2, 5, 10, 100),
+                ),
                 Knob("scaling", scaling, preparing.SCALINGS),
                 Knob("kernel", kind, _KERNELS),
                 Knob(
@@ -148,7 +153,7 @@ def _machines(settings: Settings, trial: Trial) -> list[_Machine]:
         "linear": {"kernel": "linear"},
         "poly": {"kernel": "poly", "degree": settings["degree"], "gamma": 1.0},
         "rbf": {"gamma": settings["gamma"]},
-        "scale": {"gamma": "scale"},
+        "scale": {"gamma": 1 / (train.shape[1] * train.var() or 1)},
     }[settings["kernel"]]
     present = np.unique(trial.labels).tolist()
     against_rest = settings["coupling"] == "rest"
