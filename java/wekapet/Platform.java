@@ -36,7 +36,7 @@ public final class Platform {
         Fields.get(
             Fields.of(WekaPackageClassLoaderManager.class, "m_classBasedClassLoaderLookup"),
             WekaPackageClassLoaderManager.getWekaPackageClassLoaderManager());
-    Class<?>[] learners = {NBTree.class, LaplaceIBk.class, VariantJ48.class};
+    Class<?>[] learners = {NBTree.class, LaplaceIBk.class, J48Variant.class};
     for (Class<?> learner : learners) {
       cache.add(learner.getName());
       loaders.putIfAbsent(learner.getName(), learner.getClassLoader());

@@ -8,7 +8,7 @@ from wekapet.jvm.fitted import Speed
 from wekapet.jvm.schemes import Scheme
 
 # J48 that chooses its columns as other programs often do.
-VARIANT_J48_CLASS = "wekapet.VariantJ48"
+VARIANT_J48_CLASS = "wekapet.J48Variant"
 
 
 def split_scores(command: str, rows: Rows, weights: Floats) -> Floats:

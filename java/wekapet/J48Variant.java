@@ -21,7 +21,7 @@ import weka.core.Utils;
  * <p>{@code -criterion} is ratio (J48's), unguarded (the ratio, whatever the gain), gain or gini.
  * {@code -last} takes the last column at a tie.
  */
-public final class VariantJ48 extends J48 {
+public final class J48Variant extends J48 {
   private static final long serialVersionUID = 1;
 
   private String criterion = "ratio";
