@@ -6,7 +6,7 @@ import weka.classifiers.trees.J48;
 import weka.classifiers.trees.j48.C45ModelSelection;
 import weka.classifiers.trees.j48.C45PruneableClassifierTree;
 import weka.classifiers.trees.j48.ClassifierTree;
-import weka.classifiers.trees.j48.NoSplit;
+import weka.classifiers.trees.j48.Distribution;
 import weka.core.Instances;
 
 /**
@@ -20,6 +20,7 @@ final class FastJ48 {
   private final Columns columns;
   private final SplitRules rules;
   private final C45ModelSelection selection;
+  private final Distribution blank = new Distribution(1, 1);
 
   private FastJ48(J48 settings, Columns columns) {
     this.settings = settings;
@@ -78,7 +79,7 @@ final class FastJ48 {
             true,
             settings.getCollapseTree());
     if (node.split == null) {
-      Fields.makeLeaf(tree, new NoSplit(node.tally.toWeka()), node.isEmpty);
+      Fields.makeLeaf(tree, node.tally.toLeaf(blank), node.isEmpty);
       return tree;
     }
     ClassifierTree[] children = new ClassifierTree[node.children.length];

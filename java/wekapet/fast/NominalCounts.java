@@ -10,6 +10,9 @@ final class NominalCounts {
   /** Where the counts of each class start; those of the classes at the node come first. */
   private final int[] startOfClass;
 
+  /** The classes that are counted. Some may have lost all their rows since. */
+  private int[] present;
+
   private int[] counts = new int[0];
   private final int[] perCell;
 
@@ -20,10 +23,9 @@ final class NominalCounts {
     perCell = new int[cellCount];
   }
 
-  /** Enters each nominal column's split, or null, in {@code splits}. */
-  void search(RowSet node, Tally classes, int minRows, ColumnSplit[] splits) {
-    int[] present = classes.presentClasses();
-    count(node, present);
+  /** Enters each nominal column's split of the counted rows, or null, in {@code splits}. */
+  void search(Tally classes, int minRows, ColumnSplit[] splits) {
+    sumClasses();
     double[] nLogN = NLogN.upTo((int) classes.total);
     double before = ColumnSplit.entropyBefore(classes.perClass, classes.total);
     int end = present.length * cellCount;
@@ -69,32 +71,56 @@ final class NominalCounts {
     return counts[startOfClass[label] + cell];
   }
 
-  void count(RowSet node, int[] present) {
+  /** The known values of a nominal column, as of the last {@link #search}. */
+  Tally tally(int column) {
+    int first = columns.firstCell[Arrays.binarySearch(columns.nominal, column)];
+    Tally tally = new Tally(columns.sizes[column], columns.classes);
+    for (int label : present) {
+      for (int branch = 0; branch < tally.table.length; branch++) {
+        tally.add(branch, label, of(label, first + branch));
+      }
+    }
+    return tally;
+  }
+
+  void count(RowSet rows, int[] present) {
+    this.present = present;
     int end = Math.multiplyExact(present.length, cellCount);
     if (counts.length < end) {
       counts = new int[end];
     }
-    int[] sums = counts;
-    Arrays.fill(sums, 0, end, 0);
+    Arrays.fill(counts, 0, end, 0);
     // A class that has rows but no weight may add its zeros anywhere.
     Arrays.fill(startOfClass, 0);
     for (int i = 0; i < present.length; i++) {
       startOfClass[present[i]] = i * cellCount;
     }
+    add(rows, 1);
+  }
+
+  void remove(RowSet rows) {
+    add(rows, -1);
+  }
+
+  private void add(RowSet rows, int sign) {
+    int[] sums = counts;
     int[] cells = columns.cells;
     int width = columns.nominal.length;
-    for (int i = 0; i < node.size; i++) {
-      int row = node.rows[i];
+    for (int i = 0; i < rows.size; i++) {
+      int row = rows.rows[i];
       int start = startOfClass[columns.labels[row]];
-      int weight = (int) node.weights[i];
+      int weight = sign * (int) rows.weights[i];
       for (int at = row * width, last = at + width; at < last; at++) {
         sums[start + cells[at]] += weight;
       }
     }
-    System.arraycopy(sums, 0, perCell, 0, cellCount);
-    for (int start = cellCount; start < end; start += cellCount) {
+  }
+
+  private void sumClasses() {
+    System.arraycopy(counts, 0, perCell, 0, cellCount);
+    for (int start = cellCount; start < present.length * cellCount; start += cellCount) {
       for (int cell = 0; cell < cellCount; cell++) {
-        perCell[cell] += sums[start + cell];
+        perCell[cell] += counts[start + cell];
       }
     }
   }

@@ -59,6 +59,24 @@ final class RowSet {
     return false;
   }
 
+  /** Each row once and in the table's order, weighted by its copies. Null unless all weigh 1. */
+  RowSet withCopiesAsWeights() {
+    int[] copies = new int[columns.height];
+    int distinct = 0;
+    for (int i = 0; i < size; i++) {
+      if (weights[i] != 1) {
+        return null;
+      }
+      distinct += copies[rows[i]]++ - 1 >>> 31;
+    }
+    RowSet merged = new RowSet(columns, new int[distinct], new double[distinct]);
+    for (int row = 0, filled = 0; filled < distinct; row++) {
+      merged.put(filled, row, copies[row]);
+      filled += -copies[row] >>> 31;
+    }
+    return merged;
+  }
+
   /** The weight of each class, as one branch. */
   Tally classes() {
     double[] perClass = new double[columns.classes];

@@ -1,7 +1,9 @@
 package wekapet.fast;
 
 import java.lang.reflect.Field;
+import java.util.Arrays;
 import weka.classifiers.trees.j48.Distribution;
+import weka.classifiers.trees.j48.NoSplit;
 import weka.core.Utils;
 
 /**
@@ -93,17 +95,20 @@ final class Tally {
 
   /** The classes that have any weight. The others add only zeros to an entropy. */
   int[] presentClasses() {
+    int[] present = new int[perClass.length];
     int count = 0;
-    for (double weight : perClass) {
-      count += weight > 0 ? 1 : 0;
+    for (int label = 0; label < present.length; label++) {
+      present[count] = label;
+      count += perClass[label] > 0 ? 1 : 0;
     }
-    int[] present = new int[count];
-    for (int label = 0, filled = 0; filled < count; label++) {
-      if (perClass[label] > 0) {
-        present[filled++] = label;
-      }
-    }
-    return present;
+    return count == present.length ? present : Arrays.copyOf(present, count);
+  }
+
+  /** NoSplit copies the margins, so one {@code blank} serves for every leaf. */
+  NoSplit toLeaf(Distribution blank) {
+    Fields.set(PER_CLASS, blank, perClass);
+    Fields.set(TOTAL, blank, total);
+    return new NoSplit(blank);
   }
 
   Distribution toWeka() {

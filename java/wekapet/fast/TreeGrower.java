@@ -21,6 +21,7 @@ final class TreeGrower {
   private final ColumnSplit[] splits;
   private final NominalCounts counts;
   private final SortedColumns sorted;
+  private boolean weightsAreCopies;
 
   TreeGrower(J48 settings, SplitRules rules, TrainingRows train) {
     this.train = train;
@@ -45,66 +46,141 @@ final class TreeGrower {
   }
 
   GrownNode grow(RowSet rows) {
-    return grow(rows, UNSORTED, UNSORTED);
+    RowSet merged = rows.hasMissingValues() ? null : rows.withCopiesAsWeights();
+    weightsAreCopies = merged != null && merged.hasWholeWeights();
+    return grow(new Branch(weightsAreCopies ? merged : rows));
   }
 
-  /** {@code from} and {@code to} are the rows' range in the sorted columns, if they are there. */
-  private GrownNode grow(RowSet rows, int from, int to) {
+  /** The rows of a node that is yet to be grown, and what its parent already knows of them. */
+  private static final class Branch {
+    RowSet rows;
+    /** Known only where the weights are whole. */
+    Tally classes;
+    /** The rows' range in the sorted columns, if they are there. */
+    int from = UNSORTED;
+
+    int to = UNSORTED;
+    boolean isCounted;
+
+    Branch(RowSet rows) {
+      this.rows = rows;
+    }
+  }
+
+  private GrownNode grow(Branch branch) {
     GrownNode node = new GrownNode();
-    Tally classes = rows.classes();
-    node.tally = classes;
-    node.errors = classes.incorrect();
-    node.isEmpty = Utils.eq(classes.total, 0);
-    if (Utils.sm(classes.total, 2 * rules.minRows) || Utils.eq(classes.total, classes.correct())) {
+    node.tally = branch.classes == null ? branch.rows.classes() : branch.classes;
+    node.errors = node.tally.incorrect();
+    node.isEmpty = Utils.eq(node.tally.total, 0);
+    Branch[] parts = mustBeLeaf(node.tally) ? null : split(node, branch);
+    // A deep tree would otherwise hold its rows once for every level.
+    branch.rows = null;
+    if (parts == null) {
       return node;
     }
-    FastPaths.stopIfAbandoned();
-    boolean whole = from != UNSORTED || rows.hasWholeWeights();
-    if (from == UNSORTED && sorted != null && whole && !rows.hasMissingValues()) {
-      to = sorted.load(rows);
-      from = to == UNSORTED ? UNSORTED : 0;
-    }
-    if (whole && counts != null) {
-      counts.search(rows, classes, rules.minRows, splits);
-    }
-    if (from != UNSORTED) {
-      sorted.search(from, to, rows.size, classes, rules, splits);
-    } else if (sorted != null || !whole) {
-      searchInWekasOrder(rows, classes.total, whole);
-    }
-    ColumnSplit split = choose();
-    if (split == null) {
-      return node;
-    }
-    if (atTrainingValues && columns.isNumeric(split.column)) {
-      lowerToTrainingValue(split);
-    }
-    int[] branchOf = rows.branches(split);
-    if (split.tally == null) {
-      node.tally = rows.tally(branchOf, split.branches);
-    } else {
-      node.tally = split.tally;
-      rows.shareOutUnknown(node.tally, branchOf);
-    }
-    node.split = split;
-    node.rows = keepRows ? rows : null;
-    int[] starts = from == UNSORTED ? null : sorted.divide(from, to, rows, branchOf, split.branches);
-    RowSet[] parts = rows.divide(branchOf, split.branches, node.tally);
     node.children = new GrownNode[parts.length];
+    for (int i = 0; i < parts.length; i++) {
+      if (parts[i].isCounted) {
+        node.children[i] = grow(parts[i]);
+      }
+    }
     node.errors = 0;
     for (int i = 0; i < parts.length; i++) {
-      node.children[i] =
-          starts == null ? grow(take(parts, i)) : grow(take(parts, i), starts[i], starts[i + 1]);
+      node.children[i] = parts[i].isCounted ? node.children[i] : grow(parts[i]);
       node.errors += node.children[i].errors;
     }
     return node;
   }
 
-  /** A deep tree would otherwise hold its rows once for every level. */
-  private static RowSet take(RowSet[] parts, int at) {
-    RowSet part = parts[at];
-    parts[at] = null;
-    return part;
+  private boolean mustBeLeaf(Tally classes) {
+    return Utils.sm(classes.total, 2 * rules.minRows) || Utils.eq(classes.total, classes.correct());
+  }
+
+  /** Gives the node its split and returns the branches; or null if no split is good enough. */
+  private Branch[] split(GrownNode node, Branch branch) {
+    FastPaths.stopIfAbandoned();
+    RowSet rows = branch.rows;
+    boolean whole = branch.classes != null || rows.hasWholeWeights();
+    search(branch, node.tally, whole);
+    ColumnSplit split = choose();
+    if (split == null) {
+      return null;
+    }
+    boolean isNumeric = columns.isNumeric(split.column);
+    if (atTrainingValues && isNumeric) {
+      lowerToTrainingValue(split);
+    }
+    int[] branchOf = rows.branches(split);
+    if (split.tally == null && isNumeric) {
+      node.tally = rows.tally(branchOf, split.branches);
+    } else {
+      node.tally = split.tally == null ? counts.tally(split.column) : split.tally;
+      rows.shareOutUnknown(node.tally, branchOf);
+    }
+    node.split = split;
+    node.rows = keepRows ? rows : null;
+    RowSet[] parts = rows.divide(branchOf, split.branches, node.tally);
+    Branch[] branches = new Branch[parts.length];
+    for (int i = 0; i < parts.length; i++) {
+      branches[i] = new Branch(parts[i]);
+    }
+    if (branch.from != UNSORTED) {
+      int[] starts = sorted.divide(branch.from, branch.to, rows, branchOf, split.branches);
+      for (int i = 0; i < parts.length; i++) {
+        branches[i].from = starts[i];
+        branches[i].to = starts[i + 1];
+      }
+    }
+    if (whole && !hasUnknown(branchOf, split.branches)) {
+      handDownCounts(node.tally, branches, rows.size);
+    }
+    return branches;
+  }
+
+  private static boolean hasUnknown(int[] branchOf, int branches) {
+    int last = 0;
+    for (int branch : branchOf) {
+      last = Math.max(last, branch);
+    }
+    return last == branches;
+  }
+
+  /** A branch with most of the rows is counted by taking the others away, and is grown first. */
+  private void handDownCounts(Tally tally, Branch[] branches, int size) {
+    for (int i = 0; i < branches.length; i++) {
+      Branch branch = branches[i];
+      branch.classes = Tally.oneBranch(tally.table[i], tally.perBranch[i]);
+      boolean hasMost = branch.rows.size > size - branch.rows.size;
+      branch.isCounted = counts != null && hasMost && !mustBeLeaf(branch.classes);
+      for (int other = 0; branch.isCounted && other < branches.length; other++) {
+        if (other != i) {
+          counts.remove(branches[other].rows);
+        }
+      }
+    }
+  }
+
+  private void search(Branch branch, Tally classes, boolean whole) {
+    RowSet rows = branch.rows;
+    if (branch.from == UNSORTED && sorted != null && whole && !rows.hasMissingValues()) {
+      branch.to = sorted.load(rows);
+      branch.from = branch.to == UNSORTED ? UNSORTED : 0;
+      if (branch.to == UNSORTED && weightsAreCopies) {
+        throw new FastPaths.Unsuitable();
+      }
+    }
+    if (whole && counts != null) {
+      if (!branch.isCounted) {
+        counts.count(rows, classes.presentClasses());
+      }
+      counts.search(classes, rules.minRows, splits);
+    }
+    if (branch.from != UNSORTED) {
+      int rowCount = weightsAreCopies ? (int) classes.total : rows.size;
+      sorted.search(branch.from, branch.to, rowCount, classes, rules, splits);
+    } else if (sorted != null || !whole) {
+      searchInWekasOrder(rows, classes.total, whole);
+    }
   }
 
   /** Each numeric column's sort starts from the order that the one before it left. */
