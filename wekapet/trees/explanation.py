@@ -8,14 +8,12 @@ import pandas as pd
 from wekapet.data.dataset import Floats, Ints, Schema
 from wekapet.errors import counted
 from wekapet.trees import mean_answers, routing
-from wekapet.trees.conditions import path_text, rule_text
+from wekapet.trees.conditions import rule_text
 from wekapet.trees.smoother import SmoothedTree
 from wekapet.trees.text import by_class, cell_text, printable
 from wekapet.trees.tree import LEAF
 
 _COLUMNS_SHOWN, _LEAVES_SHOWN = 8, 5
-
-rule_of = path_text
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from wekapet.data.dataset import Column, Floats, Schema
-from wekapet.trees.tree import EACH_VALUE, ONE_VALUE, Tree
 
 _MOST_CLASSES_SHOWN = 6
 
@@ -41,13 +40,3 @@ def by_class(schema: Schema, values: Floats, probabilities: bool) -> str:
     ]
     more = len(values) > _MOST_CLASSES_SHOWN and (values > 0).sum() > len(order)
     return ", ".join([*texts, *(["..."] if more else [])]) or "none"
-
-
-def branch_test(tree: Tree, schema: Schema, node: int) -> tuple[Column, str, float]:
-    """The column, operator and value of the test that leads to a node."""
-    parent = int(tree.parent[node])
-    column, position = schema.columns[tree.column[parent]], node - int(tree.first_child[parent])
-    if tree.kind[parent] == EACH_VALUE:
-        return column, "=", position
-    operators = ("=", "!=") if tree.kind[parent] == ONE_VALUE else ("<=", ">")
-    return column, operators[position], float(tree.value[parent])
