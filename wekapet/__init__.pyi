@@ -47,6 +47,7 @@ from .readers.exporting import write_data as write_data
 from .readers.reading import read_data as read_data
 from .report.writing import write_report as write_report
 from .resampling.weka_kfold import WekaKFold as WekaKFold
+from .resampling.weka_split import WekaSplit as WekaSplit
 from .storable import register as register
 from .study.comparing import compare as compare
 from .study.results import Results as Results

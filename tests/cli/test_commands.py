@@ -71,7 +71,7 @@ def test_a_terminal_gets_a_progress_bar():
         (["compare", "data.arff", "-m", "weka.classifiers.trees.J48 -C x"], "a number is expected"),
         (["compare", "data.arff", "-m", "weka.classifiers.trees.J48 -C 7"], "Confidence"),
         (["compare", "data.arff", "-m", 'SMO -K "open'], "Weka refused"),
-        (["compare", "data.arff", "--target", "n0"], "'n0' is numeric"),
+        (["compare", "data.arff", "--target", "n0", "-m", "NB"], "'n0' is numeric"),
         (["compare", INPUTS / "missing_value.arff"], "7 rows cannot fill 10 folds"),
         (["compare", "data.arff", "data.arff"], "Rename one"),
         (["compare", "data.arff", "--metric", "aux"], "Did you mean 'auc'"),

@@ -186,9 +186,7 @@ def test_plots_draw_the_stored_predictions_on_a_given_axis():
     assert np.trapezoid(roc.get_ydata(), roc.get_xdata()) == pytest.approx(
         roc_auc_score(stored["actual"] == "yes", stored["p_yes"]), abs=0.005
     )
-    top = np.concatenate(
-        [(stored["actual"] == name)[stored[f"p_{name}"] >= 0.9] for name in ("yes", "no")]
-    )
+    top = (stored["actual"] == "no")[stored["p_no"] >= 0.9]
     assert plots.reliability_diagram(results, "NB", dataset="a", ax=axes[1]).lines[-1].get_ydata()[
         -1
     ] == pytest.approx(top.mean())

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import baycomp
@@ -80,11 +81,9 @@ def test_the_sign_test_by_hand():
 
 @given(st.integers(0, 999))
 def test_wilcoxon_and_friedman_equal_scipy(seed):
+    untied = scores(seed, 2, 15)
+    assert stats.wilcoxon_test(*untied).p == pytest.approx(reference.wilcoxon(*untied).pvalue)
     table = np.round(scores(seed, 4, 15), 1)
-    kept = table[0] != table[1]
-    assert stats.wilcoxon_test(table[0], table[1]).p == pytest.approx(
-        reference.wilcoxon(table[0][kept], table[1][kept]).pvalue
-    )
     ours, theirs = stats.friedman_test(table.T), reference.friedmanchisquare(*table)
     assert (ours.statistic, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue))
 
@@ -102,3 +101,18 @@ def test_holm_by_hand():
     np.testing.assert_allclose(
         stats.holm([0.01, 0.04, math.nan, 0.03, 0.9]), [0.04, 0.09, math.nan, 0.09, 0.9]
     )
+
+
+@given(st.lists(st.integers(-4, 4), max_size=11))
+def test_wilcoxons_p_with_ties_counts_every_way_to_sign_the_ranks(differences):
+    untied = np.array([one for one in differences if one])
+    ranks = reference.rankdata(np.abs(untied))
+    signs = np.array(list(itertools.product([-1, 1], repeat=len(untied))))
+    expected = (np.abs(signs @ ranks) >= abs(np.sign(untied) @ ranks)).mean()
+    assert stats.wilcoxon_test(differences, np.zeros(len(differences))).p == pytest.approx(expected)
+
+
+def test_wilcoxons_p_of_very_many_sets_is_normal():
+    differences = np.random.default_rng(0).integers(-8, 10, 400)
+    expected = reference.wilcoxon(differences, method="approx", correction=False).pvalue
+    assert stats.wilcoxon_test(differences, np.zeros(400)).p == pytest.approx(expected)

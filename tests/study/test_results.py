@@ -117,7 +117,7 @@ def test_a_tree_grows_once_and_data_crosses_once(monkeypatch):
         runtime, "call", lambda name, *rest: calls.append(name) or call(name, *rest)
     )
     wekapet.compare(mixed(), ["C4.4", "C4.4-M", "C4.4-LY", "C4.5", "C4.5-L", "C4.5-M"], cv=5)
-    assert (calls.count("Model.fit"), calls.count("Tables.create")) == (2 * 5, 1)
+    assert (calls.count("Model.fitAndReport"), calls.count("Tables.create")) == (2 * 5, 1)
 
 
 def test_preprocessing_drops_an_identifier_and_says_so():

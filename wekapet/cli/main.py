@@ -12,7 +12,15 @@ from typing import Any
 import click
 
 from wekapet._version import __version__
-from wekapet.cli import crosschecks, evaluations, fitted_models, information, studies
+from wekapet.cli import (
+    crosschecks,
+    evaluations,
+    fitted_models,
+    folders,
+    information,
+    studies,
+    study_files,
+)
 from wekapet.cli.output import note
 from wekapet.errors import StorageError, WekaError, WekapetError, WekapetWarning
 
@@ -78,7 +86,7 @@ def main() -> None:
 
 
 for _command in (
-    *(studies.compare, studies.paper, studies.report),
+    *(studies.compare, studies.paper, studies.report, study_files.run, folders.study),
     *(fitted_models.fit, fitted_models.predict, fitted_models.show, evaluations.evaluate),
     *(crosschecks.folds, crosschecks.check, information.models, information.doctor),
 ):

@@ -1,71 +1,40 @@
 """wekapet compare, paper and report."""
 
-import shlex
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from wekapet.cli import flags
+from wekapet.cli import flags, study_flags
 from wekapet.cli.flags import PATH
 from wekapet.cli.output import note, progress_bar, say, show_tables
-from wekapet.errors import StudyError, suggestion, warn
+from wekapet.cli.study_flags import Scoring
+from wekapet.commands import join_words
+from wekapet.errors import warn
 from wekapet.readers.options import ReadOptions
 
 if TYPE_CHECKING:
-    from wekapet.report.tables import View
     from wekapet.study.results import Results
 
 
-@dataclass
-class Scoring:
-    metrics: tuple[Any, ...]
-    baseline: str | None
-    holm: bool
-    rope: float
-    floor: float | None
-    costs: Any
-
-    @classmethod
-    def taken_from(cls, given: dict[str, Any]) -> "Scoring":
-        from wekapet.metrics.catalog import as_list
-        from wekapet.models.users_code import is_reference, referred_to
-        from wekapet.readers.cost_files import read_costs
-
-        scoring = cls(**{name: given.pop(name) for name in cls.__dataclass_fields__})
-        found = (referred_to(one) if is_reference(one) else one for one in scoring.metrics)
-        scoring.metrics = tuple(as_list(found))
-        scoring.costs = None if scoring.costs is None else read_costs(scoring.costs)
-        return scoring
-
-    def check(self, models: Mapping[str, Any]) -> None:
-        """Before a long run, not after it."""
-        if self.baseline and self.baseline.strip().casefold() not in map(str.casefold, models):
-            hint = suggestion(self.baseline, models) or " Add it with -m."
-            raise StudyError(f"The baseline {self.baseline!r} is not among the models.{hint}")
-
-    def views(self, results: "Results") -> list["View"]:
-        from wekapet.report.tables import views_of
-
-        return views_of(results, (), self.baseline, self.holm, self.rope)
-
-    def write(self, results: "Results", path: Path, figure_files: bool = False) -> None:
-        from wekapet.report.writing import write_report
-
-        how: dict[str, Any] = {"baseline": self.baseline, "holm": self.holm, "rope": self.rope}
-        write_report(results, path, figure_files=figure_files, overwrite=True, **how)
-
-
-def _run(
-    data: Mapping[str, Any], models: Mapping[str, Any], scoring: Scoring, **how: Any
+def run_study(
+    data: Mapping[str, Any],
+    models: Mapping[str, Any],
+    scoring: Scoring,
+    page: bool = True,
+    **how: Any,
 ) -> "Results":
+    """With ``page``, report.html is written of all that the folder holds."""
     from wekapet.study.comparing import Study
 
     scoring.check(models)
     out = how["out"]
+
+    def write_page(stored: "Results") -> None:
+        scoring.write(stored, out / "report.html")
+
     with progress_bar() as progress:
         results = Study(
             **how,
@@ -74,12 +43,31 @@ def _run(
             metrics=scoring.metrics,
             progress=progress,
             note=note,
-            command=shlex.join(["wekapet", *sys.argv[1:]]),
-            when_stored=lambda stored: scoring.write(stored, out / "report.html"),
+            command=join_words(["wekapet", *sys.argv[1:]]),
+            when_stored=write_page if page else None,
         ).run(data, models)
-    kept = f"Wrote {out / 'scores.csv'} and {out / 'report.html'}" if out else None
+    files = ["scores.csv", "report.html"] if page else ["scores.csv"]
+    kept = f"Wrote {' and '.join(str(out / name) for name in files)}" if out else None
     note(kept or "To keep scores.csv, the predictions and a report, add --out DIR.")
     return results
+
+
+def show_results(results: "Results", scoring: Scoring, p_values: bool = False) -> None:
+    from wekapet.report import tables
+    from wekapet.report.conclusion import conclusion
+
+    views = scoring.views(results)
+    for view in views:
+        show_tables([tables.score_table(view)])
+        if view.test_kinds == {"none"}:
+            continue
+        if len(results.models) > 1:
+            show_tables([tables.win_tie_loss_table(view)])
+        if p_values or view.rope or len(results.datasets) == 1:
+            show_tables([tables.difference_table(view)])
+    show_tables(tables.chosen_tables(results))
+    say(" ".join(conclusion(views[0])) + "\n")
+    _finish(results)
 
 
 def _finish(results: "Results") -> None:
@@ -101,50 +89,48 @@ def _finish(results: "Results") -> None:
 
 @click.command()
 @click.argument("data", nargs=-1)
-@flags.models("C4.4, C4.5-L, C4.4-M, NB and TAN")
+@flags.models("C4.4, C4.5-L, C4.4-M, NB and TAN; for numbers, REPTree, M5P and LinearRegression")
 @flags.preprocess("per-fold")
-@flags.folds(repeats=10)
+@study_flags.design
 @flags.running
-@flags.scoring
+@study_flags.scoring
 @click.option("--p-values", is_flag=True, help="List each test; the default for one data set.")
 @flags.reading()
 def compare(
     data: tuple[str, ...],
     models: tuple[str, ...],
-    folds: int,
-    repeats: int,
+    test: tuple[str, ...],
+    groups: str | None,
+    regression: bool,
     p_values: bool,
     reading: ReadOptions,
     **given: Any,
 ) -> None:
-    """Cross-validate models on the same folds, and test their differences.
+    """Score models on the same folds, and test their differences.
 
     DATA is ARFF, CSV, TSV or xlsx, or generated data such as synthetic:tree. With none, the
-    classification sets that come with scikit-learn are used.
+    classification sets that come with scikit-learn are used. A numeric target makes it a
+    regression study.
     """
-    from wekapet.models.specs import named_models
-    from wekapet.report import tables
-    from wekapet.report.conclusion import conclusion
-    from wekapet.resampling.weka_kfold import WekaKFold
+    from wekapet.resampling.design_settings import DesignSettings
     from wekapet.study import sources
-    from wekapet.study.comparing import DEFAULT_MODELS
+    from wekapet.study.tasks import learners_for, target_kind
 
-    if not data and reading != ReadOptions():
+    if not data and (reading != ReadOptions() or test or groups or regression):
         raise click.UsageError("The options for reading a file need a DATA file.")
-    scoring, named = Scoring.taken_from(given), named_models(models or DEFAULT_MODELS)
-    found = (
-        sources.gather(data, reading, given["preprocess"], note) if data else sources.bundled(note)
+    settings = ("folds", "repeats", "seed", "split", "keep_order", "leave_one_out")
+    design = DesignSettings(
+        **{name: given.pop(name) for name in settings}, test=bool(test), groups=groups is not None
     )
-    results = _run(found, named, scoring, cv=WekaKFold(folds, repeats), **given)
-    views = scoring.views(results)
-    for view in views:
-        show_tables([tables.score_table(view)])
-        if len(named) > 1:
-            show_tables([tables.win_tie_loss_table(view)])
-        if p_values or view.rope or len(found) == 1:
-            show_tables([tables.difference_table(view)])
-    say(" ".join(conclusion(views[0])) + "\n")
-    _finish(results)
+    cv = design.resampling(lambda name: "--" + name.replace("_", "-"))
+    scoring, target = Scoring.taken_from(given), target_kind(models or None, regression)
+    how: dict[str, Any] = {"target": target, "test": test or None, "groups": groups}
+    preprocess = given["preprocess"]
+    found = (
+        sources.gather(data, reading, preprocess, note, **how) if data else sources.bundled(note)
+    )
+    results = run_study(found, learners_for(found, models or None), scoring, cv=cv, **given)
+    show_results(results, scoring, p_values)
 
 
 @click.command()
@@ -159,7 +145,7 @@ def compare(
 @flags.models("the paper's 13")
 @flags.folds(repeats=10)
 @flags.running
-@flags.scoring
+@study_flags.scoring
 def paper(
     data: Path | None,
     as_published: bool,
@@ -179,7 +165,9 @@ def paper(
         replication.chosen_data(data, wanted, note),
         replication.settings(as_published),
     )
-    results = _run(found, named, scoring, cv=WekaKFold(folds, repeats), settings=settings, **given)
+    results = run_study(
+        found, named, scoring, cv=WekaKFold(folds, repeats), settings=settings, **given
+    )
     show_tables(replication.tables_beside_printed(scoring.views(results)))
     _finish(results)
 
@@ -187,17 +175,28 @@ def paper(
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.option("--format", "form", type=click.Choice(["html", "markdown", "latex"]), default="html")
-@flags.scoring
-def report(folder: Path, form: str, **given: Any) -> None:
-    """Write DIR/report.html, .md or .tex, and its figures in DIR/figures."""
+@click.option("-m", "--model", "models", multiple=True, metavar="NAME", help="Only these models.")
+@click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="Only these data sets.")
+@study_flags.scoring
+def report(
+    folder: Path, form: str, models: tuple[str, ...], datasets: tuple[str, ...], **given: Any
+) -> None:
+    """Write DIR/report.html, .md or .tex, and its figures in DIR/figures.
+
+    LaTeX also puts each table in DIR/tables, for a paper to input.
+    """
     from wekapet.report.writing import FORMATS
     from wekapet.study.results import Results
 
     scoring = Scoring.taken_from(given)
-    path = folder / f"report{FORMATS[form]}"
-    scoring.write(
-        Results(folder, floor=scoring.floor, costs=scoring.costs, metrics=scoring.metrics),
-        path,
-        figure_files=True,
+    results = Results(
+        folder,
+        floor=scoring.floor,
+        costs=scoring.costs,
+        metrics=scoring.metrics,
+        models=models or None,
+        datasets=datasets or None,
     )
+    path = folder / f"report{FORMATS[form]}"
+    scoring.write(results, path, figure_files=True)
     print(path)

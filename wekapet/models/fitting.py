@@ -16,12 +16,13 @@ from wekapet.trees.fitted_model import Fitted
 
 @dataclass(frozen=True, eq=False)
 class FoldRun:
-    """``predictions`` has a row for each test row that has a class."""
+    """``predictions`` has a row for each test row that has a class, and ``unscored`` the rest."""
 
     fitted: Fitted
     predictions: Floats
     fit_seconds: float
     predict_seconds: float
+    unscored: Floats
 
 
 def run_fold(model: Learner, training: Training, test: Rows, name: str = "") -> FoldRun:
@@ -29,12 +30,13 @@ def run_fold(model: Learner, training: Training, test: Rows, name: str = "") -> 
     fitted = model._learn(training)
     learnt = time.perf_counter()
     # As in Weka, rows without a class are predicted too: IBk's ranges widen with each row.
-    predictions = fitted.distribution(test)[test.data.has_class[test.index]]
+    every, known = fitted.distribution(test), test.data.has_class[test.index]
+    predictions = every[known]
     end = time.perf_counter()
     if test.data.schema.classes and model._sums_to_one:
         source, zeros = name or type(model).__name__, fitted.may_leave_unclassified
         check_distributions(predictions, source, may_be_unclassified=zeros)
-    return FoldRun(fitted, predictions, learnt - start, end - learnt)
+    return FoldRun(fitted, predictions, learnt - start, end - learnt, every[~known])
 
 
 def fit_table(model: Learner, data: Dataset, y: Any = None) -> None:

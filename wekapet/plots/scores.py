@@ -6,23 +6,28 @@ from typing import Any
 
 import numpy as np
 
+from wekapet.errors import StudyError, listing
 from wekapet.plots.style import axis, label_of, legend, literal, look_of
 from wekapet.study.results import Results, table_of_scores
 
 
-def critical_difference(results: Results, metric: str = "cll", *, ax: Any = None) -> Any:
+def critical_difference(
+    results: Results, metric: str | None = None, *, ax: Any = None, alpha: float = 0.05
+) -> Any:
     """Mean ranks. A bar joins models that Nemenyi's test cannot tell apart.
 
     Parameters
     ----------
     results : Results
         The study.
-    metric : str, default "cll"
-        What the models are ranked by.
+    metric : str, optional
+        What the models are ranked by. The default is "cll", or "rmse" for a numeric target.
     ax : matplotlib Axes, optional
         Where to draw. The default is a new figure. The axes are returned.
+    alpha : float, default 0.05
+        The level of the test.
     """
-    test = results.friedman(metric)
+    test = results.friedman(metric, alpha=alpha)
     ranks, count = test.ranks, len(test.ranks)
     ax = axis(ax, (8, 1.5 + 0.25 * count))
     reach = [int((ranks <= rank + test.critical_difference).sum()) - 1 for rank in ranks]
@@ -51,6 +56,44 @@ def critical_difference(results: Results, metric: str = "cll", *, ax: Any = None
     ax.set_xlabel(
         f"Mean rank by {title} (1 is best; critical difference {test.critical_difference:.2f})"
     )
+    return ax
+
+
+def learning_curves(
+    results: Results, metric: str | None = None, *, dataset: str | None = None, ax: Any = None
+) -> Any:
+    """Each model's mean score by the size of its training set, in a band of one deviation.
+
+    Parameters
+    ----------
+    results : Results
+        A study that was run with ``train_sizes``.
+    metric : str, optional
+        The default is "cll", or "rmse" for a numeric target.
+    dataset : str, optional
+        It may be left out if there is only one.
+    ax : matplotlib Axes, optional
+        Where to draw. The default is a new figure. The axes are returned.
+    """
+    scores = table_of_scores(results)
+    curves = {name: [*sizes.values()] for name, sizes in scores.curves.items() if len(sizes) > 1}
+    if not curves:
+        raise StudyError("This study has one training size. Run it with train_sizes=.")
+    if dataset is None and len(curves) == 1:
+        (dataset,) = curves
+    if dataset not in curves:
+        raise StudyError(f"dataset must be one of {listing(curves, 20)}; got {dataset!r}.")
+    ax, names, handles = axis(ax), curves[dataset], []
+    means, spreads = results.means(metric).loc[names], results.deviations(metric).loc[names]
+    sizes = [np.mean([fold.n_train for fold in scores.records[name].folds]) for name in names]
+    for model in results.models:
+        mean, look = means[model].where(np.isfinite(means[model])), look_of(results, model)
+        band = mean - spreads[model], mean + spreads[model]
+        ax.fill_between(sizes, *band, color=look["color"], alpha=0.1, lw=0)
+        handles += ax.plot(sizes, mean, ms=4.5, **look)
+    ax.set(xlabel="Training rows", ylabel=literal(scores.metric(metric).title))
+    ax.set_title(literal(dataset), fontsize=10)
+    legend(ax, handles, [label_of(results, model) for model in results.models])
     return ax
 
 

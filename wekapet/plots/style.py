@@ -29,15 +29,22 @@ def label_of(results: Results, model: str) -> str:
     return literal(short_labels(results.models)[model])
 
 
+def look_at(position: int) -> dict[str, Any]:
+    return {
+        "color": COLOURS[position % len(COLOURS)],
+        "marker": _MARKERS[position % len(_MARKERS)],
+    }
+
+
 def look_of(results: Results, model: str) -> dict[str, Any]:
-    at = results.models.index(model)
-    return {"color": COLOURS[at % len(COLOURS)], "marker": _MARKERS[at % len(_MARKERS)]}
+    return look_at(results.models.index(model))
 
 
-def legend(ax: Any, handles: Sequence[Any], labels: Sequence[str]) -> None:
+def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], **place: Any) -> None:
+    """Of an axis or a figure. By default it is at the right of the axis."""
     if handles:
-        place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "frameon": False, "fontsize": 9}
-        box = ax.legend(handles, ["label"] * len(labels), **place)
+        place = place or {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
+        box = owner.legend(handles, ["label"] * len(labels), frameon=False, fontsize=9, **place)
         # Set afterwards, because Matplotlib drops a label that starts with an underscore.
         for text, label in zip(box.get_texts(), labels, strict=True):
             text.set_text(label)

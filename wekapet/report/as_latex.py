@@ -46,6 +46,9 @@ _PREAMBLE = r"""\documentclass{article}
 # About the characters of a table row that fit the page. \fit shrinks one that runs a little over.
 _ROW_CHARACTERS = 138
 _ROWS, _PROSE_ROWS = 60, 15
+# The same for a two-column paper.
+_COLUMN_CHARACTERS, _PAGE_CHARACTERS, _FLOAT_ROWS = 64, 140, 50
+_NEEDS = r"% Needs \usepackage{array,booktabs,graphicx} and, in pdfLaTeX, \usepackage[T1]{fontenc}."
 
 
 def _text(text: str, minus: str = "$-$") -> str:
@@ -89,36 +92,74 @@ def _breakable(text: str) -> str:
     return re.sub(r"(?<=[a-z])([./])(?=[A-Za-z])", r"\1\\allowbreak{}", _text(text, minus="-"))
 
 
-def _table(table: Table) -> str:
+def _tabular(table: Table, rows: range, mark_form: str) -> list[str]:
     def content(cell: Cell, column: int) -> str:
         text, mark = cell.text, cell.mark
         text = _breakable(text) if table.prose else _text(text)
         text = rf"\textbf{{{text}}}" if cell.strong else text
-        return text + (rf"\sig{{{_text(mark)}}}" if column in table.marked_columns else "")
+        return text + (rf"{mark_form}{{{_text(mark)}}}" if column in table.marked_columns else "")
 
     def row(cells: Sequence[Cell]) -> str:
         return " & ".join(content(cell, at) for at, cell in enumerate(cells)) + r" \\"
 
-    count = len(table.header) - 1
+    count, first_footer = len(table.header) - 1, len(table.rows) - table.footer
     wrapped = rf">{{\raggedright\arraybackslash}}p{{{0.98 - 0.19 * count:.2f}\linewidth}}"
     columns = "l" * count + wrapped if table.prose else "l" + "r" * count
+    return [
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        row([Cell(name) for name in table.header]),
+        r"\midrule",
+        *(("\\midrule\n" if at == first_footer else "") + row(table.rows[at]) for at in rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+
+
+def _pages(table: Table, per_page: int) -> list[range]:
+    """A tabular is right on LaTeX's first pass and pastes into any paper, but cannot span pages."""
+    rows, step = range(len(table.rows)), _PROSE_ROWS if table.prose else per_page
+    return [rows[first : first + step] for first in rows[::step]]
+
+
+def _table(table: Table) -> str:
     blocks = []
-    # A tabular is right on LaTeX's first pass and pastes into any paper, but cannot span pages.
-    per_page = _PROSE_ROWS if table.prose else _ROWS
-    for first in range(0, len(table.rows), per_page):
-        is_last = first + per_page >= len(table.rows)
+    for rows in (pages := _pages(table, _ROWS)):
         lines = [
             r"\begin{minipage}{\linewidth}\footnotesize",
             rf"\textbf{{{_text(table.title)}}}\par\smallskip",
-            rf"\fit{{\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            row([Cell(name) for name in table.header]),
-            r"\midrule",
-            *map(row, table.rows[first : first + per_page]),
-            r"\bottomrule",
-            r"\end{tabular}}",
-            *(rf"\par\smallskip {_text(note)}" for note in table.notes if is_last),
+            "\\fit{" + "\n".join(_tabular(table, rows, r"\sig")) + "}",
+            *(rf"\par\smallskip {_text(note)}" for note in table.notes if rows == pages[-1]),
             r"\end{minipage}\bigskip",
         ]
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks)
+
+
+def as_floats(table: Table) -> str:
+    """For a paper to input. It spans both columns where one would be too narrow."""
+    floats: list[str] = []
+    parts = table.fitted(_PAGE_CHARACTERS, padding=2)
+    for part in parts:
+        is_narrow = sum(part.widths) + 2 * len(part.header) <= _COLUMN_CHARACTERS
+        kind = "table" if is_narrow and len(parts) == 1 and not table.prose else "table*"
+        for rows in _pages(part, _FLOAT_ROWS):
+            title = f"{table.title} (continued)" if floats else table.title
+            label = f"tab:{table.name}" + (f"-{len(floats) + 1}" if floats else "")
+            caption = " ".join([f"{title}.", *(() if floats else table.notes)])
+            lines = [
+                rf"\begin{{{kind}}}[tp]",
+                rf"\caption{{{_text(caption)}}}",
+                rf"\label{{{label}}}",
+                r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}\smallskip",
+                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+                "\n".join(_tabular(part, rows, r"\makebox[0.8em][r]")) + "}",
+                rf"\end{{{kind}}}",
+            ]
+            floats.append("\n".join(lines))
+    # There is no preamble here to declare a character in. Only LuaTeX and XeTeX have \Umathchar.
+    body = _BEYOND_PDFTEX.sub(
+        lambda char: rf"\ifdefined\Umathchar {char[0]}\else(U+{ord(char[0]):04X})\fi{{}}",
+        "\n\n".join(floats),
+    )
+    return f"{_NEEDS}\n{body}\n"

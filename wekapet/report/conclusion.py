@@ -3,22 +3,18 @@
 import math
 
 from wekapet.errors import counted
-from wekapet.report.document import number, p_value
-from wekapet.report.tables import View
-from wekapet.study.significance import SIGNIFICANCE
-
-# With fewer, Wilcoxon's test cannot reach p ≤ 0.05 whatever the scores.
-_ENOUGH_DATASETS = 6
+from wekapet.report.document import p_value
+from wekapet.report.tables import View, bayesian_title
 
 
 def conclusion(view: View) -> list[str]:
     """The claim, then its grounds."""
-    results, labels, decimals = view.results, view.labels, view.metric.decimals
+    results, labels = view.results, view.labels
     ranking = results.ranking(view.metric.name)
     if ranking.empty or not ranking["datasets"].iloc[0]:
         return [f"No data set has {view.title} for all the models, so they cannot be ranked."]
     best, sets = ranking.index[0], int(ranking["datasets"].iloc[0])
-    mean = number(ranking["mean"].iloc[0], decimals)
+    mean = view.shown(ranking["mean"].iloc[0])
     if len(ranking) == 1:
         return [
             f"{labels[best]} has a mean {view.title} of {mean}.",
@@ -38,10 +34,12 @@ def conclusion(view: View) -> list[str]:
     lines = [f"{claim}: mean rank {rank:.2f} among {len(ranking)} models on {sets} data sets."]
     leader = (ranking["mean"] * view.metric.sign).idxmax()
     if ranking["mean"][leader] != ranking["mean"][best]:
-        other = number(ranking["mean"][leader], decimals)
+        other = view.shown(ranking["mean"][leader])
         lines.append(f"Its mean is {mean}; {labels[leader]} has the best mean, {other}.")
     else:
         lines.append(f"{labels[best]} has the best mean, {mean}.")
+    if view.metric.name == "cll":
+        lines[-1] = lines[-1].removesuffix(".") + ", in which large data sets dominate."
     return [*lines, *_across_sets(view, best, ranking.index[1], sets), *_left_out(view)]
 
 
@@ -50,15 +48,15 @@ def _on_one_set(view: View, best: str, second: str) -> list[str]:
     tests = view.results.tests(view.metric.name, baseline=second, rope=view.rope)
     test = tests.set_index(["dataset", "model"]).loc[dataset, best]
     if math.isnan(test.p):
-        return [
-            f"The gap to {view.labels[second]} cannot be tested: a score is infinite or undefined."
-        ]
-    low, high = (number(bound, view.metric.decimals) for bound in (test.low, test.high))
+        is_infinite = not math.isfinite(test.difference)
+        cause = "a score is infinite or undefined" if is_infinite else "there are too few values"
+        return [f"The gap to {view.labels[second]} cannot be tested: {cause}."]
+    low, high = view.shown(test.low), view.shown(test.high)
     return [
         f"Its lead over the next model, {view.labels[second]}, is "
-        f"{'' if test.p <= SIGNIFICANCE else 'not '}significant ({_p(test.p)}; the difference is "
-        f"{low} to {high} with 95% confidence). The Bayesian correlated t-test puts the chance "
-        f"that it is the better one at {test.p_better:.0%}."
+        f"{'' if test.p <= view.style.alpha else 'not '}significant ({_p(test.p)}; the "
+        f"difference is {low} to {high} with 95% confidence). The {bayesian_title(view)} puts the "
+        f"chance that it is the better one at {test.p_better:.0%}."
     ]
 
 
@@ -69,11 +67,13 @@ def _across_sets(view: View, best: str, second: str, sets: int) -> list[str]:
         f"Against the next model, {labels[second]}, {labels[best]} is significantly better "
         f"on {wins}, worse on {losses} and tied on {ties}."
     ]
-    if sets < _ENOUGH_DATASETS:
+    lines = lines if wins + ties + losses else []
+    # Wilcoxon's p cannot be smaller than this, whatever the scores.
+    if 2.0 ** (1 - sets) > view.style.alpha:
         return [*lines, f"{sets} data sets are too few to say that this holds on other data."]
     tests = view.results.across(view.metric.name, baseline=best)
     tests = tests[tests["better"] + tests["equal"] + tests["worse"] > 0]
-    beaten = (tests["wilcoxon_holm_p"] <= SIGNIFICANCE) & (tests["worse"] > tests["better"])
+    beaten = (tests["wilcoxon_holm_p"] <= view.style.alpha) & (tests["worse"] > tests["better"])
     rivals = [labels[model] for model in tests["model"][~beaten]]
     verdict = f"it beats {beaten.sum()} of the {len(tests)} others, but not {_listed(rivals)}"
     if beaten.all() or not beaten.any():
@@ -89,7 +89,7 @@ def _across_sets(view: View, best: str, second: str, sets: int) -> list[str]:
 def _left_out(view: View) -> list[str]:
     kept = view.scores.comparable(view.metric.name)
     models = [view.labels[model] for model in view.results.models if model not in kept.columns]
-    sets = len(view.results.datasets) - len(kept)
+    sets = len(view.scores.independent) - len(kept)
     parts = [*models, *([counted(sets, "data set")] if sets else [])]
     return [f"The ranking leaves out {_listed(parts)}, for want of results."] if parts else []
 

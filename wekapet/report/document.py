@@ -38,7 +38,9 @@ class Cell:
 class Table:
     """The first column names the rows. The others are numbers, unless ``prose`` is set.
 
-    When a table is split, its columns stay in groups of ``together``.
+    When a table is split, its columns stay in groups of ``together``, and the first ``pinned`` of
+    them are in every part. The last ``footer`` rows sum up the others. A table with a ``name``
+    is also written to a LaTeX file of that name.
     """
 
     title: str
@@ -47,6 +49,9 @@ class Table:
     notes: list[str] = field(default_factory=list)
     prose: bool = False
     together: int = 1
+    pinned: int = 0
+    footer: int = 0
+    name: str = ""
 
     @cached_property
     def marked_columns(self) -> set[int]:
@@ -60,26 +65,27 @@ class Table:
 
     def fitted(self, characters: int, padding: int) -> list["Table"]:
         """In as few parts as fit a line of that many characters."""
-        for most in range(len(self.header), self.together, -1):
+        for most in range(len(self.header), self.together + self.pinned, -1):
             parts = self.parts(most)
             if all(sum(part.widths) + padding * len(part.header) <= characters for part in parts):
                 return parts
-        return self.parts(self.together)
+        return self.parts(self.together + self.pinned)
 
     def parts(self, most: int) -> list["Table"]:
         """Side by side in even parts of ``most`` columns or fewer, each with the row names."""
-        groups = (len(self.header) - 1) // self.together
-        count = math.ceil(groups / max(most // self.together, 1))
+        kept = 1 + self.pinned
+        groups = (len(self.header) - kept) // self.together
+        count = math.ceil(groups / max((most - self.pinned) // self.together, 1))
         if count <= 1 or self.prose:
             return [self]
         size = math.ceil(groups / count) * self.together
-        spans = [slice(first, first + size) for first in range(1, len(self.header), size)]
+        spans = [slice(first, first + size) for first in range(kept, len(self.header), size)]
         return [
             replace(
                 self,
                 title=self.title if span == spans[0] else f"{self.title} (continued)",
-                header=[self.header[0], *self.header[span]],
-                rows=[[row[0], *row[span]] for row in self.rows],
+                header=[*self.header[:kept], *self.header[span]],
+                rows=[[*row[:kept], *row[span]] for row in self.rows],
                 notes=self.notes if span == spans[-1] else [],
             )
             for span in spans

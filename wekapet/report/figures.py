@@ -10,11 +10,14 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from wekapet import plots
+from wekapet.plots.style import legend
 from wekapet.report.document import Picture
 from wekapet.report.tables import View
-from wekapet.study.results import Results
+from wekapet.study.results import Results, table_of_scores
 
 _LARGE_ROWS = 900
+_MOST_OVERLAID = 8
+_CLASSES_SHOWN = "Of two classes, the second is shown; of more, each against the rest, combined."
 
 
 def _single(width: float, height: float, draw: Callable[[Any], object]) -> Figure:
@@ -23,11 +26,16 @@ def _single(width: float, height: float, draw: Callable[[Any], object]) -> Figur
     return figure
 
 
-def panels(items: Sequence[Any], draw: Callable[[Any, Any], object]) -> Figure:
+def panels(
+    items: Sequence[Any],
+    draw: Callable[[Any, Any], object],
+    most_columns: int = 5,
+    side: float = 1.75,
+) -> Figure:
     """``draw(item, ax)`` on a grid that has one pair of axis labels."""
-    rows = math.ceil(len(items) / 5)
+    rows = math.ceil(len(items) / most_columns)
     columns = math.ceil(len(items) / rows)
-    side = 1.75 if columns > 2 else 2.8
+    side = side if columns > 2 else 2.8
     figure = Figure(figsize=(side * columns + 0.4, side * rows + 0.5), layout="constrained")
     for at, item in enumerate(items, 1):
         ax = figure.add_subplot(rows, columns, at)
@@ -46,22 +54,60 @@ def rank_pictures(view: View) -> list[Picture]:
     if sets < 2 or models < 2:
         return []
     height = 1.2 + 0.17 * models
-    figure = _single(8, height, lambda ax: plots.critical_difference(results, metric, ax=ax))
+    alpha = view.style.alpha
+    figure = _single(
+        8, height, lambda ax: plots.critical_difference(results, metric, ax=ax, alpha=alpha)
+    )
     caption = (
         f"Mean ranks by {view.title} over {sets} data sets. A bar joins models that Nemenyi's test "
-        "cannot tell apart at the 0.05 level. An infinite score ranks last."
+        f"cannot tell apart at the {alpha:g} level. An infinite score ranks last."
     )
-    return [Picture(f"critical-difference-{metric}", caption, figure)]
+    return [Picture(f"critical-difference-{view.stem}", caption, figure)]
 
 
-def probability_pictures(results: Results) -> list[Picture]:
-    models = [model for model in results.models if model in set(results.scores["model"])]
-    if not models:
+def learning_pictures(view: View) -> list[Picture]:
+    names = [name for name, sizes in view.scores.curves.items() if len(sizes) > 1]
+    if not names:
         return []
-    lines = (
-        " Thin lines are the data sets; bold is all of them." if len(results.datasets) > 1 else ""
+
+    def draw(name: str, ax: Any) -> None:
+        plots.learning_curves(view.results, view.metric.name, dataset=name, ax=ax)
+
+    figure = panels(names, draw, most_columns=3, side=2.6)
+    _gather_legends(figure)
+    caption = (
+        f"{view.metric.title} by the size of the training set. A band is one deviation over the "
+        "folds. An infinite score is not drawn."
     )
-    pictures = [
+    return [Picture(f"learning-curves-{view.stem}", caption, figure)]
+
+
+def _gather_legends(figure: Figure) -> None:
+    """The axes have the same legend, so one at the right serves them all."""
+    boxes = [box for ax in figure.axes if (box := ax.get_legend()) is not None]
+    if boxes:
+        names = [text.get_text() for text in boxes[0].get_texts()]
+        figure.set_figwidth(figure.get_figwidth() + 0.6 + 0.07 * max(map(len, names)))
+        legend(figure, boxes[0].legend_handles, names, loc="outside right upper")
+    for box in boxes:
+        box.remove()
+
+
+def _curve_pictures(results: Results, models: list[str]) -> list[Picture]:
+    is_one_set = len(table_of_scores(results).independent) == 1
+    is_overlaid = 1 < len(models) <= _MOST_OVERLAID
+    pictures = []
+    if is_overlaid:
+        figure = Figure(figsize=(7, 3.5), layout="constrained")
+        left, right = figure.subplots(1, 2)
+        plots.reliability_diagram(results, models, ax=left)
+        plots.roc_curves(results, models, ax=right)
+        _gather_legends(figure)
+        caption = "Reliability and ROC curves" + ("" if is_one_set else ", over all the data sets")
+        pictures.append(Picture("overlaid", f"{caption}. {_CLASSES_SHOWN}", figure))
+    lines = "" if is_one_set else " Thin lines are the data sets; bold is all of them."
+    return [
+        *pictures,
         Picture(
             "reliability",
             f"Reliability diagrams. A well calibrated model follows the dashed line.{lines}",
@@ -69,17 +115,25 @@ def probability_pictures(results: Results) -> list[Picture]:
         ),
         Picture(
             "roc",
-            f"ROC curves of each class against the rest, averaged over the classes.{lines}",
+            f"ROC curves. {_CLASSES_SHOWN}{lines}",
             panels(models, lambda model, ax: plots.roc_curves(results, model, ax=ax)),
         ),
     ]
+
+
+def probability_pictures(results: Results) -> list[Picture]:
+    scores = table_of_scores(results)
+    models = [model for model in results.models if model in set(results.scores["model"])]
+    if not models or scores.task == "numbers" or not scores.is_of_predictions("auc"):
+        return []
+    pictures = _curve_pictures(results, models)
     if len(models) > 1:
         caption = "Mean CLL against mean AUC. A model whose CLL is −∞ is in the legend only."
         figure = _single(7, 4.2, lambda ax: plots.cll_against_auc(results, ax=ax))
         pictures.append(Picture("cll-against-auc", caption, figure))
     described = results.manifest["datasets"]
-    large = [name for name in results.datasets if described[name]["rows"] > _LARGE_ROWS]
-    binary = [name for name in results.datasets if len(described[name]["classes"]) == 2]
+    large = [name for name in scores.independent if described[name]["rows"] > _LARGE_ROWS]
+    binary = [name for name in scores.independent if len(described[name]["classes"]) == 2]
     pictures += _by_dataset(results, large, "large-sets", f"of more than {_LARGE_ROWS} rows")
     return pictures + _by_dataset(results, binary, "binary-sets", "with two classes")
 

@@ -1,6 +1,7 @@
 """What a report says, in order."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wekapet.errors import counted
 from wekapet.report import figures, tables
@@ -8,7 +9,7 @@ from wekapet.report.conclusion import conclusion
 from wekapet.report.document import Block, Code, Heading, Paragraph, Table, cells
 from wekapet.report.tables import View
 from wekapet.study.labels import short_labels
-from wekapet.study.results import Results
+from wekapet.study.results import Results, table_of_scores
 
 _SCORE_COLUMNS = 7
 _TALLY_COLUMNS = 13
@@ -16,10 +17,10 @@ _MOST_TEST_ROWS = 60
 
 
 def design_of(results: Results) -> str:
-    settings = results.manifest["settings"]
+    settings, sets = results.manifest["settings"], len(table_of_scores(results).curves)
     folds = results.manifest["design"]["title"]
     return (
-        f"{counted(len(results.models), 'model')} on {counted(len(results.datasets), 'data set')}; "
+        f"{counted(len(results.models), 'model')} on {counted(sets, 'data set')}; "
         f"{folds}; preprocessing: {settings['preprocess']}; "
         f"Weka {results.manifest['versions']['weka']}."
     )
@@ -31,7 +32,8 @@ def outline(views: Sequence[View]) -> list[Block]:
     blocks: list[Block] = [Paragraph(claim, strong=True), Paragraph(" ".join(grounds))]
     if warning := tables.improper_note(results):
         blocks.insert(0, Paragraph(f"Warning. {warning}", strong=True))
-    blocks += [Paragraph(design_of(results)), *figures.rank_pictures(views[0])]
+    blocks += map(Paragraph, filter(None, [design_of(results), tables.imported_note(results)]))
+    blocks += figures.rank_pictures(views[0])
     blocks += [
         *tables.failure_tables(results),
         *tables.unclassified_tables(results),
@@ -41,47 +43,61 @@ def outline(views: Sequence[View]) -> list[Block]:
         blocks.append(Heading(view.title))
         if view is not views[0]:
             blocks += [Paragraph(" ".join(conclusion(view))), *figures.rank_pictures(view)]
-        blocks += _metric_tables(view)
+        blocks += figures.learning_pictures(view)
+        blocks += [part for table in metric_tables(view) for part in _in_parts(table)]
+    if chosen := tables.chosen_tables(results):
+        blocks += [Heading("The searches"), *chosen]
     if pictures := figures.probability_pictures(results):
         blocks += [Heading("The probabilities"), *pictures]
     return [*blocks, Heading("Repeating this study"), *_provenance(results)]
 
 
-def _metric_tables(view: View) -> list[Table]:
-    blocks = tables.score_table(view).parts(_SCORE_COLUMNS)
+def metric_tables(view: View) -> list[Table]:
+    blocks = [tables.score_table(view)]
     if len(view.models) == 1:
         return blocks
-    blocks += tables.win_tie_loss_table(view).parts(_TALLY_COLUMNS)
-    if len(view.results.datasets) > 1:
+    has_tests = view.test_kinds != {"none"}
+    blocks += [tables.win_tie_loss_table(view)] if has_tests else []
+    if len(view.scores.independent) > 1:
         blocks += [tables.ranking_table(view), tables.across_table(view)]
-    if len(view.tests) <= _MOST_TEST_ROWS or view.rope:
+    if has_tests and (len(view.tests) <= _MOST_TEST_ROWS or view.rope):
         blocks.append(tables.difference_table(view))
     return [table for table in blocks if table.rows]
+
+
+def _in_parts(table: Table) -> list[Table]:
+    return table.parts(_SCORE_COLUMNS if table.pinned else _TALLY_COLUMNS)
+
+
+def contents(results: Results) -> list[Table]:
+    manifest = results.manifest
+    models = [
+        cells(name, _definition(one["definition"], one["weka_command"]))
+        for name, one in manifest["models"].items()
+    ]
+    datasets = [
+        cells(name, f"{one['rows']:,}", one["columns"], len(one["classes"]) or "·", digest[:12])
+        if (digest := one["fingerprint"])
+        else cells(name, *"····")
+        for name, one in manifest["datasets"].items()
+    ]
+    header = ["Data set", "Rows", "Columns", "Classes", "SHA-256"]
+    return [
+        Table("Models", ["Model", "Definition"], models, prose=True),
+        Table("Data sets, as the models saw them", header, datasets),
+    ]
 
 
 def _provenance(results: Results) -> list[Block]:
     manifest, labels = results.manifest, short_labels(results.models)
     commands = list(dict.fromkeys(run["command"] for run in manifest["runs"] if run["command"]))
-    models = [
-        cells(labels[name], _definition(one["definition"], one["weka_command"]))
-        for name, one in manifest["models"].items()
-    ]
-    datasets = [
-        cells(
-            name, f"{one['rows']:,}", one["columns"], len(one["classes"]), one["fingerprint"][:12]
-        )
-        for name, one in manifest["datasets"].items()
-    ]
     facts = {**manifest["settings"], **manifest["versions"]}
+    models, datasets = contents(results)
     return [
         *map(Code, commands),
         Paragraph("; ".join(f"{name}: {value}" for name, value in facts.items()) + "."),
-        Table("Models", ["Model", "Definition"], models, prose=True),
-        Table(
-            "Data sets, as the models saw them",
-            ["Data set", "Rows", "Columns", "Classes", "SHA-256"],
-            datasets,
-        ),
+        replace(models, rows=[cells(labels[name.text], what) for name, what in models.rows]),
+        datasets,
     ]
 
 

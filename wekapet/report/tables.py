@@ -1,6 +1,8 @@
 """A study's tables, for the terminal and for every report format."""
 
 import math
+import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,17 +10,39 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from wekapet.errors import counted
+from wekapet.errors import StudyError, counted
 from wekapet.metrics.catalog import as_list
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.metrics.metric import Metric, Score
 from wekapet.report.document import Cell, Table, cells, number, p_value
+from wekapet.study.fit_metrics import TIMES
 from wekapet.study.labels import short_labels
-from wekapet.study.results import Results, table_of_scores, with_metrics
+from wekapet.study.results import Results, pair_tester, table_of_scores, with_metrics
 from wekapet.study.score_table import ScoreTable
-from wekapet.study.significance import SIGNIFICANCE, valid_test
+from wekapet.study.significance import SIGNIFICANCE, check_level
 
 MARKS = {"loss": "●", "win": "○"}
+_SHARES = frozenset(
+    {"accuracy", "auc", "roc_area", "pr_auc", "precision", "recall", "f_measure", "rae", "rrse"}
+)
+
+
+@dataclass(frozen=True)
+class TableStyle:
+    """``decimals`` is each metric's own by default. ``percent`` is for metrics that are shares."""
+
+    decimals: int | None = None
+    percent: bool = False
+    deviation: bool = True
+    alpha: float = SIGNIFICANCE
+
+    def __post_init__(self) -> None:
+        check_level(self.alpha)
+        if self.decimals is not None and self.decimals not in range(16):
+            raise StudyError(f"decimals must be from 0 to 15; got {self.decimals!r}.")
+
+
+USUAL_STYLE = TableStyle()
 
 
 class Tally(NamedTuple):
@@ -39,6 +63,22 @@ class View:
     baseline: str
     holm: bool = False
     rope: float = 0.0
+    style: TableStyle = USUAL_STYLE
+
+    @property
+    def in_percent(self) -> bool:
+        return self.style.percent and self.metric.name in _SHARES
+
+    @property
+    def stem(self) -> str:
+        """The metric's name, as files and LaTeX's labels can have it."""
+        return re.sub(r"[^A-Za-z0-9_]", lambda odd: f"-{ord(odd[0]):x}", self.metric.name)
+
+    def shown(self, value: float) -> str:
+        decimals = self.style.decimals
+        if decimals is None:
+            decimals = self.metric.decimals - 2 * self.in_percent
+        return number(100 * value if self.in_percent else value, decimals)
 
     @property
     def scores(self) -> ScoreTable:
@@ -56,7 +96,8 @@ class View:
     def title(self) -> str:
         floor = self.results.floor
         floored = floor is not None and self.metric.takes_logarithms
-        return self.metric.title + (f" with a floor of {floor:g}" if floored else "")
+        title = self.metric.title + (" in percent" if self.in_percent else "")
+        return title + (f" with a floor of {floor:g}" if floored else "")
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -65,12 +106,16 @@ class View:
     @cached_property
     def tests(self) -> pd.DataFrame:
         return self.results.tests(
-            self.metric.name, baseline=self.baseline, holm=self.holm, rope=self.rope
+            self.metric.name,
+            baseline=self.baseline,
+            holm=self.holm,
+            rope=self.rope,
+            alpha=self.style.alpha,
         ).set_index(["dataset", "model"])
 
     @cached_property
     def tallies(self) -> dict[tuple[str, str], Tally]:
-        table = self.results.win_tie_loss(self.metric.name, holm=self.holm)
+        table = self.results.win_tie_loss(self.metric.name, holm=self.holm, alpha=self.style.alpha)
         return {(a, b): Tally(*counts) for a, b, *counts in table.itertuples(index=False)}
 
     def zeros(self, pair: tuple[str, str]) -> int:
@@ -79,21 +124,21 @@ class View:
         return int(self.scores.per_fold("zeros", pair).sum()) if is_affected else 0
 
     def undefined_folds(self, pair: tuple[str, str]) -> int:
-        return int(np.isnan(self.scores.per_fold(self.metric.name, pair)).sum())
+        return int(np.isnan(self.scores.scored(self.metric.name, pair)).sum())
 
     @cached_property
     def score_cells(self) -> dict[tuple[str, str], Cell]:
         """Mean ± deviation with its mark, or why there is none."""
-        results, decimals = self.results, self.metric.decimals
+        results = self.results
         deviations, outcomes = results.deviations(self.metric.name), self.tests["outcome"].to_dict()
         found = {
             (row.dataset, row.model): Cell(row.status) for row in results.failures.itertuples()
         }
         for pair in self.scores.finished.keys() - found.keys():
             mean, deviation = self.means.loc[pair], deviations.loc[pair]
-            text = number(mean, decimals)
-            if math.isfinite(deviation):
-                text += f"±{deviation:.{decimals}f}"
+            text = self.shown(mean)
+            if self.style.deviation and math.isfinite(deviation):
+                text += f"±{self.shown(deviation)}"
             if zeros := self.zeros(pair):
                 text += f" ({counted(zeros, 'zero')})"
             if (undefined := self.undefined_folds(pair)) and not math.isnan(mean):
@@ -104,7 +149,16 @@ class View:
     @property
     def test_name(self) -> str:
         adjusted = ", Holm-adjusted" if self.holm else ""
-        return f"{valid_test(self.scores).title}, p ≤ {SIGNIFICANCE}{adjusted}"
+        return f"{self.test_title}, p ≤ {self.style.alpha:g}{adjusted}"
+
+    @cached_property
+    def test_title(self) -> str:
+        tester = pair_tester(self.results, self.metric.name)
+        return " or ".join(dict.fromkeys(map(tester.title, self.results.datasets)))
+
+    @cached_property
+    def test_kinds(self) -> set[str]:
+        return set(map(pair_tester(self.results, self.metric.name).kind, self.results.datasets))
 
 
 def views_of(
@@ -113,17 +167,17 @@ def views_of(
     baseline: str | None = None,
     holm: bool = False,
     rope: float = 0.0,
+    style: TableStyle = USUAL_STYLE,
 ) -> list[View]:
     """Metrics differ in scale, so ``rope`` is for the first alone."""
     given = as_list(metrics)
     if new := [one for one in given if isinstance(one, Metric)]:
         results = with_metrics(results, new)
     scores = table_of_scores(results)
-    usual = [name for name, one in scores.metrics.items() if name in ("cll", "auc") or one.needs]
-    names = [one if isinstance(one, str) else one.name for one in given] or scores.chosen or usual
+    names = [one if isinstance(one, str) else one.name for one in given]
     return [
-        View(results, scores.metric(name), scores.model(baseline), holm, 0 if at else rope)
-        for at, name in enumerate(dict.fromkeys(names))
+        View(results, scores.metric(name), scores.model(baseline), holm, 0 if at else rope, style)
+        for at, name in enumerate(dict.fromkeys(names or scores.chosen or scores.usual_metrics))
     ]
 
 
@@ -137,18 +191,46 @@ def score_table(view: View) -> Table:
         row(name, means, [view.score_cells[name, model] for model in view.models])
         for name, means in view.means.iterrows()
     ]
-    if len(rows) > 1:
-        average = view.means.dropna(how="all").mean(skipna=False)
-        texts = [number(average[model], view.metric.decimals) for model in view.models]
-        rows.append(row("average", average, cells(*texts)))
-    title = f"{view.title} per fold, mean ± deviation ({view.metric.direction})"
+    notes, footer, independent = score_notes(view), [], view.scores.independent
+    if len(independent) > 1:
+        average = view.means.loc[independent].dropna(how="all").mean(skipna=False)
+        footer.append(row("average", average, cells(*map(view.shown, average[view.models]))))
+        if len(view.models) > 1 and view.test_kinds != {"none"}:
+            footer.append(cells("win/tie/loss", "·", *_tallies_of_marks(view)))
+        if view.metric.name == "cll":
+            notes.append(
+                "CLL is a sum over the test rows, so large data sets dominate its average."
+            )
+        elif view.scores.task == "numbers" and view.metric.name in ("mae", "rmse"):
+            notes.append("Targets of a large scale dominate the average; rae and rrse have none.")
+        if len(independent) < len(rows):
+            notes.append("What sums up the data sets counts each once, at its largest size.")
     header = ["Data set", *(view.labels[model] for model in view.models)]
-    return Table(title, header, rows, score_notes(view))
+    title = f"{view.title} {_basis(view)} ({view.metric.direction})"
+    return Table(title, header, rows + footer, notes, pinned=1, footer=len(footer), name=view.stem)
+
+
+def _basis(view: View) -> str:
+    if view.test_kinds == {"pooled"}:
+        return "over all the rows left out"
+    if "folds" not in view.test_kinds:
+        return "on the one split"
+    return "per fold, mean ± deviation" if view.style.deviation else "per fold, mean"
+
+
+def _tallies_of_marks(view: View) -> list[Tally]:
+    independent = set(view.scores.independent)
+    outcomes = view.tests["outcome"].items()
+    counts = Counter((model, one) for (dataset, model), one in outcomes if dataset in independent)
+    kinds = ("win", "tie", "loss")
+    return [Tally(*(counts[model, kind] for kind in kinds)) for model in view.models[1:]]
 
 
 def score_notes(view: View) -> list[str]:
     finished, notes = view.scores.finished, []
-    if len(view.models) > 1:
+    if view.test_kinds == {"none"}:
+        notes.append("One split gives one value of this, and so no test.")
+    elif len(view.models) > 1:
         notes.append(
             f"● significantly worse and ○ significantly better than {view.labels[view.baseline]} "
             f"({view.test_name})."
@@ -160,9 +242,41 @@ def score_notes(view: View) -> list[str]:
         )
     elif any(map(view.zeros, finished)):
         notes.append("The zeros counted are probabilities of the true class, raised to the floor.")
-    if any(map(view.undefined_folds, finished)):
+    if any(view.undefined_folds(one) and not math.isnan(view.means.loc[one]) for one in finished):
         notes.append("[k n/a]: undefined in k folds, which the mean and the tests leave out.")
+    if len(view.models) > 1 and view.test_kinds & {"rows", "jackknife", "mcnemar"}:
+        notes.append("The test compares these fitted models; other training rows could differ.")
+    if "pooled" in view.test_kinds and view.metric.name in ("auc", "roc_area", "correlation"):
+        notes.append("Pooling is biased against weak models: each row's absence shifts the prior.")
+    return notes + (_time_notes(view) if view.metric.name in TIMES else [])
+
+
+def _time_notes(view: View) -> list[str]:
+    fits = view.scores.fits
+    notes = ["Times are by the clock, so other work on the machine lengthens them."]
+    if fast := fits["model"][fits["fast_path"] != ""].unique().tolist():
+        names = ", ".join(view.labels[model] for model in fast)
+        notes.append(f"On a fast path, and not in Weka's own time: {names}. See --stock.")
+    shared = fits["model"][fits["shared"].astype(bool)].unique().tolist()
+    if shared and view.metric.name == "fit_seconds":
+        names = ", ".join(view.labels[model] for model in shared)
+        notes.append(f"With the time of a shared tree or step, made once for several: {names}.")
     return notes
+
+
+def chosen_tables(results: Results) -> list[Table]:
+    """What each search chose, most often first."""
+    fits, labels, rows = results.fits, short_labels(results.models), []
+    columns = [name for name in fits.columns if name.startswith("chosen_")]
+    for (dataset, model), own in fits.groupby(["dataset", "model"], sort=False) if columns else ():
+        for column in columns:
+            if counts := Counter(own[column].dropna()).most_common():
+                shown = (f"{value:g}" if isinstance(value, float) else value for value, _ in counts)
+                times = ", ".join(f"{x} ({n}×)" for x, (_, n) in zip(shown, counts, strict=True))
+                rows.append(cells(dataset, labels[model], column.removeprefix("chosen_"), times))
+    header = ["Data set", "Model", "Parameter", "Values, over the folds"]
+    table = Table("Chosen parameters", header, rows, prose=True, name="chosen-parameters")
+    return [table] if rows else []
 
 
 def win_tie_loss_table(view: View) -> Table:
@@ -172,32 +286,38 @@ def win_tie_loss_table(view: View) -> Table:
         for model in view.models
     ]
     title = f"{view.title}: win/tie/loss of the row's model against the column's"
-    return Table(title, ["Model", *(labels[model] for model in view.models)], rows)
+    notes = ["p is Holm-adjusted over all the pairs of models on a data set."] if view.holm else []
+    header = ["Model", *(labels[model] for model in view.models)]
+    return Table(title, header, rows, notes, name=f"{view.stem}-win-tie-loss")
 
 
 def difference_table(view: View) -> Table:
-    decimals = view.metric.decimals
     header = ["Data set", "Model", "Difference", "95% interval", "p"]
     header += ["P(worse)", *(["P(equivalent)"] if view.rope else []), "P(better)"]
     rows = []
     for (dataset, model), test in view.tests.iterrows():
-        interval = f"{number(test.low, decimals)} to {number(test.high, decimals)}"
+        interval = f"{view.shown(test.low)} to {view.shown(test.high)}"
         chances = [test.p_worse, *([test.p_equivalent] if view.rope else []), test.p_better]
         rows.append(
             cells(
                 dataset,
                 view.labels[model],
-                number(test.difference, decimals),
+                view.shown(test.difference),
                 "n/a" if math.isnan(test.low) else interval,
                 Cell(p_value(test.p), mark=MARKS.get(test.outcome, "")),
                 *(number(chance, 3) for chance in chances),
             )
         )
-    rope = f"Differences within ±{view.rope:g} are equivalent." if view.rope else "See --rope."
-    note = f"p: {view.test_name}. P: Bayesian correlated t-test. {rope}"
-    return Table(
-        f"{view.title}: each model minus {view.labels[view.baseline]}", header, rows, [note]
-    )
+    size = f"{view.rope * (100 if view.in_percent else 1):g}"
+    rope = f"Differences within ±{size} are equivalent." if view.rope else "See --rope."
+    note = f"p: {view.test_name}. P: {bayesian_title(view)}. {rope}"
+    title = f"{view.title}: each model minus {view.labels[view.baseline]}"
+    return Table(title, header, rows, [note], name=f"{view.stem}-differences")
+
+
+def bayesian_title(view: View) -> str:
+    is_correlated = view.test_kinds & {"folds", "pooled"}
+    return "Bayesian correlated t-test" if is_correlated else "Bayesian t-test"
 
 
 def across_table(view: View) -> Table:
@@ -214,18 +334,18 @@ def across_table(view: View) -> Table:
         f"{view.title} across data sets: each model's means against {view.labels[view.baseline]}'s",
         ["Model", "Better/equal/worse", "Sign test p", "Wilcoxon p", "Wilcoxon p, Holm"],
         rows,
+        name=f"{view.stem}-across",
     )
 
 
 def ranking_table(view: View) -> Table:
     ranking = view.results.ranking(view.metric.name)
     rows = [
-        cells(
-            view.labels[model], number(row.mean_rank, 2), number(row["mean"], view.metric.decimals)
-        )
+        cells(view.labels[model], number(row.mean_rank, 2), view.shown(row["mean"]))
         for model, row in ranking.iterrows()
     ]
-    return Table(f"Ranking by {view.title}", ["Model", "Mean rank", "Mean"], rows)
+    header = ["Model", "Mean rank", "Mean"]
+    return Table(f"Ranking by {view.title}", header, rows, name=f"{view.stem}-ranking")
 
 
 def failure_tables(results: Results) -> list[Table]:
@@ -245,7 +365,7 @@ def unclassified_tables(results: Results) -> list[Table]:
         ["unclassified", "n_test"]
     ].sum()
     rows = [
-        cells(dataset, labels[model], f"{count:,} of {tested:,}")
+        cells(dataset, labels[model], f"{count:,.0f} of {tested:,.0f}")
         for (dataset, model), count, tested in sums.itertuples()
         if count
     ]
@@ -259,7 +379,18 @@ def key_tables(results: Results) -> list[Table]:
     rows = [
         cells(label, name) for name, label in short_labels(results.models).items() if label != name
     ]
-    return [Table("Short names", ["Name", "Model"], rows, prose=True)] if rows else []
+    table = Table("Short names", ["Name", "Model"], rows, prose=True, name="short-names")
+    return [table] if rows else []
+
+
+def imported_note(results: Results) -> str | None:
+    if not results.manifest["settings"].get("imported"):
+        return None
+    return (
+        "These are the Experimenter's scores, without predictions, so the ROC and reliability "
+        "plots and the metrics that Weka lacks are left out. Weka gives a zero probability a "
+        "finite entropy, so no CLL is −∞."
+    )
 
 
 def improper_note(results: Results) -> str | None:

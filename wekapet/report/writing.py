@@ -7,12 +7,13 @@ from wekapet.errors import StudyError
 from wekapet.files import StrPath, refuse_existing, write_atomically
 from wekapet.report import figures
 from wekapet.report.as_html import as_html
-from wekapet.report.as_latex import as_latex
+from wekapet.report.as_latex import as_floats, as_latex
 from wekapet.report.as_markdown import as_markdown
 from wekapet.report.document import Picture
-from wekapet.report.outline import outline
-from wekapet.report.tables import views_of
-from wekapet.study.results import Results
+from wekapet.report.outline import metric_tables, outline
+from wekapet.report.tables import TableStyle, chosen_tables, key_tables, views_of
+from wekapet.study.results import Results, table_of_scores
+from wekapet.study.significance import SIGNIFICANCE
 
 FORMATS = {"html": ".html", "markdown": ".md", "latex": ".tex"}
 
@@ -29,6 +30,10 @@ def write_report(
     rope: float = 0.0,
     figure_files: bool = False,
     overwrite: bool = False,
+    decimals: int | None = None,
+    percent: bool = False,
+    deviation: bool = True,
+    alpha: float = SIGNIFICANCE,
 ) -> None:
     """Write a study's report.
 
@@ -38,7 +43,7 @@ def write_report(
         The study.
     path : str or path-like
         Its name ends in .html, .md or .tex. Markdown and LaTeX put their figures in figures/
-        beside the file, as SVG and PDF.
+        beside the file, as SVG and PDF. LaTeX also puts each table in tables/, for a paper.
     metrics : list of str or Metric, optional
         The first gives the answer. The default is the study's own choice, or CLL and AUC.
     baseline : str, optional
@@ -51,17 +56,34 @@ def write_report(
         Write figures/ for a page too, which holds its own figures.
     overwrite : bool, default False
         Replace files that are there.
+    decimals : int, optional
+        The decimals of every score. The default is each metric's own.
+    percent : bool, default False
+        Show accuracy, AUC and the other shares as percentages.
+    deviation : bool, default True
+        Show ± the deviation after each mean.
+    alpha : float, default 0.05
+        The significance level.
     """
     target = Path(path)
     if target.suffix not in _WRITERS:
         raise StudyError(f"{path}: a report's name must end in {', '.join(_WRITERS)}.")
     refuse_existing(target, overwrite)
-    blocks = outline(views_of(results, metrics, baseline, holm, rope))
+    style = TableStyle(decimals, percent, deviation, alpha)
+    views = views_of(results, metrics, baseline, holm, rope, style)
+    blocks, beside = outline(views), {}
     if figure_files or target.suffix != ".html":
         for picture in (block for block in blocks if isinstance(block, Picture)):
             for kind in ("svg", "pdf"):
-                place = target.parent / "figures" / f"{picture.name}.{kind}"
-                content = figures.rendered(picture.figure, kind)
-                if not place.is_file() or place.read_bytes() != content:
-                    write_atomically(place, content, overwrite=overwrite)
-    write_atomically(target, _WRITERS[target.suffix]("Probability estimates compared", blocks))
+                beside[f"figures/{picture.name}.{kind}"] = figures.rendered(picture.figure, kind)
+    if target.suffix == ".tex":
+        of_metrics = (table for view in views for table in metric_tables(view))
+        for table in (*of_metrics, *chosen_tables(results), *key_tables(results)):
+            beside[f"tables/{table.name}.tex"] = as_floats(table).encode()
+    for name, content in beside.items():
+        place = target.parent / name
+        if not place.is_file() or place.read_bytes() != content:
+            write_atomically(place, content, overwrite=overwrite)
+    is_numeric = table_of_scores(results).task == "numbers"
+    title = "Regressors compared" if is_numeric else "Probability estimates compared"
+    write_atomically(target, _WRITERS[target.suffix](title, blocks))

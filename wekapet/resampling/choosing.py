@@ -4,8 +4,11 @@ import numbers
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, StudyError
+from wekapet.resampling.grouped import GroupedFolds
 from wekapet.resampling.scikit_learn import ListedFolds, Splitter
 from wekapet.resampling.splits import Resampling, Split
 from wekapet.resampling.weka_kfold import WekaKFold
@@ -27,9 +30,25 @@ def as_resampling(cv: Any, default: Resampling) -> Resampling:
 
 def splits_of(data: Dataset, resampling: Resampling, name: str) -> tuple[Split, ...]:
     try:
-        return tuple(resampling._splits(data))
+        splits = tuple(resampling._splits(data))
     except DataError as error:
         raise DataError(f"{name}: {error}") from None
+    if (groups := data.groups) is not None:
+        for split in splits:
+            if np.isin(groups[split.test], groups[split.train]).any():
+                raise DataError(
+                    f"{name}: {resampling._title()} puts a group on both sides of a fold. Use a "
+                    "number of folds, or a splitter for groups such as GroupShuffleSplit."
+                )
+    return splits
+
+
+def keeping_groups(resampling: Resampling) -> Resampling:
+    """Weka's folds know no groups, so grouped ones take their place."""
+    if not isinstance(resampling, WekaKFold):
+        return resampling
+    resampling.get_n_splits()
+    return GroupedFolds(int(resampling.n_splits), int(resampling.n_repeats), resampling._seeds()[0])
 
 
 def settings_of(resampling: Resampling) -> dict[str, Any]:
@@ -37,5 +56,4 @@ def settings_of(resampling: Resampling) -> dict[str, Any]:
 
 
 def design_of(resampling: Resampling) -> dict[str, str]:
-    """Its name for readers, and the test that is valid for it."""
-    return {"title": resampling._title(), "test": resampling._test}
+    return {"title": resampling._title()}

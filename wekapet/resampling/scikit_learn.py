@@ -22,7 +22,13 @@ class Splitter(Resampling):
     def _splits(self, data: Dataset) -> Iterator[Split]:
         labelled = data.labelled()
         X, y = np.empty((len(labelled), 1)), frames.to_labels(labelled)
-        pairs = list(self.splitter.split(X, y))
+        groups = {} if labelled.groups is None else {"groups": labelled.groups}
+        try:
+            pairs = list(self.splitter.split(X, y, **groups))
+        except ValueError as error:
+            needs_groups = not groups and "groups" in str(error)
+            remedy = "Give groups=." if needs_groups else "Change cv."
+            raise DataError(f"{self._title()} cannot divide the rows: {error} {remedy}") from None
         is_repeated = isinstance(self.splitter, RepeatedKFold | RepeatedStratifiedKFold)
         repeats = self.splitter.n_repeats if is_repeated else 1
         return _numbered(pairs, np.flatnonzero(data.has_class), len(pairs) // repeats)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
+
+import numpy as np
 
 from wekapet.data.dataset import Dataset, Ints
 
@@ -24,14 +26,19 @@ class Split:
         return Split(self.repeat, self.fold, train, test)
 
 
+def strata(data: Dataset) -> Ints:
+    """Each row's class, with one more for the rows that have none. Numbers are all one class."""
+    classes = len(data.schema.classes)
+    known = data.labels if classes else 0
+    return np.where(data.has_class, known, max(classes, 1)).astype(np.intp)
+
+
 class Resampling:
-    """``_test`` names the test in study/significance.py that is valid for its splits.
+    """The test that is valid for its splits follows from their shape; see study/significance.py.
 
     The members are hidden because some subclasses are public. Other packages use the functions of
     choosing.py.
     """
-
-    _test: ClassVar[str] = "corrected_t"
 
     def _splits(self, data: Dataset) -> Iterator[Split]:
         raise NotImplementedError

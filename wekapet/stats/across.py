@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError
 from wekapet.stats.t_tests import paired
+
+_MOST_EXACT = 300
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,15 @@ def sign_test(a: Any, b: Any) -> PairedTest:
         Two models' scores; higher is better. Pairs with a NaN are left out.
     """
     wins, ties, losses = _tally(_differences(a, b))
-    p = float(stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+    p = min(1.0, 2 * float(special.bdtr(min(wins, losses), wins + losses, 0.5)))
     return PairedTest(wins, ties, losses, p)
 
 
 def wilcoxon_test(a: Any, b: Any) -> PairedTest:
     """Wilcoxon's signed-rank test, with the fields of ``sign_test``.
 
-    Ties are left out, and infinite differences rank highest.
+    Differences of zero are left out, equal ones share their ranks, and infinite ones rank highest.
+    p is exact, over every way to sign those ranks, up to 300 data sets, and normal beyond.
 
     Parameters
     ----------
@@ -64,9 +67,22 @@ def wilcoxon_test(a: Any, b: Any) -> PairedTest:
     """
     differences = _differences(a, b)
     untied = differences[differences != 0]
-    signed_ranks = np.sign(untied) * stats.rankdata(np.abs(untied))
-    p = float(stats.wilcoxon(signed_ranks).pvalue) if len(untied) > 1 else 1.0
-    return PairedTest(*_tally(differences), p)
+    ranks = pd.Series(np.abs(untied)).rank().to_numpy()
+    smaller = min(ranks[untied > 0].sum(), ranks[untied < 0].sum())
+    return PairedTest(*_tally(differences), min(1.0, 2 * _chance_of_at_most(smaller, ranks)))
+
+
+def _chance_of_at_most(total: float, ranks: Floats) -> float:
+    """Of the sum of the ranks that a fair coin picks. With ties, SciPy's varies by version."""
+    if len(ranks) > _MOST_EXACT:
+        return float(special.ndtr((total - ranks.sum() / 2) / math.sqrt((ranks**2).sum() / 4)))
+    # Shared ranks are multiples of a half.
+    chances = np.zeros(round(2 * total) + 1)
+    chances[0] = 1
+    for step in np.rint(2 * ranks).astype(int):
+        chances[step:] += chances[:-step].copy()
+        chances /= 2
+    return float(chances.sum())
 
 
 def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
@@ -81,6 +97,8 @@ def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
     alpha : float, default 0.05
         The level of the critical difference.
     """
+    from scipy import stats
+
     table = pd.DataFrame(scores).dropna()
     n, k = table.shape
     if n < 2 or k < 2:

@@ -6,42 +6,41 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from joblib import cpu_count
 
 from wekapet.errors import StudyError, counted, warn
-from wekapet.files import StrPath, write_atomically
+from wekapet.files import StrPath
+from wekapet.jvm import runtime
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.models.base import Learner
 from wekapet.models.definition import describe_model
 from wekapet.models.fingerprint import fingerprint
 from wekapet.models.fitting import remarks_about
+from wekapet.models.measures import measure_names
 from wekapet.models.preprocessing import Preprocessed
-from wekapet.models.specs import named_models
 from wekapet.parameters import int_at_least
 from wekapet.readers.options import ReadOptions
-from wekapet.readers.safe_text import csv_text
-from wekapet.resampling.choosing import as_resampling, design_of, settings_of, splits_of
-from wekapet.resampling.weka_kfold import WekaKFold
+from wekapet.resampling.choosing import design_of
+from wekapet.resampling.train_sizes import percentages
 from wekapet.study import manifest, sources
 from wekapet.study.cluster import Cluster
+from wekapet.study.design import Design, dataset_record
 from wekapet.study.execution import execute
 from wekapet.study.plan import pending_units
-from wekapet.study.record import DatasetRecord, FoldRecord, Record
-from wekapet.study.results import Results
+from wekapet.study.record import Record
+from wekapet.study.results import Results, write_tables
 from wekapet.study.runners import InProcess, InSubprocess, Runner
 from wekapet.study.score_table import model_named
 from wekapet.study.scoring import Scorer
 from wekapet.study.sources import Note, Source
 from wekapet.study.store import Store
+from wekapet.study.tasks import learners_for, target_kind
 from wekapet.study.work import DatasetFolds, Outcome
-
-DEFAULT_MODELS = ("C4.4", "C4.5-L", "C4.4-M", "NB", "TAN")
 
 
 def compare(
     data: Any,
-    models: Any = DEFAULT_MODELS,
+    models: Any = None,
     *,
     cv: Any = None,
     preprocess: str = "none",
@@ -55,19 +54,25 @@ def compare(
     progress: Callable[[int, int], None] | None = None,
     metrics: Any = (),
     recompute: str | Sequence[str] = (),
+    test: Any = None,
+    groups: Any = None,
+    train_sizes: Sequence[float] | None = None,
+    regression: bool = False,
 ) -> Results:
-    """Cross-validate every model on every data set, on the same folds.
+    """Score every model on every data set, on the same folds.
 
     Parameters
     ----------
     data : path, (X, y) or (X, y, weights); or a list of those, or a dict of them by name
-        The data sets.
-    models : list, or dict by name
+        The data sets. A target that is declared numeric, or has fractions, makes this a
+        regression study.
+    models : list, or dict by name, optional
         Model names, Weka command lines and estimators: wekapet's, scikit-learn's or your own. A
         string may be "FILE.py:NAME", and may start with "NAME=". An estimator that does not read
-        categories gets one-hot numbers, unless it is wrapped in ``WithDataFrame``.
+        categories gets one-hot numbers, unless it is wrapped in ``WithDataFrame``. The default is
+        C4.4, C4.5-L, C4.4-M, NB and TAN or, for numbers, REPTree, M5P and LinearRegression.
     cv : int, splitter or list of (train, test), default WekaKFold(10, 10)
-        A number of Weka's folds, or anything that scikit-learn takes as folds.
+        A number of Weka's folds, a ``WekaSplit``, or anything that scikit-learn takes as folds.
     preprocess : {"none", "paper", "per-fold"}, default "none"
         The paper's preprocessing, fitted on the whole set or on each training fold.
     jobs : int, optional
@@ -90,6 +95,16 @@ def compare(
         Metrics of your own to add, and the ones that a report shows.
     recompute : str or list of str, optional
         Models whose stored folds are dropped and run again, as after an edit to their code.
+    test : as ``data``, optional
+        A test set for each data set, in place of ``cv``.
+    groups : str, array-like of shape (rows,), or a dict of those by data set, optional
+        Each row's group, or the column that holds it, which the models then do not see. No group
+        is on both sides of a fold.
+    train_sizes : list of float, optional
+        Percentages of each fold's training rows, for a learning curve. Each size below 100
+        becomes a data set named as in "iris @25%".
+    regression : bool, default False
+        Take a target of whole numbers as numbers, and not as classes.
 
     Returns
     -------
@@ -101,22 +116,24 @@ def compare(
     >>> compare("synthetic:tree", ["C4.4", "NB"], cv=5).means().shape
     (1, 2)
     """
-    named = named_models(models)
+    target = target_kind(models, regression)
     study = Study(
-        cv,
-        preprocess,
-        jobs,
-        scheduler,
-        stock,
-        timeout,
-        out,
-        floor,
-        costs,
-        progress,
-        metrics,
-        recompute,
+        cv=cv,
+        preprocess=preprocess,
+        jobs=jobs,
+        scheduler=scheduler,
+        stock=stock,
+        timeout=timeout,
+        out=out,
+        floor=floor,
+        costs=costs,
+        progress=progress,
+        metrics=metrics,
+        recompute=recompute,
+        train_sizes=train_sizes,
     )
-    results = study.run(sources.gather(data, ReadOptions(), preprocess), named)
+    found = sources.gather(data, ReadOptions(), preprocess, target=target, test=test, groups=groups)
+    results = study.run(found, learners_for(found, models))
     if len(failures := results.failures):
         first = failures.iloc[0]
         warn(
@@ -144,6 +161,7 @@ class Study:
     progress: Callable[[int, int], None] | None = None
     metrics: Any = ()
     recompute: str | Sequence[str] = ()
+    train_sizes: Sequence[float] | None = None
     note: Note = warn
     command: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
@@ -151,7 +169,7 @@ class Study:
     when_stored: Callable[[Results], None] | None = None
 
     def __post_init__(self) -> None:
-        self.cv = as_resampling(self.cv, WekaKFold(10, 10))
+        self._sizes = percentages(self.train_sizes)
         self.jobs = cpu_count() if self.jobs in (None, -1) else int_at_least(self, "jobs", 1)
         if self.timeout is not None and not self.timeout > 0:
             raise StudyError(f"timeout must be above 0 seconds; got {self.timeout!r}.")
@@ -159,48 +177,42 @@ class Study:
     def run(self, data: Mapping[str, Source], models: Mapping[str, Learner]) -> Results:
         asked = [self.recompute] if isinstance(self.recompute, str) else self.recompute or ()
         recompute = [model_named(name, models) for name in asked]
-        datasets = {name: self._divided(name, source) for name, source in data.items()}
+        design = Design.of(data, self.cv, self.preprocess)
+        datasets, described = design.divided(self._sizes, self.note)
         planned = Record(
-            self._manifest(data, datasets, models),
-            {name: _record(folds) for name, folds in datasets.items()},
+            self._manifest(design, described, models),
+            {name: dataset_record(folds) for name, folds in datasets.items()},
         )
-        scorer = Scorer(planned.datasets, self.floor, self.costs, self.metrics)
+        measures = [name for model in models.values() for name in measure_names(model)]
+        scorer = Scorer(planned, self.floor, self.costs, self.metrics, measures)
         if self.out is None:
             self._compute(datasets, models, planned, scorer, None)
-            return Results._of(planned, scorer)
+            return Results._of(planned, scorer.including_measures())
         with contextlib.closing(Store(Path(self.out))) as store:
             whole_study = store.begin(planned, recompute)
             # The folder may hold more than was asked for now, and scores.csv covers it all.
-            everything = Scorer(whole_study.datasets, *scorer.options)
+            everything = Scorer(whole_study, *scorer.options)
             try:
                 self._compute(datasets, models, whole_study, everything, store)
             finally:
                 _accept_own_state(models, whole_study, store)
-            stored = Results._of(whole_study, everything)
-            write_atomically(store.folder / "scores.csv", csv_text(stored.scores))
+            stored = Results._of(whole_study, everything.including_measures())
+            write_tables(stored, store.folder)
             if self.when_stored is not None:
                 self.when_stored(stored)
-        planned.predictions, planned.seconds = whole_study.predictions, whole_study.seconds
-        planned.failures = whole_study.failures
+        planned.results, planned.failures = whole_study.results, whole_study.failures
         return Results._of(planned, everything)
 
-    def _divided(self, name: str, source: Source) -> DatasetFolds:
-        data = sources.prepared(name, source.data, self.preprocess, self.note)
-        return DatasetFolds(data, splits_of(data, self.cv, name))
-
     def _manifest(
-        self,
-        data: Mapping[str, Source],
-        datasets: Mapping[str, DatasetFolds],
-        models: Mapping[str, Learner],
+        self, design: Design, datasets: dict[str, Any], models: Mapping[str, Learner]
     ) -> dict[str, Any]:
         versions = manifest.versions()
         return {
             "format": manifest.FORMAT_VERSION,
             "versions": versions,
-            "settings": {**settings_of(self.cv), "preprocess": self.preprocess, **self.settings},
-            "design": design_of(self.cv),
-            "datasets": {n: manifest.describe_dataset(datasets[n], data[n].origin) for n in data},
+            "settings": {**design.settings(), **self.settings},
+            "design": design_of(design.resampling),
+            "datasets": datasets,
             "models": {name: describe_model(model) for name, model in models.items()},
             "runs": [{"command": self.command, "stock": self.stock, "versions": versions}],
         }
@@ -224,21 +236,23 @@ class Study:
                 store.add(outcomes)
             for one in outcomes:
                 pair = (one.dataset, one.model)
-                if one.probabilities is None:
+                if one.result is None:
                     record.failures.setdefault(pair, one.failure)
                 else:
-                    record.add(pair, one.split, one.probabilities, one.seconds)
+                    record.add(pair, one.split, one.result)
                     # Scoring now overlaps with Java's work; afterwards it would not.
-                    scorer.row(record, pair, one.split)
+                    scorer.row(pair, one.split)
             if self.progress is not None:
                 done = (
-                    folds if pair in record.failures else len(record.predictions.get(pair, ()))
+                    folds if pair in record.failures else len(record.results.get(pair, ()))
                     for pair, folds in due.items()
                 )
                 self.progress(sum(done), sum(due.values()))
 
         keep([])
         if units:
+            if not self.stock and not (java := runtime.platform()).has_fast_paths:
+                warn(java.without_fast_paths)
             runners = self._runners(datasets)
             try:
                 execute(units, runners, keep)
@@ -275,14 +289,3 @@ def _accept_own_state(models: Mapping[str, Learner], record: Record, store: Stor
         if known and (digest := fingerprint(model)[0]) not in known:
             known[1:] = [digest]
             store.update_manifest(record)
-
-
-def _record(folds: DatasetFolds) -> DatasetRecord:
-    data = folds.data.labelled()
-    records = tuple(
-        FoldRecord(one.repeat, one.fold, len(one.train), one.among_labelled(folds.data).test)
-        for one in folds.splits
-    )
-    return DatasetRecord(
-        data.schema.classes, data.labels.astype(np.int32), data.weights, data.truth, records
-    )

@@ -107,7 +107,7 @@ class _Run:
                 self._crowded.add(pair)
                 later[outcome.model] = live[outcome.model]
                 continue
-            if outcome.probabilities is None:
+            if outcome.result is None:
                 self._failed.add(pair)
             self._arrived.put(outcome)
         if later:

@@ -30,7 +30,7 @@ def pending_units(
                 missing = {
                     name: model
                     for name, model in group.items()
-                    if split not in done.predictions.get((dataset, name), ())
+                    if split not in done.results.get((dataset, name), ())
                 }
                 if missing:
                     costed.append(

@@ -11,10 +11,10 @@ import pandas as pd
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import StudyError, listing, suggestion
-from wekapet.metrics.catalog import own_scores, score_named
-from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.catalog import Task, own_scores, score_named
+from wekapet.metrics.forecasts import Forecasts, NumericForecasts
 from wekapet.metrics.metric import Score
-from wekapet.study.record import Pair
+from wekapet.study.record import DatasetRecord, Pair, curves_of, task_of
 
 _NEEDED = {
     "costs": "a cost matrix. Give --costs FILE (costs= in Python)",
@@ -23,8 +23,11 @@ _NEEDED = {
 }
 
 
-def usable_metric(name: str, at_hand: Mapping[str, Score]) -> Score:
-    score = score_named(name, {**own_scores(), **at_hand}.values())
+def usable_metric(name: str, at_hand: Mapping[str, Score], task: Task = "classes") -> Score:
+    if task == "numbers" and name not in at_hand and name in own_scores():
+        usual = ", ".join(own_scores(task))
+        raise StudyError(f"The metric {name!r} is for classes. A numeric target has {usual}.")
+    score = score_named(name, {**own_scores(task), **at_hand}.values())
     if score.name not in at_hand:
         raise StudyError(f"The metric {score.name!r} needs {_NEEDED[score.needs]}.")
     return score
@@ -40,11 +43,24 @@ def model_named(name: str, models: Iterable[str]) -> str:
     return found
 
 
+def datasets_named(names: Iterable[str], manifest: Mapping[str, Any]) -> list[str]:
+    """The name of a table stands for every size of its learning curve."""
+    curves = curves_of(manifest)
+    found: list[str] = []
+    for name in names:
+        if name not in curves and name not in manifest["datasets"]:
+            hint = suggestion(name, curves) or f" Its data sets are {listing(curves, 20)}."
+            raise StudyError(f"The study has no data set {name!r}.{hint}")
+        found += curves[name].values() if name in curves else [name]
+    return list(dict.fromkeys(found))
+
+
 @dataclass(frozen=True, eq=False)
 class ScoreTable:
     """``frame`` is scores.csv. ``chosen`` are the metrics that were asked for, if any.
 
     ``pooled`` gives a pair's predictions over all its folds, or None where there are none.
+    ``make_fits`` gives fits.csv, which has the metrics that ``frame`` has not.
     """
 
     manifest: dict[str, Any]
@@ -53,7 +69,36 @@ class ScoreTable:
     failures: pd.DataFrame
     chosen: list[str] = field(default_factory=list)
     floor: float | None = None
-    pooled: Callable[[Pair], Forecasts | None] = lambda pair: None
+    pooled: Callable[[Pair], Forecasts | NumericForecasts | None] = lambda pair: None
+    make_fits: Callable[[], pd.DataFrame] = pd.DataFrame
+    records: Mapping[str, DatasetRecord] = field(default_factory=dict)
+
+    @property
+    def task(self) -> Task:
+        return task_of(self.manifest)
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        return self.make_fits()
+
+    @cached_property
+    def curves(self) -> dict[str, dict[float, str]]:
+        return curves_of(self.manifest)
+
+    @property
+    def independent(self) -> list[str]:
+        """The sizes of a learning curve are not independent, so the largest stands for all."""
+        return [sizes[max(sizes)] for sizes in self.curves.values()]
+
+    @property
+    def usual_metrics(self) -> list[str]:
+        """What to show when none were asked for."""
+        if self.task == "numbers":
+            usual = ["rmse", "correlation"]
+        else:
+            usual = ["cll", "auc"] if "auc" in self.metrics else ["accuracy", "cll"]
+        usual += [name for name, one in self.metrics.items() if one.needs]
+        return [name for name in usual if name in self.metrics]
 
     @property
     def datasets(self) -> list[str]:
@@ -63,8 +108,10 @@ class ScoreTable:
     def models(self) -> list[str]:
         return list(self.manifest["models"])
 
-    def metric(self, name: str) -> Score:
-        return usable_metric(name, self.metrics)
+    def metric(self, name: str | None) -> Score:
+        """CLL by default, or RMSE for a numeric target."""
+        default = "cll" if self.task == "classes" else "rmse"
+        return usable_metric(default if name is None else name, self.metrics, self.task)
 
     def model(self, name: str | None) -> str:
         """The first by default."""
@@ -85,28 +132,53 @@ class ScoreTable:
     def _columns(self) -> dict[str, Floats]:
         return {str(name): column.to_numpy() for name, column in self.frame.items()}
 
+    @cached_property
+    def _leave_one_out(self) -> set[str]:
+        return {
+            name
+            for name, record in self.records.items()
+            if max(len(fold.test) for fold in record.folds) == 1 < len(record.folds)
+        }
+
+    def is_of_predictions(self, metric: str) -> bool:
+        return metric in self._columns and not self.manifest["settings"].get("imported")
+
+    def is_pooled(self, metric: str, dataset: str) -> bool:
+        """One row has no AUC or correlation, so leave-one-out scores all its rows at once.
+
+        CLL is a sum, and stays per fold.
+        """
+        return dataset in self._leave_one_out and self.is_of_predictions(metric) and metric != "cll"
+
+    def scored(self, metric: str, pair: Pair) -> Floats:
+        """What a mean is taken over: each fold's score, or the one of the pooled rows."""
+        if self.is_pooled(metric, pair[0]) and (pooled := self.pooled(pair)) is not None:
+            return np.array([self.metrics[metric].compute(pooled)])
+        return self.per_fold(metric, pair)
+
     def per_fold(self, column: str, pair: Pair) -> Floats:
-        values: Floats = self._columns[column][self.finished.get(pair, [])]
+        every = self._columns[column] if column in self._columns else self.fits[column].to_numpy()
+        values: Floats = every[self.finished.get(pair, [])]
         return values
 
-    def means(self, metric: str) -> pd.DataFrame:
+    def means(self, metric: str | None) -> pd.DataFrame:
         return self._per_pair(metric, lambda known: known.mean() if len(known) else math.nan)
 
-    def deviations(self, metric: str) -> pd.DataFrame:
+    def deviations(self, metric: str | None) -> pd.DataFrame:
         def deviation(known: Floats) -> float:
             is_defined = len(known) > 1 and np.isfinite(known).all()
             return float(known.std(ddof=1)) if is_defined else math.nan
 
         return self._per_pair(metric, deviation)
 
-    def comparable(self, metric: str) -> pd.DataFrame:
+    def comparable(self, metric: str | None) -> pd.DataFrame:
         """The means of the models that have any, on the data sets that they all have."""
-        return self.means(metric).dropna(axis=1, how="all").dropna()
+        return self.means(metric).loc[self.independent].dropna(axis=1, how="all").dropna()
 
-    def _per_pair(self, metric: str, summarise: Callable[[Floats], float]) -> pd.DataFrame:
+    def _per_pair(self, metric: str | None, summarise: Callable[[Floats], float]) -> pd.DataFrame:
         name = self.metric(metric).name
         folds = [
-            [self.per_fold(name, (one, model)) for model in self.models] for one in self.datasets
+            [self.scored(name, (one, model)) for model in self.models] for one in self.datasets
         ]
         cells = [[summarise(values[~np.isnan(values)]) for values in row] for row in folds]
         return pd.DataFrame(

@@ -1,7 +1,7 @@
 """From stored predictions to the table of scores."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ import pandas as pd
 from wekapet.errors import StudyError
 from wekapet.metrics.catalog import as_list, own_scores
 from wekapet.metrics.decisions import cost_matrix
-from wekapet.metrics.forecasts import Forecasts, check_floor
+from wekapet.metrics.forecasts import Forecasts, NumericForecasts, check_floor
 from wekapet.metrics.likelihood import zeros
 from wekapet.metrics.metric import Metric, Score
-from wekapet.study.record import DatasetRecord, Pair, Record
+from wekapet.study.fit_metrics import fit_scores
+from wekapet.study.record import Pair, Record
 from wekapet.study.score_table import ScoreTable, usable_metric
 
 _KEYS = ["dataset", "model", "repeat", "fold", "n_train", "n_test"]
@@ -25,45 +26,76 @@ _LAST_OF_VERSION_1 = "truth_error"
 class Scorer:
     """Remembers each fold's scores, so that a running study can score folds as they arrive.
 
-    ``metrics`` are names and users' Metrics: the ones to show first.
+    ``metrics`` are names and users' Metrics: the ones to show first. ``measures`` are those of
+    Weka's that folds still to come will have.
     """
 
     def __init__(
-        self, datasets: dict[str, DatasetRecord], floor: float | None, costs: Any, metrics: Any = ()
+        self,
+        record: Record,
+        floor: float | None = None,
+        costs: Any = None,
+        metrics: Any = (),
+        measures: Iterable[str] = (),
     ) -> None:
         check_floor(floor)
-        self.floor, self._costs, self._datasets = floor, costs, datasets
+        _refuse_unusable(record, floor, costs, as_list(metrics))
+        self.floor, self._costs, self._record = floor, costs, record
         self._matrices = {
             name: cost_matrix(costs, dataset.classes)
-            for name, dataset in (datasets.items() if costs is not None else ())
+            for name, dataset in (record.datasets.items() if costs is not None else ())
         }
-        has_truth = any(dataset.truth is not None for dataset in datasets.values())
+        has_truth = any(dataset.truth is not None for dataset in record.datasets.values())
         at_hand = {None: True, "costs": costs is not None, "truth": has_truth}
-        self._given = as_list(metrics)
-        self.scores = {name: one for name, one in own_scores().items() if at_hand[one.needs]}
+        self._given, own = as_list(metrics), own_scores(record.task)
+        stored = _measures_in(record)
+        self.scores = {
+            name: one
+            for name, one in own.items()
+            if (name in stored if record.is_imported else at_hand[one.needs])
+        }
+        self.measures = fit_scores(name for name in (*stored, *measures) if name not in own)
         for metric in dict.fromkeys(one for one in self._given if isinstance(one, Metric)):
-            if metric.name in (*_NOT_METRICS, *own_scores(), *self.scores):
+            if metric.name in (*_NOT_METRICS, "train_size", *own, *self.scores, *self.measures):
                 raise StudyError(f"{metric.name!r} is taken. Give your metric another name.")
             self.scores[metric.name] = Score.of(metric)
         names = (one if isinstance(one, str) else one.name for one in self._given)
-        self.chosen = list(dict.fromkeys(usable_metric(name, self.scores).name for name in names))
+        every = self.scores | self.measures
+        self.chosen = list(
+            dict.fromkeys(usable_metric(one, every, record.task).name for one in names)
+        )
         self._rows: dict[tuple[Pair, int], dict[str, Any]] = {}
 
     @property
-    def options(self) -> tuple[float | None, Any, list[str | Metric]]:
-        return self.floor, self._costs, self._given
+    def options(self) -> tuple[float | None, Any, list[str | Metric], list[str]]:
+        return self.floor, self._costs, self._given, list(self.measures)
+
+    def including_measures(self) -> "Scorer":
+        """After a run, whose models may have had measures that were not foreseen."""
+        stored = (name for name in _measures_in(self._record) if name not in self.scores)
+        self.measures |= fit_scores(stored)
+        return self
 
     def with_metrics(self, metrics: Sequence[Metric]) -> "Scorer":
         kept = (one for one in self._given if isinstance(one, Metric))
         by_name = {metric.name: metric for metric in (*kept, *metrics)}
-        return Scorer(self._datasets, self.floor, self._costs, list(by_name.values()))
+        return Scorer(self._record, self.floor, self._costs, list(by_name.values()), self.measures)
 
-    def forecasts(self, record: Record, pair: Pair, splits: Sequence[int]) -> Forecasts:
-        dataset = record.datasets[pair[0]]
-        test = np.concatenate([dataset.folds[split].test for split in splits])
+    def forecasts(self, pair: Pair, splits: Sequence[int]) -> Forecasts | NumericForecasts:
+        dataset, results = self._record.datasets[pair[0]], self._record.results[pair]
+        folds = [dataset.folds[split] for split in splits]
+        test = np.concatenate([fold.test for fold in folds])
+        predictions = np.concatenate([np.asarray(results[split].predictions) for split in splits])
+        if not dataset.classes:
+            means = np.concatenate(
+                [np.repeat(np.asarray(one.prior), len(one.test)) for one in folds]
+            )
+            return NumericForecasts(
+                dataset.labels[test], predictions[:, 0], dataset.weights[test], means
+            )
         return Forecasts(
             dataset.labels[test],
-            np.concatenate([record.predictions[pair][split] for split in splits]),
+            predictions,
             dataset.weights[test],
             self.floor,
             self._matrices.get(pair[0]),
@@ -71,61 +103,105 @@ class Scorer:
             dataset.classes,
         )
 
-    def row(self, record: Record, pair: Pair, split: int) -> dict[str, Any]:
+    def row(self, pair: Pair, split: int) -> dict[str, Any]:
         if (pair, split) not in self._rows:
-            fold = record.datasets[pair[0]].folds[split]
-            forecasts = self.forecasts(record, pair, [split])
+            fold = self._record.datasets[pair[0]].folds[split]
             keys = [*pair, fold.repeat, fold.fold, fold.n_train, len(fold.test)]
-            self._rows[pair, split] = {
-                **dict(zip(_KEYS, keys, strict=True)),
-                **{name: score.compute(forecasts) for name, score in self.scores.items()},
-                "zeros": zeros(forecasts),
-                "unclassified": int(forecasts.is_unclassified.sum()),
-            }
+            row: dict[str, Any] = dict(zip(_KEYS, keys, strict=True))
+            if self._record.is_imported:
+                row |= {"zeros": 0, **self._record.results[pair][split].facts.measures}
+            else:
+                forecasts = self.forecasts(pair, [split])
+                row |= {name: score.compute(forecasts) for name, score in self.scores.items()}
+                row["zeros"] = zeros(forecasts) if isinstance(forecasts, Forecasts) else 0
+                row["unclassified"] = int(forecasts.is_unclassified.sum())
+            self._rows[pair, split] = row
         return self._rows[pair, split]
 
     def table(self, record: Record) -> ScoreTable:
-        def pooled(pair: Pair) -> Forecasts | None:
-            splits = range(len(record.datasets[pair[0]].folds))
-            return self.forecasts(record, pair, splits) if record.is_complete(pair) else None
+        """Of the scorer's record, or of a part of it."""
+
+        def pooled(pair: Pair) -> Forecasts | NumericForecasts | None:
+            if record.is_imported or not record.is_complete(pair):
+                return None
+            return self.forecasts(pair, range(len(record.datasets[pair[0]].folds)))
 
         return ScoreTable(
             record.manifest,
             self._frame(record),
-            self.scores,
-            _failures(record),
+            self.scores | self.measures,
+            failures_of(record),
             self.chosen,
             self.floor,
             pooled,
+            lambda: self._fits(record),
+            record.datasets,
         )
 
     def _frame(self, record: Record) -> pd.DataFrame:
-        """One row per fold, for each model that finished a data set."""
-        models = record.manifest["models"]
-        rows = [
-            self.row(record, (name, model), split)
-            for name, dataset in record.datasets.items()
-            for model in models
-            if record.is_complete((name, model))
-            for split in range(len(dataset.folds))
-        ]
+        models, datasets = record.manifest["models"], record.manifest["datasets"]
+        rows = [self.row(pair, split) for pair, split in finished_folds(record)]
         frame = pd.DataFrame(rows, columns=[*_KEYS, *self.scores, "zeros", "unclassified"])
         frame = frame.astype(dict.fromkeys(self.scores, float))
         if self.floor is not None:
             frame["floor"] = self.floor
         if not all(model["sums_to_one"] for model in models.values()):
             frame["sums_to_one"] = [models[name]["sums_to_one"] for name in frame["model"]]
-        own = list(own_scores())
-        order = [*_KEYS, *own[: own.index(_LAST_OF_VERSION_1) + 1], *_NOT_METRICS, *self.scores]
+        if any("train_size" in dataset for dataset in datasets.values()):
+            frame["train_size"] = [datasets[one].get("train_size", 100) for one in frame["dataset"]]
+        first = list(own_scores(record.task))
+        if record.task == "classes":
+            first = first[: first.index(_LAST_OF_VERSION_1) + 1]
+        else:
+            frame = frame.drop(columns="zeros")
+        order = [*_KEYS, *first, *_NOT_METRICS, *self.scores, "train_size"]
         return frame[[name for name in dict.fromkeys(order) if name in frame]]
 
+    def _fits(self, record: Record) -> pd.DataFrame:
+        """It has the rows of the table of scores."""
+        rows: list[dict[str, Any]] = []
+        for pair, split in finished_folds(record):
+            fold, facts = record.datasets[pair[0]].folds[split], record.results[pair][split].facts
+            rows.append(
+                dict(zip(_KEYS, (*pair, fold.repeat, fold.fold), strict=False))
+                | {"fast_path": facts.fast_path, "shared": facts.shared, **facts.measures}
+                | {f"chosen_{name}": value for name, value in facts.chosen.items()}
+            )
+        chosen = sorted({name for row in rows for name in row if name.startswith("chosen_")})
+        columns = [*_KEYS[:4], *self.measures, "fast_path", "shared", *chosen]
+        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(self.measures, float))
 
-def _failures(record: Record) -> pd.DataFrame:
+
+def finished_folds(record: Record) -> Iterator[tuple[Pair, int]]:
+    """Each fold of each model that finished a data set."""
+    for pair in itertools.product(record.datasets, record.manifest["models"]):
+        if record.is_complete(pair):
+            yield from ((pair, split) for split in range(len(record.datasets[pair[0]].folds)))
+
+
+def failures_of(record: Record) -> pd.DataFrame:
     rows = []
     for pair in itertools.product(record.datasets, record.manifest["models"]):
         if pair in record.failures:
             rows.append((*pair, "failed", record.failures[pair]))
         elif not record.is_complete(pair):
-            done, due = len(record.predictions.get(pair, ())), len(record.datasets[pair[0]].folds)
+            done, due = len(record.results.get(pair, ())), len(record.datasets[pair[0]].folds)
             rows.append((*pair, "unfinished" if done else "not run", f"{done} of {due} folds done"))
     return pd.DataFrame(rows, columns=["dataset", "model", "status", "cause"])
+
+
+def _measures_in(record: Record) -> list[str]:
+    results = (one for by_split in record.results.values() for one in by_split.values())
+    return sorted({name for one in results for name in one.facts.measures} - set(_NOT_METRICS))
+
+
+def _refuse_unusable(record: Record, floor: Any, costs: Any, metrics: list[str | Metric]) -> None:
+    needs_probabilities = floor is not None or costs is not None
+    has_own = any(isinstance(metric, Metric) for metric in metrics)
+    if record.is_imported and (needs_probabilities or has_own):
+        raise StudyError(
+            "A floor, costs and your own metrics need predictions, and the Experimenter's results "
+            "have none. Leave them out."
+        )
+    if record.task == "numbers" and needs_probabilities:
+        raise StudyError("A floor and costs are for classes, and the target is numeric. Drop them.")

@@ -1,8 +1,12 @@
 package weka.classifiers.trees;
 
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.trees.j48.NBTreeClassifierTree;
 import weka.classifiers.trees.j48.NBTreeModelSelection;
+import weka.core.AdditionalMeasureProducer;
 import weka.core.Capabilities;
 import weka.core.Drawable;
 import weka.core.Instance;
@@ -14,7 +18,8 @@ import weka.core.WeightedInstancesHandler;
  * that must be downloaded. The name, serial number and field are that package's, so that command
  * lines and .model files are interchangeable with it.
  */
-public class NBTree extends AbstractClassifier implements WeightedInstancesHandler, Drawable {
+public class NBTree extends AbstractClassifier
+    implements WeightedInstancesHandler, Drawable, AdditionalMeasureProducer {
   private static final long serialVersionUID = -4716005707058256086L;
 
   protected static final int MIN_ROWS_TO_SPLIT = 30;
@@ -63,6 +68,24 @@ public class NBTree extends AbstractClassifier implements WeightedInstancesHandl
   @Override
   public String graph() throws Exception {
     return m_root.graph().replaceAll("(?m)^N(\\d+) \\[label=\"NB Model\"", "N$1 [label=\"NB $1\"");
+  }
+
+  @Override
+  public Enumeration<String> enumerateMeasures() {
+    return Collections.enumeration(
+        Arrays.asList("measureTreeSize", "measureNumLeaves", "measureNumRules"));
+  }
+
+  @Override
+  public double getMeasure(String name) {
+    if (!Collections.list(enumerateMeasures()).contains(name)) {
+      throw new IllegalArgumentException(name + " is not a measure of NBTree");
+    }
+    return countNodes(!name.equals("measureTreeSize"));
+  }
+
+  protected int countNodes(boolean onlyLeaves) {
+    return onlyLeaves ? m_root.numLeaves() : m_root.numNodes();
   }
 
   public static void main(String[] arguments) {

@@ -1,0 +1,51 @@
+"""wekapet run."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wekapet.cli import flags
+from wekapet.cli.flags import PATH
+from wekapet.cli.output import note
+from wekapet.cli.studies import run_study, show_results
+from wekapet.cli.study_flags import Scoring
+from wekapet.errors import StudyError
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option(
+    "--data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Look here for the data of an Experimenter's set-up.",
+)
+@flags.running
+@flags.trust
+def run(file: Path, data: Path | None, trust: tuple[str, ...], **given: Any) -> None:
+    """Run or resume a study file (.toml), or a set-up of Weka's Experimenter (.exp or .xml).
+
+    The study is kept beside FILE, in a folder of its name, unless the file or --out names another.
+    """
+    from wekapet.report.writing import FORMATS
+    from wekapet.study.experimenter_setup import read_setup
+    from wekapet.study.study_file import read_study_file
+
+    if file.suffix.lower() in (".exp", ".xml"):
+        study = read_setup(file, data, trust, note)
+    elif file.suffix.lower() != ".toml":
+        raise StudyError(f"{file}: the name must end in .toml, .exp or .xml.")
+    elif data or trust:
+        raise click.UsageError("--data and --trust are for the Experimenter's set-ups.")
+    else:
+        study = read_study_file(file, note)
+    how = {"out": file.with_suffix(""), **study.how}
+    how |= {name: value for name, value in given.items() if value}
+    scoring = Scoring.taken_from(dict(study.report))
+    results = run_study(study.data, study.models, scoring, page=False, **how)
+    for form in study.formats:
+        path = how["out"] / f"report{FORMATS[form]}"
+        scoring.write(results, path)
+        note(f"Wrote {path}")
+    show_results(results, scoring)

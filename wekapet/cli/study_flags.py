@@ -1,0 +1,112 @@
+"""The options of a study's design and of its tables, and what they ask for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wekapet.cli import flags
+from wekapet.errors import StudyError, suggestion
+
+if TYPE_CHECKING:
+    from wekapet.report.tables import View
+    from wekapet.study.results import Results
+
+
+def _sizes(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
+    try:
+        return None if text is None else [float(one.strip(" %")) for one in text.split(",")]
+    except ValueError:
+        raise click.BadParameter("write percentages, as in 10,25,50,100") from None
+
+
+design = flags.stacked(
+    click.option("--folds", type=click.IntRange(2), metavar="N", help="Default: 10."),
+    click.option("--repeats", type=click.IntRange(1), metavar="N", help="Default: 10."),
+    click.option("--seed", type=click.IntRange(0), metavar="N", help="Of repeat 1. Default: 1."),
+    click.option(
+        "--split",
+        type=click.FloatRange(1, 100, max_open=True),
+        metavar="PERCENT",
+        help="Train on this percentage of the rows, and test on the rest.",
+    ),
+    click.option("--keep-order", is_flag=True, help="Split once, without shuffling."),
+    click.option("--test", multiple=True, metavar="FILE", help="Test on this; one for each DATA."),
+    click.option("--groups", metavar="COLUMN", help="Keep rows with equal values in one fold."),
+    click.option("--leave-one-out", is_flag=True, help="Test each row, or each group, in turn."),
+    click.option(
+        "--train-sizes",
+        callback=_sizes,
+        metavar="10,25,50,100",
+        help="Learning curves, on these percentages of the training rows.",
+    ),
+    click.option("--regression", is_flag=True, help="A target of whole numbers is numeric."),
+)
+scoring = flags.stacked(
+    flags.scoring,
+    click.option(
+        "--alpha",
+        type=click.FloatRange(0, 1, min_open=True, max_open=True),
+        default=0.05,
+        metavar="LEVEL",
+        help="The significance level. Default: 0.05.",
+    ),
+    click.option("--decimals", type=click.IntRange(0, 15), metavar="N", help="Of every score."),
+    click.option("--percent", is_flag=True, help="Show accuracy, AUC and such as percentages."),
+    click.option("--deviation/--no-deviation", default=True, help="Show ± after each mean."),
+)
+
+
+@dataclass
+class Scoring:
+    metrics: tuple[Any, ...] = ()
+    baseline: str | None = None
+    holm: bool = False
+    rope: float = 0.0
+    floor: float | None = None
+    costs: Any = None
+    alpha: float = 0.05
+    decimals: int | None = None
+    percent: bool = False
+    deviation: bool = True
+
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "Scoring":
+        from wekapet.metrics.catalog import as_list
+        from wekapet.models.users_code import is_reference, referred_to
+        from wekapet.readers.cost_files import read_costs
+
+        scoring = cls(
+            **{name: given.pop(name) for name in cls.__dataclass_fields__ if name in given}
+        )
+        found = (referred_to(one) if is_reference(one) else one for one in scoring.metrics)
+        scoring.metrics = tuple(as_list(found))
+        scoring.costs = None if scoring.costs is None else read_costs(scoring.costs)
+        return scoring
+
+    def check(self, models: Mapping[str, Any]) -> None:
+        """Before a long run, not after it."""
+        from wekapet.report.tables import TableStyle
+
+        TableStyle(**self._style())
+        if self.baseline and self.baseline.strip().casefold() not in map(str.casefold, models):
+            hint = suggestion(self.baseline, models) or " Add it with -m."
+            raise StudyError(f"The baseline {self.baseline!r} is not among the models.{hint}")
+
+    def views(self, results: "Results") -> list["View"]:
+        from wekapet.report.tables import TableStyle, views_of
+
+        return views_of(
+            results, (), self.baseline, self.holm, self.rope, TableStyle(**self._style())
+        )
+
+    def write(self, results: "Results", path: Path, figure_files: bool = False) -> None:
+        from wekapet.report.writing import write_report
+
+        how = {"baseline": self.baseline, "holm": self.holm, "rope": self.rope, **self._style()}
+        write_report(results, path, figure_files=figure_files, overwrite=True, **how)
+
+    def _style(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("decimals", "percent", "deviation", "alpha")}

@@ -1,0 +1,73 @@
+"""Weka's Experimenter: its split, its set-ups, and what it records of a fitted model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekapet.data.dataset import Floats, Ints
+from wekapet.jvm import runtime
+from wekapet.jvm.fitted import JavaModel
+
+
+def percentage_split(labels: Ints, classes: int, percent: float, seed: int) -> tuple[Ints, Ints]:
+    """Training and test rows. A missing class is ``classes``, which is 0 for a numeric target."""
+    share = np.array([percent], dtype=np.float64)
+    train, test = runtime.call("PercentageSplit.shuffled", labels, classes, share, seed)
+    return train, test
+
+
+def measure_names(command: str) -> list[str]:
+    names: list[str] = runtime.call("Measures.names", command)
+    return names
+
+
+def measures_and_choices(
+    model: JavaModel, wanted: Sequence[str] = ()
+) -> tuple[dict[str, float], dict[str, str]]:
+    """Its additional measures, all by default, and the options that CVParameterSelection chose."""
+    names, values, options, chosen = runtime.call("Measures.of", model._handle, list(wanted))
+    return dict(zip(names, values.tolist(), strict=True)), dict(zip(options, chosen, strict=True))
+
+
+@dataclass(frozen=True)
+class Setup:
+    """``varied`` is the property that takes each of the ``commands`` in turn, or "" for none."""
+
+    producer: str
+    options: list[str]
+    varied: str
+    commands: list[str]
+    files: list[str]
+    first_run: int
+    last_run: int
+    class_first: bool
+
+
+def deserialised_setup(content: bytes, trusted: Sequence[str]) -> Setup:
+    return Setup(*runtime.call("Setups.read", content, list(trusted)))
+
+
+def check_command(command: str, trusted: Sequence[str]) -> None:
+    """Raise RefusedClassError if it names a class that a model file may not hold."""
+    runtime.call("Setups.check", command, list(trusted))
+
+
+def scheme_key(command: str) -> list[str]:
+    """The class, the options and the version, by which the Analyse tab tells schemes apart."""
+    key: list[str] = runtime.call("Replay.key", command)
+    return key
+
+
+def replayed_results(
+    predictions: Floats,
+    labels: Floats,
+    weights: Floats,
+    prior: Floats,
+    is_numeric: bool,
+    shown: int,
+) -> dict[str, float]:
+    """The Experimenter's columns for one fold. Its rates of one class are for class ``shown``."""
+    arrays = (np.asarray(one, np.float64) for one in (predictions, labels, weights, prior))
+    names, values = runtime.call("Replay.results", *arrays, is_numeric, shown)
+    return dict(zip(names, values.tolist(), strict=True))

@@ -1,0 +1,54 @@
+"""A design as the command line and a study file state it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+
+from wekapet.errors import StudyError
+from wekapet.resampling.leave_out import EachInTurn
+from wekapet.resampling.splits import Resampling
+from wekapet.resampling.weka_kfold import WekaKFold
+from wekapet.resampling.weka_split import WekaSplit
+
+# Each design, and all the settings that go with it.
+_DESIGNS = {
+    "test": {"test"},
+    "leave_one_out": {"leave_one_out", "groups"},
+    "keep_order": {"keep_order", "split"},
+    "split": {"split", "repeats", "seed"},
+}
+
+
+@dataclass(frozen=True)
+class DesignSettings:
+    """None and False are settings that were not given."""
+
+    folds: int | None = None
+    repeats: int | None = None
+    seed: int | None = None
+    split: float | None = None
+    keep_order: bool = False
+    leave_one_out: bool = False
+    test: bool = False
+    groups: bool = False
+
+    def resampling(self, spelled: Callable[[str], str]) -> Resampling | None:
+        """None where the data has test sets. ``spelled`` gives a setting as its user wrote it."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        given = [name for name, value in values.items() if value is not None and value is not False]
+        design = next((name for name in _DESIGNS if name in given), None)
+        for name in given:
+            if design is not None and name not in _DESIGNS[design]:
+                raise StudyError(f"{spelled(name)} does not go with {spelled(design)}. Drop one.")
+        if self.test:
+            return None
+        if self.leave_one_out:
+            return EachInTurn()
+        repeats = 10 if self.repeats is None else self.repeats
+        seed = 1 if self.seed is None else self.seed
+        if self.split is not None:
+            return WekaSplit(
+                self.split, 1 if self.keep_order else repeats, seed, not self.keep_order
+            )
+        if self.keep_order:
+            raise StudyError(f"{spelled('keep_order')} needs {spelled('split')}.")
+        return WekaKFold(10 if self.folds is None else self.folds, repeats, seed)

@@ -1,0 +1,56 @@
+"""Cross-validation that keeps each group of rows in one fold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wekapet.data.dataset import Dataset, Floats, Ints
+from wekapet.errors import DataError, counted
+from wekapet.resampling.splits import Resampling, Split, strata
+
+
+@dataclass(frozen=True)
+class GroupedFolds(Resampling):
+    """scikit-learn's grouped splitters do not repeat, and their folds change with its version."""
+
+    folds: int
+    repeats: int
+    seed: int
+
+    def _splits(self, data: Dataset) -> Iterator[Split]:
+        assert data.groups is not None
+        rows = np.flatnonzero(data.has_class).astype(np.int32)
+        groups = np.unique(data.groups[rows], return_inverse=True)[1]
+        classes = strata(data)[rows]
+        if (count := int(groups.max()) + 1) < self.folds:
+            raise DataError(
+                f"{counted(count, 'group')} cannot fill {self.folds} folds. Lower --folds."
+            )
+        shares = np.zeros((count, classes.max() + 1))
+        np.add.at(shares, (groups, classes), 1 / np.bincount(classes)[classes])
+        for repeat in range(self.repeats):
+            # NumPy promises the same draws in every version only for RandomState.
+            random = np.random.RandomState(self.seed + repeat)
+            fold_of_row = self._dealt(shares, random.permutation(count))[groups]
+            for fold in range(self.folds):
+                train = random.permutation(rows[fold_of_row != fold])
+                yield Split(repeat + 1, fold + 1, train, rows[fold_of_row == fold])
+
+    def _dealt(self, shares: Floats, order: Ints) -> Ints:
+        """Each group goes to the fold that has least of its classes, or else least in all."""
+        held, fold_of = np.zeros((self.folds, shares.shape[1])), np.zeros(len(shares), np.intp)
+        for group in order:
+            # Rounded, so that the order of a machine's additions cannot break a tie.
+            keys = np.round([held.sum(axis=1), (held * shares[group]).sum(axis=1)], 12)
+            fold_of[group] = np.lexsort(keys)[0]
+            held[fold_of[group]] += shares[group]
+        return fold_of
+
+    def _settings(self) -> dict[str, Any]:
+        seeds = list(range(self.seed, self.seed + self.repeats))
+        return {"folds": self.folds, "repeats": self.repeats, "seeds": seeds, "grouped": True}
+
+    def _title(self) -> str:
+        return f"{self.repeats} × {self.folds}-fold cross-validation by groups"
