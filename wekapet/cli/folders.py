@@ -24,7 +24,7 @@ def study() -> None:
 
 
 def _edit(folder: Path, change: Callable[["Record"], "Record"], start: Any = None) -> None:
-    from wekapet.report import tables
+    from wekapet.report import remarks
     from wekapet.study.editing import edit
 
     results = edit(
@@ -36,7 +36,7 @@ def _edit(folder: Path, change: Callable[["Record"], "Record"], start: Any = Non
     note(f"{folder} now holds {held}. Its scores.csv and report.html are written anew.")
     if older := [name for name in ("report.md", "report.tex") if (folder / name).exists()]:
         note(f"Run 'wekapet report' to bring {' and '.join(older)} up to date.")
-    if imported := tables.imported_note(results):
+    if imported := remarks.imported_note(results):
         note(imported)
 
 
@@ -44,12 +44,12 @@ def _edit(folder: Path, change: Callable[["Record"], "Record"], start: Any = Non
 @_folder
 def list_(folder: Path) -> None:
     """The study's design, models and data sets, and what is missing."""
-    from wekapet.report import outline, tables
+    from wekapet.report import outline, remarks
     from wekapet.study.results import Results
 
     results = Results(folder)
     say(outline.design_of(results) + "\n")
-    show_tables([*outline.contents(results), *tables.failure_tables(results)])
+    show_tables([*outline.contents(results), *remarks.failure_tables(results)])
 
 
 @study.command()

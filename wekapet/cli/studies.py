@@ -53,7 +53,7 @@ def run_study(
 
 
 def show_results(results: "Results", scoring: Scoring, p_values: bool = False) -> None:
-    from wekapet.report import tables
+    from wekapet.report import remarks, tables
     from wekapet.report.conclusion import conclusion
 
     views = scoring.views(results)
@@ -65,22 +65,22 @@ def show_results(results: "Results", scoring: Scoring, p_values: bool = False) -
             show_tables([tables.win_tie_loss_table(view)])
         if p_values or view.rope or len(results.datasets) == 1:
             show_tables([tables.difference_table(view)])
-    show_tables(tables.chosen_tables(results))
+    show_tables(remarks.chosen_tables(results))
     say(" ".join(conclusion(views[0])) + "\n")
     _finish(results)
 
 
 def _finish(results: "Results") -> None:
-    from wekapet.report import tables
+    from wekapet.report import remarks
 
     show_tables(
         [
-            *tables.key_tables(results),
-            *tables.unclassified_tables(results),
-            *tables.failure_tables(results),
+            *remarks.key_tables(results),
+            *remarks.unclassified_tables(results),
+            *remarks.failure_tables(results),
         ]
     )
-    if improper := tables.improper_note(results):
+    if improper := remarks.improper_note(results):
         say(improper)
         warn(improper)
     if len(results.failures):

@@ -8,6 +8,8 @@ from wekapet.study.results import Results
 from wekapet.trees.drawing import COLOURS
 from wekapet.trees.text import printable
 
+# The first eight suit colour-blind readers.
+_COLOURS = (*COLOURS, "#7B3294", "#8C510A", "#B2DF3A", "#E7298A", "#002B7F", "#00C8C8", "#B2182B")
 _MARKERS = "os^DvPX<>*hpd"
 
 
@@ -31,7 +33,7 @@ def label_of(results: Results, model: str) -> str:
 
 def look_at(position: int) -> dict[str, Any]:
     return {
-        "color": COLOURS[position % len(COLOURS)],
+        "color": _COLOURS[position % len(_COLOURS)],
         "marker": _MARKERS[position % len(_MARKERS)],
     }
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wekapet.errors import counted
-from wekapet.report import figures, tables
+from wekapet.report import figures, remarks, tables
 from wekapet.report.conclusion import conclusion
 from wekapet.report.document import Block, Code, Heading, Paragraph, Table, cells
 from wekapet.report.tables import View
 from wekapet.study.labels import short_labels
-from wekapet.study.results import Results, table_of_scores
+from wekapet.study.record import curves_of
+from wekapet.study.results import Results
 
 _SCORE_COLUMNS = 7
 _TALLY_COLUMNS = 13
@@ -17,7 +18,7 @@ _MOST_TEST_ROWS = 60
 
 
 def design_of(results: Results) -> str:
-    settings, sets = results.manifest["settings"], len(table_of_scores(results).curves)
+    settings, sets = results.manifest["settings"], len(curves_of(results.manifest))
     folds = results.manifest["design"]["title"]
     return (
         f"{counted(len(results.models), 'model')} on {counted(sets, 'data set')}; "
@@ -30,14 +31,14 @@ def outline(views: Sequence[View]) -> list[Block]:
     results = views[0].results
     claim, *grounds = conclusion(views[0])
     blocks: list[Block] = [Paragraph(claim, strong=True), Paragraph(" ".join(grounds))]
-    if warning := tables.improper_note(results):
+    if warning := remarks.improper_note(results):
         blocks.insert(0, Paragraph(f"Warning. {warning}", strong=True))
-    blocks += map(Paragraph, filter(None, [design_of(results), tables.imported_note(results)]))
+    blocks += map(Paragraph, filter(None, [design_of(results), remarks.imported_note(results)]))
     blocks += figures.rank_pictures(views[0])
     blocks += [
-        *tables.failure_tables(results),
-        *tables.unclassified_tables(results),
-        *tables.key_tables(results),
+        *remarks.failure_tables(results),
+        *remarks.unclassified_tables(results),
+        *remarks.key_tables(results),
     ]
     for view in views:
         blocks.append(Heading(view.title))
@@ -45,7 +46,7 @@ def outline(views: Sequence[View]) -> list[Block]:
             blocks += [Paragraph(" ".join(conclusion(view))), *figures.rank_pictures(view)]
         blocks += figures.learning_pictures(view)
         blocks += [part for table in metric_tables(view) for part in _in_parts(table)]
-    if chosen := tables.chosen_tables(results):
+    if chosen := remarks.chosen_tables(results):
         blocks += [Heading("The searches"), *chosen]
     if pictures := figures.probability_pictures(results):
         blocks += [Heading("The probabilities"), *pictures]

@@ -11,7 +11,8 @@ from wekapet.report.as_latex import as_floats, as_latex
 from wekapet.report.as_markdown import as_markdown
 from wekapet.report.document import Picture
 from wekapet.report.outline import metric_tables, outline
-from wekapet.report.tables import TableStyle, chosen_tables, key_tables, views_of
+from wekapet.report.remarks import chosen_tables, key_tables
+from wekapet.report.tables import TableStyle, views_of
 from wekapet.study.results import Results, table_of_scores
 from wekapet.study.significance import SIGNIFICANCE
 

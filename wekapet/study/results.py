@@ -20,7 +20,7 @@ from wekapet.metrics.metric import Metric
 from wekapet.readers.safe_text import csv_text
 from wekapet.study.record import Record
 from wekapet.study.score_table import ScoreTable, datasets_named, model_named
-from wekapet.study.scoring import Scorer
+from wekapet.study.scoring import Scorer, failures_of
 from wekapet.study.significance import SIGNIFICANCE, PairTester, check_level, outcome
 from wekapet.study.store import read_record
 
@@ -135,7 +135,7 @@ class Results:
     @property
     def failures(self) -> pd.DataFrame:
         """Each data set and model without a full result: "failed", "unfinished" or "not run"."""
-        return self._table.failures.copy()
+        return failures_of(self._record)
 
     def predictions(self, dataset: str, model: str) -> pd.DataFrame:
         """Every stored prediction of one model on one data set.

@@ -66,7 +66,6 @@ class ScoreTable:
     manifest: dict[str, Any]
     frame: pd.DataFrame
     metrics: dict[str, Score]
-    failures: pd.DataFrame
     chosen: list[str] = field(default_factory=list)
     floor: float | None = None
     pooled: Callable[[Pair], Forecasts | NumericForecasts | None] = lambda pair: None

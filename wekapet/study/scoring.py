@@ -130,7 +130,6 @@ class Scorer:
             record.manifest,
             self._frame(record),
             self.scores | self.measures,
-            failures_of(record),
             self.chosen,
             self.floor,
             pooled,

@@ -1,0 +1,78 @@
+"""The tables and notes that are about a study as a whole, and not about one metric."""
+
+from collections import Counter
+
+from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
+from wekapet.report.document import Table, cells
+from wekapet.study.labels import short_labels
+from wekapet.study.results import Results
+
+
+def chosen_tables(results: Results) -> list[Table]:
+    """What each search chose, most often first."""
+    fits, labels, rows = results.fits, short_labels(results.models), []
+    columns = [name for name in fits.columns if name.startswith("chosen_")]
+    for (dataset, model), own in fits.groupby(["dataset", "model"], sort=False) if columns else ():
+        for column in columns:
+            if counts := Counter(own[column].dropna()).most_common():
+                shown = (f"{value:g}" if isinstance(value, float) else value for value, _ in counts)
+                times = ", ".join(f"{x} ({n}×)" for x, (_, n) in zip(shown, counts, strict=True))
+                rows.append(cells(dataset, labels[model], column.removeprefix("chosen_"), times))
+    header = ["Data set", "Model", "Parameter", "Values, over the folds"]
+    table = Table("Chosen parameters", header, rows, prose=True, name="chosen-parameters")
+    return [table] if rows else []
+
+
+def failure_tables(results: Results) -> list[Table]:
+    labels = short_labels(results.models)
+    rows = [
+        cells(row.dataset, labels[row.model], f"{row.status}: {row.cause}")
+        for row in results.failures.itertuples()
+    ]
+    note = "A missing result is left out of each test that it would be part of."
+    table = Table("Missing results", ["Data set", "Model", "Cause"], rows, [note], prose=True)
+    return [table] if rows else []
+
+
+def unclassified_tables(results: Results) -> list[Table]:
+    labels = short_labels(results.models)
+    sums = results.scores.groupby(["dataset", "model"], sort=False)[
+        ["unclassified", "n_test"]
+    ].sum()
+    rows = [
+        cells(dataset, labels[model], f"{count:,.0f} of {tested:,.0f}")
+        for (dataset, model), count, tested in sums.itertuples()
+        if count
+    ]
+    header = ["Data set", "Model", "Test rows, over all folds"]
+    return (
+        [Table("Unclassified rows", header, rows, [UNCLASSIFIED_RULE], prose=True)] if rows else []
+    )
+
+
+def key_tables(results: Results) -> list[Table]:
+    rows = [
+        cells(label, name) for name, label in short_labels(results.models).items() if label != name
+    ]
+    table = Table("Short names", ["Name", "Model"], rows, prose=True, name="short-names")
+    return [table] if rows else []
+
+
+def imported_note(results: Results) -> str | None:
+    if not results.manifest["settings"].get("imported"):
+        return None
+    return (
+        "These are the Experimenter's scores, without predictions, so the ROC and reliability "
+        "plots and the metrics that Weka lacks are left out. Weka gives a zero probability a "
+        "finite entropy, so no CLL is −∞."
+    )
+
+
+def improper_note(results: Results) -> str | None:
+    models = [name for name, one in results.manifest["models"].items() if not one["sums_to_one"]]
+    if not models:
+        return None
+    return (
+        f"The probabilities of {', '.join(models)} do not sum to one. They repeat a fault in the "
+        "Weka of 2006, which inflates CLL, so do not choose a model by them."
+    )
