@@ -183,7 +183,8 @@ def views_of(
 def score_table(view: View) -> Table:
     def row(name: str, values: pd.Series, shown: list[Cell]) -> list[Cell]:
         signed = values[view.models] * view.metric.sign
-        best = (signed == signed.max()) & np.isfinite(signed) & (len(signed) > 1)
+        # Equal means can differ in their last bits.
+        best = np.isclose(signed, signed.max(), 1e-12, 0) & np.isfinite(signed) & (len(signed) > 1)
         return [Cell(name), *(replace(c, strong=b) for c, b in zip(shown, best, strict=True))]
 
     rows = [
