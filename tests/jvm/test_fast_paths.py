@@ -85,6 +85,7 @@ def test_what_an_estimator_fits_prints_and_saves_as_stock_weka(model, table):
     data, train = table
     stock, fast = both(model, data, train, train[:5], speed="portable")
     assert fast.text() == stock.text()
+    assert fast.measures() == stock.measures()
     saved = fast.to_bytes()
     assert b"wekapet.fast" not in saved
     loaded = JavaModel.from_bytes(saved, fast.kinds, ())
@@ -180,3 +181,5 @@ def unlisted_weka(weka):
 def test_an_unlisted_weka_turns_them_off_and_says_so():
     both("C4.5", dataset_of(*mixed()), np.arange(100), np.arange(150), path="")
     assert "Weka 3.9.99 is not a release that the fast paths" in cli("doctor").stdout
+    with pytest.warns(wekapet.WekapetWarning, match="Weka 3.9.99 is not a release"):
+        wekapet.compare([mixed()], ["NB"], cv=2)

@@ -1,20 +1,30 @@
 """The one way to ask a fitted classifier, wekapet's or anyone's, for its probabilities."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from wekapet.data import frames
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError, listing
 
 
+def is_scikit_learns(estimator: Any, module: str, *class_names: str) -> bool:
+    """isinstance without the import, which is slow: a module that is not loaded has no objects."""
+    loaded = sys.modules.get(f"sklearn.{module}")
+    return any(isinstance(estimator, getattr(loaded, name, ())) for name in class_names)
+
+
+def is_pipeline(estimator: Any) -> bool:
+    return is_scikit_learns(estimator, "pipeline", "Pipeline")
+
+
 def final_step(estimator: Any, X: Any) -> tuple[Any, Any]:
     """What answers in the end, behind any searches and pipelines, and the X that it gets."""
-    while isinstance(estimator := getattr(estimator, "best_estimator_", estimator), Pipeline):
+    while is_pipeline(estimator := getattr(estimator, "best_estimator_", estimator)):
         X = estimator[:-1].transform(X) if len(estimator) > 1 else X
         estimator = estimator[-1]
     return estimator, X

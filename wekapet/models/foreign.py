@@ -8,16 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.compose import ColumnTransformer
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from sklearn.impute import SimpleImputer
-from sklearn.naive_bayes import CategoricalNB
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 from sklearn.utils import get_tags
 
 from wekapet.data import frames
-from wekapet.data.asking import ask_probabilities, in_declared_order
+from wekapet.data.asking import ask_probabilities, in_declared_order, is_pipeline, is_scikit_learns
 from wekapet.data.dataset import Dataset, Floats, Rows
 from wekapet.errors import DataError, ModelError
 from wekapet.models import numeric_view
@@ -30,13 +24,9 @@ from wekapet.trees.fitted_model import Fitted
 InputForm = Literal["frame", "codes", "one-hot"]
 
 _READ_CATEGORIES = (
-    ColumnTransformer,
-    Estimator,
-    HistGradientBoostingClassifier,
-    HistGradientBoostingRegressor,
-    OneHotEncoder,
-    OrdinalEncoder,
-    TargetEncoder,
+    ("compose", "ColumnTransformer"),
+    ("ensemble", "HistGradientBoostingClassifier", "HistGradientBoostingRegressor"),
+    ("preprocessing", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"),
 )
 _TAKE_NUMBERS_ONLY = ("builtins", "numpy", "scipy", "sklearn")
 
@@ -48,9 +38,12 @@ def with_nested_parameters(estimator: Any) -> list[Any]:
 
 def usual_form(estimator: Any) -> InputForm:
     parts = with_nested_parameters(estimator)
-    if any(isinstance(part, _READ_CATEGORIES) for part in parts):
+    if any(isinstance(part, Estimator) for part in parts) or any(
+        is_scikit_learns(part, *kinds) for part in parts for kinds in _READ_CATEGORIES
+    ):
         return "frame"
-    return "codes" if any(isinstance(part, CategoricalNB) for part in parts) else "one-hot"
+    takes_codes = any(is_scikit_learns(part, "naive_bayes", "CategoricalNB") for part in parts)
+    return "codes" if takes_codes else "one-hot"
 
 
 def is_scikit_learns_own(estimator: Any) -> bool:
@@ -84,6 +77,8 @@ class ForeignModel(Fitted):
         """``as_series`` gives y as a categorical, which declares every class and their order."""
         model = cls(estimator, form)
         if form == "one-hot" and not _takes_nan(estimator) and not model._stays_sparse(table):
+            from sklearn.impute import SimpleImputer
+
             wide = numeric_view.one_hot(table)
             model.means = SimpleImputer(keep_empty_features=True).fit(wide).statistics_
         parameter = _weights_parameter(estimator) if table.is_weighted else None
@@ -245,7 +240,7 @@ def is_unchanged(estimator: Any) -> bool:
 
 
 def _last_step(estimator: Any) -> Any:
-    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
+    return estimator[-1] if is_pipeline(estimator) else estimator
 
 
 def takes_weights(estimator: Any) -> bool:
@@ -260,8 +255,7 @@ def takes_weights(estimator: Any) -> bool:
 def _weights_parameter(estimator: Any) -> str | None:
     if not takes_weights(estimator):
         return None
-    is_pipeline = isinstance(estimator, Pipeline)
-    return f"{estimator.steps[-1][0]}__sample_weight" if is_pipeline else "sample_weight"
+    return f"{estimator.steps[-1][0]}__sample_weight" if is_pipeline(estimator) else "sample_weight"
 
 
 def _takes_nan(estimator: Any) -> bool:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sklearn.tree import DecisionTreeClassifier
-
 from wekapet.models.bagging import Bagging
 from wekapet.models.classifier import Classifier
 from wekapet.models.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
@@ -27,6 +25,12 @@ class NamedModel:
 
 def _c44(laplace: bool = False) -> J48:
     return J48(unpruned=True, collapse=False, laplace=laplace)
+
+
+def _cart() -> ProbabilityTree:
+    from sklearn.tree import DecisionTreeClassifier
+
+    return ProbabilityTree(DecisionTreeClassifier(random_state=0), Frequency())
 
 
 def _smoothed(how: str, smoother: Callable[[], Smoother]) -> NamedModel:
@@ -58,6 +62,6 @@ NAMED = {
     "PET-Small": NamedModel("One tree of at most 32 leaves, taught by a forest", PETSmall),
     "CART": NamedModel(
         "scikit-learn's Gini tree, class frequencies",
-        lambda: ProbabilityTree(DecisionTreeClassifier(random_state=0), Frequency()),
+        _cart,
     ),
 }

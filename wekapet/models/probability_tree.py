@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
+from wekapet.data.asking import is_scikit_learns
 from wekapet.errors import ModelError
 from wekapet.jvm.schemes import Scheme
 from wekapet.models import numeric_view
@@ -75,7 +75,7 @@ class ProbabilityTree(TreeClassifier):
 
     def _scheme(self) -> Scheme | None:
         tree = J48() if self.tree is None else self.tree
-        if isinstance(tree, DecisionTreeClassifier):
+        if is_scikit_learns(tree, "tree", "DecisionTreeClassifier"):
             return None
         holds = isinstance(tree, NativeClassifier) and tree._scheme().is_j48
         require(self, "tree", holds, "a J48 or a scikit-learn DecisionTreeClassifier")

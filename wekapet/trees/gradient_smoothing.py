@@ -1,7 +1,7 @@
 """Hierarchical gradient smoothing (Zhang, Petitjean and Buntine, 2020)."""
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import ModelError
@@ -52,6 +52,8 @@ class GradientSmoothing(Smoother):
         objective = LeaveOneOut(tree, self.loss, self.smooth_root)
         log_alpha = np.full(len(objective.inner), np.log(self.alpha))
         if self.steps:
+            from scipy import optimize
+
             log_alpha = optimize.minimize(
                 objective,
                 log_alpha,

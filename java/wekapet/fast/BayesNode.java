@@ -41,6 +41,12 @@ final class BayesNode {
     children = new BayesNode[split.branches];
   }
 
+  int count(boolean onlyLeaves) {
+    return children == null
+        ? 1
+        : (onlyLeaves ? 0 : 1) + Arrays.stream(children).mapToInt(c -> c.count(onlyLeaves)).sum();
+  }
+
   private boolean isEmpty() {
     return Utils.eq(weight, 0);
   }

@@ -45,6 +45,11 @@ final class FastNBTree extends NBTree {
   }
 
   @Override
+  protected int countNodes(boolean onlyLeaves) {
+    return root.count(onlyLeaves);
+  }
+
+  @Override
   public String toString() {
     return writeReplace().toString();
   }
