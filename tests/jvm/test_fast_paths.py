@@ -12,6 +12,7 @@ import wekapet
 from tests.support import UCI_FILES, cli, mixed, problems, quietly
 from wekapet.data.dataset import Column, Rows
 from wekapet.data.inputs import dataset_of
+from wekapet.jvm.experiments import measures_and_choices
 from wekapet.jvm.fitted import JavaModel
 from wekapet.models.preprocessing import Recipe
 from wekapet.models.training import Training
@@ -41,6 +42,7 @@ def both(model, data, train, test, path=None, speed="fastest"):
     assert (stock.fast_path, fast.fast_path) == ("", PATH_OF[model] if path is None else path)
     asked = Rows(data, test)
     assert stock.distribution(asked).tobytes() == fast.distribution(asked).tobytes()
+    np.testing.assert_equal(measures_and_choices(fast), measures_and_choices(stock))
     return stock, fast
 
 
@@ -85,7 +87,6 @@ def test_what_an_estimator_fits_prints_and_saves_as_stock_weka(model, table):
     data, train = table
     stock, fast = both(model, data, train, train[:5], speed="portable")
     assert fast.text() == stock.text()
-    assert fast.measures() == stock.measures()
     saved = fast.to_bytes()
     assert b"wekapet.fast" not in saved
     loaded = JavaModel.from_bytes(saved, fast.kinds, ())
