@@ -16,8 +16,7 @@ from wekapet.study.timing import TimedTraining, borrowed_seconds
 @pytest.mark.parametrize("stock", [False, True])
 def test_sizes_are_wekas_on_the_fast_paths_too(weka, tmp_path, stock):
     path = saved(tmp_path)
-    commands = {"C4.5": "trees.J48", "C4.5-M": "trees.J48"}
-    commands |= {"NBTree": "trees.NBTree"} if stock else {}
+    commands = {"C4.5": "trees.J48", "C4.5-M": "trees.J48", "NBTree": "trees.NBTree"}
     fits = wekapet.compare(path, list(commands), cv=2, stock=stock).fits.set_index(
         ["model", "fold"]
     )

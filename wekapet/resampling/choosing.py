@@ -8,10 +8,10 @@ import numpy as np
 
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, StudyError
+from wekapet.resampling.experimenter_folds import ExperimenterFolds
 from wekapet.resampling.grouped import GroupedFolds
 from wekapet.resampling.scikit_learn import ListedFolds, Splitter
 from wekapet.resampling.splits import Resampling, Split
-from wekapet.resampling.weka_kfold import WekaKFold
 
 
 def as_resampling(cv: Any, default: Resampling) -> Resampling:
@@ -20,6 +20,8 @@ def as_resampling(cv: Any, default: Resampling) -> Resampling:
     if isinstance(cv, Resampling):
         return cv
     if isinstance(cv, numbers.Integral):
+        from wekapet.resampling.weka_kfold import WekaKFold
+
         return WekaKFold(int(cv))
     if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise StudyError(
@@ -45,7 +47,7 @@ def splits_of(data: Dataset, resampling: Resampling, name: str) -> tuple[Split, 
 
 def keeping_groups(resampling: Resampling) -> Resampling:
     """Weka's folds know no groups, so grouped ones take their place."""
-    if not isinstance(resampling, WekaKFold):
+    if not isinstance(resampling, ExperimenterFolds):
         return resampling
     resampling.get_n_splits()
     return GroupedFolds(int(resampling.n_splits), int(resampling.n_repeats), resampling._seeds()[0])

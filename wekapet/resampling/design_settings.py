@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 
 from wekapet.errors import StudyError
+from wekapet.resampling.experimenter_folds import ExperimenterFolds
 from wekapet.resampling.leave_out import EachInTurn
 from wekapet.resampling.splits import Resampling
-from wekapet.resampling.weka_kfold import WekaKFold
-from wekapet.resampling.weka_split import WekaSplit
 
 # Each design, and all the settings that go with it.
 _DESIGNS = {
@@ -46,9 +45,11 @@ class DesignSettings:
         repeats = 10 if self.repeats is None else self.repeats
         seed = 1 if self.seed is None else self.seed
         if self.split is not None:
+            from wekapet.resampling.weka_split import WekaSplit
+
             return WekaSplit(
                 self.split, 1 if self.keep_order else repeats, seed, not self.keep_order
             )
         if self.keep_order:
             raise StudyError(f"{spelled('keep_order')} needs {spelled('split')}.")
-        return WekaKFold(10 if self.folds is None else self.folds, repeats, seed)
+        return ExperimenterFolds(10 if self.folds is None else self.folds, repeats, seed)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
 from wekapet.data import frames
+from wekapet.data.asking import is_scikit_learns
 from wekapet.data.dataset import Dataset, Ints
 from wekapet.errors import DataError
 from wekapet.resampling.splits import Resampling, Split
@@ -29,7 +29,9 @@ class Splitter(Resampling):
             needs_groups = not groups and "groups" in str(error)
             remedy = "Give groups=." if needs_groups else "Change cv."
             raise DataError(f"{self._title()} cannot divide the rows: {error} {remedy}") from None
-        is_repeated = isinstance(self.splitter, RepeatedKFold | RepeatedStratifiedKFold)
+        is_repeated = is_scikit_learns(
+            self.splitter, "model_selection", "RepeatedKFold", "RepeatedStratifiedKFold"
+        )
         repeats = self.splitter.n_repeats if is_repeated else 1
         return _numbered(pairs, np.flatnonzero(data.has_class), len(pairs) // repeats)
 

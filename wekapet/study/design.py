@@ -9,10 +9,10 @@ import numpy as np
 from wekapet.data.dataset import Dataset, Floats, Ints
 from wekapet.errors import DataError, StudyError
 from wekapet.resampling.choosing import as_resampling, keeping_groups, settings_of, splits_of
+from wekapet.resampling.experimenter_folds import ExperimenterFolds
 from wekapet.resampling.given_test import GivenTest
 from wekapet.resampling.splits import Resampling
 from wekapet.resampling.train_sizes import thinned
-from wekapet.resampling.weka_kfold import WekaKFold
 from wekapet.study import manifest
 from wekapet.study.record import DatasetRecord, FoldRecord, sized_name
 from wekapet.study.sources import Note, Source, prepared_rows
@@ -36,7 +36,7 @@ class Design:
             raise StudyError("A test set takes the place of cv and groups. Drop one of them.")
         if preprocess == "per-fold" and is_regression(sources):
             raise StudyError("Preprocessing per fold is for classes, and the target is numeric.")
-        resampling = GivenTest() if is_tested else as_resampling(cv, WekaKFold(10, 10))
+        resampling = GivenTest() if is_tested else as_resampling(cv, ExperimenterFolds(10, 10))
         return cls(sources, keeping_groups(resampling) if is_grouped else resampling, preprocess)
 
     def settings(self) -> dict[str, Any]:
