@@ -127,7 +127,7 @@ def _convergence_warnings() -> Iterator[list[str]]:
 
         warnings.filterwarnings("always", category=ConvergenceWarning)
         warnings.filterwarnings("always", f".*({_NOT_CONVERGED.pattern})")
-        warnings.showwarning = listen  # type: ignore[assignment]
+        warnings.showwarning = listen
         yield heard
 
 

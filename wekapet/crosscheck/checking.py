@@ -207,9 +207,9 @@ class Check:
                 )
         if evidence.references[0].network is not None:
             edges = [
-                first_differing_edge(theirs, ours, evidence.problem.data.schema, splits[at])
+                first_differing_edge(theirs, network, evidence.problem.data.schema, splits[at])
                 for at, theirs in trees.items()
-                if (ours := evidence.references[at].network) is not None
+                if (network := evidence.references[at].network) is not None
             ]
             edge = min(filter(None, edges), key=lambda one: one.same_edges, default=None)
             return replace(verdict, trees_compared=len(trees), edge=edge)

@@ -6,6 +6,7 @@ import numpy as np
 
 from wekapet.crosscheck.family import UNCHANGED, Family, Variant
 from wekapet.crosscheck.findings import Finding
+from wekapet.crosscheck.noise import rounded_up
 from wekapet.crosscheck.problem import Reference
 from wekapet.crosscheck.search import OutOfTime, VariantSearch
 from wekapet.crosscheck.trials import Bench, Trial
@@ -147,10 +148,11 @@ class _Inquiry:
             if rest := [cause for key, cause in causes.items() if key not in sure]:
                 text += f" The rest is consistent with this: {'; '.join(rest)}."
         else:
+            also = f"also fits {rows} that the search did not use, but " if unused else ""
             text = (
                 f"The answers are consistent with {name}{self._closeness(best)}: "
-                f"{'; '.join(causes.values())}. That also fits {rows} that the search did not "
-                f"use, but is not confirmed: {doubt or 'no rerun tells it from the others'}."
+                f"{'; '.join(causes.values())}. That {also}is not confirmed: "
+                f"{doubt or 'no rerun tells it from the others'}."
             )
         shared = sure if is_confirmed else []
         others = [
@@ -190,7 +192,7 @@ class _Inquiry:
             return ""
         folds = self.bench.folds
         gap = max(self.search.gaps(self.search.predict(variant, one), one).max() for one in folds)
-        return f", to within {gap:.1g}" if gap > self.bench.evidence.tolerance else ""
+        return f", to within {rounded_up(gap)}" if gap > self.bench.evidence.tolerance else ""
 
     def _command(self, variant: Variant) -> str | None:
         """Only once Weka itself has given the candidate's answers with it."""
@@ -225,7 +227,7 @@ class _Inquiry:
             f"Something else departs too: the nearest variant leaves {after:,} of the {before:,} "
             "rows that differ, generated ones included."
         )
-        return Finding("in_part", text, "consistent", list(causes))
+        return Finding("configuration", text, "consistent", list(causes), in_part=True)
 
     def _is_borne_out(self, variant: Variant, name: str, trials: Sequence[Trial]) -> bool:
         """Where the departure matters, most rows have it and next to none lack it."""

@@ -28,13 +28,10 @@ def diagnose(evidence: Evidence) -> tuple[list[Finding], int]:
     family = family_of(evidence.model, evidence.problem.data)
     solver_noise = family.solver_noise if family else 0.0
     bench = Bench(evidence, family.table_shapes if family else USUAL_SHAPES)
-    cause = _departures(family, bench, sums_are_off=bool(findings)) if family else None
-    if cause is None or not cause.is_whole:
-        resort = family.last_resort(bench) if family else None
-        cause = noise.numerical_noise(bench, solver_noise) or resort or cause
-    findings += [*filter(None, [cause]), *_warnings(evidence)]
-    if cause is None and family is not None and any(one.warning for one in evidence.answers):
-        findings += _once_converged(family, bench)
+    cause = _cause(family, bench, sums_are_off=bool(findings))
+    if cause is None and family is not None and family.ignores_scale:
+        cause = _when_standardised(family, bench)
+    findings += [*_warnings(evidence), *filter(None, [cause])]
     if cause is not None and cause.is_whole:
         if cause.kind == "configuration":
             findings += symptoms.confinement(bench, is_explained=True)
@@ -45,6 +42,15 @@ def diagnose(evidence: Evidence) -> tuple[list[Finding], int]:
         order_is_free = solver_noise > 0 or (family is not None and family.follows_column_order)
         findings += symptoms.instability(bench, try_reversed=not order_is_free)
     return findings, bench.reruns
+
+
+def _cause(family: Family | None, bench: Bench, sums_are_off: bool) -> Finding | None:
+    if family is None:
+        return noise.numerical_noise(bench, 0)
+    found = _departures(family, bench, sums_are_off)
+    if found is not None and found.is_whole:
+        return found
+    return noise.numerical_noise(bench, family.solver_noise) or family.last_resort(bench) or found
 
 
 def _departures(family: Family, bench: Bench, sums_are_off: bool) -> Finding | None:
@@ -62,19 +68,20 @@ def _departures(family: Family, bench: Bench, sums_are_off: bool) -> Finding | N
     return found
 
 
-def _once_converged(family: Family, bench: Bench) -> Iterator[Finding]:
-    """A solver that gives up hides all else. Most converge on standardised columns."""
+def _when_standardised(family: Family, bench: Bench) -> Finding | None:
+    """A solver that stops early hides all else. Most reach the end on standardised columns."""
     rescaled = bench.on_standardised_columns()
     if rescaled is None or any(one.warning for one in rescaled.evidence.answers):
-        return
-    where = "With the numeric columns standardised, it converges"
+        return None
+    where = "With the numeric columns standardised, which helps a solver"
     if not rescaled.evidence.differs.any():
-        yield Finding("not_converged", f"{where} and agrees.", "confirmed", ["not_converged"])
-        return
-    found = _departures(family, rescaled, sums_are_off=False)
-    if found := found or noise.numerical_noise(rescaled, family.solver_noise):
-        yield replace(found, text=f"{where}. {found.text}", command=None)
+        return Finding("noise", f"{where}, it agrees.", "consistent", ["noise"])
+    found = _cause(family, rescaled, sums_are_off=False)
     bench.reruns = rescaled.reruns
+    if found is None:
+        return None
+    text = f"{where}: {found.text[0].lower()}{found.text[1:]}"
+    return replace(found, text=text, command=None)
 
 
 def _warnings(evidence: Evidence) -> Iterator[Finding]:

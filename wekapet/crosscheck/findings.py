@@ -11,7 +11,8 @@ class Finding:
     """What is "observed" is a fact about the answers, and names no cause.
 
     ``causes`` are the short names of the departures that ``text`` states. ``rivals`` fit as well.
-    Weka agrees with the candidate when it runs ``command``.
+    Weka agrees with the candidate when it runs ``command``. ``in_part`` means that
+    something else departs too.
     """
 
     kind: str
@@ -20,8 +21,9 @@ class Finding:
     causes: list[str] = field(default_factory=list)
     rivals: list[str] = field(default_factory=list)
     command: str | None = None
+    in_part: bool = False
 
     @property
     def is_whole(self) -> bool:
         """Whether it accounts for every row that differs."""
-        return self.kind != "in_part" and self.certainty != "observed"
+        return not self.in_part and self.certainty != "observed"

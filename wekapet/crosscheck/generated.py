@@ -9,13 +9,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekapet.data.dataset import Dataset, Floats, Ints
+from wekapet.data.dataset import Dataset, Floats, Ints, Schema
 from wekapet.resampling.splits import Split
 
 # For each table: its training rows, and the share of them whose label is drawn anew.
 Shapes = tuple[tuple[int, float], ...]
 USUAL_SHAPES: Shapes = ((250, 0.25), (70, 0.15), (150, 0.4), (400, 0.1), (40, 0.3))
 _TEST_ROWS = 150
+# Outliers strain a candidate's arithmetic, so only the later tables, used at need, have them.
+_FIRST_WITH_OUTLIERS = 6
 
 
 def generated_table(data: Dataset, seed: int, shapes: Shapes) -> tuple[Dataset, Split]:
@@ -33,6 +35,8 @@ def generated_table(data: Dataset, seed: int, shapes: Shapes) -> tuple[Dataset, 
     new_labels = table.labels.copy()
     new_labels[: len(train)][redrawn] = random.choice(data.labels[train], int(redrawn.sum()))
     cells = np.vstack([data.values[train], _mixed(table, len(train), random)])
+    if seed >= _FIRST_WITH_OUTLIERS:
+        _add_outliers(cells, len(train), data.schema, random)
     rows = np.arange(len(table))
     return (
         replace(table, cells=cells, labels=new_labels, truth=None, groups=None),
@@ -47,6 +51,15 @@ def _one_of_each(data: Dataset, random: np.random.Generator) -> Ints:
     firsts = [np.unique(data.values[order, at], return_index=True)[1] for at in nominal]
     firsts += [np.flatnonzero(data.labels[order] == one)[:2] for one in np.unique(data.labels)]
     return order[np.unique(np.concatenate(firsts))]
+
+
+def _add_outliers(cells: Floats, n_train: int, schema: Schema, random: np.random.Generator) -> None:
+    """Some test cells move above the training range, by up to its width."""
+    low, high = np.fmin.reduce(cells[:n_train]), np.fmax.reduce(cells[:n_train])
+    test = cells[n_train:]
+    is_numeric = np.array([not column.is_nominal for column in schema.columns])
+    moves = (random.random(test.shape) < 0.05) & is_numeric
+    test[moves] = (test + high - low)[moves]
 
 
 def _mixed(table: Dataset, n_train: int, random: np.random.Generator) -> Floats:

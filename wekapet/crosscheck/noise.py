@@ -42,12 +42,12 @@ def numerical_noise(bench: Bench, solver_noise: float) -> Finding | None:
         return None
     if side := _one_side(evidence):
         text = (
-            f"It agrees to {_short(gap)}; {_advice(gap)}. But it is nearly always {side} sure than "
-            "Weka, which a small departure gives as well as numerical noise."
+            f"It agrees to {rounded_up(gap)}; {_advice(gap)}. But it is nearly always "
+            f"{side} sure than Weka, as with a small departure or an early stop."
         )
         return Finding("noise", text)
     source = "as iterative solvers do" if solver_noise else "as arithmetic in single precision does"
-    text = f"It agrees to {_short(gap)}, {source}; {_advice(gap)}."
+    text = f"It agrees to {rounded_up(gap)}, {source}; {_advice(gap)}."
     if generated and gap <= _ARITHMETIC:
         return Finding("noise", text, "confirmed", ["noise"])
     text += " That is consistent with numerical noise, in which a very small departure could hide."
@@ -77,11 +77,15 @@ def is_noise(trials: list[Trial], solver_noise: float) -> bool:
 
 
 def _advice(gap: float) -> str:
-    return f"try --tolerance {_short(10.0 ** math.ceil(math.log10(gap)))}"
+    return f"try --tolerance {rounded_up(10.0 ** math.ceil(math.log10(gap)))}"
 
 
-def _short(value: float) -> str:
-    """Rounded up, since it is given as a bound."""
+def rounded_up(value: float) -> str:
+    """To one digit, as a bound."""
     exponent = math.floor(math.log10(value) + 1e-9)
     digit = math.ceil(value / 10.0**exponent - 1e-9)
-    return f"1e{exponent + 1}" if digit == 10 else f"{digit}e{exponent}"
+    return (
+        f"{digit * 10.0**exponent:.1g}"
+        if exponent > -4
+        else f"{digit * 10.0**exponent:.0e}".replace("e-0", "e-")
+    )

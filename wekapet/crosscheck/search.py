@@ -110,7 +110,8 @@ class VariantSearch:
             gains = self.mean_gap(tuned, trials) < self.mean_gap(best, trials) / 3
             pending = [tuned] if gains or self.fits(tuned, trials) else []
             if not self.fits(tuned, trials):
-                pending += [one for one in self._steps(best) if one not in scores]
+                leaps = (family.variant(dict(best) | dict(start)) for start in family.starts())
+                pending += [one for one in (*self._steps(best), *leaps) if one not in scores]
         return []
 
     @property
@@ -139,11 +140,15 @@ class VariantSearch:
             return ranked[:_MOST_FITS]
 
         found = simplest_first(self._simplified(one, trials) for one in simplest_first(fitting))
-        swaps = (
-            other
-            for name in sorted(dict(found[0]))
-            for other in self._steps(self.family.without(found[0], name))
-        )
+        swaps = []
+        for name in sorted(dict(found[0])):
+            rest = self.family.without(found[0], name)
+            numbers = self._numbers(rest)
+            swaps += [
+                # Another method, such as the m-estimate, may fit once its own number is tuned.
+                self._tuned(other, trials) if set(self._numbers(other)) - set(numbers) else other
+                for other in self._steps(rest)
+            ]
         found += [self._simplified(one, trials) for one in swaps if self.fits(one, trials)]
         self.tried |= dict.fromkeys(found)
         return simplest_first(found)
@@ -155,14 +160,16 @@ class VariantSearch:
                 return self._simplified(simpler, trials)
         return variant
 
+    def _numbers(self, variant: Variant) -> list[str]:
+        """The settings that can be tuned."""
+        settings = self.family.settings(variant)
+        knobs = self.family.knobs_in_play(settings)
+        return [knob.name for knob in knobs if knob.is_continuous and settings[knob.name] > 0]
+
     def _tuned(self, variant: Variant, trials: Sequence[Trial]) -> Variant:
         """Gauss-Newton on the logarithms of its numbers, which are then rounded."""
         family, settings = self.family, self.family.settings(variant)
-        names = [
-            knob.name
-            for knob in family.knobs_in_play(settings)
-            if knob.is_continuous and settings[knob.name] > 0
-        ]
+        names = self._numbers(variant)
         if not names or trials[0].answer.labels_only:
             return variant
 
@@ -202,7 +209,10 @@ class VariantSearch:
         nearest = min(knob.values, key=lambda one: abs(one - settings[name]))
         for value in (knob.own, nearest, *(float(f"{settings[name]:.{n}g}") for n in (1, 2, 3, 4))):
             other = self.family.variant(settings | {name: value})
-            is_near = self.mean_gap(other, trials) <= 1.5 * gap + self._slack / 10
+            is_near = (
+                self.mean_gap(other, trials)
+                <= 1.5 * gap + max(self._slack, self.family.solver_noise) / 10
+            )
             if is_near and (not fitted or self.fits(other, trials)):
                 return other
         return variant

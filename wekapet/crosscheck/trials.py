@@ -113,7 +113,7 @@ class Bench:
             asked,
             reference.probabilities[asked],
             replace(answer, probabilities=answer.probabilities[asked]),
-            tree=reference.tree and reference.tree.tree,
+            tree=reference.tree.tree if reference.tree else None,
         )
 
     @cached_property
@@ -176,7 +176,7 @@ class Bench:
         if (run := self._rerun(table.data, table.split)) is None:
             return None
         reference, answer = run
-        tree = reference.tree and reference.tree.tree
+        tree = reference.tree.tree if reference.tree else None
         return replace(table, expected=reference.probabilities, answer=answer, tree=tree)
 
     def _rerun(self, data: Dataset, split: Split) -> tuple[Reference, Answer] | None:

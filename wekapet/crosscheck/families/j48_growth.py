@@ -178,5 +178,10 @@ def _stopped(tree: Tree, settings: Settings) -> Tree:
     parent = np.where(tree.parent < 0, -1, (np.cumsum(kept) - 1)[tree.parent])
     kind, column = np.where(stops, LEAF, tree.kind), np.where(stops, -1, tree.column)
     return Tree(
-        *(part[kept] for part in (parent, kind, column, tree.value, tree.share, tree.counts))
+        parent[kept],
+        kind[kept],
+        column[kept],
+        tree.value[kept],
+        tree.share[kept],
+        tree.counts[kept],
     )

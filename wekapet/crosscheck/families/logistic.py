@@ -39,6 +39,7 @@ class LogisticFamily(Family):
     title = "logistic regression"
     solver_noise = 2e-3
     is_smooth = True
+    ignores_scale = True
     most_variants = 120
     # The solution is defined only where the classes overlap.
     table_shapes = ((500, 0.3), (350, 0.45))
@@ -123,11 +124,11 @@ class LogisticFamily(Family):
         generated = bench.some_generated(2)
         if not generated or not noise.is_noise(generated, self.solver_noise):
             return None
-        gap = noise.largest_gap(generated)
+        gap = noise.rounded_up(max(noise.largest_gap(generated), 1e-9))
         text = (
             "Some training rows can be told from another class without error, so the coefficients "
             "grow until a solver stops. The answers are consistent with yours stopping elsewhere "
-            f"than Weka's: on generated rows, whose classes overlap, it agrees to {gap:.1g}. Give "
+            f"than Weka's: on generated rows, whose classes overlap, it agrees to {gap}. Give "
             "both sides a penalty (-R)."
         )
         return Finding("noise", text, "consistent", ["separable"])

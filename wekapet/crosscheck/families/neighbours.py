@@ -145,7 +145,8 @@ def _weights(settings: Settings, distances: Floats, trial: Trial) -> Floats:
     lengths = np.sqrt(distances) if settings["metric"] == "Euclidean" else distances
     if weighting in ("-I", "-F"):
         lengths = lengths / np.sqrt(len(trial.data.schema.columns))
-        return 1 / (lengths + 0.001) if weighting == "-I" else 1 - lengths
+        weights: Floats = 1 / (lengths + 0.001) if weighting == "-I" else 1 - lengths
+        return weights
     inverse = 1 / lengths ** (1 if weighting == "inverse" else 2)
     # As in scikit-learn, rows at no distance take the whole vote.
     return np.where((lengths == 0).any(axis=1, keepdims=True), lengths == 0, inverse)

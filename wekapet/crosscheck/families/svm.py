@@ -233,7 +233,7 @@ def _coupled(coupling: str, machines: list[_Machine], shares: Floats, classes: i
         form = -wins * wins.transpose(0, 2, 1)
         form[:, range(classes), range(classes)] = (wins**2).sum(axis=1) + 1e-12 + ~sizes.any(axis=0)
         solved = np.linalg.solve(form, np.tile(sizes.any(axis=0) * 1.0, (len(form), 1))[..., None])
-        return preparing.normalised(solved[..., 0])
+        return preparing.normalised(solved[..., 0].astype(np.float64))
     # Weka's loop, which stops once no class moves by 0.001.
     found, moving = np.full((len(shares), classes), 1 / classes), np.arange(len(shares))
     won = (sizes * wins).sum(axis=2)

@@ -142,9 +142,10 @@ def _rooted(edges: set[frozenset[int]], root: int, width: int) -> Parents:
 def _counts(train: Dataset, column: int, parent: int) -> Floats:
     """(classes, the parent's values, the column's values)."""
     columns, cells = train.schema.columns, np.nan_to_num(train.values).astype(np.intp)
-    above = (len(columns[parent].values), cells[:, parent]) if parent >= 0 else (1, 0)
-    counts = np.zeros((len(train.schema.classes), above[0], len(columns[column].values)))
-    np.add.at(counts, (train.labels.astype(np.intp), above[1], cells[:, column]), train.weights)
+    above = cells[:, parent] if parent >= 0 else np.zeros(len(cells), np.intp)
+    size = len(columns[parent].values) if parent >= 0 else 1
+    counts = np.zeros((len(train.schema.classes), size, len(columns[column].values)))
+    np.add.at(counts, (train.labels.astype(np.intp), above, cells[:, column]), train.weights)
     return counts
 
 
