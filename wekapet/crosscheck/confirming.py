@@ -128,7 +128,7 @@ class _Inquiry:
         best, *rivals = self._leading(fitting)
         unused = [one for one in self.unused if not (on_folds_only and one.is_generated)]
         mended = self.search.missed(UNCHANGED, unused)
-        if self.is_all_or_nothing and mended < _LEAST_MENDED:
+        if self.is_all_or_nothing and mended < 2 * _LEAST_MENDED:
             return None
         causes, unshown = self.family.causes(best), self._unshown(best)
         sure = [
@@ -176,7 +176,9 @@ class _Inquiry:
 
     def _doubt(self, unused: Sequence[Trial], mended: int, on_folds_only: bool) -> str:
         if self.is_all_or_nothing:
-            return "labels alone, or probabilities of 0 and 1, say too little"
+            return (
+                "other faults can give the same labels, and there are no probabilities but 0 and 1"
+            )
         if not self.bench.evidence.candidate.can_rerun:
             return "a file of predictions cannot be rerun"
         if on_folds_only:

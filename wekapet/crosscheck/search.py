@@ -14,6 +14,7 @@ from wekapet.errors import ModelError, WekaError
 
 MOST_SECONDS = 120
 _MOST_FITS = 12
+_FEW_TIES = 0.04
 
 
 class OutOfTime(Exception):
@@ -54,8 +55,7 @@ class VariantSearch:
 
     def gaps(self, found: Floats, trial: Trial) -> Floats:
         if trial.answer.labels_only:
-            differs = labels_differ(found, self.given(trial), self._tie) | (found[:, 0] < 0)
-            return differs.astype(np.float64)
+            return (self._labels_differ(found, trial) | (found[:, 0] < 0)).astype(np.float64)
         largest: Floats = np.abs(found - self.given(trial)).max(axis=1)
         return largest
 
@@ -87,7 +87,9 @@ class VariantSearch:
 
     def explore(self, trials: Sequence[Trial]) -> list[Variant]:
         """The simplest variants that fit, from a best-first search that changes a knob a step."""
-        family, most = self.family, len(self.tried) + self.family.most_variants
+        family = self.family
+        # A later search starts from the best of the earlier ones, and has more rows to answer.
+        most = len(self.tried) + family.most_variants // (3 if self.tried else 1)
         scores: dict[Variant, tuple[float, float]] = {}
         expanded: set[float] = set()
         earlier = sorted(self.tried, key=lambda one: self.mean_gap(one, trials[:1]))[:15]
@@ -114,9 +116,19 @@ class VariantSearch:
                 pending += [one for one in (*self._steps(best), *leaps) if one not in scores]
         return []
 
+    def _labels_differ(self, found: Floats, trial: Trial) -> Bools:
+        """A variant that ties often would fit any labels, so its ties must go one way."""
+        given = self.given(trial)
+        if (np.diff(np.sort(found, axis=1)[:, -2:], axis=1) <= self._tie).mean() <= _FEW_TIES:
+            return labels_differ(found, given, self._tie)
+        slope = 1e-10 * np.arange(found.shape[1])
+        ways = ((found + way * slope).argmax(axis=1) != given.argmax(axis=1) for way in (-1, 1))
+        fewest: Bools = min(ways, key=np.count_nonzero)
+        return fewest
+
     @property
     def _tie(self) -> float:
-        return max(self._slack, 5 * self.family.solver_noise)
+        return max(self._slack, 2 * self.family.solver_noise)
 
     def _row_slack(self, trial: Trial) -> float:
         if not self.family.solver_noise or trial.answer.labels_only:

@@ -90,9 +90,8 @@ class NeighbourFamily(Family):
         return command
 
     def predict(self, settings: Settings, trial: Trial) -> Floats | None:
-        ties_abound = settings["metric"] == "Chebyshev" and self.knobs["nominal"].texts
-        if ties_abound and settings["tied_neighbours"] != "all":
-            # Nearly every row ties, so some choice among them would fit any answer.
+        if settings["metric"] == "Chebyshev" and settings["tied_neighbours"] != "all":
+            # So many rows tie that some choice among them would fit any answer.
             return None
         if len(trial.asked) * len(trial.train) > _MOST_REMEMBERED:
             distances = _distances(settings, trial)
