@@ -127,7 +127,13 @@ class Forecasts:
         value: T = self._shared[compute]
         return value
 
+    @cached_property
+    def _is_unweighted(self) -> bool:
+        return bool((self.weights == 1).all())
+
     def mean(self, per_row: Floats | Bools) -> float:
+        if self._is_unweighted:
+            return float(per_row.sum()) / self.total
         return weighted_mean(per_row, self.weights)
 
     def floored_log(self, probabilities: Floats) -> Floats:
@@ -143,7 +149,13 @@ class Forecasts:
 
     def over_classes(self, per_class: Floats) -> float:
         """Weka's weighted average: undefined if it is so for a class that has rows."""
-        return weighted_mean(per_class, self.confusion.sum(axis=1))
+        has_rows, weights, total = self._class_weights
+        return float((per_class[has_rows] * weights).sum()) / total
+
+    @cached_property
+    def _class_weights(self) -> tuple[Bools, Floats, float]:
+        weights = self.confusion.sum(axis=1)
+        return weights > 0, weights[weights > 0], float(weights.sum()) or np.nan
 
     @cached_property
     def binned(self) -> tuple[Floats, Floats, Floats]:

@@ -20,12 +20,14 @@ def m_measure(forecasts: Forecasts) -> float:
     total = 0.0
     for label in present:
         own = actual == label
+        rest = ~own
         scores = forecasts.probabilities[:, label]
-        order = np.argsort(scores[own], kind="stable")
-        ranked, others = scores[own][order], scores[~own]
-        below = np.concatenate([[0], np.cumsum(per_row[own][order])])
+        mine, others = scores[own], scores[rest]
+        order = mine.argsort(kind="stable")
+        ranked, below = mine[order], np.zeros(len(order) + 1)
+        per_row[own][order].cumsum(out=below[1:])
         tied = below[ranked.searchsorted(others)] + below[ranked.searchsorted(others, "right")]
-        total += float((per_row[~own] * (1 - tied / (2 * below[-1]))).sum())
+        total += float((per_row[rest] * (1 - tied / (2 * below[-1]))).sum())
     return min(total / (len(present) * (len(present) - 1)), 1.0)
 
 
