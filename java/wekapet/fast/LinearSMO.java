@@ -54,13 +54,14 @@ final class LinearSMO extends AbstractClassifier {
     if (data.length == 0) {
       throw new FastPaths.Unsuitable();
     }
-    inputs = new NumericInputs(train.table, data, settings.getFilterType().getSelectedTag().getID());
+    int filterType = settings.getFilterType().getSelectedTag().getID();
+    inputs = new NumericInputs(train.table, data, filterType);
     SparseRows rows = new SparseRows(inputs);
     classes = train.table.numClasses();
     int[] labels = Arrays.stream(data).mapToInt(row -> (int) row.classValue()).toArray();
     int[][] members = new int[classes][];
     Arrays.setAll(
-        members, label -> IntStream.range(0, data.length).filter(i -> labels[i] == label).toArray());
+        members, of -> IntStream.range(0, data.length).filter(i -> labels[i] == of).toArray());
     Shuffler shuffler = new Shuffler(settings.getRandomSeed());
     pairs = new Pair[classes * (classes - 1) / 2];
     for (int one = 0, pair = 0; one < classes; one++) {

@@ -32,7 +32,8 @@ final class PackedRows {
   private final float[] sums;
   private double slack;
 
-  PackedRows(Instances header, Columns columns, RowSet rows) {
+  PackedRows(Instances header, RowSet rows) {
+    Columns columns = rows.columns;
     int[] narrow =
         Arrays.stream(columns.nominal)
             .filter(column -> columns.sizes[column] <= MOST_BITS_PER_COLUMN)
@@ -87,7 +88,8 @@ final class PackedRows {
 
   /** The most that the last call can have given for a row at that distance. */
   float withRounding(double distance) {
-    return (float) (isExact ? distance : (distance + slack) * (1 + ROUNDING * (numeric.size() + 1)));
+    double growth = 1 + ROUNDING * (numeric.size() + 1);
+    return (float) (isExact ? distance : (distance + slack) * growth);
   }
 
   private static void subtractShared(int[] counts, int[] words, int query) {

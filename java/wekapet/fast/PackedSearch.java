@@ -7,6 +7,7 @@ import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.NormalizableDistance;
 import weka.core.neighboursearch.LinearNNSearch;
+import wekapet.LaplaceIBk;
 
 /**
  * Repeats LinearNNSearch with EuclideanDistance for IBk. A pass over packed columns rules out the
@@ -19,7 +20,8 @@ final class PackedSearch extends LinearNNSearch {
   private transient PackedRows packed;
 
   static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
-    if (!(stock instanceof IBk) || !train.fitsDensely()) {
+    // Any other subclass might keep other rows than those that are packed here.
+    if (stock.getClass() != IBk.class && stock.getClass() != LaplaceIBk.class) {
       return null;
     }
     IBk neighbours = (IBk) stock;
@@ -33,7 +35,7 @@ final class PackedSearch extends LinearNNSearch {
     }
     PackedSearch search = new PackedSearch();
     Columns columns = train.columns();
-    search.packed = new PackedRows(train.table, columns, RowSet.labelled(columns, train.rows, null));
+    search.packed = new PackedRows(train.table, RowSet.labelled(columns, train.rows, null));
     neighbours.setNearestNeighbourSearchAlgorithm(search);
     neighbours.buildClassifier(train.instances());
     return neighbours;

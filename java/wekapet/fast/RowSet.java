@@ -3,7 +3,7 @@ package wekapet.fast;
 import java.util.Arrays;
 import weka.core.Utils;
 
-/** The rows that reach one node of a tree, in Weka's order, with the weights that they have there. */
+/** The rows at one node of a tree, in Weka's order, with the weights that they have there. */
 final class RowSet {
   /** Whole counts index a table of n ln n, which should not outgrow the data. */
   private static final int MEAN_WEIGHT_COUNTED = 4;

@@ -13,7 +13,9 @@ final class TrainingRows {
   private static final double LARGEST_VALUE = 1e100;
   private static final long MOST_CELLS = Integer.MAX_VALUE / 2;
   private static final long CELLS_ALWAYS_AFFORDABLE = 1 << 24;
-  private static final int MOST_CELLS_PER_STORED_VALUE = 8;
+  private static final int MOST_CELLS_PER_VALUE = 8;
+  private static final long BYTES_PER_NUMBER = 24;
+  private static final long BYTES_PER_LABEL = 8;
   private static final int MOST_TABLES_KNOWN = 64;
 
   // Instances hashes its rows, so a WeakHashMap would not serve.
@@ -52,11 +54,15 @@ final class TrainingRows {
     return false;
   }
 
-  /** False for a large sparse table, which would take many times its memory if written out. */
+  /**
+   * False if coded columns would crowd the heap, or if the table is large and sparse, so that they
+   * would take many times its own memory.
+   */
   boolean fitsDensely() {
     long cells = (long) table.numInstances() * table.numAttributes();
-    return cells <= CELLS_ALWAYS_AFFORDABLE
-        || cells <= Math.min(MOST_CELLS, MOST_CELLS_PER_STORED_VALUE * facts().storedValues);
+    return cells <= MOST_CELLS
+        && facts().codedBytes <= Runtime.getRuntime().maxMemory() / 2
+        && cells <= Math.max(CELLS_ALWAYS_AFFORDABLE, MOST_CELLS_PER_VALUE * facts.storedValues);
   }
 
   /** The whole table's columns, which its folds and bags share. */
@@ -94,6 +100,7 @@ final class TrainingRows {
   private static final class TableFacts extends WeakReference<Instances> {
     boolean plain;
     long storedValues;
+    long codedBytes;
     SoftReference<Columns> columns = new SoftReference<>(null);
 
     TableFacts(Instances table) {
@@ -102,6 +109,7 @@ final class TrainingRows {
       for (int column = 0; column < table.numAttributes(); column++) {
         Attribute attribute = table.attribute(column);
         plain &= attribute.weight() == 1 && (attribute.isNumeric() || attribute.isNominal());
+        codedBytes += table.size() * (attribute.isNumeric() ? BYTES_PER_NUMBER : BYTES_PER_LABEL);
       }
       for (Instance row : table) {
         plain &= row.weight() >= 0 && row.weight() < LARGEST_VALUE;
