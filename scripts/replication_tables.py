@@ -1,8 +1,12 @@
 """The tables of docs/replication.md. update_docs.py calls this."""
 
-from matplotlib.figure import Figure
+import itertools
 
-from wekapet import Results, stats
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.stats import rankdata
+
+from wekapet import Metric, Results, stats
 from wekapet.paper import comparison, published
 from wekapet.paper.datasets import LETTER
 from wekapet.report.document import Table, cells, number, p_value
@@ -10,7 +14,7 @@ from wekapet.report.tables import View, views_of
 from wekapet.trees.drawing import COLOURS
 
 SIDES = ("printed", "as published", "today")
-LECTURE_NOTES = {
+PROVOST_AND_DOMINGOS = {
     ("C4.4", "C4.5"): "18/1/6",
     ("C4.4", "C4.5-L"): "13/3/9",
     ("C4.5-L", "C4.5"): "21/2/2",
@@ -31,8 +35,9 @@ def tables(old: Results, today: Results) -> dict[str, list[Table]]:
         "table-4": scores(published.OTHER_MODELS, *cll).parts(9),
         "tables-3-6": [tallies(3, cll, auc)],
         "tables-5-7": [tallies(5, cll, auc)],
+        "auc-readings": auc_readings(old),
         "knn": [neighbours(today)],
-        "lecture-notes": [lecture_notes(today)],
+        "five-trees": [five_trees(today)],
     }
 
 
@@ -135,6 +140,48 @@ def tallies(number_in_paper: int, cll: tuple[View, View], auc: tuple[View, View]
     )
 
 
+def one_way_auc(y: np.ndarray, probabilities: np.ndarray) -> float:
+    """The M-measure with half of each pair: A(i|j) for i declared before j, ranked by p(i)."""
+    areas = []
+    for first, second in itertools.combinations(np.unique(y), 2):
+        own, other = probabilities[y == first, first], probabilities[y == second, first]
+        ranks = rankdata(np.concatenate([own, other]))[: len(own)]
+        areas.append((ranks.mean() - (len(own) + 1) / 2) / len(other))
+    return float(np.mean(areas)) if areas else np.nan
+
+
+def auc_readings(old: Results) -> list[Table]:
+    """The printed AUC tallies beside those of two readings: in sum, and for the other models."""
+    views = views_of(old, ["auc", Metric("one_way", one_way_auc, higher_is_better=True)])
+    printed, readings = comparison.printed_tallies("auc"), ["M-measure", "One direction"]
+    listed = published.win_tie_loss().query("metric == 'auc'")
+    pairs = [
+        pair
+        for pair in zip(listed["model"], listed["versus"], strict=True)
+        if not set(pair) & set(published.NOT_RECOVERED)
+    ]
+    others = [pair for pair in pairs if set(pair) <= set(published.OTHER_MODELS)]
+    sums = [
+        cells(
+            name,
+            *(sum(str(view.tallies[pair]) == printed[pair] for pair in chosen) for view in views),
+            len(chosen),
+        )
+        for name, chosen in (
+            ("All, Ling&Yan aside", pairs),
+            ("Those without a C4.5 or C4.4", others),
+        )
+    ]
+    each = [
+        cells(" against ".join(pair), printed[pair], *(view.tallies[pair] for view in views))
+        for pair in others
+    ]
+    return [
+        Table("", ["AUC tallies equal to the print", *readings, "Of"], sums),
+        Table("", ["Models", "Printed", *readings], each),
+    ]
+
+
 def neighbours(today: Results) -> Table:
     cll, auc = views_of(today)
     rows = [
@@ -149,9 +196,9 @@ def neighbours(today: Results) -> Table:
     return Table("", ["Model", "Mean CLL", "Win/tie/loss against KNN-5", "Mean AUC"], rows)
 
 
-def lecture_notes(today: Results) -> Table:
+def five_trees(today: Results) -> Table:
     auc, rows = today.means("auc"), []
-    for (one, other), printed in LECTURE_NOTES.items():
+    for (one, other), printed in PROVOST_AND_DOMINGOS.items():
         sign, wilcoxon = (
             test(auc[one], auc[other]) for test in (stats.sign_test, stats.wilcoxon_test)
         )
