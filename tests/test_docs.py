@@ -1,11 +1,13 @@
+import doctest
 import json
 import re
+import shlex
 
 import pandas as pd
 import pytest
 
 import wekapet
-from tests.support import ROOT
+from tests.support import ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -22,6 +24,19 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     names = {}
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), names)
     assert names["wekapet"] is wekapet
+
+
+def test_the_readme_shows_real_output(uci, monkeypatch):
+    monkeypatch.chdir(uci)
+    sessions = blocks(PAGES[0], "console")
+    assert len(sessions) == 2
+    for session in sessions:
+        command, *shown = session.splitlines()
+        printed = cli(*shlex.split(command)[2:]).stdout
+        assert [line for line in shown if line.removesuffix("...") not in printed] == []
+    (script,) = blocks(PAGES[0], "pycon")
+    examples = doctest.DocTestParser().get_doctest(script, {}, "README", None, 0)
+    assert tuple(doctest.DocTestRunner().run(examples)) == (0, 3)
 
 
 def test_the_documented_tree_is_what_wekapet_writes():

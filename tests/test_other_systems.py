@@ -105,3 +105,8 @@ def test_wekas_broken_pruning_is_named(command):
 def test_a_scheme_in_a_package_names_it(command):
     with pytest.raises(wekapet.ModelError, match="install averagedOneDependenceEstimators"):
         wekapet.make_model(command)
+
+
+@pytest.mark.parametrize("command", ["Bagging -W IBk -- -K 3", 'Vote -B J48 -B "IBk -K 3"'])
+def test_nested_short_names_are_wekas_own(command):
+    assert "weka.classifiers.lazy.IBk" in wekapet.make_model(command).command_line()

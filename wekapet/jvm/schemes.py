@@ -1,6 +1,7 @@
 """Weka command lines: what they name and what that can handle."""
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ from wekapet.jvm.failures import (
 from wekapet.jvm.weka_packages import installation_advice
 
 J48_CLASS = "weka.classifiers.trees.J48"
+# Weka completes a nested name by its ending, which wekapet.LaplaceIBk shares.
+_NESTED_IBK = re.compile(r'(-[A-Z] +[\\"]*)IBk\b')
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Scheme:
 
 @functools.lru_cache(maxsize=1024)
 def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
-    name, *options = command.split(maxsplit=1) or [""]
+    name, *options = _NESTED_IBK.sub(r"\1.IBk", command).split(maxsplit=1) or [""]
     if "." not in name.lstrip("."):
         name = _full_name(name.lstrip("."), package) or name
     try:
