@@ -19,7 +19,7 @@ public final class Setups {
     "weka.experiment.",
     "javax.swing.DefaultListModel",
     "javax.swing.AbstractListModel",
-    "javax.swing.event.EventListenerList",
+    Listeners.class.getName(),
     "java.util.Properties",
     "java.util.Collections$EmptyList"
   };

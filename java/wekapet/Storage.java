@@ -70,6 +70,15 @@ final class Storage {
     try (ObjectInputStream stream =
         new ObjectInputStream(source) {
           @Override
+          protected ObjectStreamClass readClassDescriptor()
+              throws IOException, ClassNotFoundException {
+            ObjectStreamClass type = super.readClassDescriptor();
+            return type.getName().equals("javax.swing.event.EventListenerList")
+                ? ObjectStreamClass.lookup(Listeners.class)
+                : type;
+          }
+
+          @Override
           protected Class<?> resolveClass(ObjectStreamClass type)
               throws IOException, ClassNotFoundException {
             check(type.getName(), alsoAllowed);

@@ -269,6 +269,17 @@ def test_a_class_outside_the_allow_list_is_refused(weka, tmp_path, suffix):
     assert "allow-list" not in cli("run", path, "--trust", refused).stderr
 
 
+def test_a_set_ups_listeners_name_no_class_to_load(weka, tmp_path):
+    path, files = tmp_path / "s.exp", data_files(tmp_path, "classes")[:1]
+    java("Experiment").write(str(path), set_up(weka, files, "classes", "in order", None))
+    # One null listener goes in. Its type's name is the file's first string, which is no class.
+    before, name, after = path.read_bytes().partition(b"javax.swing.event.EventListenerList")
+    empty, listed = b"\x78\x70\x70\x78", b"\x78\x70\x71\0\x7e\0\x01\x70\x70\x78"
+    assert after.find(empty) == 11
+    path.write_bytes(before + name + after.replace(empty, listed, 1))
+    assert cli("run", path).exit_code == 0
+
+
 def test_data_from_another_machine_and_files_that_are_no_set_up(weka, tmp_path):
     experiment = set_up(weka, ["C:\\Users\\me\\uci\\one.arff"], "classes", "in order")
     java("Experiment").write(str(path := tmp_path / "s.exp"), experiment)
