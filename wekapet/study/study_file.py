@@ -22,6 +22,8 @@ from wekapet.study.sources import Note, Source
 from wekapet.study.sweeps import variants
 from wekapet.study.tasks import learners_for, target_kind
 
+FORMAT_VERSION = 1
+
 _TEXT, _WHOLE, _NUMBER, _SWITCH = "text in quotes", "a whole number", "a number", "true or false"
 _TEXTS, _NUMBERS, _TABLE = "a list of texts", "a list of numbers", "a table"
 _EITHER = "a list of texts, or a table"
@@ -63,7 +65,7 @@ _SECTIONS = {
     },
     "run": {"out": _TEXT, "jobs": _WHOLE, "scheduler": _TEXT, "stock": _SWITCH, "timeout": _NUMBER},
 }
-_TOP = {"data": _EITHER, "models": _EITHER, **dict.fromkeys(_SECTIONS, _TABLE)}
+_TOP = {"version": _WHOLE, "data": _EITHER, "models": _EITHER, **dict.fromkeys(_SECTIONS, _TABLE)}
 _FORMATS = ("html", "markdown", "latex")
 
 
@@ -86,6 +88,11 @@ def read_study_file(path: Path, note: Note) -> StudyPlan:
     except tomllib.TOMLDecodeError as error:
         raise StudyError(f"{path} is not TOML: {error}. Correct it there.") from None
     with _at(f"{path}"):
+        if (version := whole.get("version", 1)) != FORMAT_VERSION:
+            raise StudyError(
+                f"its version is {version!r}, and this wekapet reads study files of version "
+                f"{FORMAT_VERSION}. Upgrade wekapet, or correct that line."
+            )
         _check(whole, _TOP, "")
         reading, design, report, run = (
             _check(whole.get(name, {}), keys, name) for name, keys in _SECTIONS.items()

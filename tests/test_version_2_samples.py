@@ -1,0 +1,62 @@
+"""Files of version 2, as first written. Those of version 1 are tested with each format."""
+
+import io
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wekapet
+from tests.support import SAMPLES, cli, finish, start
+
+MODELS = SAMPLES / "model-v2"
+EXPECTED = json.loads((MODELS / "expected.json").read_text())
+SMOOTHER = """
+import wekapet
+
+@wekapet.register
+class AddHalf(wekapet.Smoother):
+    def estimates(self, tree):
+        raise AssertionError("the file holds the estimates")
+"""
+
+
+def probabilities(printed):
+    return pd.read_csv(io.StringIO(printed)).drop(columns="predicted")
+
+
+@pytest.mark.parametrize("name", sorted(EXPECTED.keys() - {"registered"}))
+def test_a_model_predicts_and_shows(name):
+    # Weka's own file holds no order of day and month.
+    order = ["--date-order", "dmy"] if name == "from-weka" else []
+    done = cli("predict", MODELS / f"{name}.wekapet", MODELS / "new.csv", *order)
+    np.testing.assert_allclose(probabilities(done.stdout), EXPECTED[name], 0, 1e-12)
+    assert "size" in cli("show", MODELS / f"{name}.wekapet").stdout
+
+
+def test_a_model_with_a_registered_class_predicts(tmp_path):
+    (tmp_path / "mine.py").write_text(SMOOTHER)
+    files = [MODELS / "registered.wekapet", MODELS / "new.csv", "--import", tmp_path / "mine.py"]
+    done = finish(start("-m", "wekapet", "predict", *files))
+    np.testing.assert_allclose(probabilities(done.stdout), EXPECTED["registered"], 0, 1e-12)
+
+
+@pytest.mark.parametrize("name", ["classes", "numbers"])
+def test_a_study_opens_whole_and_its_file_resumes_it(name, tmp_path):
+    for sample in ("study-v2", "model-v2"):
+        shutil.copytree(SAMPLES / sample, tmp_path / sample)
+    folder = tmp_path / "study-v2" / name
+    written = {table: pd.read_csv(folder / f"{table}.csv") for table in ("scores", "fits")}
+    assert cli("run", folder.with_suffix(".toml")).exit_code == 0
+    # Times differ from run to run, so equal fits show that no fold was run again.
+    for table, before in written.items():
+        after = pd.read_csv(folder / f"{table}.csv")
+        pd.testing.assert_frame_equal(after[before.columns], before, rtol=1e-9)
+    assert len(wekapet.Results(SAMPLES / "study-v2" / name).scores) == len(written["scores"])
+
+
+def test_a_study_file_of_a_later_version_is_refused(tmp_path):
+    (tmp_path / "s.toml").write_text('version = 2\nnew_key = 1\ndata = ["synthetic:tree"]\n')
+    assert "Upgrade wekapet" in cli("run", tmp_path / "s.toml").stderr
