@@ -209,9 +209,7 @@ def five_trees(today: Results) -> Table:
                 f"{one} against {other}", printed, tally, gain, p_value(sign.p), p_value(wilcoxon.p)
             )
         )
-    return Table(
-        "", ["AUC", "In the notes", "Here", "Mean gain (%)", "Sign test p", "Wilcoxon p"], rows
-    )
+    return Table("", ["AUC", "Theirs", "Here", "Mean gain (%)", "Sign test p", "Wilcoxon p"], rows)
 
 
 def finding(today: Results) -> Figure:

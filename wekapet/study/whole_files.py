@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekapet.data import synthetic
 from wekapet.data.asking import final_step
 from wekapet.errors import DataError, ModelError, counted, listing, warn
 from wekapet.files import StrPath
@@ -28,12 +27,7 @@ def learner_and_source(
     model: Any, place: StrPath, options: ReadOptions, preprocess: str, note: Note
 ) -> tuple[Learner, Source]:
     """Unfitted: a regressor if the file's target is numeric, and a classifier if not."""
-    if (target := target_for([model])) == "classes" or synthetic.is_spec(str(place)):
-        source = sources.load(place, options, preprocess, note)
-    else:
-        table = read_table(place, options)
-        note(table.summary())
-        source = Source(table.dataset(target), str(place), table.y)
+    source = sources.load(place, options, preprocess, note, target_for([model]))
     learner = as_learner(model, "classes" if source.data.schema.classes else "numbers")
     if preprocess == "none":
         return learner, source
