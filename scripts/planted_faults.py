@@ -14,12 +14,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import wekapet
@@ -125,6 +128,9 @@ FAULTS = [
     Planted("no calibration", "SVM", "iris", SMO(logistic=False), "calibration"),
     Planted("cross-validated sigmoids", "SVM", "diabetes", wekapet.make_model("SMO -M -V 5"),
             "calibration"),
+    Planted("SVC, raw columns", "SVM", "iris",
+            OneVsRestClassifier(CalibratedClassifierCV(SVC(kernel="linear"), ensemble=False)),
+            "scaling calibration coupling", "against the rest"),
     Planted("a Puk kernel", "SVM", "heart-statlog",
             wekapet.make_model("SMO -M -K weka.classifiers.functions.supportVector.Puk")),
     Planted("votes", "C4.4-B", "vote",

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import warnings
@@ -199,6 +200,8 @@ class CommandCandidate(Candidate):
 
     def _run(self, paths: dict[str, Path]) -> None:
         words = [_PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word) for word in self._words]
+        # Windows itself finds only .exe files by a bare name, not scripts such as gradle.bat.
+        words[0] = shutil.which(words[0]) or words[0]
         with paths["log"].open("wb") as log:
             try:
                 process = start_group(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log)

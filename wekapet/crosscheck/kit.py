@@ -12,6 +12,7 @@ import pandas as pd
 from wekapet.crosscheck.edges import network_json
 from wekapet.crosscheck.families.bagged import BagPlan
 from wekapet.crosscheck.problem import Problem, Reference, schema_json
+from wekapet.data.dataset import Rows
 from wekapet.errors import DataError
 from wekapet.files import StrPath, write_folder_atomically
 from wekapet.models.classifier import Classifier
@@ -98,7 +99,8 @@ def _model_files(problem: Problem, model: Classifier, folder: str) -> Iterator[t
         answers = pd.DataFrame(reference.probabilities, columns=[f"p_{c}" for c in schema.classes])
         tables.append(pd.concat([_keys(split, split.test), answers], axis=1))
         if reference.tree is not None:
-            text = tree_json(reference.tree, schema, repeat=split.repeat, fold=split.fold)
+            shown = reference.tree.ready_to_show(Rows(problem.data, split.train))
+            text = tree_json(shown, schema, repeat=split.repeat, fold=split.fold)
             yield f"{folder}/trees/{fold}.json", text + "\n"
         if reference.network is not None:
             text = network_json(reference.network, schema, split)

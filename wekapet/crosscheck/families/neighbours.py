@@ -203,7 +203,8 @@ def _distances(settings: Settings, trial: Trial) -> Floats:
                 farthest = np.where(
                     np.isnan(known), top - ends[0], np.maximum(known - ends[0], top - known)
                 )
-            gap = np.where(missing, farthest, gap)
+            # A column with no known value has no range, and Weka counts it as 1.
+            gap = np.where(missing, np.nan_to_num(farthest, nan=1), gap)
         if settings["metric"] == "Chebyshev":
             np.maximum(total, gap, out=total)
         else:

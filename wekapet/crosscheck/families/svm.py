@@ -136,6 +136,9 @@ class SvmFamily(Family):
         sigmoids = trial.memo(
             (key, calibration), lambda: np.concatenate([_sigmoid(m, calibration) for m in machines])
         )
+        if calibration == "logistic" and _is_steep(sigmoids) and settings["scaling"] != "none":
+            command = self.command(settings)
+            return answers(sigmoids) if command is None else trial.by_weka(command)
         if calibration == "other":
             if len(machines) > _MOST_FREE_SIGMOIDS or trial.answer.labels_only:
                 return None
@@ -143,7 +146,14 @@ class SvmFamily(Family):
             sigmoids = least_squares(
                 lambda one: np.nan_to_num(answers(one) - given).ravel(), sigmoids, max_nfev=12
             ).x
+            if _is_steep(sigmoids):
+                return None
         return answers(sigmoids)
+
+
+def _is_steep(sigmoids: Floats) -> bool:
+    """Where margins part two classes without error, the slope is wherever a solver stopped."""
+    return bool(np.abs(sigmoids[0::2]).max() > 12)
 
 
 def _machines(settings: Settings, trial: Trial) -> list[_Machine]:
