@@ -114,6 +114,9 @@ class VariantSearch:
             if not self.fits(tuned, trials):
                 leaps = (family.variant(dict(best) | dict(start)) for start in family.starts())
                 pending += [one for one in (*self._steps(best), *leaps) if one not in scores]
+                # The best number under other settings can make the right settings look wrong.
+                starts = sorted(map(family.variant, family.starts()), key=lambda one: scores[one])
+                pending += [self._tuned(one, trials) for one in starts[turn : turn + 1]]
         return []
 
     def _labels_differ(self, found: Floats, trial: Trial) -> Bools:

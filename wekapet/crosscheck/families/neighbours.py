@@ -52,6 +52,8 @@ class NeighbourFamily(Family):
         weighting = next((flag for flag in ("-I", "-F") if has_flag(options, flag)), "equal")
         metric = next((name for name in _METRICS if name in search), "Euclidean")
         has_nominal = preparing.nominal_columns(data.schema).any()
+        has_dates = any(column.kind == "date" for column in data.schema.columns)
+        dates = {True: "dates count in your distances, where Weka's pass over them"}
         super().__init__(
             [
                 Knob("k", k, {None: "your k is {k}, not {own}"}, usual),
@@ -63,6 +65,7 @@ class NeighbourFamily(Family):
                     ("farthest", "farthest"),
                     skipped="a missing {} adds nothing to a distance, where Weka adds the most",
                 ),
+                Knob("dates", False, dates if has_dates else {}),
                 Knob("tied_neighbours", "all", _TIES, loose=("some",)),
                 Knob("weighting", weighting, _WEIGHTINGS),
                 Knob("votes", "1" if "Laplace" in options else "1/N", _VOTES, leaves_a_mark=True),
@@ -96,7 +99,12 @@ class NeighbourFamily(Family):
         if len(trial.asked) * len(trial.train) > _MOST_REMEMBERED:
             distances = _distances(settings, trial)
         else:
-            key = ("distances", settings["metric"], preparing.preparation(settings))
+            key = (
+                "distances",
+                settings["metric"],
+                settings["dates"],
+                preparing.preparation(settings),
+            )
             distances = trial.memo(key, lambda: _distances(settings, trial))
         k = min(settings["k"], len(trial.train))
         last = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
@@ -143,12 +151,16 @@ def _weights(settings: Settings, distances: Floats, trial: Trial) -> Floats:
         return np.ones_like(distances)
     lengths = np.sqrt(distances) if settings["metric"] == "Euclidean" else distances
     if weighting in ("-I", "-F"):
-        lengths = lengths / np.sqrt(len(trial.data.schema.columns))
+        lengths = lengths / np.sqrt(sum(_counted_columns(settings, trial)))
         weights: Floats = 1 / (lengths + 0.001) if weighting == "-I" else 1 - lengths
         return weights
     inverse = 1 / lengths ** (1 if weighting == "inverse" else 2)
     # As in scikit-learn, rows at no distance take the whole vote.
     return np.where((lengths == 0).any(axis=1, keepdims=True), lengths == 0, inverse)
+
+
+def _counted_columns(settings: Settings, trial: Trial) -> list[bool]:
+    return [settings["dates"] or column.kind != "date" for column in trial.data.schema.columns]
 
 
 def _distances(settings: Settings, trial: Trial) -> Floats:
@@ -180,7 +192,7 @@ def _distances(settings: Settings, trial: Trial) -> Floats:
         fixed = preparing.shift_and_scale(train, np.ones(len(train)), scaling)
         shift, scale = (np.broadcast_to(part, test.shape) for part in fixed)
     total = np.zeros((len(test), len(train)))
-    for at in range(train.shape[1]):
+    for at in np.flatnonzero(np.repeat(_counted_columns(settings, trial), widths)):
         ours, theirs = test[:, [at]], train[:, at]
         if is_nominal[at] and settings["nominal"] == "mismatch":
             gap = np.where(np.isnan(ours + theirs), np.nan, ours != theirs)
