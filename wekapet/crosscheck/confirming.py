@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekapet.crosscheck.family import UNCHANGED, Family, Variant
-from wekapet.crosscheck.findings import Finding
 from wekapet.crosscheck.noise import rounded_up
 from wekapet.crosscheck.problem import Reference
 from wekapet.crosscheck.search import OutOfTime, VariantSearch
+from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import Bench, Trial
 from wekapet.data.dataset import Floats
 from wekapet.errors import ModelError, WekaError, counted

@@ -12,8 +12,8 @@ from wekapet.crosscheck.confirming import explain
 from wekapet.crosscheck.evidence import Evidence, rows_differ
 from wekapet.crosscheck.families.recognising import family_of
 from wekapet.crosscheck.family import Family
-from wekapet.crosscheck.findings import Finding
 from wekapet.crosscheck.generated import USUAL_SHAPES
+from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import Bench
 from wekapet.metrics.forecasts import SUM_TOLERANCE
 

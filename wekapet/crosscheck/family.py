@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from wekapet.crosscheck.findings import Finding
 from wekapet.crosscheck.generated import USUAL_SHAPES
+from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import Bench, Trial
 from wekapet.data.dataset import Floats
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wekapet.crosscheck.evidence import Evidence
-from wekapet.crosscheck.findings import Finding
+from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import Bench, Trial
 
 # Single precision, through sums of logarithms, stays below this.

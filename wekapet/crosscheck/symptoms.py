@@ -8,7 +8,7 @@ import numpy as np
 from wekapet.crosscheck import nodes
 from wekapet.crosscheck.answers import Answer
 from wekapet.crosscheck.evidence import rows_differ
-from wekapet.crosscheck.findings import Finding
+from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import Bench, Trial
 from wekapet.data.dataset import Bools, Ints, Rows
 from wekapet.jvm import schemes

@@ -7,8 +7,8 @@ from typing import Any
 
 from wekapet.crosscheck.departure import Departure
 from wekapet.crosscheck.edges import DifferingEdge
-from wekapet.crosscheck.findings import Finding
 from wekapet.crosscheck.shrinking import Shrunk
+from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import MOST_RERUNS
 from wekapet.errors import counted
 from wekapet.report.document import number

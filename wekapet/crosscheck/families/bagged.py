@@ -6,8 +6,8 @@ import numpy as np
 
 from wekapet.crosscheck.families import preparing
 from wekapet.crosscheck.family import UNCHANGED, Family, Knob, Settings, option
-from wekapet.crosscheck.findings import Finding
 from wekapet.crosscheck.problem import Reference, weka_command
+from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import Bench, Trial
 from wekapet.data.dataset import Floats, Ints
 from wekapet.jvm import sampling

@@ -17,7 +17,7 @@ from wekapet.crosscheck.family import (
     number_knob,
     option,
 )
-from wekapet.crosscheck.findings import Finding
+from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import Bench, Trial
 from wekapet.data.dataset import Dataset, Floats
 
