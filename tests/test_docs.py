@@ -28,10 +28,10 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 def test_the_readme_shows_real_output(uci, monkeypatch):
     monkeypatch.chdir(uci)
-    sessions = blocks(PAGES[0], "console")
-    assert len(sessions) == 2
-    for session in sessions:
-        command, *shown = session.splitlines()
+    transcripts = blocks(PAGES[0], "console")
+    assert len(transcripts) == 2
+    for transcript in transcripts:
+        command, *shown = transcript.splitlines()
         printed = cli(*shlex.split(command)[2:]).stdout
         assert [line for line in shown if line.removesuffix("...") not in printed] == []
     (script,) = blocks(PAGES[0], "pycon")
