@@ -65,8 +65,10 @@ def evaluate(
         raise click.UsageError("Give a model FILE and DATA, or -m MODEL and DATA.")
     if model is None and (test or folds):
         raise click.UsageError("--test and --folds go with -m. A saved model is tested on DATA.")
-    if model is not None and (how["train"] or how["smoothing"] or (test and folds)):
-        raise click.UsageError("With -m, leave out --train and --smoothing, and --folds or --test.")
+    if model is not None and (how["train"] or how["smoothing"]):
+        raise click.UsageError("--train and --smoothing go with a saved model, not with -m.")
+    if test and folds:
+        raise click.UsageError("Give --folds to cross-validate, or --test, but not both.")
     if out is not None:
         refuse_existing(out, overwrite)
     matrix = None if costs is None else read_costs(costs)
