@@ -108,9 +108,9 @@ def compare(
 ) -> None:
     """Score models on the same folds, and test their differences.
 
-    DATA is ARFF, CSV, TSV or xlsx, or generated data such as synthetic:tree. With none, the
-    classification sets that come with scikit-learn are used. A numeric target makes it a
-    regression study.
+    DATA is ARFF, CSV, TSV, xlsx, Parquet or Feather, - for stdin, or generated data such as
+    synthetic:tree. With none, the classification sets that come with scikit-learn are used. A
+    numeric target makes it a regression study.
     """
     from wekapet.resampling.design_settings import DesignSettings
     from wekapet.study import sources
