@@ -3,7 +3,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
+# Hypothesis also draws constants from whichever of our modules are imported by then, so the
+# examples would depend on the tests that ran before. It has no setting for that.
+providers.is_local_module_file = lambda path: False
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -160,8 +160,8 @@ def test_damage_gives_a_data_error_or_keeps_every_row(tmp_path_factory, suffix, 
     content = path.read_bytes()
     at = int(share * len(content))
     path.write_bytes(content[:at] + (b"" if byte is None else bytes([byte]) + content[at + 1 :]))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
         try:
             rows = len(wekapet.read_data(path)[0])
         except wekapet.DataError as error:
@@ -171,7 +171,9 @@ def test_damage_gives_a_data_error_or_keeps_every_row(tmp_path_factory, suffix, 
         # Text that is cut between two rows is a whole, shorter file.
         assert rows == sum(b".5" in line for line in content[:at].splitlines())
     else:
-        assert rows == 8 or byte == ord("%")
+        # A quote in place of a line end makes the next row one value too many, as in Weka.
+        is_told = any("more values than attributes" in str(one.message) for one in caught)
+        assert rows == 8 or byte == ord("%") or (rows == 7 and is_told)
 
 
 def test_limits(tmp_path):
