@@ -23,7 +23,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 NATIVE = ("C4.4", "C4.5-L", "C4.4-B", "C4.5-L&B", "NB", "TAN", "KNN-5", "NBTree", "SVM")
 SLOW_IN_WEKA = ("NBTree", "SVM")
 FOLDS = 10
-WARM_SECONDS, ENOUGH_SECONDS = 2, 4
+# On one core, Java takes several seconds to compile a learner while it runs.
+WARM_SECONDS, ENOUGH_SECONDS = 1, 7
 
 # For each "data set model", the CLL and the accuracy of each fold.
 Scores = dict[str, list[list[float]]]
@@ -199,6 +200,7 @@ def main() -> None:
         default=FOLDS,
         help="time NBTree and SVM on the first folds only; Weka's whole study is then scaled up",
     )
+    parser.add_argument("--cold", action="store_true", help="also time the study from cold")
     parser.add_argument("--side", type=json.loads, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.side:
@@ -214,7 +216,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name:
             write_sets(given.data, list(filter(None, given.datasets.split(","))), form, Path(name))
             against_weka(Path(name), folds, whole_study)
-            if whole_study:
+            if whole_study and given.cold:
                 from_cold(Path(name), whole_study)
 
 
