@@ -109,7 +109,7 @@ class DelimitedText:
 def read_delimited(
     content: bytes, path: Path, options: ReadOptions, model_columns: Sequence[str] = ()
 ) -> Grid:
-    text = _sniffed(content, options, model_columns)
+    text = _sniffed(content, path, options, model_columns)
     start = replace(text, content=text.content[:_BLOCK_BYTES]).sample()
     options.enforce("columns", max((len(cells) for _, cells in start), default=0), path)
     sample = text.sample(options.header_row or 0)
@@ -162,7 +162,9 @@ def read_delimited(
     )
 
 
-def _sniffed(content: bytes, options: ReadOptions, model_columns: Sequence[str]) -> DelimitedText:
+def _sniffed(
+    content: bytes, path: Path, options: ReadOptions, model_columns: Sequence[str]
+) -> DelimitedText:
     separator = options.separator
     if hint := _SEPARATOR_HINT.match(content):
         separator, content = separator or hint[1].decode(), content[hint.end() :]
@@ -175,7 +177,21 @@ def _sniffed(content: bytes, options: ReadOptions, model_columns: Sequence[str])
         if alone := re.match(rb"""\s*(["']?)%b\1[\r\n]+("[^"\r\n]*"([ \t;|,]))?""" % name, content):
             # The comma in 12,5 separates nothing here, unless R has put row names first.
             separator = (alone[3] or b"").decode() or _NO_SEPARATOR
-    return DelimitedText.sniff(content, separator or SEPARATORS)
+    text = DelimitedText.sniff(content, separator or SEPARATORS)
+    if separator is None and text.separator == ";" and _commas_fit_too(content):
+        raise DataError(
+            f"{path}: commas and semicolons both divide every line evenly. Say which is between "
+            "the cells with --separator."
+        )
+    return text
+
+
+def _commas_fit_too(content: bytes) -> bool:
+    """Decimal commas, and those of prose, are no sign of a separator."""
+    start = content[:_SAMPLE_BYTES]
+    widths = {len(cells) for _, cells in DelimitedText(start, ",").sample()}
+    is_even = len(widths) == 1 and widths != {1}
+    return is_even and re.search(rb"(?<!\d),(?! )|,(?![ \d])", start) is not None
 
 
 def _quotes_all_text(text: DelimitedText, first_line: int, body_line: int) -> bool:
