@@ -1,9 +1,6 @@
 """The outcome of a check, for people and for programs."""
 
-import json
-import math
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 from wekapet.crosscheck.departure import Departure
 from wekapet.crosscheck.edges import DifferingEdge
@@ -11,6 +8,7 @@ from wekapet.crosscheck.shrinking import Shrunk
 from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import MOST_RERUNS
 from wekapet.errors import counted
+from wekapet.report.as_json import strict_json
 from wekapet.report.document import number
 from wekapet.trees.text import printable
 
@@ -71,7 +69,7 @@ class Verdict:
     def to_json(self) -> str:
         """Strict JSON: infinities are the strings "inf" and "-inf", and NaN is null."""
         fields = {"format": "wekapet-verdict", "version": 1, **asdict(self)}
-        return json.dumps(_finite(fields), indent=1, ensure_ascii=False, allow_nan=False)
+        return strict_json(fields)
 
     def __repr__(self) -> str:
         if self.failure is not None:
@@ -179,13 +177,3 @@ class Verdict:
         )
         end = "" if small.complete else " The budget ran out; see --budget."
         return ["", f"Wrote {small.path}: {size}, in {small.runs} of {small.budget} runs.{end}"]
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else str(value)
-    return value
