@@ -10,7 +10,8 @@ from sklearn import metrics as reference
 import wekapet
 from tests.support import INPUTS, succeeds
 from wekapet import metrics
-from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.catalog import own_scores
+from wekapet.metrics.forecasts import Forecasts, sum_where
 from wekapet.metrics.truth import kl, truth_error
 
 Y = list("aaabb")
@@ -115,3 +116,33 @@ def test_no_jvm_is_needed():
         "import wekapet; assert wekapet.metrics.cll([0, 1], [[1, 0], [0, 1]]) == 0",
         JAVA_HOME="/no/java",
     )
+
+
+@given(st.integers(0, 9999), st.integers(0, 40), st.integers(1, 12), st.booleans())
+def test_a_fold_has_the_same_bits_in_a_stack_as_alone(seed, rows, classes, is_weighted):
+    random, folds = np.random.default_rng(seed), 3
+    size = folds * rows
+    votes = random.integers(3, size=(size, classes)) + np.eye(classes)[0]
+    arrays = {
+        "actual": random.integers(classes, size=size),
+        "probabilities": votes / votes.sum(axis=1, keepdims=True),
+        "weights": random.integers(4, size=size) / 3.1 if is_weighted else np.ones(size),
+        "truth": random.dirichlet(np.ones(classes), size),
+    }
+    costs = random.random((classes, classes))
+    stack = Forecasts(**arrays, costs=costs).stacked(folds)
+    alone = [
+        Forecasts(**{name: array[part] for name, array in arrays.items()}, costs=costs)
+        for part in np.split(np.arange(size), folds)
+    ]
+    for name, score in own_scores().items():
+        expected = [score.compute(one) for one in alone]
+        np.testing.assert_array_equal(score.function(stack), expected, name)
+
+
+@given(st.integers(0, 9999), st.integers(0, 300))
+def test_a_masked_sum_rounds_as_the_sum_of_its_terms(seed, size):
+    random = np.random.default_rng(seed)
+    values, counted = random.normal(size=(3, size)), random.random((3, size)) < [[0], [0.6], [1]]
+    expected = [line[kept].sum() for line, kept in zip(values, counted, strict=True)]
+    assert sum_where(values, counted).tolist() == expected

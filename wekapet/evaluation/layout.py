@@ -109,7 +109,7 @@ def _summary_notes(findings: Findings) -> Iterator[str]:
 
 
 def _probability_notes(findings: Findings, forecasts: Forecasts) -> Iterator[str]:
-    if count := zeros(forecasts):
+    if count := int(zeros(forecasts)):
         effect = (
             "so CLL is −∞. --floor sets a least probability"
             if forecasts.floor is None

@@ -46,7 +46,7 @@ def of_classes(forecasts: Forecasts, priors: Floats | None) -> dict[str, float]:
         average = forecasts.mean(np.where(forecasts.is_unclassified, worst, likeliest))
         figures |= {"total_cost": average * forecasts.total, "average_cost": average}
         figures |= scores("cost")
-    return figures
+    return {name: float(figure) for name, figure in figures.items()}
 
 
 def per_class(forecasts: Forecasts) -> pd.DataFrame:

@@ -9,8 +9,7 @@ from scipy import special
 from wekapet.data.dataset import Bools, Floats
 from wekapet.data.frames import value_name
 from wekapet.errors import DataError, listing, suggestion
-from wekapet.metrics.confusion import ratio
-from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.forecasts import Forecasts, ratio
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 

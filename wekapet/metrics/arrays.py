@@ -28,7 +28,7 @@ _KEYWORDS = {
 
 
 def on_arrays(
-    compute: Callable[[Forecasts], float], *, floor: bool = False, costs: bool = False
+    compute: Callable[[Forecasts], Any], *, floor: bool = False, costs: bool = False
 ) -> Callable[..., float]:
     """The public form of a function of forecasts, with its signature and its docstring."""
     positional = [name for name in _POSITIONAL if costs or name != "costs"]
@@ -39,15 +39,16 @@ def on_arrays(
         + [parameter(name, parameter.KEYWORD_ONLY, default=None) for name in keywords]
     )
 
+    returned = int if compute.__annotations__["return"] is int else float
+
     def public(*arguments: Any, **options: Any) -> float:
-        return compute(forecasts_of(**signature.bind(*arguments, **options).arguments))
+        return returned(compute(forecasts_of(**signature.bind(*arguments, **options).arguments)))
 
     described = [f"{name} : {(_POSITIONAL | _KEYWORDS)[name]}" for name in signature.parameters]
-    returned = compute.__annotations__["return"].__name__
     sections = [
         inspect.getdoc(compute) or "",
         "\n".join(["Parameters", "----------", *described]),
-        f"Returns\n-------\n{returned}\n    The score.",
+        f"Returns\n-------\n{returned.__name__}\n    The score.",
     ]
     public.__doc__ = "\n\n".join(sections)
     public.__module__ = compute.__module__

@@ -2,34 +2,38 @@
 
 import numpy as np
 
+from wekapet.data.dataset import Floats
 from wekapet.metrics.catalog import declare
-from wekapet.metrics.forecasts import Forecasts, bin_of
+from wekapet.metrics.forecasts import BINS, Forecasts, PerFold, bin_of, ratio, sum_where
+
+
+def _mean_square(gaps: Floats, rows: Forecasts) -> PerFold:
+    """Of gaps that are summed by class and bin."""
+    weight = rows.binned[0].reshape(*gaps.shape[:-2], -1)
+    return sum_where(ratio(gaps.reshape(weight.shape) ** 2, weight), weight > 0) / rows.total
 
 
 @declare(6, "reliability", "Brier reliability", higher_is_better=False)
-def reliability(forecasts: Forecasts) -> float:
+def reliability(forecasts: Forecasts) -> PerFold:
     """Murphy's reliability part of the Brier score, in ten equal bins per class."""
     rows = forecasts.classified
-    weight, forecast, outcome = rows.binned
-    used = weight > 0
-    return float(((forecast - outcome)[used] ** 2 / weight[used]).sum()) / rows.total
+    _, forecast, outcome = rows.binned
+    return _mean_square(forecast - outcome, rows)
 
 
 @declare(7, "resolution", "Brier resolution", higher_is_better=True)
-def resolution(forecasts: Forecasts) -> float:
+def resolution(forecasts: Forecasts) -> PerFold:
     """Murphy's resolution part of the Brier score, in ten equal bins per class."""
     rows = forecasts.classified
     weight, _, outcome = rows.binned
-    used = weight > 0
-    expected = weight * outcome.sum(axis=1, keepdims=True) / rows.total
-    return float(((outcome - expected)[used] ** 2 / weight[used]).sum()) / rows.total
+    expected = weight * outcome.sum(axis=-1, keepdims=True) / rows.total[..., None, None]
+    return _mean_square(outcome - expected, rows)
 
 
 @declare(10, "calibration_error", "Calibration error", higher_is_better=False)
-def calibration_error(forecasts: Forecasts) -> float:
+def calibration_error(forecasts: Forecasts) -> PerFold:
     """The mean gap between the top probability and accuracy, in ten equal bins."""
     rows = forecasts.classified
-    confidence = rows.probabilities.max(axis=1)
-    excess = confidence - (rows.predicted == rows.actual)
-    gaps = np.bincount(bin_of(confidence), excess * rows.weights)
-    return float(np.abs(gaps).sum()) / rows.total
+    bins, excess = bin_of(rows.confidence), rows.confidence - (rows.predicted == rows.actual)
+    gaps = np.abs(rows.tally(bins, excess * rows.weights, BINS))
+    return sum_where(gaps, np.arange(BINS) <= bins.max(axis=-1, initial=0)[..., None]) / rows.total

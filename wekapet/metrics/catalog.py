@@ -15,15 +15,15 @@ _declared: dict[Task, dict[int, Score]] = {"classes": {}, "numbers": {}}
 
 def declare(
     place: int, name: str, title: str, *, task: Task = "classes", **traits: Any
-) -> Callable[[Callable[[Any], float]], Callable[..., float]]:
+) -> Callable[[Callable[[Any], Any]], Callable[..., float]]:
     """Makes a function of forecasts a metric, and returns its form for labels and arrays.
 
     ``place`` orders the columns of scores.csv, where programs find them: a new metric goes last.
-    ``traits`` are the further fields of Score.
+    ``traits`` are the further fields of Score. For classes, the function must also take a stack.
     """
 
-    def decorate(compute: Callable[[Any], float]) -> Callable[..., float]:
-        score = Score(name, title, compute=compute, **traits)
+    def decorate(compute: Callable[[Any], Any]) -> Callable[..., float]:
+        score = Score(name, title, function=compute, takes_stacks=task == "classes", **traits)
         assert _declared[task].setdefault(place, score).name == name, f"{place} is taken"
         if task == "numbers" or score.needs == "truth":
             return compute

@@ -7,7 +7,7 @@ import numpy as np
 
 from wekapet.data.dataset import Floats
 from wekapet.metrics.catalog import declare
-from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.forecasts import Forecasts, PerFold, ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +21,10 @@ class OneAgainstRest:
 
     @classmethod
     def of(cls, confusion: Floats) -> "OneAgainstRest":
-        hits = confusion.diagonal()
-        errors = confusion - np.diag(hits)
         # Summed and not subtracted, so that rounding cannot turn a zero into something else.
-        others = 1 - np.eye(len(hits))
-        rejections = ((others @ confusion) * others).sum(axis=1)
-        return cls(hits, errors.sum(axis=0), errors.sum(axis=1), rejections)
+        others = 1 - np.eye(confusion.shape[-1])
+        errors, rejections = confusion * others, ((others @ confusion) * others).sum(axis=-1)
+        return cls(_hits(confusion), errors.sum(axis=-2), errors.sum(axis=-1), rejections)
 
     @cached_property
     def precision(self) -> Floats:
@@ -58,46 +56,46 @@ def _against_rest(forecasts: Forecasts) -> OneAgainstRest:
     return OneAgainstRest.of(forecasts.confusion)
 
 
-def ratio(above: Floats, below: Floats) -> Floats:
-    quotient: Floats = above / np.where(below == 0, np.nan, below)
-    return quotient
+def _hits(confusion: Floats) -> Floats:
+    return confusion.diagonal(axis1=-2, axis2=-1)
 
 
 @declare(3, "accuracy", "Accuracy", higher_is_better=True)
-def accuracy(forecasts: Forecasts) -> float:
+def accuracy(forecasts: Forecasts) -> PerFold:
     """The share of rows whose most probable class is right. A tie goes to the first column."""
     return forecasts.mean(forecasts.predicted == forecasts.actual)
 
 
 @declare(14, "kappa", "Kappa", higher_is_better=True)
-def kappa(forecasts: Forecasts) -> float:
+def kappa(forecasts: Forecasts) -> PerFold:
     """Cohen's kappa. As in Weka, it is 1 where chance alone would always agree."""
     confusion = forecasts.confusion
-    if not (total := float(confusion.sum())):
-        return np.nan
-    chance = float((confusion.sum(axis=0) * confusion.sum(axis=1)).sum()) / total**2
-    return (float(confusion.trace()) / total - chance) / (1 - chance) if chance < 1 else 1.0
+    actual, predicted = confusion.sum(axis=-1), confusion.sum(axis=-2)
+    total = actual.sum(axis=-1)
+    chance = ratio((actual * predicted).sum(axis=-1), total * total)
+    agreement = ratio(_hits(confusion).sum(axis=-1), total)
+    return np.where(chance >= 1, 1.0, ratio(agreement - chance, 1 - chance))
 
 
 @declare(15, "precision", "Precision", higher_is_better=True)
-def precision(forecasts: Forecasts) -> float:
+def precision(forecasts: Forecasts) -> PerFold:
     """Each class's precision, weighted by its rows; NaN if one with rows is never predicted."""
     return forecasts.over_classes(forecasts.shared(_against_rest).precision)
 
 
 @declare(16, "recall", "Recall", higher_is_better=True)
-def recall(forecasts: Forecasts) -> float:
+def recall(forecasts: Forecasts) -> PerFold:
     """Each class's recall, weighted by its rows."""
     return forecasts.over_classes(forecasts.shared(_against_rest).recall)
 
 
 @declare(17, "f_measure", "F-measure", higher_is_better=True, aliases=("f1", "fmeasure"))
-def f_measure(forecasts: Forecasts) -> float:
+def f_measure(forecasts: Forecasts) -> PerFold:
     """Each class's F-measure, weighted by its rows; NaN if one with rows is never predicted."""
     return forecasts.over_classes(forecasts.shared(_against_rest).f_measure)
 
 
 @declare(18, "mcc", "MCC", higher_is_better=True)
-def mcc(forecasts: Forecasts) -> float:
+def mcc(forecasts: Forecasts) -> PerFold:
     """Matthews' correlation of each class against the rest, weighted by its rows, or NaN."""
     return forecasts.over_classes(forecasts.shared(_against_rest).mcc)

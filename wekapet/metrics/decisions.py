@@ -68,5 +68,5 @@ def least_cost_class(probabilities: Any, costs: Any, *, labels: Any = None) -> A
 
 
 def cheapest(probabilities: Floats, costs: Floats) -> Ints:
-    decisions: Ints = np.einsum("ra,ap->rp", probabilities, costs).argmin(axis=1)
+    decisions: Ints = np.einsum("...a,ap->...p", probabilities, costs).argmin(axis=-1)
     return decisions

@@ -1,5 +1,6 @@
 """What a model said about some rows, beside what was true, with the sums that metrics share."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +12,8 @@ from wekapet.data.dataset import Bools, Floats, Ints
 from wekapet.errors import DataError
 
 T = TypeVar("T")
+# A number or, for a stack of folds, an array with one for each.
+PerFold = Any
 
 BINS = 10
 UNCLASSIFIED_RULE = (
@@ -24,7 +27,7 @@ _ROUNDING = 1e-12
 
 def unclassified_rows(probabilities: Floats) -> Bools:
     """Weka's way of giving no answer is a row of zeros."""
-    return np.asarray((probabilities <= 0).all(axis=1))
+    return np.asarray((probabilities <= 0).all(axis=-1))
 
 
 def check_distributions(
@@ -52,10 +55,38 @@ def bin_of(probabilities: Floats) -> Ints:
     return np.minimum((probabilities * BINS).astype(np.intp), BINS - 1)
 
 
-def weighted_mean(per_row: Floats | Bools, weights: Floats) -> float:
-    """NaN for no rows. A row of no weight plays no part, even if its value is infinite."""
-    counted = weights > 0
-    return float((per_row[counted] * weights[counted]).sum()) / (float(weights.sum()) or np.nan)
+def ratio(above: Any, below: Any) -> Floats:
+    """NaN where Weka prints '?'."""
+    quotient: Floats = above / _nan_for_zero(below)
+    return quotient
+
+
+def _nan_for_zero(totals: Any) -> Any:
+    return np.where(totals == 0, np.nan, totals)[()]
+
+
+def sum_where(values: Floats, counted: Bools) -> PerFold:
+    """Along the last axis, each with the bits of ``values[counted].sum()``."""
+    if counted.all():
+        return values.sum(axis=-1)
+    # Zeros in place of the others would change how NumPy pairs the terms, and so the last bit.
+    # reduceat starts from a part's first entry where sum starts from zero, so each part gets one.
+    sizes = counted.sum(axis=-1).ravel() + 1
+    starts = sizes.cumsum() - sizes
+    terms, is_term = np.zeros(sizes.sum()), np.ones(sizes.sum(), bool)
+    is_term[starts] = False
+    terms[is_term] = values[counted]
+    return np.add.reduceat(terms, starts).reshape(counted.shape[:-1])[()]
+
+
+def weighted_sum(per_row: Floats | Bools, weights: Floats) -> PerFold:
+    """A row of no weight plays no part, even if its value is infinite."""
+    with np.errstate(invalid="ignore"):
+        return sum_where(per_row * weights, weights > 0)
+
+
+def weighted_mean(per_row: Floats, weights: Floats) -> float:
+    return float(ratio(weighted_sum(per_row, weights), weights.sum()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +94,9 @@ class Forecasts:
     """``actual`` and ``weights`` are (rows,); ``probabilities`` and ``truth`` are (rows, classes).
 
     ``costs[actual, predicted]`` is the cost of a decision. ``classes`` are the names.
+
+    A small fold costs more in calls than in arithmetic, so folds of one size may be stacked along
+    a first axis, unless one has unclassified rows. Each gets the bits that it would get alone.
     """
 
     actual: Ints
@@ -73,13 +107,36 @@ class Forecasts:
     truth: Floats | None = None
     classes: tuple[str, ...] = ()
 
+    def stacked(self, folds: int) -> Self:
+        """These rows, cut into that many folds."""
+
+        def cut(array: Any) -> Any:
+            return array.reshape(folds, len(array) // folds, *array.shape[1:])
+
+        return replace(
+            self,
+            actual=cut(self.actual),
+            probabilities=cut(self.probabilities),
+            weights=cut(self.weights),
+            truth=None if self.truth is None else cut(self.truth),
+        )
+
     @property
     def n_classes(self) -> int:
-        return int(self.probabilities.shape[1])
+        return int(self.probabilities.shape[-1])
+
+    @cached_property
+    def _likeliest(self) -> Ints:
+        return np.asarray(self.probabilities.argmax(axis=-1))
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """Each row's largest probability."""
+        return self._probability_of(self._likeliest)
 
     @cached_property
     def is_unclassified(self) -> Bools:
-        return unclassified_rows(self.probabilities)
+        return self.confidence <= 0
 
     @cached_property
     def _has_unclassified(self) -> bool:
@@ -90,6 +147,7 @@ class Forecasts:
         """Weka leaves unclassified rows out of its errors and likelihoods."""
         if not self._has_unclassified:
             return self
+        assert self.actual.ndim == 1, "a stack has no unclassified rows"
         kept = ~self.is_unclassified
         return replace(
             self,
@@ -101,20 +159,24 @@ class Forecasts:
 
     @cached_property
     def of_actual(self) -> Floats:
-        return self.probabilities[np.arange(len(self.actual)), self.actual]
+        return self._probability_of(self.actual)
+
+    def _probability_of(self, labels: Ints) -> Floats:
+        rows = self.probabilities.reshape(-1, self.n_classes)
+        return rows[np.arange(len(rows)), labels.ravel()].reshape(labels.shape)
 
     @cached_property
     def predicted(self) -> Ints:
         """The most probable class, the first in a tie; −1 for an unclassified row."""
-        return np.where(self.is_unclassified, -1, self.probabilities.argmax(axis=1))
+        return np.where(self.is_unclassified, -1, self._likeliest)
 
     @cached_property
     def outcomes(self) -> Floats:
-        return np.asarray(self.actual[:, None] == np.arange(self.n_classes), float)
+        return np.asarray(self.actual[..., None] == np.arange(self.n_classes), float)
 
     @cached_property
-    def total(self) -> float:
-        return float(self.weights.sum()) or np.nan
+    def total(self) -> PerFold:
+        return _nan_for_zero(self.weights.sum(axis=-1))
 
     @cached_property
     def _shared(self) -> dict[object, Any]:
@@ -128,47 +190,57 @@ class Forecasts:
         return value
 
     @cached_property
-    def _is_unweighted(self) -> bool:
+    def is_unweighted(self) -> bool:
         return bool((self.weights == 1).all())
 
-    def mean(self, per_row: Floats | Bools) -> float:
-        if self._is_unweighted:
-            return float(per_row.sum()) / self.total
-        return weighted_mean(per_row, self.weights)
+    def sum(self, per_row: Floats | Bools) -> PerFold:
+        return per_row.sum(axis=-1) if self.is_unweighted else weighted_sum(per_row, self.weights)
+
+    def mean(self, per_row: Floats | Bools) -> PerFold:
+        return self.sum(per_row) / self.total
 
     def floored_log(self, probabilities: Floats) -> Floats:
         with np.errstate(divide="ignore"):
             return np.log(np.maximum(probabilities, self.floor or 0))
 
+    def tally(self, cells: Ints, values: Floats, *shape: int) -> Floats:
+        """Each fold's table of that shape, with the values summed in their cells' flat places."""
+        folds, size = self.actual.shape[:-1], math.prod(shape)
+        count = math.prod(folds)
+        places = cells.reshape(count, -1) + size * np.arange(count)[:, None]
+        sums = np.bincount(places.ravel(), values.ravel(), size * count)
+        return np.asarray(sums, float).reshape(*folds, *shape)
+
     @cached_property
     def confusion(self) -> Floats:
         """[actual, predicted]: the weight of the classified rows."""
         rows, size = self.classified, self.n_classes
-        cells = np.bincount(rows.actual * size + rows.predicted, rows.weights, size * size)
-        return np.asarray(cells, float).reshape(size, size)
+        return rows.tally(rows.actual * size + rows.predicted, rows.weights, size, size)
 
-    def over_classes(self, per_class: Floats) -> float:
+    def over_classes(self, per_class: Floats) -> PerFold:
         """Weka's weighted average: undefined if it is so for a class that has rows."""
-        has_rows, weights, total = self._class_weights
-        return float((per_class[has_rows] * weights).sum()) / total
+        weights = self._class_weights
+        return (np.where(weights > 0, per_class, 0) * weights).sum(axis=-1) / self._class_total
 
     @cached_property
-    def _class_weights(self) -> tuple[Bools, Floats, float]:
-        weights = self.confusion.sum(axis=1)
-        return weights > 0, weights[weights > 0], float(weights.sum()) or np.nan
+    def _class_weights(self) -> Floats:
+        return np.asarray(self.confusion.sum(axis=-1))
+
+    @cached_property
+    def _class_total(self) -> PerFold:
+        return _nan_for_zero(self._class_weights.sum(axis=-1))
 
     @cached_property
     def binned(self) -> tuple[Floats, Floats, Floats]:
         """(classes, bins) each: the weight, its sum of forecasts and its sum of outcomes."""
-        size = self.n_classes
-        cells = (bin_of(self.probabilities) + np.arange(size) * BINS).ravel()
-        weights = np.repeat(self.weights, size)
-
-        def summed(values: Floats) -> Floats:
-            return np.asarray(np.bincount(cells, values, size * BINS), float).reshape(size, BINS)
-
-        forecast, outcome = weights * self.probabilities.ravel(), weights * self.outcomes.ravel()
-        return summed(weights), summed(forecast), summed(outcome)
+        shape = self.n_classes, BINS
+        cells = bin_of(self.probabilities) + np.arange(self.n_classes) * BINS
+        weights = np.repeat(self.weights, self.n_classes).reshape(cells.shape)
+        return (
+            self.tally(cells, weights, *shape),
+            self.tally(cells, weights * self.probabilities, *shape),
+            self.tally(self.actual * BINS + bin_of(self.of_actual), self.weights, *shape),
+        )
 
 
 @dataclass(frozen=True, eq=False)

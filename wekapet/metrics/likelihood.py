@@ -4,35 +4,34 @@ import numpy as np
 
 from wekapet.metrics.arrays import on_arrays
 from wekapet.metrics.catalog import declare
-from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.forecasts import Forecasts, PerFold
 
 
-def _log_likelihood(rows: Forecasts) -> float:
-    counted = rows.weights > 0
-    return float((rows.floored_log(rows.of_actual[counted]) * rows.weights[counted]).sum())
+def _log_likelihood(rows: Forecasts) -> PerFold:
+    return rows.sum(rows.floored_log(rows.of_actual))
 
 
 @declare(1, "cll", "CLL", higher_is_better=True, decimals=2, takes_logarithms=True)
-def cll(forecasts: Forecasts) -> float:
+def cll(forecasts: Forecasts) -> PerFold:
     """The sum of ln p(true class). A zero gives −∞, unless ``floor`` raises it."""
     rows = forecasts.classified
     # A sum over no rows would be zero, the best score that there is.
-    return rows.shared(_log_likelihood) if len(rows.actual) else np.nan
+    return rows.shared(_log_likelihood) if rows.actual.size else np.nan
 
 
 @declare(4, "log_loss", "Log loss", higher_is_better=False, takes_logarithms=True)
-def log_loss(forecasts: Forecasts) -> float:
+def log_loss(forecasts: Forecasts) -> PerFold:
     """−CLL per row."""
     rows = forecasts.classified
     return -rows.shared(_log_likelihood) / rows.total
 
 
-def zeros(forecasts: Forecasts) -> int:
+def zeros(forecasts: Forecasts) -> PerFold:
     rows = forecasts.classified
-    return int(((rows.of_actual <= 0) & (rows.weights > 0)).sum())
+    return ((rows.of_actual <= 0) & (rows.weights > 0)).sum(axis=-1)
 
 
 @on_arrays
 def count_zeros(forecasts: Forecasts) -> int:
     """The number of rows whose true class has probability zero."""
-    return zeros(forecasts)
+    return int(zeros(forecasts))

@@ -65,17 +65,22 @@ class Score:
     """A metric as studies and evaluations use it.
 
     ``needs`` is what it takes beyond the predictions. A metric that ``takes_logarithms`` is
-    infinite at a zero probability, unless there is a floor.
+    infinite at a zero probability, unless there is a floor. The ``function`` of one that
+    ``takes_stacks`` gives an array for a stack of folds; see Forecasts.
     """
 
     name: str
     title: str
     higher_is_better: bool
-    compute: Callable[[Any], float]
+    function: Callable[[Any], Any]
     decimals: int = 3
     needs: Literal["costs", "truth"] | None = None
     takes_logarithms: bool = False
     aliases: tuple[str, ...] = ()
+    takes_stacks: bool = False
+
+    def compute(self, forecasts: Forecasts | NumericForecasts) -> float:
+        return float(self.function(forecasts))
 
     @property
     def sign(self) -> int:

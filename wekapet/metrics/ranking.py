@@ -1,70 +1,93 @@
 """How well the probabilities order the rows."""
 
+import math
+
 import numpy as np
 
-from wekapet.data.dataset import Floats
+from wekapet.data.dataset import Floats, Ints
 from wekapet.metrics.catalog import declare
-from wekapet.metrics.confusion import ratio
-from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.forecasts import Forecasts, PerFold, ratio, sum_where
+
+
+class _Ranking:
+    """For each class, the rows in the rising order of its probability: arrays of (classes, rows).
+
+    ``places`` are flat places in such an array before sorting, and ``rows`` among the forecasts'
+    rows. A tie runs between the flat places ``firsts`` and ``lasts``, and may be a single row.
+    """
+
+    def __init__(self, forecasts: Forecasts) -> None:
+        scores = np.ascontiguousarray(forecasts.probabilities.swapaxes(-1, -2))
+        # The order within a tie shows only in how unequal weights round as they are summed.
+        order = scores.argsort(kind=None if forecasts.is_unweighted else "stable")
+        self.places = order + _line_starts(order.shape)
+        self.rows = order + _line_starts(forecasts.actual.shape)[..., None]
+        self.is_own = forecasts.actual.take(self.rows) == np.arange(forecasts.n_classes)[:, None]
+        ranked, starts_a_tie = scores.take(self.places), np.ones(order.shape, bool)
+        starts_a_tie[..., 1:] = ranked[..., 1:] != ranked[..., :-1]
+        self.firsts = np.flatnonzero(starts_a_tie)
+        self.lasts = np.append(self.firsts, order.size)[1:] - 1
+        # For each tie, its class or, in a stack, its fold and class as one number.
+        self.line = self.firsts // max(order.shape[-1], 1)
+
+
+def _line_starts(shape: tuple[int, ...]) -> Ints:
+    lines = shape[:-1]
+    return shape[-1] * np.arange(math.prod(lines)).reshape(*lines, 1)
 
 
 @declare(2, "auc", "AUC", higher_is_better=True, aliases=("m_measure",))
-def m_measure(forecasts: Forecasts) -> float:
+def m_measure(forecasts: Forecasts) -> PerFold:
     """Hand and Till's AUC over the pairs of classes present; NaN with fewer than two."""
-    actual = forecasts.actual
-    class_weights = np.bincount(actual, forecasts.weights, forecasts.n_classes)
-    present = np.flatnonzero(class_weights > 0)
-    if len(present) < 2:
-        return np.nan
-    per_row = forecasts.weights / np.where(class_weights > 0, class_weights, 1)[actual]
-    total = 0.0
-    for label in present:
-        own = actual == label
-        rest = ~own
-        scores = forecasts.probabilities[:, label]
-        mine, others = scores[own], scores[rest]
-        order = mine.argsort(kind="stable")
-        ranked, below = mine[order], np.zeros(len(order) + 1)
-        per_row[own][order].cumsum(out=below[1:])
-        tied = below[ranked.searchsorted(others)] + below[ranked.searchsorted(others, "right")]
-        total += float((per_row[rest] * (1 - tied / (2 * below[-1]))).sum())
-    return min(total / (len(present) * (len(present) - 1)), 1.0)
+    ranking, actual, size = forecasts.shared(_Ranking), forecasts.actual, forecasts.n_classes
+    class_weights = forecasts.tally(actual, forecasts.weights, size)
+    is_present = class_weights > 0
+    shares = forecasts.weights / np.take_along_axis(class_weights + ~is_present, actual, axis=-1)
+    below = np.zeros((*class_weights.shape, actual.shape[-1] + 1))
+    (shares.take(ranking.rows) * ranking.is_own).cumsum(axis=-1, out=below[..., 1:])
+    # Each line of below is one longer than a line of the ranking.
+    tied = below.take(ranking.firsts + ranking.line) + below.take(ranking.lasts + ranking.line + 1)
+    own_above = 1 - ratio(tied, 2 * below[..., -1].take(ranking.line))
+    beaten = np.empty(ranking.rows.shape)
+    beaten.ravel()[ranking.places.ravel()] = own_above.repeat(ranking.lasts - ranking.firsts + 1)
+    is_other = actual[..., None, :] != np.arange(size)[:, None]
+    by_class = sum_where(shares[..., None, :] * beaten, is_other & is_present[..., None])
+    present = is_present.sum(axis=-1)
+    return np.minimum(ratio(by_class.cumsum(axis=-1)[..., -1], present * (present - 1)), 1.0)
 
 
 def areas_by_class(forecasts: Forecasts) -> tuple[Floats, Floats]:
     """The areas under each class's ROC and precision-recall curves, against the rest."""
-    classes = np.arange(forecasts.n_classes)[:, None]
-    order = np.argsort(-forecasts.probabilities.T, axis=1)
-    scores = forecasts.probabilities[order, classes]
-    weights = forecasts.weights[order]
-    positive = weights * (forecasts.actual[order] == classes)
-    negative = weights - positive
-    edges = np.ones((len(scores), scores.shape[1] + 1), bool)
-    edges[:, 1:-1] = scores[:, 1:] != scores[:, :-1]
-    starts_a_tie, ends_a_tie = edges[:, :-1], edges[:, 1:]
+    ranking = forecasts.shared(_Ranking)
+    weights = forecasts.weights.take(ranking.rows)
+    lines = weights.shape[:-1]
 
-    def down_to_tie_end(own: Floats) -> Floats:
-        sums = np.where(ends_a_tie, own.cumsum(axis=1), np.inf)
-        return np.minimum.accumulate(sums[:, ::-1], axis=1)[:, ::-1]
+    def summed(own: Floats) -> tuple[Floats, Floats, Floats]:
+        """In all, in each tie, and from the top down to each tie's end."""
+        from_top = np.zeros((*lines, own.shape[-1] + 1))
+        own[..., ::-1].cumsum(axis=-1, out=from_top[..., :-1][..., ::-1])
+        through = from_top.take(ranking.firsts + ranking.line)
+        return from_top[..., 0], through - from_top.take(ranking.lasts + ranking.line + 1), through
 
-    hits, alarms = down_to_tie_end(positive), down_to_tie_end(negative)
-    above = np.where(starts_a_tie, positive.cumsum(axis=1) - positive, 0)
-    above = np.maximum.accumulate(above, axis=1)
-    positives, negatives = positive.sum(axis=1), negative.sum(axis=1)
-    precision = hits / np.where(positive > 0, hits + alarms, 1)
+    def over_ties(terms: Floats) -> Floats:
+        return np.asarray(np.bincount(ranking.line, terms, math.prod(lines)), float).reshape(lines)
+
+    positives, tied_hits, hits = summed(weights * ranking.is_own)
+    negatives, tied_alarms, alarms = summed(weights * ~ranking.is_own)
+    precision = hits / np.where(hits > 0, hits + alarms, 1)
     return (
-        ratio((negative * (above + hits) / 2).sum(axis=1), positives * negatives),
-        ratio((positive * precision).sum(axis=1), positives),
+        ratio(over_ties(tied_alarms * (hits - tied_hits / 2)), positives * negatives),
+        ratio(over_ties(tied_hits * precision), positives),
     )
 
 
 @declare(19, "pr_auc", "PR-AUC", higher_is_better=True, aliases=("prc_area",))
-def pr_auc(forecasts: Forecasts) -> float:
+def pr_auc(forecasts: Forecasts) -> PerFold:
     """Weka's PRC area: each class's average precision against the rest, weighted by its rows."""
     return forecasts.over_classes(forecasts.shared(areas_by_class)[1])
 
 
 @declare(20, "roc_area", "Weighted ROC area", higher_is_better=True, aliases=("weighted_auc",))
-def roc_area(forecasts: Forecasts) -> float:
+def roc_area(forecasts: Forecasts) -> PerFold:
     """Weka's ROC area: each class's AUC against the rest, weighted by its rows."""
     return forecasts.over_classes(forecasts.shared(areas_by_class)[0])

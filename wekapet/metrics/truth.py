@@ -3,7 +3,7 @@
 import numpy as np
 
 from wekapet.metrics.catalog import declare
-from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.forecasts import Forecasts, PerFold
 
 
 @declare(
@@ -15,14 +15,14 @@ from wekapet.metrics.forecasts import Forecasts
     needs="truth",
     takes_logarithms=True,
 )
-def kl(forecasts: Forecasts) -> float:
+def kl(forecasts: Forecasts) -> PerFold:
     rows = forecasts.classified
     if rows.truth is None:
         return np.nan
     possible = rows.truth > 0
     ratio = np.log(np.where(possible, rows.truth, 1))
     ratio -= rows.floored_log(np.where(possible, rows.probabilities, 1))
-    return rows.mean((rows.truth * ratio).sum(axis=1))
+    return rows.mean((rows.truth * ratio).sum(axis=-1))
 
 
 @declare(
@@ -33,8 +33,8 @@ def kl(forecasts: Forecasts) -> float:
     decimals=4,
     needs="truth",
 )
-def truth_error(forecasts: Forecasts) -> float:
+def truth_error(forecasts: Forecasts) -> PerFold:
     rows = forecasts.classified
     if rows.truth is None:
         return np.nan
-    return rows.mean(((rows.probabilities - rows.truth) ** 2).sum(axis=1))
+    return rows.mean(((rows.probabilities - rows.truth) ** 2).sum(axis=-1))

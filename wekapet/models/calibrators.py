@@ -93,7 +93,7 @@ class Temperature:
 
         def loss(log_power: float) -> float:
             scaled = special.log_softmax(np.exp(log_power) * logs, axis=1)
-            return -held_out.mean((targets * scaled).sum(axis=1))
+            return -float(held_out.mean((targets * scaled).sum(axis=1)))
 
         return cls(floor, float(np.exp(minimize_scalar(loss, bounds=_LOG_POWER_BOUNDS).x)))
 

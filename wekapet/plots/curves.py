@@ -66,7 +66,7 @@ def reliability_diagram(
 
     def sums(pooled: Forecasts) -> Floats:
         shown: Floats = np.array(pooled.binned)[:, _shown(pooled, positive)].sum(axis=1)
-        return shown / pooled.total
+        return shown / float(pooled.total)
 
     def points(summed: Floats) -> tuple[Floats, Floats]:
         weight, forecast, outcome = summed[:, summed[0] > 0]

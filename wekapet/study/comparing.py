@@ -240,8 +240,9 @@ class Study:
                     record.failures.setdefault(pair, one.failure)
                 else:
                     record.add(pair, one.split, one.result)
-                    # Scoring now overlaps with Java's work; afterwards it would not.
-                    scorer.row(pair, one.split)
+                    if record.is_complete(pair):
+                        # Scoring now overlaps with Java's work; afterwards it would not.
+                        scorer.columns(pair)
             if self.progress is not None:
                 done = (
                     folds if pair in record.failures else len(record.results.get(pair, ()))

@@ -1,6 +1,7 @@
 """From stored predictions to the table of scores."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -19,12 +20,15 @@ from wekapet.study.score_table import ScoreTable, usable_metric
 
 _KEYS = ["dataset", "model", "repeat", "fold", "n_train", "n_test"]
 _NOT_METRICS = [*_KEYS, "zeros", "floor", "sums_to_one", "unclassified"]
+_COUNTS = ("zeros", "unclassified")
+# A larger stack would fall out of the processor's cache.
+_CELLS_PER_STACK = 1 << 15
 # In version 1 of scores.csv, the columns that are not metrics came after this one.
 _LAST_OF_VERSION_1 = "truth_error"
 
 
 class Scorer:
-    """Remembers each fold's scores, so that a running study can score folds as they arrive.
+    """Remembers each pair's scores, so that a running study can score a pair once it is done.
 
     ``metrics`` are names and users' Metrics: the ones to show first. ``measures`` are those of
     Weka's that folds still to come will have.
@@ -64,7 +68,7 @@ class Scorer:
         self.chosen = list(
             dict.fromkeys(usable_metric(one, every, record.task).name for one in names)
         )
-        self._rows: dict[tuple[Pair, int], dict[str, Any]] = {}
+        self._columns: dict[Pair, dict[str, Any]] = {}
 
     @property
     def options(self) -> tuple[float | None, Any, list[str | Metric], list[str]]:
@@ -103,20 +107,50 @@ class Scorer:
             dataset.classes,
         )
 
-    def row(self, pair: Pair, split: int) -> dict[str, Any]:
-        if (pair, split) not in self._rows:
-            fold = self._record.datasets[pair[0]].folds[split]
-            keys = [*pair, fold.repeat, fold.fold, fold.n_train, len(fold.test)]
-            row: dict[str, Any] = dict(zip(_KEYS, keys, strict=True))
-            if self._record.is_imported:
-                row |= {"zeros": 0, **self._record.results[pair][split].facts.measures}
-            else:
-                forecasts = self.forecasts(pair, [split])
-                row |= {name: score.compute(forecasts) for name, score in self.scores.items()}
-                row["zeros"] = zeros(forecasts) if isinstance(forecasts, Forecasts) else 0
-                row["unclassified"] = int(forecasts.is_unclassified.sum())
-            self._rows[pair, split] = row
-        return self._rows[pair, split]
+    def columns(self, pair: Pair) -> dict[str, Any]:
+        """Of a pair that has all its folds: its part of the table, as an array for each column."""
+        if pair not in self._columns:
+            folds = self._record.datasets[pair[0]].folds
+            keys = np.array([(one.repeat, one.fold, one.n_train, len(one.test)) for one in folds])
+            found = self._imported(pair) if self._record.is_imported else self._scored(pair)
+            self._columns[pair] = dict(zip(_KEYS[2:], keys.T, strict=True)) | found
+        return self._columns[pair]
+
+    def _imported(self, pair: Pair) -> dict[str, Any]:
+        results = self._record.results[pair]
+        rows = [{"zeros": 0, **results[split].facts.measures} for split in sorted(results)]
+        names = ("n_test", *self.scores, *_COUNTS)
+        return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
+
+    def _scored(self, pair: Pair) -> dict[str, Any]:
+        size = len(self._record.datasets[pair[0]].folds)
+        columns: dict[str, Any] = {name: np.empty(size) for name in self.scores}
+        columns |= {name: np.empty(size, np.int64) for name in _COUNTS}
+        for splits, forecasts in self._stacks(pair):
+            for name, score in self.scores.items():
+                columns[name][splits] = (
+                    score.function(forecasts)
+                    if score.takes_stacks
+                    else [score.compute(self.forecasts(pair, [split])) for split in splits]
+                )
+            columns["zeros"][splits] = zeros(forecasts) if isinstance(forecasts, Forecasts) else 0
+            columns["unclassified"][splits] = forecasts.is_unclassified.sum(axis=-1)
+        return columns
+
+    def _stacks(self, pair: Pair) -> Iterator[tuple[list[int], Forecasts | NumericForecasts]]:
+        """Every fold once: stacked with others of its size where it can be, and otherwise alone."""
+        dataset, by_size = self._record.datasets[pair[0]], defaultdict(list)
+        for split, fold in enumerate(dataset.folds):
+            by_size[len(fold.test)].append(split)
+        for size, alike in by_size.items():
+            step = 1 + _CELLS_PER_STACK // (1 + size * len(dataset.classes))
+            for splits in (alike[first : first + step] for first in range(0, len(alike), step)):
+                joined = self.forecasts(pair, splits)
+                stack = joined.stacked(len(splits)) if isinstance(joined, Forecasts) else None
+                if stack is None or stack.is_unclassified.any():
+                    yield from (([split], self.forecasts(pair, [split])) for split in splits)
+                else:
+                    yield splits, stack
 
     def table(self, record: Record) -> ScoreTable:
         """Of the scorer's record, or of a part of it."""
@@ -139,9 +173,13 @@ class Scorer:
 
     def _frame(self, record: Record) -> pd.DataFrame:
         models, datasets = record.manifest["models"], record.manifest["datasets"]
-        rows = [self.row(pair, split) for pair, split in finished_folds(record)]
-        frame = pd.DataFrame(rows, columns=[*_KEYS, *self.scores, "zeros", "unclassified"])
-        frame = frame.astype(dict.fromkeys(self.scores, float))
+        pairs = [pair for pair, _ in finished_folds(record)]
+        parts = [self.columns(pair) for pair in dict.fromkeys(pairs)]
+        columns = {
+            name: np.concatenate([part[name] for part in parts] or [np.empty(0)])
+            for name in (*_KEYS[2:], *self.scores, *_COUNTS)
+        }
+        frame = pd.concat([pd.DataFrame(pairs, columns=_KEYS[:2]), pd.DataFrame(columns)], axis=1)
         if self.floor is not None:
             frame["floor"] = self.floor
         if not all(model["sums_to_one"] for model in models.values()):
