@@ -43,12 +43,15 @@ def peak_megabytes() -> float:
     return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
 
 
+def held_to(cores: int | None) -> Callable[[], None]:
+    """For a child process to call as it starts."""
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    return lambda: os.sched_setaffinity(0, allowed)
+
+
 def output_of(command: Sequence[object], cores: int | None = None) -> bytes:
     """What a command prints, when it is held to that many cores."""
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
-    return subprocess.check_output(
-        list(map(str, command)), preexec_fn=lambda: os.sched_setaffinity(0, allowed)
-    )
+    return subprocess.check_output(list(map(str, command)), preexec_fn=held_to(cores))
 
 
 def in_fresh_process(script: str, *arguments: object, cores: int | None = None) -> Any:

@@ -45,12 +45,12 @@ public final class Model {
     return new Object[] {model, model.fastPath};
   }
 
-  /** The same J48 tree with Laplace leaves. */
-  public static Model withLaplace(Model model) throws Exception {
-    J48 smoothed = new J48();
-    Fields.copy(J48.class, (J48) model.classifier, smoothed);
-    smoothed.setUseLaplace(true);
-    return new Model(smoothed, model.header);
+  /** The same J48 tree, with Laplace leaves switched on or off. */
+  public static Model withOtherLeaves(Model model) throws Exception {
+    J48 other = new J48();
+    Fields.copy(J48.class, (J48) model.classifier, other);
+    other.setUseLaplace(!other.getUseLaplace());
+    return new Model(other, model.header);
   }
 
   /**

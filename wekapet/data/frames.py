@@ -56,12 +56,16 @@ def names_of(values: Sequence[Any], where: str) -> tuple[str, ...]:
 
 
 def infer_columns(frame: pd.DataFrame, text: Collection[str] = ()) -> tuple[Column, ...]:
+    return tuple(column for column, _ in typed_series(frame, text))
+
+
+def typed_series(frame: pd.DataFrame, text: Collection[str] = ()) -> list[tuple[Column, pd.Series]]:
     names = _column_names(frame)
     _require_columns(text, names)
-    return tuple(
-        _infer(name, series, name in text)
-        for name, (_, series) in zip(names, frame.items(), strict=True)
-    )
+    return [
+        (_infer(name, series, name in text), series)
+        for name, series in zip(names, _series_of(frame), strict=True)
+    ]
 
 
 def encode(
@@ -70,12 +74,22 @@ def encode(
     """The (rows, columns) cells, and the columns: those of text take on any new strings."""
     if by_name:
         frame = _pick(frame, [column.name for column in columns])
-    cells = np.empty((len(columns), len(frame)))
+    return encode_series(list(zip(columns, _series_of(frame), strict=True)), len(frame))
+
+
+def encode_series(
+    given: Sequence[tuple[Column, pd.Series]], rows: int, *, are_own: bool = False
+) -> tuple[tuple[Column, ...], Floats]:
+    """As ``encode``. The columns ``are_own`` if they were inferred from these very series."""
+    cells = np.empty((len(given), rows))
     result, unseen = [], []
-    for at, (column, (_, series)) in enumerate(zip(columns, frame.items(), strict=True)):
+    for at, (column, series) in enumerate(given):
         if column.kind == "text":
             column = replace(column, values=tuple(map(value_name, declared_values(series))))
-        if column.is_nominal:
+        if are_own and isinstance(array := series.array, pd.Categorical):
+            cells[at] = array.codes
+            cells[at, array.codes < 0] = np.nan
+        elif column.is_nominal:
             cells[at], new = positions(series, column.values)
             if new:
                 unseen.append(f"{column.name!r}: {listing(new, 3)}")
@@ -228,6 +242,11 @@ def _recoded(data: Dataset, forms: Mapping[int, Column]) -> Dataset:
     frame = pd.DataFrame(dict(enumerate(series)), copy=False)
     columns, cells = encode(frame, list(forms.values()), by_name=False)
     return with_columns(data, dict(zip(forms, zip(columns, cells.T, strict=True), strict=True)))
+
+
+def _series_of(frame: pd.DataFrame) -> Iterator[pd.Series]:
+    # A new frame has no attrs, which pandas would copy deeply for every column.
+    return (series for _, series in pd.DataFrame(frame, copy=False).items())
 
 
 def _require_columns(wanted: Collection[str], names: Sequence[str]) -> None:

@@ -92,10 +92,11 @@ def dataset_of(
         cells = as_sparse_cells(X)
         columns = tuple(Column(f"x{at}", "numeric") for at in range(shape[1]))
     else:
-        columns, cells = frames.encode(frame, frames.infer_columns(frame, text), by_name=False)
+        given = frames.typed_series(frame, text)
+        columns, cells = frames.encode_series(given, shape[0], are_own=True)
         columns = declared.with_notations(frame, columns)
-        for column, (_, cells_given) in zip(columns, frame.items(), strict=True):
-            _warn_of_misread_text(column, cells_given)
+        for column, series in given:
+            _warn_of_misread_text(column, series)
     if target != "either":
         refuse_nested([c for c in columns if c.kind != "text"], "X", "ignore= in read_data")
     weights = as_weights(sample_weight, shape[0])

@@ -62,8 +62,9 @@ class JavaModel(JavaObject, Fitted):
         model.fast_path = path
         return model
 
-    def with_laplace(self) -> Self:
-        model = type(self)(runtime.call("Model.withLaplace", self._handle), self.kinds)
+    def with_other_leaves(self) -> Self:
+        """For J48 only: the same tree with Laplace's correction if it had none, or else without."""
+        model = type(self)(runtime.call("Model.withOtherLeaves", self._handle), self.kinds)
         model.fast_path = self.fast_path
         return model
 

@@ -27,7 +27,7 @@ class Scheme:
     command: str
     traits: frozenset[str]
 
-    @property
+    @functools.cached_property
     def kinds(self) -> frozenset[str]:
         special = {"date": "date_attributes", "text": "string_attributes"}
         return frozenset(kind for kind, trait in special.items() if trait in self.traits)

@@ -8,6 +8,7 @@ import numpy as np
 
 _HEAD = struct.Struct("<ci")
 _ARRAY_TYPES: dict[bytes, np.dtype[Any]] = {b"I": np.dtype("<i4"), b"D": np.dtype("<f8")}
+_LISTS, _INTEGERS = (list, tuple), (int, np.integer)
 
 # Finalisers run at any moment and in any process, so they only queue; the next call releases.
 released: collections.deque[int] = collections.deque()
@@ -40,24 +41,23 @@ def decode(message: bytes) -> Any:
 
 
 def _write(item: object, parts: list[Any]) -> None:
-    if isinstance(item, bool):
-        parts.append(_HEAD.pack(b"z", item))
-    elif isinstance(item, int | np.integer):
-        parts.append(_HEAD.pack(b"i", item))
-    elif isinstance(item, Handle):
-        parts.append(_HEAD.pack(b"h", item.id))
-    elif isinstance(item, str):
+    # The commonest first, as a table's header is thousands of strings.
+    if isinstance(item, str):
         text = item.encode(errors="replace")
-        parts += [_HEAD.pack(b"s", len(text)), text]
-    elif isinstance(item, bytes):
-        parts += [_HEAD.pack(b"b", len(item)), item]
-    elif isinstance(item, np.ndarray):
-        tag = b"D" if item.dtype.kind == "f" else b"I"
-        parts += [_HEAD.pack(tag, item.size), np.ascontiguousarray(item, _ARRAY_TYPES[tag]).ravel()]
-    elif isinstance(item, list | tuple):
+        parts += _HEAD.pack(b"s", len(text)), text
+    elif isinstance(item, _LISTS):
         parts.append(_HEAD.pack(b"L", len(item)))
         for element in item:
             _write(element, parts)
+    elif isinstance(item, np.ndarray):
+        tag = b"D" if item.dtype.kind == "f" else b"I"
+        parts += _HEAD.pack(tag, item.size), np.ascontiguousarray(item, _ARRAY_TYPES[tag]).ravel()
+    elif isinstance(item, Handle):
+        parts.append(_HEAD.pack(b"h", item.id))
+    elif isinstance(item, _INTEGERS):
+        parts.append(_HEAD.pack(b"z" if isinstance(item, bool) else b"i", item))
+    elif isinstance(item, bytes):
+        parts += _HEAD.pack(b"b", len(item)), item
     else:
         raise TypeError(f"{type(item).__name__} cannot be sent to Java")
 

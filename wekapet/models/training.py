@@ -48,9 +48,10 @@ class Training(Rows):
     def native(self, scheme: Scheme) -> JavaModel:
         require_matching_models(scheme, self.data)
         if scheme.is_j48:
-            grown = scheme.without_laplace()
-            model = self.shared(grown, lambda: JavaModel.fit(grown, self, self.speed))
-            model = model if grown == scheme else model.with_laplace()
+            first, model = self.shared(
+                scheme.without_laplace(), lambda: (scheme, JavaModel.fit(scheme, self, self.speed))
+            )
+            model = model if first == scheme else model.with_other_leaves()
         else:
             model = JavaModel.fit(scheme, self, self.speed)
         model.used_once = self.one_use or scheme.is_j48

@@ -20,7 +20,8 @@ class Split:
 
     def among_labelled(self, data: Dataset) -> "Split":
         """The same split of ``data.labelled()``."""
-        known = data.has_class
+        if (known := data.has_class).all():
+            return self
         position = (known.cumsum() - 1).astype(self.train.dtype)
         train, test = (position[rows[known[rows]]] for rows in (self.train, self.test))
         return Split(self.repeat, self.fold, train, test)

@@ -25,7 +25,7 @@ from wekapet.resampling.train_sizes import percentages
 from wekapet.study import manifest, sources
 from wekapet.study.cluster import Cluster
 from wekapet.study.design import Design, dataset_record
-from wekapet.study.execution import execute
+from wekapet.study.execution import execute, old_objects_frozen
 from wekapet.study.plan import pending_units
 from wekapet.study.record import Record
 from wekapet.study.results import Results, write_tables
@@ -174,6 +174,7 @@ class Study:
         if self.timeout is not None and not self.timeout > 0:
             raise StudyError(f"timeout must be above 0 seconds; got {self.timeout!r}.")
 
+    @old_objects_frozen()
     def run(self, data: Mapping[str, Source], models: Mapping[str, Learner]) -> Results:
         asked = [self.recompute] if isinstance(self.recompute, str) else self.recompute or ()
         recompute = [model_named(name, models) for name in asked]

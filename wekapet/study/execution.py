@@ -25,14 +25,13 @@ def execute(
 ) -> None:
     """``keep`` runs on the calling thread. A model that fails on a data set stops there."""
     crowded = _Run(units, keep, defer_heap_errors=len(runners) > 1)
-    with _old_objects_frozen():
-        crowded.on(runners)
-        # What ran out of a shared heap may have been crowded out by a neighbour. Try it alone.
-        _Run(crowded.deferred, keep, defer_heap_errors=False).on(runners[:1])
+    crowded.on(runners)
+    # What ran out of a shared heap may have been crowded out by a neighbour. Try it alone.
+    _Run(crowded.deferred, keep, defer_heap_errors=False).on(runners[:1])
 
 
 @contextlib.contextmanager
-def _old_objects_frozen() -> Iterator[None]:
+def old_objects_frozen() -> Iterator[None]:
     """JPype follows each Java collection with a full Python one, which stops every lane."""
     # Unfreezing is all or nothing, so a program that freezes objects itself is left alone.
     if gc.get_freeze_count() > _FROZEN_BY_PYTHON:
