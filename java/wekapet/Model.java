@@ -47,8 +47,7 @@ public final class Model {
 
   /** The same J48 tree, with Laplace leaves switched on or off. */
   public static Model withOtherLeaves(Model model) throws Exception {
-    J48 other = new J48();
-    Fields.copy(J48.class, (J48) model.classifier, other);
+    J48 other = Fields.copy(J48.class, (J48) model.classifier, new J48());
     other.setUseLaplace(!other.getUseLaplace());
     return new Model(other, model.header);
   }

@@ -7,8 +7,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
 import weka.classifiers.Classifier;
 import weka.classifiers.SingleClassifierEnhancer;
+import weka.classifiers.bayes.NaiveBayes;
 import weka.classifiers.lazy.IBk;
 import weka.classifiers.rules.PART;
 import weka.classifiers.trees.J48;
@@ -24,18 +26,19 @@ import weka.core.SerializedObject;
 import weka.core.Utils;
 import weka.core.WekaPackageClassLoaderManager;
 import weka.filters.Filter;
+import wekapet.fast.Fields;
 
 /** Makes classifiers and filters from command lines. */
 public final class Schemes {
   private static final int REMEMBERED = 256;
 
   // Weka scans its class path for every nested scheme, so each command line is parsed once.
-  private static final Map<String, SerializedObject> TEMPLATES =
-      new LinkedHashMap<String, SerializedObject>(16, 0.75f, true) {
+  private static final Map<String, Callable<Object>> TEMPLATES =
+      new LinkedHashMap<String, Callable<Object>>(16, 0.75f, true) {
         private static final long serialVersionUID = 1;
 
         @Override
-        protected boolean removeEldestEntry(Map.Entry<String, SerializedObject> eldest) {
+        protected boolean removeEldestEntry(Map.Entry<String, Callable<Object>> eldest) {
           return size() > REMEMBERED;
         }
       };
@@ -87,17 +90,28 @@ public final class Schemes {
   }
 
   static Object make(String command) throws Exception {
-    return template(command).getObject();
+    return template(command).call();
   }
 
   // Weka's class discovery keeps static state without locks.
-  private static synchronized SerializedObject template(String command) throws Exception {
-    SerializedObject template = TEMPLATES.get(command);
+  private static synchronized Callable<Object> template(String command) throws Exception {
+    Callable<Object> template = TEMPLATES.get(command);
     if (template == null) {
-      template = new SerializedObject(parse(command));
+      template = copierOf(parse(command));
       TEMPLATES.put(command, template);
     }
     return template;
+  }
+
+  /** Deserialising can cost more than a small fold. Two unfitted schemes hold only plain values. */
+  private static Callable<Object> copierOf(Object scheme) throws Exception {
+    if (scheme.getClass() == J48.class) {
+      return () -> Fields.copy(J48.class, (J48) scheme, new J48());
+    }
+    if (scheme.getClass() == NaiveBayes.class) {
+      return () -> Fields.copy(NaiveBayes.class, (NaiveBayes) scheme, new NaiveBayes());
+    }
+    return new SerializedObject(scheme)::getObject;
   }
 
   private static Object parse(String command) throws Exception {

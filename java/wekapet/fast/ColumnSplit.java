@@ -16,39 +16,51 @@ final class ColumnSplit {
   final int column;
   final int branches;
   final double gain;
-  final double ratio;
   double threshold = Double.MAX_VALUE;
   /** The last code in the table whose value is not above the threshold. */
   int lastLowCode;
   /** Null where whole weights let it be counted later, for the chosen split alone. */
   Tally tally;
 
+  private final double branchTerms;
+  private final double known;
   private final double nodeWeight;
   private int candidates;
 
   /** {@code perBranch} and its sum {@code known} leave out the rows whose value is missing. */
   ColumnSplit(int column, double gain, double[] perBranch, double known, double nodeWeight) {
+    this(column, gain, perBranch.length, sumOfTerms(perBranch), known, nodeWeight);
+  }
+
+  /** {@code branchTerms} is the sum of n ln n over the branches. */
+  ColumnSplit(
+      int column, double gain, int branches, double branchTerms, double known, double nodeWeight) {
     this.column = column;
     this.gain = gain;
+    this.branches = branches;
+    this.branchTerms = branchTerms;
+    this.known = known;
     this.nodeWeight = nodeWeight;
-    branches = perBranch.length;
     candidates = branches;
-    double entropy = 0;
-    for (double weight : perBranch) {
-      entropy -= NLogN.ofWeight(weight);
+  }
+
+  double ratio() {
+    double terms = branchTerms + NLogN.ofWeight(nodeWeight - known);
+    double entropy = (NLogN.ofWeight(nodeWeight) - terms) / ContingencyTables.log2;
+    return Utils.eq(entropy, 0) ? 0 : gain / (entropy / nodeWeight);
+  }
+
+  private static double sumOfTerms(double[] weights) {
+    double sum = 0;
+    for (double weight : weights) {
+      sum += NLogN.ofWeight(weight);
     }
-    entropy = entropy - NLogN.ofWeight(nodeWeight - known) + NLogN.ofWeight(nodeWeight);
-    entropy /= ContingencyTables.log2;
-    ratio = Utils.eq(entropy, 0) ? 0 : gain / (entropy / nodeWeight);
+    return sum;
   }
 
   /** The entropy of the classes, in bits, times their weight. */
   static double entropyBefore(double[] perClass, double total) {
-    double sum = 0;
-    for (double weight : perClass) {
-      sum += NLogN.ofWeight(weight);
-    }
-    return (NLogN.ofWeight(total) - sum) / ContingencyTables.log2;
+    return (NLogN.ofWeight(total) - sumOfTerms(perClass)) / ContingencyTables.log2;
   }
 
   /** {@code terms} adds, branch by branch, n ln n of each class less that of the branch. */
@@ -76,7 +88,7 @@ final class ColumnSplit {
     Fields.set(CANDIDATES, split, candidates);
     Fields.set(THRESHOLD, split, threshold);
     Fields.set(GAIN, split, gain);
-    Fields.set(RATIO, split, ratio);
+    Fields.set(RATIO, split, ratio());
     split.setDistribution(distribution.toWeka());
     return split;
   }

@@ -35,8 +35,6 @@ final class FastBagging {
     }
     Classifier[] members =
         AbstractClassifier.makeCopies(bagging.getClassifier(), bagging.getNumIterations());
-    // With no rows, this only lets Weka refuse options that conflict.
-    members[0].buildClassifier(new Instances(train.table, 0));
     Instances numbered = numbered(train);
     for (int member = 0; member < members.length; member++) {
       Instances bag =

@@ -35,12 +35,11 @@ final class FastJ48 {
     if (!suits(stock)) {
       return null;
     }
-    // With no rows, this only lets Weka refuse options that conflict.
-    stock.buildClassifier(new Instances(train.table, 0));
     grow((J48) stock, train, null);
     return stock;
   }
 
+  /** Schemes.describe has already had Weka refuse options that conflict. */
   static boolean suits(Classifier stock) {
     if (stock.getClass() != J48.class) {
       return false;

@@ -56,11 +56,12 @@ public final class Fields {
     method.invoke(owner);
   }
 
-  /** A shallow copy of the fields that a type declares or inherits. */
-  public static <T> void copy(Class<T> type, T source, T target) {
+  /** A shallow copy of the fields that a type declares or inherits. Returns the target. */
+  public static <T> T copy(Class<T> type, T source, T target) {
     for (Field field : INSTANCE_FIELDS.computeIfAbsent(type, Fields::instanceFields)) {
       set(field, target, get(field, source));
     }
+    return target;
   }
 
   private static List<Field> instanceFields(Class<?> type) {

@@ -41,15 +41,15 @@ final class NominalCounts {
       if (largeEnough < 2) {
         continue;
       }
-      double[] perBranch = new double[missing - first];
       double terms = 0;
+      double branchTerms = 0;
       for (int cell = first; cell < missing; cell++) {
-        perBranch[cell - first] = perCell[cell];
         if (perCell[cell] > 0) {
           for (int at = cell; at < end; at += cellCount) {
             terms += nLogN[counts[at]];
           }
           terms -= nLogN[perCell[cell]];
+          branchTerms += nLogN[perCell[cell]];
         }
       }
       double known = classes.total - perCell[missing];
@@ -62,7 +62,8 @@ final class NominalCounts {
         knownBefore = (nLogN[(int) known] - sum) / ContingencyTables.log2;
       }
       double gain = ColumnSplit.gain(knownBefore, terms, known, classes.total);
-      splits[column] = new ColumnSplit(column, gain, perBranch, known, classes.total);
+      splits[column] =
+          new ColumnSplit(column, gain, missing - first, branchTerms, known, classes.total);
     }
   }
 

@@ -79,8 +79,14 @@ final class RowSet {
 
   /** The weight of each class, as one branch. */
   Tally classes() {
-    double[] perClass = new double[columns.classes];
-    double total = 0;
+    return classesWith(new double[columns.classes], 0);
+  }
+
+  Tally classesWith(Tally others) {
+    return classesWith(others.perClass.clone(), others.total);
+  }
+
+  private Tally classesWith(double[] perClass, double total) {
     for (int i = 0; i < size; i++) {
       perClass[columns.labels[rows[i]]] += weights[i];
       total += weights[i];
@@ -123,6 +129,22 @@ final class RowSet {
       }
     }
     return branchOf;
+  }
+
+  /** The rows that do not take this branch. */
+  RowSet outside(ColumnSplit split, int branch) {
+    int[] places = branches(split);
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      int isOutside = -(places[i] ^ branch) >>> 31;
+      places[count] = i;
+      count += isOutside;
+    }
+    RowSet others = new RowSet(columns, new int[count], new double[count]);
+    for (int i = 0; i < count; i++) {
+      others.put(i, rows[places[i]], weights[places[i]]);
+    }
+    return others;
   }
 
   /** As C45Split.resetDistribution. */

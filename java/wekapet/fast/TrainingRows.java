@@ -81,20 +81,27 @@ final class TrainingRows {
   }
 
   private TableFacts facts() {
-    synchronized (KNOWN) {
-      if (facts == null) {
-        KNOWN.removeIf(known -> known.get() == null);
-        facts = KNOWN.stream().filter(known -> known.get() == table).findAny().orElse(null);
-      }
-      if (facts == null) {
-        facts = new TableFacts(table);
-        KNOWN.add(facts);
-        if (KNOWN.size() > MOST_TABLES_KNOWN) {
-          KNOWN.remove(0);
-        }
-      }
-      return facts;
+    if (facts == null) {
+      facts = factsOf(table);
     }
+    return facts;
+  }
+
+  private static synchronized TableFacts factsOf(Instances table) {
+    for (int i = KNOWN.size() - 1; i >= 0; i--) {
+      Instances known = KNOWN.get(i).get();
+      if (known == table) {
+        return KNOWN.get(i);
+      }
+      if (known == null) {
+        KNOWN.remove(i);
+      }
+    }
+    if (KNOWN.size() == MOST_TABLES_KNOWN) {
+      KNOWN.remove(0);
+    }
+    KNOWN.add(new TableFacts(table));
+    return KNOWN.get(KNOWN.size() - 1);
   }
 
   private static final class TableFacts extends WeakReference<Instances> {

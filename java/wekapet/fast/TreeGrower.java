@@ -209,11 +209,12 @@ final class TreeGrower {
     }
     double leastGain = sum / counted - 1e-3;
     ColumnSplit best = null;
+    double bestRatio = 0;
     for (ColumnSplit split : splits) {
-      if (split != null
-          && split.gain >= leastGain
-          && Utils.gr(split.ratio, best == null ? 0 : best.ratio)) {
+      double ratio = split != null && split.gain >= leastGain ? split.ratio() : 0;
+      if (Utils.gr(ratio, bestRatio)) {
         best = split;
+        bestRatio = ratio;
       }
     }
     return best;

@@ -30,20 +30,34 @@ final class TreePruner {
     }
   }
 
-  void prune(GrownNode node) {
+  void prune(GrownNode root) {
+    prune(root, false);
+  }
+
+  /** Rows {@code areCounts} if their weights are whole and no value is missing. */
+  private void prune(GrownNode node, boolean areCounts) {
     double asLeaf = estimate(node.tally);
     if (node.split == null) {
       node.errors = asLeaf;
       return;
     }
     FastPaths.stopIfAbandoned();
+    areCounts = areCounts || raise && !node.rows.hasMissingValues() && node.rows.hasWholeWeights();
     node.errors = 0;
     for (GrownNode child : node.children) {
-      prune(child);
+      prune(child, areCounts);
       node.errors += child.errors;
     }
-    GrownNode largest = node.children[node.tally.largestBranch()];
-    double raised = raise ? estimate(largest, node.rows) : Double.MAX_VALUE;
+    int branch = node.tally.largestBranch();
+    GrownNode largest = node.children[branch];
+    double raised = Double.MAX_VALUE;
+    if (raise && largest.split == null && areCounts) {
+      // The largest branch is a leaf, and would have the node's own counts.
+      raised = asLeaf;
+    } else if (raise) {
+      RowSet sent = areCounts ? node.rows.outside(node.split, branch) : node.rows;
+      raised = estimate(largest, sent, areCounts);
+    }
     if (Utils.smOrEq(asLeaf, node.errors + 0.1) && Utils.smOrEq(asLeaf, raised + 0.1)) {
       node.makeLeaf();
       node.errors = asLeaf;
@@ -51,23 +65,26 @@ final class TreePruner {
       node.split = largest.split;
       node.children = largest.children;
       refill(node, node.rows);
-      prune(node);
+      prune(node, areCounts);
     }
     node.rows = null;
   }
 
-  /** The estimated errors of a subtree if it were given these rows. */
-  private double estimate(GrownNode node, RowSet rows) {
+  /**
+   * The estimated errors of a pruned subtree if it were given these rows. Counts add up alike in
+   * any order, so there the rows may be {@code besideItsOwn}, which then need not be sent down.
+   */
+  private double estimate(GrownNode node, RowSet rows, boolean besideItsOwn) {
     if (rows.size == 0) {
-      return 0;
+      return besideItsOwn ? node.errors : 0;
     }
     if (node.split == null) {
-      return estimate(rows.classes());
+      return estimate(besideItsOwn ? rows.classesWith(node.tally) : rows.classes());
     }
     RowSet[] parts = rows.divide(rows.branches(node.split), node.split.branches, null);
     double errors = 0;
     for (int i = 0; i < parts.length; i++) {
-      errors += estimate(node.children[i], parts[i]);
+      errors += estimate(node.children[i], parts[i], besideItsOwn);
     }
     return errors;
   }
