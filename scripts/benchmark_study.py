@@ -18,7 +18,6 @@ import time
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from measuring import held_to, seconds
 
@@ -27,7 +26,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 NATIVE = ("C4.4", "C4.5-L", "C4.4-B", "C4.5-L&B", "NB", "TAN", "KNN-5", "NBTree", "SVM")
 FOLDS = 10
 # On one core, Java takes several seconds to compile a learner while it runs.
-WARM_SECONDS, ENOUGH_SECONDS = 1, 7
+WARM_SECONDS, ENOUGH_SECONDS = 1, 20
 
 # For each "data set model", the CLL and the accuracy of each fold.
 Scores = dict[str, list[list[float]]]

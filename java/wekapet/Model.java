@@ -16,7 +16,7 @@ import wekapet.fast.Fields;
 public final class Model {
   final Classifier classifier;
   final Instances header;
-  private String fastPath = "";
+  String fastPath = "";
   private List<NormalizableDistance> distances;
 
   Model(Classifier classifier, Instances header) {

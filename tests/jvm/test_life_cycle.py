@@ -73,6 +73,21 @@ def test_running_out_of_heap_says_how_to_raise_it():
     assert "HeapError" in done.stderr and "WEKAPET_HEAP=8g" in done.stderr
 
 
+def test_a_table_whose_ranked_columns_would_crowd_the_heap_goes_to_stock_weka():
+    done = python(
+        """
+import numpy as np, wekapet
+for rows in (6_000, 100_000):
+    X = np.arange(rows * 30.0).reshape(rows, 30)
+    y = np.arange(rows) < rows // 2
+    model = wekapet.J48().fit(X, y)
+    print(repr(model.model_.fast_path), (model.predict(X[::99]) == y[::99]).all())
+""",
+        WEKAPET_HEAP="128m",
+    )
+    assert done.stdout.splitlines() == ["'J48' True", "'' True"], done.stderr
+
+
 def test_a_java_exception_is_typed_and_keeps_its_message():
     with pytest.raises(
         wekapet.WekaError, match="Cannot handle multi-valued nominal class"

@@ -46,7 +46,8 @@ def units(monkeypatch):
         runners,
         "run_unit",
         lambda job, unit: (
-            done.extend((unit.dataset, name) for name in unit.models) or evaluate(job, unit)
+            done.extend((unit.dataset, name) for name in unit.models for _ in unit.splits)
+            or evaluate(job, unit)
         ),
     )
     return done

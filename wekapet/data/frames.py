@@ -17,13 +17,14 @@ from wekapet.errors import DataError, listing, suggestion, warn
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime", "datetime64", "date"}
+_FLOATS = (float, np.floating)
 _EPOCH = np.datetime64(0, "ms")
 _MILLISECOND = np.timedelta64(1, "ms")
 
 
 def value_name(value: object) -> str:
     """A value's name in Weka. 1.0 is '1', because one NaN turns a column of integers to floats."""
-    if isinstance(value, float | np.floating) and value.is_integer():
+    if isinstance(value, _FLOATS) and value.is_integer():
         return str(int(value))
     return str(value)
 
@@ -64,7 +65,7 @@ def typed_series(frame: pd.DataFrame, text: Collection[str] = ()) -> list[tuple[
     _require_columns(text, names)
     return [
         (_infer(name, series, name in text), series)
-        for name, series in zip(names, _series_of(frame), strict=True)
+        for name, (_, series) in zip(names, frame.items(), strict=True)
     ]
 
 
@@ -74,7 +75,8 @@ def encode(
     """The (rows, columns) cells, and the columns: those of text take on any new strings."""
     if by_name:
         frame = _pick(frame, [column.name for column in columns])
-    return encode_series(list(zip(columns, _series_of(frame), strict=True)), len(frame))
+    series = (one for _, one in frame.items())
+    return encode_series(list(zip(columns, series, strict=True)), len(frame))
 
 
 def encode_series(
@@ -244,11 +246,6 @@ def _recoded(data: Dataset, forms: Mapping[int, Column]) -> Dataset:
     return with_columns(data, dict(zip(forms, zip(columns, cells.T, strict=True), strict=True)))
 
 
-def _series_of(frame: pd.DataFrame) -> Iterator[pd.Series]:
-    # A new frame has no attrs, which pandas would copy deeply for every column.
-    return (series for _, series in pd.DataFrame(frame, copy=False).items())
-
-
 def _require_columns(wanted: Collection[str], names: Sequence[str]) -> None:
     if unknown := [name for name in wanted if name not in names]:
         raise DataError(f"There is no column {unknown[0]!r}.{suggestion(unknown[0], names)}")
@@ -258,6 +255,8 @@ def _infer(name: str, series: pd.Series, is_text: bool) -> Column:
     if is_text:
         return Column(name, "text")
     series = _dictionary_as_categorical(series)
+    if isinstance(dtype := series.dtype, pd.CategoricalDtype):
+        return Column(name, "nominal", names_of(dtype.categories, f"Column {name!r}"))
     if series.dtype.kind == "M":
         return Column(name, "date")
     if series.dtype.kind in "fiumc":
@@ -329,4 +328,6 @@ def _pick(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
 
 
 def _repeated(names: Sequence[str]) -> list[str]:
+    if len(set(names)) == len(names):
+        return []
     return [name for name, count in Counter(names).items() if count > 1]

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekapet.data.dataset import Floats, Ints
-from wekapet.jvm import runtime
-from wekapet.jvm.fitted import JavaModel
+from wekapet.data.dataset import Dataset, Floats, Ints
+from wekapet.jvm import instances, runtime
+from wekapet.jvm.fitted import JavaModel, Speed
+from wekapet.jvm.schemes import Scheme
+
+Measured = tuple[dict[str, float], dict[str, str]]
 
 
 def percentage_split(labels: Ints, classes: int, percent: float, seed: int) -> tuple[Ints, Ints]:
@@ -22,12 +25,40 @@ def measure_names(command: str) -> list[str]:
     return names
 
 
-def measures_and_choices(
-    model: JavaModel, wanted: Sequence[str] = ()
-) -> tuple[dict[str, float], dict[str, str]]:
+def measures_and_choices(model: JavaModel, wanted: Sequence[str] = ()) -> Measured:
     """Its additional measures, all by default, and the options that CVParameterSelection chose."""
-    names, values, options, chosen = runtime.call("Measures.of", model._handle, list(wanted))
+    return _measured(*runtime.call("Measures.of", model._handle, list(wanted)))
+
+
+def _measured(names: list[str], values: Floats, options: list[str], chosen: list[str]) -> Measured:
     return dict(zip(names, values.tolist(), strict=True)), dict(zip(options, chosen, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class WholeFold:
+    """All that is kept of a model that was fitted and tested in one call."""
+
+    distribution: Floats
+    fit_seconds: float
+    predict_seconds: float
+    fast_path: str
+    measured: Measured
+
+
+def run_whole_folds(
+    scheme: Scheme,
+    data: Dataset,
+    folds: Sequence[tuple[Ints, Ints]],
+    speed: Speed,
+    measures: Sequence[str],
+) -> list[WholeFold]:
+    """Of a classifier, on each fold's training and test rows. No ``measures`` means all."""
+    table, width = instances.upload(data, scheme.kinds), len(data.schema.classes)
+    answers = runtime.call("WholeFolds.run", scheme.command, table, folds, speed, list(measures))
+    return [
+        WholeFold(flat.reshape(-1, width), float(fit), float(predict), path, _measured(*measured))
+        for flat, (fit, predict), path, measured in answers
+    ]
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,34 @@
 """How other packages run a model: on one fold, or on a whole table."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from wekapet.data.dataset import Dataset, Floats, Rows
+from wekapet.data.dataset import Dataset, Floats, Ints, Rows
 from wekapet.errors import ModelError
+from wekapet.jvm.experiments import WholeFold, run_whole_folds
+from wekapet.jvm.fitted import Speed
+from wekapet.jvm.schemes import J48_CLASS
 from wekapet.metrics.forecasts import check_distributions
 from wekapet.models.base import Learner
+from wekapet.models.measures import wanted_measures
 from wekapet.models.native import NativeLearner
 from wekapet.models.training import Training
 from wekapet.trees.fitted_model import Fitted
 
+_QUICK = (J48_CLASS, "weka.classifiers.bayes.NaiveBayes")
+
 
 @dataclass(frozen=True, eq=False)
 class FoldRun:
-    """``predictions`` has a row for each test row that has a class, and ``unscored`` the rest."""
+    """``distribution`` has every test row, and ``predictions`` those that have a class."""
 
     fitted: Fitted
     predictions: Floats
     fit_seconds: float
     predict_seconds: float
-    unscored: Floats
+    distribution: Floats
 
 
 def run_fold(model: Learner, training: Training, test: Rows, name: str = "") -> FoldRun:
@@ -36,7 +42,27 @@ def run_fold(model: Learner, training: Training, test: Rows, name: str = "") -> 
     if test.data.schema.classes and model._sums_to_one:
         source, zeros = name or type(model).__name__, fitted.may_leave_unclassified
         check_distributions(predictions, source, may_be_unclassified=zeros)
-    return FoldRun(fitted, predictions, learnt - start, end - learnt, every[~known])
+    return FoldRun(fitted, predictions, learnt - start, end - learnt, every)
+
+
+def is_quick_in_weka(model: Learner) -> bool:
+    """Whether all of its work is Weka's, and a small fold takes little longer than a call."""
+    return (
+        isinstance(model, NativeLearner)
+        and type(model)._learn is NativeLearner._learn
+        and model._scheme().class_name in _QUICK
+    )
+
+
+def run_quick_folds(
+    model: Learner, data: Dataset, folds: Sequence[tuple[Ints, Ints]], speed: Speed, name: str
+) -> list[WholeFold]:
+    """What ``run_fold`` and ``describe_fit`` give for each fold, from one call to Java."""
+    assert isinstance(model, NativeLearner)
+    runs = run_whole_folds(model._scheme(), data, folds, speed, wanted_measures(model))
+    for run, (_, test) in zip(runs, folds, strict=True):
+        check_distributions(run.distribution[data.has_class[test]], name, may_be_unclassified=True)
+    return runs
 
 
 def fit_table(model: Learner, data: Dataset, y: Any = None) -> None:

@@ -32,16 +32,23 @@ def describe_fit(model: Any, fitted: Fitted) -> Described:
         fitted = fitted.model
     model = model.estimator if isinstance(model, Preprocessed) else model
     if isinstance(fitted, JavaModel):
-        # Other measures, such as BayesNet's scores, can cost more than the fit.
-        wanted = () if isinstance(model, AnyScheme) else tuple(SIZES)
-        measures, chosen = experiments.measures_and_choices(fitted, wanted)
-        defined = {SIZES.get(name, name): x for name, x in measures.items() if not math.isnan(x)}
-        return defined, {option: _number_or_text(value) for option, value in chosen.items()}
+        return as_described(experiments.measures_and_choices(fitted, wanted_measures(model)))
     if isinstance(fitted, ForeignModel):
         return _describe_estimator(fitted.estimator)
     if (smoothed := fitted.single_tree()) is not None:
         return {"tree_size": len(smoothed.tree), "leaves": len(smoothed.tree.leaves)}, {}
     return {}, {}
+
+
+def wanted_measures(model: Learner) -> tuple[str, ...]:
+    """An empty tuple means all. Some, such as BayesNet's scores, can cost more than the fit."""
+    return () if isinstance(model, AnyScheme) else tuple(SIZES)
+
+
+def as_described(measured: experiments.Measured) -> Described:
+    measures, chosen = measured
+    defined = {SIZES.get(name, name): x for name, x in measures.items() if not math.isnan(x)}
+    return defined, {option: _number_or_text(value) for option, value in chosen.items()}
 
 
 def _describe_estimator(estimator: Any) -> Described:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from wekapet.data import frames, inputs
+from wekapet.data import inputs
 from wekapet.data.dataset import Dataset, Ints
 from wekapet.errors import DataError, counted
 from wekapet.jvm import sampling
@@ -49,10 +50,12 @@ class ExperimenterFolds(Resampling):
             The positions of the training rows, in order, and of the test rows.
         """
         size = X.shape[0] if hasattr(X, "shape") else len(X)
-        return ((split.train, split.test) for split in self._divide(size, y))
+        is_stratified = y is not None and not inputs.is_continuous(series := inputs.as_series(y))
+        splits = self._divide(size, series if is_stratified else None)
+        return ((split.train, split.test) for split in splits)
 
     def _splits(self, data: Dataset) -> Iterator[Split]:
-        return self._divide(len(data), frames.to_labels(data) if data.schema.classes else None)
+        return self._divide(len(data), data.labels if data.schema.classes else None)
 
     def _settings(self) -> dict[str, Any]:
         return {"folds": int(self.n_splits), "repeats": int(self.n_repeats), "seeds": self._seeds()}
@@ -65,11 +68,12 @@ class ExperimenterFolds(Resampling):
         return list(range(first, first + self.n_repeats))
 
     def _divide(self, size: int, y: Any) -> Iterator[Split]:
+        """``y`` holds the classes to stratify by, or is None."""
         self.get_n_splits()
         labels, classes = np.zeros(size, dtype=np.int32), 0
-        if y is not None and not inputs.is_continuous(series := inputs.as_series(y)):
+        if y is not None:
             # Weka stratifies the rows without a class as one more class.
-            labels, distinct = series.factorize(use_na_sentinel=False)
+            labels, distinct = pd.factorize(y, use_na_sentinel=False)
             classes = len(distinct)
         if len(labels) != size:
             raise DataError(f"X has {size} rows and y has {len(labels)}. They must be equal.")

@@ -11,6 +11,7 @@ from joblib import cpu_count
 from wekapet.errors import StudyError, counted, warn
 from wekapet.files import StrPath
 from wekapet.jvm import runtime
+from wekapet.jvm.fitted import Speed
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.models.base import Learner
 from wekapet.models.definition import describe_model
@@ -229,7 +230,10 @@ class Study:
         if self.preprocess == "per-fold":
             models = {name: Preprocessed(model) for name, model in models.items()}
         _warn_of_remarks(datasets, models)
-        units = pending_units(datasets, models, record, "stock" if self.stock else "fastest")
+        # A time limit is for one fold, and so is what a cluster repeats when it loses a worker.
+        threads = self.jobs if self.scheduler is None and self.timeout is None else None
+        speed: Speed = "stock" if self.stock else "fastest"
+        units = pending_units(datasets, models, record, speed, threads)
         due = {(name, one): len(folds.splits) for name, folds in datasets.items() for one in models}
 
         def keep(outcomes: list[Outcome]) -> None:

@@ -1,4 +1,4 @@
-"""The unit of work: the models that share a learner, on one fold of one data set."""
+"""The unit of work: the models that share a learner, on one or several folds of one data set."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,10 +7,11 @@ import numpy as np
 
 from wekapet.data.dataset import Dataset, Rows
 from wekapet.errors import HeapError, JvmError, WekapetError
+from wekapet.jvm.experiments import WholeFold
 from wekapet.jvm.fitted import Speed
 from wekapet.models.base import Learner
-from wekapet.models.fitting import run_fold
-from wekapet.models.measures import describe_fit
+from wekapet.models.fitting import FoldRun, run_fold, run_quick_folds
+from wekapet.models.measures import Described, as_described, describe_fit
 from wekapet.resampling.splits import Split
 from wekapet.study.record import FitFacts, FoldResult
 from wekapet.study.timing import TimedTraining, borrowed_seconds, fast_paths
@@ -26,8 +27,10 @@ class DatasetFolds:
 
 @dataclass(frozen=True, eq=False)
 class Unit:
+    """It has several ``splits`` only for one model that is quick in Weka."""
+
     dataset: str
-    split: int
+    splits: tuple[int, ...]
     models: Mapping[str, Learner]
     speed: Speed
 
@@ -43,35 +46,56 @@ class Outcome:
 
 
 def run_unit(folds: DatasetFolds, unit: Unit) -> Iterator[Outcome]:
-    split = folds.splits[unit.split]
-    training = TimedTraining(folds.data, split.train, unit.speed, [])
-    test = Rows(folds.data, split.test)
+    splits = [folds.splits[at] for at in unit.splits]
+    training = TimedTraining(folds.data, splits[0].train, unit.speed, [])
+    test = Rows(folds.data, splits[0].test)
     for name, model in unit.models.items():
         try:
-            result = _result(model, training, test, name)
+            if len(splits) == 1:
+                results = [_one_fold(model, training, test, name)]
+            else:
+                results = _quick_folds(model, folds.data, splits, unit.speed, name)
         except JvmError:
             raise
         except Exception as error:
             cause = str(error) if isinstance(error, WekapetError) else repr(error)
             yield failed(unit, name, cause, isinstance(error, HeapError))
         else:
-            yield Outcome(unit.dataset, unit.split, name, result)
+            for at, result in zip(unit.splits, results, strict=True):
+                yield Outcome(unit.dataset, at, name, result)
 
 
-def _result(model: Learner, training: TimedTraining, test: Rows, name: str) -> FoldResult:
+def _one_fold(model: Learner, training: TimedTraining, test: Rows, name: str) -> FoldResult:
     work = training.next_model()
     run = run_fold(model, training, test, name)
-    measures, chosen = describe_fit(model, run.fitted)
-    borrowed = borrowed_seconds(work)
+    described = describe_fit(model, run.fitted)
+    return _result(run, test, described, fast_paths(work), borrowed_seconds(work))
+
+
+def _quick_folds(
+    model: Learner, data: Dataset, splits: list[Split], speed: Speed, name: str
+) -> list[FoldResult]:
+    runs = run_quick_folds(model, data, [(one.train, one.test) for one in splits], speed, name)
+    return [
+        _result(run, Rows(data, split.test), as_described(run.measured), run.fast_path)
+        for run, split in zip(runs, splits, strict=True)
+    ]
+
+
+def _result(
+    run: FoldRun | WholeFold, test: Rows, described: Described, path: str, borrowed: float = 0
+) -> FoldResult:
+    measures, chosen = described
     times = {"fit_seconds": run.fit_seconds + borrowed, "predict_seconds": run.predict_seconds}
-    facts = FitFacts(times | measures, chosen, fast_paths(work), shared=borrowed > 0)
-    unlabelled = None
-    if len(run.unscored) and test.data.schema.classes:
-        rows = test.index[~test.data.has_class[test.index]]
-        unlabelled = np.column_stack([run.unscored, test.data.weights[rows]])
-    return FoldResult(run.predictions, run.fit_seconds + run.predict_seconds, facts, unlabelled)
+    facts = FitFacts(times | measures, chosen, path, shared=borrowed > 0)
+    known, unlabelled = test.data.has_class[test.index], None
+    if test.data.schema.classes and not known.all():
+        weights = test.data.weights[test.index[~known]]
+        unlabelled = np.column_stack([run.distribution[~known], weights])
+    seconds = run.fit_seconds + run.predict_seconds
+    return FoldResult(run.distribution[known], seconds, facts, unlabelled)
 
 
 def failed(unit: Unit, model: str, cause: str, out_of_heap: bool = False) -> Outcome:
     cause = " ".join(cause.split())[:500]
-    return Outcome(unit.dataset, unit.split, model, failure=cause, out_of_heap=out_of_heap)
+    return Outcome(unit.dataset, unit.splits[0], model, failure=cause, out_of_heap=out_of_heap)
