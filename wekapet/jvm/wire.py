@@ -43,7 +43,7 @@ def decode(message: bytes) -> Any:
 def _write(item: object, parts: list[Any]) -> None:
     # The commonest first, as a table's header is thousands of strings.
     if isinstance(item, str):
-        text = item.encode(errors="replace")
+        text = item.encode("utf-8", "replace")
         parts += _HEAD.pack(b"s", len(text)), text
     elif isinstance(item, _LISTS):
         parts.append(_HEAD.pack(b"L", len(item)))

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows
 from wekapet.errors import ModelError
 from wekapet.jvm.experiments import WholeFold, run_whole_folds
@@ -60,8 +62,9 @@ def run_quick_folds(
     """What ``run_fold`` and ``describe_fit`` give for each fold, from one call to Java."""
     assert isinstance(model, NativeLearner)
     runs = run_whole_folds(model._scheme(), data, folds, speed, wanted_measures(model))
-    for run, (_, test) in zip(runs, folds, strict=True):
-        check_distributions(run.distribution[data.has_class[test]], name, may_be_unclassified=True)
+    known = data.has_class[np.concatenate([test for _, test in folds])]
+    every = np.concatenate([run.distribution for run in runs])
+    check_distributions(every[known], name, may_be_unclassified=True)
     return runs
 
 

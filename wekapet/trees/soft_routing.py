@@ -15,6 +15,8 @@ LEAST_WEIGHT = 0.004
 # Bounds on memory: the rows in a batch, and how many of a split's children count as one row.
 _MOST_PARTS = 1 << 15
 _CASE_DISCOUNT = 16
+# Longer arrays leave the cache, and each must be fetched from the operating system afresh.
+_CHILDREN_PER_BLOCK = 15_000
 
 
 class SoftRouting(Smoother):
@@ -131,6 +133,16 @@ class SoftRouting(Smoother):
         """For each cell at its nominal split: the sum of the estimates of the children where
         even a whole row would stop, and how many others there are; then those, and their parts.
         """
+        blocks = tree.n_children[nodes].cumsum() // max(_CHILDREN_PER_BLOCK, len(tree))
+        cuts = 1 + np.flatnonzero(np.diff(blocks))
+        pieces = zip(np.split(nodes, cuts), np.split(cells, cuts), strict=True)
+        found = zip(*(self._summary_of_block(tree, estimates, *one) for one in pieces), strict=True)
+        ending, sizes, children, parts = (np.concatenate(one, axis=-1) for one in found)
+        return ending, sizes, children, parts
+
+    def _summary_of_block(
+        self, tree: Tree, estimates: Floats, nodes: Ints, cells: Floats
+    ) -> tuple[Floats, Ints, Ints, Floats]:
         sizes, children, parts = self._among_values(tree, nodes, cells)
         kept = np.flatnonzero((tree.kind != LEAF)[children] & (parts >= LEAST_WEIGHT))
         kept_parts, starts = parts[kept], sizes.cumsum() - sizes
