@@ -146,3 +146,15 @@ def test_a_masked_sum_rounds_as_the_sum_of_its_terms(seed, size):
     values, counted = random.normal(size=(3, size)), random.random((3, size)) < [[0], [0.6], [1]]
     expected = [line[kept].sum() for line, kept in zip(values, counted, strict=True)]
     assert sum_where(values, counted).tolist() == expected
+
+
+def test_many_rows_are_ranked_a_few_classes_at_a_time():
+    random = np.random.default_rng(1)
+    y, votes = random.integers(5, size=400_000), random.integers(1, 30, (400_000, 5))
+    votes[np.arange(len(y)), y] += y
+    p = votes / votes.sum(axis=1, keepdims=True)
+    assert metrics.m_measure(y, p) == pytest.approx(
+        reference.roc_auc_score(y, p, multi_class="ovo")
+    )
+    expected = reference.roc_auc_score(y, p, multi_class="ovr", average="weighted")
+    assert metrics.roc_area(y, p) == pytest.approx(expected)
