@@ -178,7 +178,19 @@ def test_leave_one_out_pools_auc_and_corrects_its_test():
     table = results.predictions("data", "NB")
     expected = metrics.roc_auc_score(table["actual"] == "yes", table["p_yes"])
     assert results.means("auc").iloc[0, 0] == pytest.approx(expected)
-    assert 0 < outcome(results, "auc").p < 1
+    jackknifed = []
+    for model in MODELS[::-1]:
+        rows = results.predictions("data", model)
+        areas = [
+            metrics.roc_auc_score(part["actual"] == "yes", part["p_yes"])
+            for part in (rows, *(rows.drop(index=row) for row in rows.index))
+        ]
+        jackknifed.append((areas[0], np.array(areas[1:])))
+    (one, without_one), (other, without_other) = jackknifed
+    variance = 29 * np.var(without_one - without_other)
+    # Nadeau and Bengio's correction, for 30 folds that test on 1 row and train on 29.
+    t = (one - other) / math.sqrt(variance * (1 + 30 / 29))
+    assert outcome(results, "auc").p == pytest.approx(2 * reference.t.sf(abs(t), 29))
     plain = reference.ttest_rel(*(np.log(of_actual(results, m)) for m in MODELS[::-1])).statistic
     corrected = plain * math.sqrt((1 / 30) / (1 / 30 + 1 / 29))
     assert outcome(results, "cll").t == pytest.approx(corrected)

@@ -13,6 +13,7 @@ from wekapet.data.inputs import dataset_of
 from wekapet.jvm import runtime
 from wekapet.models.specs import as_learner
 from wekapet.resampling.choosing import splits_of
+from wekapet.study.fit_metrics import TIMES
 from wekapet.study.work import DatasetFolds, Unit, run_unit
 
 
@@ -32,10 +33,13 @@ def test_folds_give_together_what_they_give_one_by_one(model, problem, speed, ga
     folds = DatasetFolds(data, splits_of(data, wekapet.WekaKFold(3), "data"))
     models = {model: as_learner(wekapet.make_model(model), "classes")}
 
+    def without_times(result):
+        sizes = {name: x for name, x in result.facts.measures.items() if name not in TIMES}
+        return result.predictions, result.unlabelled, result.facts.fast_path, sizes
+
     def found(*units):
         return [
-            (one.split, one.result.predictions, one.result.unlabelled, one.result.facts.fast_path)
-            + tuple(item for item in one.result.facts.measures.items() if "seconds" not in item[0])
+            (one.split, without_times(one.result))
             for splits in units
             for one in run_unit(folds, Unit("data", splits, models, speed))
         ]
