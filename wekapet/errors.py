@@ -1,9 +1,10 @@
 """The errors and the warning that wekapet raises."""
 
+import contextlib
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import FrameType
 
@@ -76,6 +77,16 @@ def warn(message: str) -> None:
     while frame is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, WekapetWarning, stacklevel=level)
+
+
+@contextlib.contextmanager
+def blaming(place: object, *kinds: type[WekapetError]) -> Iterator[None]:
+    """Puts the place before the message of such an error; by default, of a DataError."""
+    caught = kinds or (DataError,)
+    try:
+        yield
+    except caught as error:
+        raise type(error)(f"{place}: {error}") from None
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wekapet.data import frames
 from wekapet.data.dataset import Column, Notation, Schema
-from wekapet.errors import DataError
+from wekapet.errors import DataError, blaming
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.typed_table import TypedTable
 
@@ -37,10 +37,8 @@ def read_columnar(content: bytes, path: Path, options: ReadOptions) -> TypedTabl
             f"{path}: the {'Feather' if is_feather else 'Parquet'} file is damaged or cut short "
             f"({error}). Copy it again, or save it again."
         ) from None
-    try:
+    with blaming(path):
         data = frames.unlabelled(Schema(_columns(frame, table.schema)), frame, by_name=False)
-    except DataError as error:
-        raise DataError(f"{path}: {error}") from None
     set_aside = frozenset(name for name in index if isinstance(name, str))
     integers = {f.name: table[f.name] for f in table.schema if pa.types.is_integer(f.type)}
     return TypedTable(data, declares_numbers=False, set_aside=set_aside, integers=integers)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from wekapet.data import declared, frames, identifiers, inputs
 from wekapet.data.dataset import Dataset, Floats, Schema
-from wekapet.errors import DataError, counted, warn
+from wekapet.errors import DataError, blaming, counted, warn
 from wekapet.readers.grid import Grid
 from wekapet.readers.options import ReadOptions, find_column
 from wekapet.readers.typed_table import TypedTable
@@ -87,10 +87,8 @@ class DataFile:
         assert self.model is not None
         data = self.as_read
         data = data if labelled else replace(data, schema=Schema(data.schema.columns))
-        try:
+        with blaming(self.path):
             return frames.in_schema(data, self.model)
-        except DataError as error:
-            raise DataError(f"{self.path}: {error}") from None
 
     def text_of(self, column: str) -> pd.Series:
         """Any column of the file as it is written there, named as it is there."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekapet.data.dataset import Dataset
-from wekapet.errors import DataError, StudyError
+from wekapet.errors import DataError, StudyError, blaming
 from wekapet.resampling.experimenter_folds import ExperimenterFolds
 from wekapet.resampling.grouped import GroupedFolds
 from wekapet.resampling.scikit_learn import ListedFolds, Splitter
@@ -31,10 +31,8 @@ def as_resampling(cv: Any, default: Resampling) -> Resampling:
 
 
 def splits_of(data: Dataset, resampling: Resampling, name: str) -> tuple[Split, ...]:
-    try:
+    with blaming(name):
         splits = tuple(resampling._splits(data))
-    except DataError as error:
-        raise DataError(f"{name}: {error}") from None
     if (groups := data.groups) is not None:
         for split in splits:
             if np.isin(groups[split.test], groups[split.train]).any():

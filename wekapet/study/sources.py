@@ -1,8 +1,7 @@
 """The data sets of a study, from wherever the caller has them."""
 
-import contextlib
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import pandas as pd
 from wekapet.data import inputs, synthetic
 from wekapet.data.dataset import Dataset
 from wekapet.data.inputs import TargetKind
-from wekapet.errors import DataError, StudyError, counted, listing, warn
+from wekapet.errors import DataError, StudyError, blaming, counted, listing, warn
 from wekapet.files import StrPath
 from wekapet.models.base import warn_of_rows
 from wekapet.models.preprocessing import Recipe, dropped_note
@@ -73,7 +72,7 @@ def load(
     if preprocess == "none":
         table.warn_of_identifiers()
     if groups is not None:
-        with _blaming(text):
+        with blaming(text):
             data = held_out.with_groups(data, table.text_of(groups))
     relation = table.source.relation if isinstance(table.source, TypedTable) else ""
     return Source(data, text, table.y, relation=relation)
@@ -178,14 +177,6 @@ def _for_each(given: Any, names: list[str], what: str) -> list[Any]:
     return list(given)
 
 
-@contextlib.contextmanager
-def _blaming(name: object) -> Iterator[None]:
-    try:
-        yield
-    except DataError as error:
-        raise DataError(f"{name}: {error}") from None
-
-
 def _is_arrays(item: Any) -> bool:
     is_pair = isinstance(item, tuple) and len(item) in (2, 3)
     return is_pair and not isinstance(item[0], str | os.PathLike | tuple)
@@ -210,11 +201,11 @@ def _source(
             X = inputs.as_frame(X).rename(columns=str)
             column = find_column(column, list(X.columns), name)
             X, groups = X.drop(columns=column), X[column]
-        with _blaming(name):
+        with blaming(name):
             source = Source(inputs.dataset_of(X, *rest, target=target), "Python")
     if groups is None:
         return source
-    with _blaming(name):
+    with blaming(name):
         return replace(source, data=held_out.with_groups(source.data, groups))
 
 
@@ -231,13 +222,13 @@ def tested_on(item: Any, source: Source, name: str, options: ReadOptions) -> Sou
     if not isinstance(item, str | os.PathLike):
         arrays, text = _arrays(item, where), [c.name for c in schema.columns if c.kind == "text"]
         target: TargetKind = "classes" if schema.classes else "numbers"
-        with _blaming(where):
+        with blaming(where):
             test = inputs.dataset_of(*arrays, target=target, text=text)
     elif synthetic.is_spec(where := os.fspath(item)):
         test = synthetic.generate(where)
     else:
         test = read_table(item, options, schema).as_read
-    with _blaming(where):
+    with blaming(where):
         data, test = held_out.matched(source.data, test)
     return replace(source, data=data, test=test)
 

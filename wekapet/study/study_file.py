@@ -1,16 +1,15 @@
 """A study in a TOML file. Its paths are relative to the file."""
 
-import contextlib
 import glob
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from wekapet.data import synthetic
 from wekapet.data.inputs import TargetKind
-from wekapet.errors import ModelError, StudyError, suggestion
+from wekapet.errors import ModelError, StudyError, blaming, suggestion
 from wekapet.models.base import Learner
 from wekapet.models.specs import name_and_model
 from wekapet.models.users_code import is_reference
@@ -87,7 +86,7 @@ def read_study_file(path: Path, note: Note) -> StudyPlan:
         whole = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise StudyError(f"{path} is not TOML: {error}. Correct it there.") from None
-    with _at(f"{path}"):
+    with blaming(path, StudyError, ModelError):
         if (version := whole.get("version", 1)) != FORMAT_VERSION:
             raise StudyError(
                 f"its version is {version!r}, and this wekapet reads study files of version "
@@ -115,14 +114,6 @@ def read_study_file(path: Path, note: Note) -> StudyPlan:
     preprocess = how.get("preprocess", "none")
     data = {name: _load(name, one, preprocess, note, target) for name, one in entries.items()}
     return StudyPlan(data, learners_for(data, models), how | run, report, formats)
-
-
-@contextlib.contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except (StudyError, ModelError) as error:
-        raise type(error)(f"{place}: {error}") from None
 
 
 def _check(table: dict[str, Any], keys: Mapping[str, str], section: str) -> dict[str, Any]:
@@ -192,7 +183,7 @@ def _models(given: Any, folder: Path) -> dict[str, Any]:
     models: dict[str, Any] = {}
     for name, one in map(name_and_model, given) if isinstance(given, list) else given.items():
         entry = _entry(one, _MODEL, f"models.{name}")
-        with _at(f"models.{name}"):
+        with blaming(f"models.{name}", StudyError, ModelError):
             model = _reference(entry["model"], folder)
             for full_name, variant in variants(
                 name, model, entry.get("parameters", {}), entry.get("sweep", {})
