@@ -12,6 +12,7 @@ from tests.trees.rules import applied, parsed
 from wekapet.data.dataset import Rows
 from wekapet.data.inputs import dataset_of
 from wekapet.models.training import Training
+from wekapet.trees.small import teacher
 from wekapet.trees.small.bins import roundest
 
 
@@ -52,6 +53,19 @@ def test_the_same_rows_give_the_same_tree_in_any_order_or_as_weights():
     repeated = np.random.default_rng(0).permutation(np.repeat(np.arange(len(X)), weights))
     rules = rules_of(X, y, weights)
     assert rules == rules_of(X.iloc[repeated], y.iloc[repeated]) and rules.count("\n") > 5
+
+
+def test_the_last_bit_of_another_processors_exponentials_does_not_change_it(monkeypatch):
+    X, y = mixed(rows=200)
+    expected = wekapet.PETSmall().fit(X, y).predict_proba(X)
+    random, exact = np.random.default_rng(0), teacher.softmax
+
+    def one_bit_off(values, axis):
+        return np.nextafter(exact(values, axis=axis), random.integers(2, size=values.shape))
+
+    monkeypatch.setattr(teacher, "softmax", one_bit_off)
+    found = wekapet.PETSmall().fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-12)
 
 
 def test_it_finds_a_clean_rule_in_the_users_own_terms():

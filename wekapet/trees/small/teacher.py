@@ -133,6 +133,8 @@ def _matching_weights(of_real_rows: Floats, of_copies: Floats) -> Floats:
 
     Altering a row tends to push it between the classes, and a tree would spend its leaves there.
     """
+    # Equal votes differ in their last bit by processor and by NumPy, and an edge would part them.
+    of_real_rows, of_copies = of_real_rows.round(9), of_copies.round(9)
     edges = np.unique(np.quantile(of_copies, np.arange(1, 8) / 8))
     real, copies = (np.searchsorted(edges, sure, "right") for sure in (of_real_rows, of_copies))
     ratios = (np.bincount(real, minlength=8) + 1) / (np.bincount(copies, minlength=8) + 1)
