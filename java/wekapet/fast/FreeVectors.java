@@ -8,6 +8,7 @@ import java.util.Arrays;
  */
 final class FreeVectors {
   private static final long MOST_PRODUCTS = 32 << 20;
+  private static final long PRODUCTS_WORTH_A_COLLECTION = MOST_PRODUCTS / 8;
   private static final int NONE = -1;
 
   private final SparseRows rows;
@@ -98,6 +99,17 @@ final class FreeVectors {
     }
     least = size == 0 ? NONE : pointAt[low];
     greatest = size == 0 ? NONE : pointAt[high];
+  }
+
+  /**
+   * Ends the use of this object. Many products have outlived the young generation by now, and Java
+   * would sooner grow the heap by as much for every fold than collect them.
+   */
+  void release() {
+    if (productsHeld > PRODUCTS_WORTH_A_COLLECTION) {
+      Arrays.fill(products, null);
+      System.gc();
+    }
   }
 
   private double[] productsOf(int point, int spareIndex) {

@@ -65,6 +65,7 @@ final class PairSolver {
         FastPaths.stopIfAbandoned();
       }
     }
+    free.release();
     return (lowBound + upBound) / 2.0;
   }
 
