@@ -15,7 +15,7 @@ import wekapet
 from tests.support import ROOT, environment, finish, start
 from wekapet.commands import split_words
 from wekapet.jvm import settings
-from wekapet.study.child import Child, Lost
+from wekapet.study.running.child import Child, Lost
 
 
 def test_backslashes_stay_on_windows(monkeypatch):

@@ -1,7 +1,6 @@
 """The rules of docs/development.md that import-linter cannot see."""
 
 import ast
-from collections import Counter
 
 from tests.support import ROOT
 
@@ -49,14 +48,3 @@ def test_only_the_jvm_package_names_a_java_method():
         if isinstance(node, ast.Attribute) and ast.unparse(node) == "runtime.call"
     }
     assert callers == {"jvm"}
-
-
-def test_no_two_files_or_types_share_a_name():
-    files = Counter(path.name for path in SOURCES if path.name != "__init__.py")
-    types = Counter(
-        node.name
-        for tree in SOURCES.values()
-        for node in tree.body
-        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
-    )
-    assert [name for name, count in (files + types).items() if count > 1] == []

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from wekapet.errors import DataError, StorageError
+from wekapet.option_names import option
 
 StrPath = str | os.PathLike[str]
 
@@ -17,8 +18,7 @@ def refuse_existing(path: StrPath, overwrite: bool) -> None:
         raise DataError(f"{path} is a folder. Name a file.")
     if not overwrite and Path(path).exists():
         raise DataError(
-            f"{path} exists. Choose another name, or replace it with --overwrite "
-            "(overwrite=True in Python)."
+            f"{path} exists. Choose another name, or replace it with {option('overwrite', True)}."
         )
 
 

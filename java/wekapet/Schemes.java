@@ -73,6 +73,10 @@ public final class Schemes {
     return new Object[] {Utils.toCommandLine(scheme), traits.toArray()};
   }
 
+  public static Object[] split(String options) throws Exception {
+    return Arrays.stream(Utils.splitOptions(options)).toArray();
+  }
+
   public static String join(Object[] options) {
     return Utils.joinOptions(Arrays.copyOf(options, options.length, String[].class));
   }

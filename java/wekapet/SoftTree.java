@@ -3,7 +3,7 @@ package wekapet;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** The mixture of wekapet/trees/soft_routing.py, before its power, quick enough to search over. */
+/** The mixture of trees/smoothers/soft_routing.py, before its power, quick enough to search. */
 final class SoftTree {
   private static final int MOST_REMEMBERED_BRANCHES = 64;
 

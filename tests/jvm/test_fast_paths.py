@@ -14,8 +14,8 @@ from wekapet.data.dataset import Column, Rows
 from wekapet.data.inputs import dataset_of
 from wekapet.jvm.experiments import measures_and_choices
 from wekapet.jvm.fitted import JavaModel
-from wekapet.models.preprocessing import Recipe
-from wekapet.models.training import Training
+from wekapet.models.core.training import Training
+from wekapet.models.wrappers.preprocessing import Recipe
 
 BAGGING = "Bagging -I 3 -W weka.classifiers.trees.J48"
 MODELS = {

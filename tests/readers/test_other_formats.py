@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 import wekapet
-from tests.readers.test_spreadsheets import table
+from tests.readers.spreadsheets.test_spreadsheets import table
 from tests.support import INPUTS, cli
 from wekapet.cli.main import main
 from wekapet.data.inputs import dataset_of

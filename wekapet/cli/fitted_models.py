@@ -37,8 +37,8 @@ def fit(
     reading: ReadOptions,
 ) -> None:
     """Fit a classifier, or a regressor, on all of DATA and save it. DATA may be - for stdin."""
-    from wekapet.models.fitting import exportable
-    from wekapet.models.saving import require_storable, save
+    from wekapet.models.in_studies.fitting import exportable
+    from wekapet.models.saving.model_file import require_storable, save
     from wekapet.study.whole_files import fit_on, learner_and_source
 
     for path in filter(None, (out, export_weka)):

@@ -104,7 +104,7 @@ def _import_each(
     context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
 ) -> None:
     for place in given:
-        from wekapet.models.users_code import import_code
+        from wekapet.models.adapters.users_code import import_code
 
         import_code(place)
 

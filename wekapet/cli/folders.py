@@ -13,7 +13,7 @@ from wekapet.cli.study_flags import Scoring
 from wekapet.errors import counted
 
 if TYPE_CHECKING:
-    from wekapet.study.record import Record
+    from wekapet.study.storing.record import Record
 
 _folder = click.argument("folder", metavar="DIR", type=PATH)
 
@@ -45,7 +45,7 @@ def _edit(folder: Path, change: Callable[["Record"], "Record"], start: Any = Non
 def list_(folder: Path) -> None:
     """The study's design, models and data sets, and what is missing."""
     from wekapet.report import outline, remarks
-    from wekapet.study.results import Results
+    from wekapet.study.analysing.results import Results
 
     results = Results(folder)
     say(outline.design_of(results) + "\n")
@@ -100,7 +100,7 @@ def merge(folder: Path, others: tuple[Path, ...]) -> None:
     Other data, folds or code under one name are refused. A fold that DIR has is kept.
     """
     from wekapet.study.editing import combined
-    from wekapet.study.store import read_record
+    from wekapet.study.storing.store import read_record
 
     records = [read_record(other) for other in others]
 
@@ -123,10 +123,11 @@ def import_(folder: Path, file: Path, name: str | None, dataset: str | None) -> 
     The Experimenter's results need a folder of their own. Predictions have the columns repeat, fold
     and row, then p_CLASS for each class, or predicted for a numeric target.
     """
-    from wekapet.study import experimenter_results, foreign_predictions
+    from wekapet.study import foreign_predictions
     from wekapet.study.editing import combined
+    from wekapet.study.experimenter import importing
 
-    if (scores := experimenter_results.read_results(file)) is None:
+    if (scores := importing.read_results(file)) is None:
         _edit(folder, lambda record: foreign_predictions.added(record, file, name, dataset))
     elif name or dataset:
         raise click.UsageError("--name and --dataset are for predictions. Use 'study rename'.")
@@ -140,7 +141,7 @@ def import_(folder: Path, file: Path, name: str | None, dataset: str | None) -> 
 @flags.overwrite
 def export(folder: Path, out: Path, overwrite: bool) -> None:
     """Write the scores as the Experimenter's results, for its Analyse tab."""
-    from wekapet.study.experimenter_export import export_results
+    from wekapet.study.experimenter.exporting import export_results
 
     export_results(folder, out, overwrite)
     print(out)

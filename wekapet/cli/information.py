@@ -31,7 +31,7 @@ def doctor() -> None:
     """Show the versions and the heap, and fit a tiny model."""
     print(f"wekapet  {__version__}\nPython   {platform.python_version()}", flush=True)
     from wekapet.jvm import runtime
-    from wekapet.models.learners import J48
+    from wekapet.models.in_weka.learners import J48
 
     java = runtime.platform()
     print(f"Bridge   {java.bridge}, under python-weka-wrapper3 {java.wrapper}")

@@ -23,6 +23,7 @@ from wekapet.cli import (
 )
 from wekapet.cli.output import note
 from wekapet.errors import StorageError, WekaError, WekapetError, WekapetWarning
+from wekapet.option_names import called_from
 
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 
@@ -64,7 +65,7 @@ class _Commands(click.Group):
                 note(f"Warning: {message}")
 
         try:
-            with _writing_to_stdout(), warnings.catch_warnings():
+            with _writing_to_stdout(), warnings.catch_warnings(), called_from("command line"):
                 warnings.simplefilter("always", WekapetWarning)
                 warnings.showwarning = show_once
                 return super().invoke(ctx)

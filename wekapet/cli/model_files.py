@@ -29,8 +29,8 @@ opening = flags.stacked(
 def open_model(
     file: Path, train: Path | None, smoothing: str | None, trust: Sequence[str], target: str | None
 ) -> Any:
-    from wekapet.models.reestimating import reestimate, smoother_named
-    from wekapet.models.saving import load
+    from wekapet.models.saving.model_file import load
+    from wekapet.models.trees.reestimating import reestimate, smoother_named
 
     smoother = None if smoothing is None else smoother_named(smoothing)
     model = load(file, trust=trust, train=train, target=target)

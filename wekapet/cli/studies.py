@@ -16,7 +16,7 @@ from wekapet.errors import warn
 from wekapet.readers.options import ReadOptions
 
 if TYPE_CHECKING:
-    from wekapet.study.results import Results
+    from wekapet.study.analysing.results import Results
 
 
 def run_study(
@@ -113,8 +113,8 @@ def compare(
     numeric target makes it a regression study.
     """
     from wekapet.resampling.design_settings import DesignSettings
-    from wekapet.study import sources
-    from wekapet.study.tasks import learners_for, target_kind
+    from wekapet.study.planning import sources
+    from wekapet.study.planning.tasks import learners_for, target_kind
 
     if not data and (reading != ReadOptions() or test or groups or regression):
         raise click.UsageError("The options for reading a file need a DATA file.")
@@ -186,7 +186,7 @@ def report(
     LaTeX also puts each table in DIR/tables, for a paper to input.
     """
     from wekapet.report.writing import FORMATS
-    from wekapet.study.results import Results
+    from wekapet.study.analysing.results import Results
 
     scoring = Scoring.taken_from(given)
     results = Results(

@@ -29,8 +29,8 @@ def run(file: Path, data: Path | None, trust: tuple[str, ...], **given: Any) -> 
     The study is kept beside FILE, in a folder of its name, unless the file or --out names another.
     """
     from wekapet.report.writing import FORMATS
-    from wekapet.study.experimenter_setup import read_setup
-    from wekapet.study.study_file import read_study_file
+    from wekapet.study.experimenter.setups import read_setup
+    from wekapet.study.planning.study_file import read_study_file
 
     if file.suffix.lower() in (".exp", ".xml"):
         study = read_setup(file, data, trust, note)

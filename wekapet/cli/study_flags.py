@@ -12,7 +12,7 @@ from wekapet.errors import StudyError, suggestion
 
 if TYPE_CHECKING:
     from wekapet.report.tables import View
-    from wekapet.study.results import Results
+    from wekapet.study.analysing.results import Results
 
 
 def _sizes(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
@@ -75,7 +75,7 @@ class Scoring:
     @classmethod
     def taken_from(cls, given: dict[str, Any]) -> "Scoring":
         from wekapet.metrics.catalog import as_list
-        from wekapet.models.users_code import is_reference, referred_to
+        from wekapet.models.adapters.users_code import is_reference, referred_to
         from wekapet.readers.cost_files import read_costs
 
         scoring = cls(

@@ -13,8 +13,8 @@ from wekapet.data import frames
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError, WekapetError, listing
 from wekapet.readers import content, safe_text
-from wekapet.readers.delimited import DelimitedText
 from wekapet.readers.options import ReadOptions
+from wekapet.readers.spreadsheets.delimited import DelimitedText
 
 
 class CandidateFailure(WekapetError):

@@ -24,12 +24,12 @@ from wekapet.crosscheck.problem import Problem, schema_json
 from wekapet.data.asking import ask_probabilities
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, ModelError
-from wekapet.models import foreign
-from wekapet.models.users_code import estimator_from
+from wekapet.models.adapters import foreign
+from wekapet.models.adapters.users_code import estimator_from
 from wekapet.readers.arff import arff_text
 from wekapet.readers.exporting import dataset_csv
 from wekapet.resampling.splits import Split
-from wekapet.study.child import Child, Lost
+from wekapet.study.running.child import Child, Lost
 
 _PLACEHOLDER = re.compile(r"\{(train|test|out|schema|tree)\}")
 _LOG_CHARACTERS = 600

@@ -28,8 +28,8 @@ from wekapet.metrics.catalog import own_scores
 from wekapet.metrics.forecasts import Forecasts
 from wekapet.models.specs import named_models
 from wekapet.trees import routing
-from wekapet.trees.conditions import path_text
-from wekapet.trees.text import cell_text
+from wekapet.trees.drawing.text import cell_text
+from wekapet.trees.views.conditions import path_text
 
 _WORST_ROWS = 3
 _COMMAND_SECONDS = 60.0

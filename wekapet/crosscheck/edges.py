@@ -7,7 +7,7 @@ from typing import Any
 from wekapet.data.dataset import Schema
 from wekapet.errors import DataError
 from wekapet.resampling.splits import Split
-from wekapet.trees.networks import Network
+from wekapet.trees.drawing.networks import Network
 
 # For each column, the position of its parent besides the class; −1 for none.
 Parents = tuple[int, ...]

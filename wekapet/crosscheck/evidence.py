@@ -10,7 +10,7 @@ from wekapet.crosscheck.candidates import Candidate
 from wekapet.crosscheck.problem import Problem, Reference, weka_command
 from wekapet.data.dataset import Bools, Floats, Ints
 from wekapet.jvm.schemes import J48_CLASS
-from wekapet.models.classifier import Classifier
+from wekapet.models.core.classifier import Classifier
 
 # Rounding alone can part two probabilities that are a tie.
 _LEAST_TIE = 1e-12

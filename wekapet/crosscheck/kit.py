@@ -15,15 +15,15 @@ from wekapet.crosscheck.problem import Problem, Reference, schema_json
 from wekapet.data.dataset import Rows
 from wekapet.errors import DataError
 from wekapet.files import StrPath, write_folder_atomically
-from wekapet.models.classifier import Classifier
-from wekapet.models.definition import describe_model
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.specs import named_models
 from wekapet.readers.arff import arff_text
 from wekapet.readers.exporting import dataset_csv
 from wekapet.readers.safe_text import csv_text
 from wekapet.resampling.splits import Split
-from wekapet.study import manifest
-from wekapet.trees.tree_json import tree_json
+from wekapet.study.storing import manifest
+from wekapet.trees.views.tree_json import tree_json
 
 FORMAT_VERSION = 1
 

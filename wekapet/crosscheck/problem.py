@@ -5,16 +5,16 @@ from typing import Any
 
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.errors import DataError, ModelError, StudyError, warn
-from wekapet.models.classifier import Classifier
-from wekapet.models.fitting import run_fold
-from wekapet.models.training import Training
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.training import Training
+from wekapet.models.in_studies.fitting import run_fold
 from wekapet.readers.options import ReadOptions
 from wekapet.resampling.choosing import as_resampling, splits_of
 from wekapet.resampling.splits import Split
 from wekapet.resampling.weka_kfold import WekaKFold
-from wekapet.study import sources
-from wekapet.trees.networks import Network
-from wekapet.trees.smoother import SmoothedTree
+from wekapet.study.planning import sources
+from wekapet.trees.drawing.networks import Network
+from wekapet.trees.fitted_model import SmoothedTree
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from wekapet.crosscheck.trials import MOST_RERUNS
 from wekapet.errors import counted
 from wekapet.report.as_json import strict_json
 from wekapet.report.document import number
-from wekapet.trees.text import printable
+from wekapet.trees.drawing.text import printable
 
 _MOST_VALUES = 12
 _SPEAK_FOR_THEMSELVES = ("noise", "not_converged", "out_of_time")

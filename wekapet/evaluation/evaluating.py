@@ -15,14 +15,15 @@ from wekapet.evaluation import pooling
 from wekapet.evaluation.findings import Findings, Request
 from wekapet.evaluation.result import Evaluation, evaluation_of
 from wekapet.metrics.forecasts import check_floor
-from wekapet.models.base import Learner, warn_of_rows
-from wekapet.models.fitting import remarks_about
-from wekapet.models.native import AnyScheme
+from wekapet.models.core.base import Learner, warn_of_rows
+from wekapet.models.in_studies.fitting import remarks_about
+from wekapet.models.in_weka.native import AnyScheme
 from wekapet.models.specs import as_learner, target_for
 from wekapet.readers.options import ReadOptions
 from wekapet.resampling.choosing import as_resampling, design_of, splits_of
 from wekapet.resampling.weka_kfold import WekaKFold
-from wekapet.study import sources, whole_files
+from wekapet.study import whole_files
+from wekapet.study.planning import sources
 
 
 def evaluate(

@@ -11,10 +11,10 @@ from wekapet.data.asking import ask_probabilities, final_step, in_declared_order
 from wekapet.data.dataset import Column, Dataset, Floats, Rows
 from wekapet.errors import DataError, ModelError
 from wekapet.metrics.forecasts import Forecasts, NumericForecasts, check_distributions
-from wekapet.models.base import Learner, target_summary, training_summary
-from wekapet.models.fitting import run_fold
-from wekapet.models.foreign import may_leave_unclassified
-from wekapet.models.training import Training
+from wekapet.models.adapters.foreign import may_leave_unclassified
+from wekapet.models.core.base import Learner, target_summary, training_summary
+from wekapet.models.core.training import Training
+from wekapet.models.in_studies.fitting import run_fold
 from wekapet.resampling.splits import Split
 
 

@@ -13,7 +13,7 @@ from wekapet.metrics.forecasts import Forecasts, NumericForecasts
 from wekapet.plots.style import axis, literal
 from wekapet.report.as_html import as_html
 from wekapet.report.document import Block, Code, Heading, Paragraph, Picture, number
-from wekapet.trees.drawing import COLOURS
+from wekapet.trees.drawing.pictures import COLOURS
 
 _GUIDE = {"color": "black", "lw": 0.7, "ls": "--"}
 _MOST_POINTS = 2000

@@ -11,12 +11,11 @@ from wekapet.jvm import instances, runtime
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.wire import Handle
 from wekapet.storable import Storable
-from wekapet.trees.fitted_model import Fitted
-from wekapet.trees.leaves import Frequency, Laplace
-from wekapet.trees.networks import Network
-from wekapet.trees.smoother import SmoothedTree
+from wekapet.trees.drawing.networks import Network
+from wekapet.trees.drawing.weka_graphs import DrawnTree
+from wekapet.trees.fitted_model import Fitted, SmoothedTree
+from wekapet.trees.smoothers.leaves import Frequency, Laplace
 from wekapet.trees.tree import Tree
-from wekapet.trees.weka_graphs import DrawnTree
 
 # "portable" uses only the fast paths whose models serialise as Weka's own classes.
 Speed = Literal["stock", "portable", "fastest"]

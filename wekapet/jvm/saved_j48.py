@@ -8,7 +8,7 @@ from wekapet.data.dataset import Floats, Rows
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.wire import Handle
 from wekapet.trees import routing
-from wekapet.trees.smoother import SmoothedTree
+from wekapet.trees.fitted_model import SmoothedTree
 
 
 class SavedJ48(JavaModel):

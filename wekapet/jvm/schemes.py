@@ -1,9 +1,10 @@
 """Weka command lines: what they name and what that can handle."""
 
 import functools
+import itertools
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from wekapet.errors import HeapError, ModelError, WekaError, suggestion
 from wekapet.jvm import runtime
@@ -18,48 +19,116 @@ from wekapet.jvm.weka_packages import installation_advice
 J48_CLASS = "weka.classifiers.trees.J48"
 # Weka completes a nested name by its ending, which wekapet.LaplaceIBk shares.
 _NESTED_IBK = re.compile(r'(-[A-Z] +[\\"]*)IBk\b')
+# -W names the classifier that a scheme wraps, and -Q the search of a BayesNet.
+_OPTIONS_AFTER_DASHES = ("-W", "-Q")
 
 
 @dataclass(frozen=True)
 class Scheme:
-    """``command`` spells out every option; ``traits`` are mostly Weka's capabilities."""
+    """A Weka class with its options. No other code takes a command line apart.
 
-    command: str
-    traits: frozenset[str]
+    ``options`` is the text after the class name. ``traits`` say what the scheme is and what it can
+    handle (mostly Weka's capabilities), and are empty unless the scheme came from ``describe``.
+    Java is needed only to read or change single options, because Weka's own code unquotes them.
+    """
+
+    class_name: str
+    options: str = ""
+    traits: frozenset[str] = frozenset()
+
+    @classmethod
+    def parse(cls, command: str) -> "Scheme":
+        """Take a command line as it is written, without asking Weka whether it is right."""
+        class_name, *options = command.strip().split(maxsplit=1) or [""]
+        return cls(class_name, "".join(options))
+
+    @classmethod
+    def of_words(cls, class_name: str, words: Iterable[object]) -> "Scheme":
+        """Make a scheme from its options as separate words, which are quoted as Weka would."""
+        return cls(class_name, runtime.call("Schemes.join", [str(word) for word in words]))
+
+    @property
+    def command(self) -> str:
+        return f"{self.class_name} {self.options}".strip()
+
+    @functools.cached_property
+    def words(self) -> tuple[str, ...]:
+        """The options as separate words, without their quotes."""
+        return tuple(word for word in runtime.call("Schemes.split", self.options) if word)
+
+    @property
+    def own_words(self) -> tuple[str, ...]:
+        """The words before the first "--", after which the options belong to an inner scheme."""
+        return self.words[: self.words.index("--")] if "--" in self.words else self.words
+
+    def has(self, flag: str) -> bool:
+        """Whether the scheme itself, and not one inside it, has an option such as "-A"."""
+        return flag in self.own_words
+
+    def value(self, flag: str, default: str = "") -> str:
+        """The word that follows one of the scheme's own options, such as "0.25" after "-C"."""
+        return dict(itertools.pairwise(self.own_words)).get(flag, default)
+
+    def inner(self, flag: str = "-W") -> "Scheme | None":
+        """The scheme that an option names, or None if the option is not there.
+
+        Weka writes an inner scheme's options in quotes with its class, as in ``-K "Kernel -E 2"``,
+        or after a "--", as in ``-W J48 -- -C 0.1``.
+        """
+        if not (written := self.value(flag)):
+            return None
+        inner = Scheme.parse(written)
+        if inner.options or flag not in _OPTIONS_AFTER_DASHES:
+            return inner
+        return Scheme.of_words(inner.class_name, self.words[len(self.own_words) + 1 :])
+
+    def with_option(self, flag: str, *value: object) -> "Scheme":
+        """The same scheme with one more option, which goes before the others."""
+        added = Scheme.of_words(self.class_name, [flag, *value])
+        return Scheme(self.class_name, f"{added.options} {self.options}".strip())
+
+    def around(self, inner: "Scheme") -> "Scheme":
+        """The same scheme with ``inner`` as the classifier that it wraps (its ``-W``)."""
+        inner_options = f" -- {inner.options}" if inner.options else ""
+        return Scheme(self.class_name, f"{self.options} -W {inner.class_name}{inner_options}")
 
     @functools.cached_property
     def kinds(self) -> frozenset[str]:
+        """The special kinds of column, "date" and "text", that the scheme takes as they are."""
         special = {"date": "date_attributes", "text": "string_attributes"}
         return frozenset(kind for kind, trait in special.items() if trait in self.traits)
-
-    @property
-    def class_name(self) -> str:
-        return self.command.partition(" ")[0]
 
     @property
     def is_j48(self) -> bool:
         return "j48" in self.traits
 
+    @functools.cached_property
     def without_laplace(self) -> "Scheme":
-        """J48's -A changes how leaves answer, not the tree."""
-        if not self.is_j48:
+        """The scheme that grows the same tree: J48's -A changes only how the leaves answer."""
+        if not (self.is_j48 and self.has("-A")):
             return self
-        return describe(" ".join(word for word in self.command.split() if word != "-A"))
+        words = (word for word in self.words if word != "-A")
+        return describe(Scheme.of_words(self.class_name, words).command)
 
 
 @functools.lru_cache(maxsize=1024)
 def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
-    name, *options = _NESTED_IBK.sub(r"\1.IBk", command).split(maxsplit=1) or [""]
+    """Have Weka check a command line, and return it with every option spelled out.
+
+    A class name without a package is looked for below ``package``.
+    """
+    written = Scheme.parse(_NESTED_IBK.sub(r"\1.IBk", command))
+    name = written.class_name
     if "." not in name.lstrip("."):
         name = _full_name(name.lstrip("."), package) or name
     try:
-        full, traits = runtime.call("Schemes.describe", " ".join([name, *options]))
+        full, traits = runtime.call("Schemes.describe", Scheme(name, written.options).command)
     except HeapError:
         raise
     except WekaError as error:
         if isinstance(error, MissingClassError) or not name:
             # It may be a scheme that an option names.
-            name = str(error) if str(error) in "".join(options) else name
+            name = str(error) if str(error) in written.options else name
             advice = installation_advice(name) or (
                 f"{_nearest(name, package)} If it is in a Weka package, install that with Weka's "
                 "package manager."
@@ -75,7 +144,7 @@ def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
                 "the reduced-error pruning (-R) of J48 and PART is broken in this release of Weka"
             )
         raise ModelError(f"Weka refused {command!r}: {reason}. Correct the options.") from None
-    return Scheme(full, frozenset(traits))
+    return replace(Scheme.parse(full), traits=frozenset(traits))
 
 
 def _advice_for_nested(message: str) -> str:
@@ -85,11 +154,6 @@ def _advice_for_nested(message: str) -> str:
 
 def is_known(name: str) -> bool:
     return _full_name(name.lstrip("."), "weka.classifiers.") is not None
-
-
-def join(words: Sequence[str]) -> str:
-    joined: str = runtime.call("Schemes.join", list(words))
-    return joined
 
 
 def _full_name(simple: str, package: str) -> str | None:

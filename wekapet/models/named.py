@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wekapet.models.bagging import Bagging
-from wekapet.models.classifier import Classifier
-from wekapet.models.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
-from wekapet.models.pet_auto import PETAuto
-from wekapet.models.pet_small import PETSmall
-from wekapet.models.probability_tree import ProbabilityTree
-from wekapet.trees.gradient_smoothing import GradientSmoothing
-from wekapet.trees.leaves import Curtailment, Frequency, MEstimate
-from wekapet.trees.ling_yan import LingYan
-from wekapet.trees.m_branch import MBranch
-from wekapet.trees.shrinkage import HierarchicalShrinkage
-from wekapet.trees.smoother import Smoother
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.in_weka.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
+from wekapet.models.trees.pet_auto import PETAuto
+from wekapet.models.trees.pet_small import PETSmall
+from wekapet.models.trees.probability_tree import ProbabilityTree
+from wekapet.models.wrappers.bagging import Bagging
+from wekapet.trees.smoothers.gradient_smoothing import GradientSmoothing
+from wekapet.trees.smoothers.leaves import Curtailment, Frequency, MEstimate
+from wekapet.trees.smoothers.ling_yan import LingYan
+from wekapet.trees.smoothers.m_branch import MBranch
+from wekapet.trees.smoothers.shrinkage import HierarchicalShrinkage
+from wekapet.trees.smoothers.smoother import Smoother
 
 
 @dataclass(frozen=True)

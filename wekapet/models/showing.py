@@ -11,16 +11,15 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data.asking import final_step
 from wekapet.data.dataset import Schema
 from wekapet.errors import DataError, ModelError
-from wekapet.models.base import Estimator, Learner
-from wekapet.trees.drawing import outlines_dot, outlines_svg
-from wekapet.trees.explanation import Explanation, explain_row
-from wekapet.trees.fitted_model import Fitted
-from wekapet.trees.networks import Network
-from wekapet.trees.page import Extent, Outline, outlines_text
-from wekapet.trees.smoother import SmoothedTree
-from wekapet.trees.tree_json import tree_json
-from wekapet.trees.views import rules_text, tree_outline
-from wekapet.trees.weka_graphs import DrawnTree
+from wekapet.models.core.base import Estimator, Learner
+from wekapet.trees.drawing.networks import Network
+from wekapet.trees.drawing.page import Extent, Outline, outlines_text
+from wekapet.trees.drawing.pictures import outlines_dot, outlines_svg
+from wekapet.trees.drawing.weka_graphs import DrawnTree
+from wekapet.trees.fitted_model import Fitted, SmoothedTree
+from wekapet.trees.views.explanation import Explanation, explain_row
+from wekapet.trees.views.outlines import rules_text, tree_outline
+from wekapet.trees.views.tree_json import tree_json
 
 _FORMATS = ("text", "rules", "json", "dot", "svg")
 _OF_OUTLINES = {"text": outlines_text, "dot": outlines_dot, "svg": outlines_svg}

@@ -9,16 +9,17 @@ from sklearn.base import ClassifierMixin, clone
 from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, suggestion
 from wekapet.jvm import schemes
+from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.weka_packages import installation_advice
 from wekapet.metrics.catalog import Task
-from wekapet.models.base import Learner
-from wekapet.models.classifier import Classifier
-from wekapet.models.foreign import WithDataFrame, adapted_classifier, adapted_regressor
-from wekapet.models.learners import IBk
+from wekapet.models.adapters.foreign import WithDataFrame, adapted_classifier, adapted_regressor
+from wekapet.models.adapters.users_code import estimator_from, is_reference
+from wekapet.models.core.base import Learner
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.regressor import Regressor
+from wekapet.models.in_weka.learners import IBk
+from wekapet.models.in_weka.native import NativeClassifier, WekaClassifier, WekaRegressor
 from wekapet.models.named import NAMED
-from wekapet.models.native import NativeClassifier, WekaClassifier, WekaRegressor
-from wekapet.models.regressor import Regressor
-from wekapet.models.users_code import estimator_from, is_reference
 
 _BY_FOLDED = {name.casefold(): name for name in NAMED}
 _KNN = re.compile(r"knn-0*(\d{1,9})(-l)?", re.IGNORECASE)
@@ -72,10 +73,11 @@ def as_classifier(model: Any) -> Classifier:
 
 def as_regressor(model: Any) -> Regressor:
     estimator = _from_text(model) if isinstance(model, str) else model
-    if isinstance(model, str) and isinstance(estimator, NativeClassifier):
+    is_native = isinstance(estimator, NativeClassifier) and estimator._runs_in_weka()
+    if isinstance(model, str) and is_native:
         # The same command line predicts a number where the target is one.
-        classname, _, options = estimator._command().partition(" ")
-        estimator = WekaRegressor(classname, options) if estimator._runs_in_weka() else estimator
+        scheme = Scheme.parse(estimator._command())
+        estimator = WekaRegressor(scheme.class_name, scheme.options)
     regressor = adapted_regressor(estimator)
     if isinstance(getattr(regressor, "estimator", None), Classifier):
         raise ModelError(f"{model!r} predicts classes, and the target is numeric. Choose another.")
@@ -146,12 +148,13 @@ def _from_text(text: str) -> Any:
         return IBk(int(knn[1]), laplace=bool(knn[2]))
     if is_reference(model):
         return estimator_from(model)
-    classname, *options = model.split(maxsplit=1) or [""]
+    scheme = Scheme.parse(model)
+    classname = scheme.class_name
     if classname.endswith(".py"):
         raise ModelError(f"Name the estimator in {classname} too, as in {classname}:NAME.")
     is_qualified = re.fullmatch(r"([a-z_]\w*\.)+[A-Za-z_]\w*", classname) is not None
     if is_qualified or (classname.lstrip(".").isidentifier() and schemes.is_known(classname)):
-        return WekaClassifier(classname, "".join(options))
+        return WekaClassifier(classname, scheme.options)
     if advice := installation_advice(classname):
         raise ModelError(f"There is no model {model!r} here. {advice}")
     raise ModelError(

@@ -9,7 +9,7 @@ from wekapet.paper import published
 from wekapet.paper.datasets import LETTER
 from wekapet.report.document import Cell, Table, cells, number
 from wekapet.report.tables import MARKS, View, score_notes
-from wekapet.study.results import Results
+from wekapet.study.analysing.results import Results
 
 # The paper prints two decimals.
 TOLERANCE = 0.01

@@ -12,7 +12,7 @@ from wekapet.jvm.fitted import JavaFilter
 from wekapet.paper import published
 from wekapet.readers import content, reading
 from wekapet.readers.options import ReadOptions
-from wekapet.study.sources import Note, Source, ignore_note, prepared
+from wekapet.study.planning.sources import Note, Source, ignore_note, prepared
 
 LETTER = "letter-2000"
 

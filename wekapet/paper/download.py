@@ -11,7 +11,7 @@ from pathlib import Path
 from wekapet.errors import DataError
 from wekapet.files import write_atomically
 from wekapet.jvm.settings import cache_folder
-from wekapet.study.sources import Note
+from wekapet.study.planning.sources import Note
 
 ADDRESS = "https://prdownloads.sourceforge.net/weka/datasets-UCI.jar"
 

@@ -7,16 +7,15 @@ import numpy as np
 
 from wekapet.data.dataset import Floats, Ints
 from wekapet.jvm import j48, sampling, schemes
-from wekapet.models.bagging import Bagging
-from wekapet.models.classifier import Classifier
-from wekapet.models.learners import J48
-from wekapet.models.probability_tree import ProbabilityTree, TreeClassifier, grow
-from wekapet.models.training import Training
-from wekapet.trees.fitted_model import Fitted
-from wekapet.trees.leaves import Frequency, Laplace2006
-from wekapet.trees.ling_yan import LingYan
-from wekapet.trees.m_branch import MBranch
-from wekapet.trees.smoother import SmoothedTree
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.training import Training
+from wekapet.models.in_weka.learners import J48
+from wekapet.models.trees.probability_tree import ProbabilityTree, TreeClassifier, grow
+from wekapet.models.wrappers.bagging import Bagging
+from wekapet.trees.fitted_model import Fitted, SmoothedTree
+from wekapet.trees.smoothers.leaves import Frequency, Laplace2006
+from wekapet.trees.smoothers.ling_yan import LingYan
+from wekapet.trees.smoothers.m_branch import MBranch
 
 
 class Bagging2006(Bagging):

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from wekapet.models.classifier import Classifier
+from wekapet.models.core.classifier import Classifier
 from wekapet.models.specs import by_name, named_models
 from wekapet.paper import comparison, datasets, download, models_2006, published
 from wekapet.report import tables
 from wekapet.report.document import Table
 from wekapet.report.tables import View
-from wekapet.study.sources import Note, Source
+from wekapet.study.planning.sources import Note, Source
 
 
 def chosen_models(wanted: Sequence[str], as_published: bool) -> dict[str, Classifier]:

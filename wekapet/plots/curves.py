@@ -12,7 +12,7 @@ from wekapet.errors import DataError, StudyError, listing
 from wekapet.metrics.arrays import forecasts_of
 from wekapet.metrics.forecasts import Forecasts
 from wekapet.plots.style import axis, label_of, legend, literal, look_at, look_of
-from wekapet.study.results import Results, table_of_scores
+from wekapet.study.analysing.results import Results, table_of_scores
 
 _RATES = np.linspace(0, 1, 101) ** 2
 _THIN = {"color": "#b5b5b5", "lw": 0.6}

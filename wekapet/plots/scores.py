@@ -8,7 +8,7 @@ import numpy as np
 
 from wekapet.errors import StudyError, listing
 from wekapet.plots.style import axis, label_of, legend, literal, look_of
-from wekapet.study.results import Results, table_of_scores
+from wekapet.study.analysing.results import Results, table_of_scores
 
 
 def critical_difference(

@@ -7,8 +7,8 @@ import pandas as pd
 
 from wekapet.data import frames, synthetic
 from wekapet.errors import DataError
-from wekapet.models.preprocessing import Preprocessed
 from wekapet.models.specs import as_classifier, name_and_model
+from wekapet.models.wrappers.preprocessing import Preprocessed
 from wekapet.plots.style import axis, literal
 
 _STEPS = 120

@@ -8,10 +8,10 @@ from wekapet.data import frames
 from wekapet.data.dataset import Column
 from wekapet.errors import DataError
 from wekapet.files import StrPath
-from wekapet.readers.column_types import ColumnTypes
-from wekapet.readers.grid import Grid
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_cells
+from wekapet.readers.spreadsheets.column_types import ColumnTypes
+from wekapet.readers.spreadsheets.grid import Grid
 
 
 def read_costs(path: StrPath) -> pd.DataFrame:

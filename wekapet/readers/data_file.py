@@ -11,8 +11,8 @@ import pandas as pd
 from wekapet.data import declared, frames, identifiers, inputs
 from wekapet.data.dataset import Dataset, Floats, Schema
 from wekapet.errors import DataError, blaming, counted, warn
-from wekapet.readers.grid import Grid
 from wekapet.readers.options import ReadOptions, find_column
+from wekapet.readers.spreadsheets.grid import Grid
 from wekapet.readers.typed_table import TypedTable
 
 

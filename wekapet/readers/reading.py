@@ -11,14 +11,14 @@ from wekapet.data.dataset import Column, Dataset, Schema
 from wekapet.errors import DataError, counted, listing, suggestion, warn
 from wekapet.files import StrPath
 from wekapet.readers import arff, columnar, content
-from wekapet.readers.column_types import ColumnTypes
 from wekapet.readers.data_file import DataFile
-from wekapet.readers.delimited import read_delimited
-from wekapet.readers.grid import Grid
 from wekapet.readers.options import ReadOptions, find_column, find_columns
 from wekapet.readers.other_formats import refuse_other_formats
+from wekapet.readers.spreadsheets.column_types import ColumnTypes
+from wekapet.readers.spreadsheets.delimited import read_delimited
+from wekapet.readers.spreadsheets.grid import Grid
+from wekapet.readers.spreadsheets.xlsx import read_xlsx
 from wekapet.readers.typed_table import TypedTable
-from wekapet.readers.xlsx import read_xlsx
 
 Wanted = dict[str, Column | None]
 

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from wekapet.data import frames
 from wekapet.data.dataset import Column, Dataset, Floats, Notation
-from wekapet.readers.cells import numbers_among
 from wekapet.readers.options import ReadOptions
+from wekapet.readers.spreadsheets.cells import numbers_among
 
 
 @dataclass(frozen=True)

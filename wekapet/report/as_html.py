@@ -6,7 +6,7 @@ from html import escape
 
 from wekapet.report.document import Block, Cell, Code, Heading, Paragraph, Picture, Table
 from wekapet.report.figures import rendered
-from wekapet.trees.text import printable
+from wekapet.trees.drawing.text import printable
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;

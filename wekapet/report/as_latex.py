@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from wekapet.report.document import Block, Cell, Code, Heading, Paragraph, Picture, Table
-from wekapet.trees.text import printable
+from wekapet.trees.drawing.text import printable
 
 _REPLACEMENTS = str.maketrans(
     {

@@ -13,7 +13,7 @@ from wekapet import plots
 from wekapet.plots.style import legend
 from wekapet.report.document import Picture
 from wekapet.report.tables import View
-from wekapet.study.results import Results, table_of_scores
+from wekapet.study.analysing.results import Results, table_of_scores
 
 _LARGE_ROWS = 900
 _MOST_OVERLAID = 8

@@ -8,9 +8,9 @@ from wekapet.report import figures, remarks, tables
 from wekapet.report.conclusion import conclusion
 from wekapet.report.document import Block, Code, Heading, Paragraph, Table, cells
 from wekapet.report.tables import View
-from wekapet.study.labels import short_labels
-from wekapet.study.record import curves_of
-from wekapet.study.results import Results
+from wekapet.study.analysing.labels import short_labels
+from wekapet.study.analysing.results import Results
+from wekapet.study.storing.record import curves_of
 
 _SCORE_COLUMNS = 7
 _TALLY_COLUMNS = 13

@@ -4,8 +4,8 @@ from collections import Counter
 
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.report.document import Table, cells
-from wekapet.study.labels import short_labels
-from wekapet.study.results import Results
+from wekapet.study.analysing.labels import short_labels
+from wekapet.study.analysing.results import Results
 
 
 def chosen_tables(results: Results) -> list[Table]:

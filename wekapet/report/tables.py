@@ -14,11 +14,11 @@ from wekapet.errors import StudyError, counted
 from wekapet.metrics.catalog import as_list
 from wekapet.metrics.metric import Metric, Score
 from wekapet.report.document import Cell, Table, cells, number, p_value
-from wekapet.study.fit_metrics import TIMES
-from wekapet.study.labels import short_labels
-from wekapet.study.results import Results, pair_tester, table_of_scores, with_metrics
-from wekapet.study.score_table import ScoreTable
-from wekapet.study.significance import SIGNIFICANCE, check_level
+from wekapet.study.analysing.fit_metrics import TIMES
+from wekapet.study.analysing.labels import short_labels
+from wekapet.study.analysing.results import Results, pair_tester, table_of_scores, with_metrics
+from wekapet.study.analysing.score_table import ScoreTable
+from wekapet.study.analysing.significance import SIGNIFICANCE, check_level
 
 MARKS = {"loss": "●", "win": "○"}
 _SHARES = frozenset(

@@ -13,8 +13,8 @@ from wekapet.report.document import Picture
 from wekapet.report.outline import metric_tables, outline
 from wekapet.report.remarks import chosen_tables, key_tables
 from wekapet.report.tables import TableStyle, views_of
-from wekapet.study.results import Results, table_of_scores
-from wekapet.study.significance import SIGNIFICANCE
+from wekapet.study.analysing.results import Results, table_of_scores
+from wekapet.study.analysing.significance import SIGNIFICANCE
 
 FORMATS = {"html": ".html", "markdown": ".md", "latex": ".tex"}
 

@@ -27,6 +27,14 @@ class Split:
         return Split(self.repeat, self.fold, train, test)
 
 
+@dataclass(frozen=True, eq=False)
+class DatasetFolds:
+    """A data set and the splits that it is divided into: all that a worker needs of it."""
+
+    data: Dataset
+    splits: tuple[Split, ...]
+
+
 def strata(data: Dataset) -> Ints:
     """Each row's class, with one more for the rows that have none. Numbers are all one class."""
     classes = len(data.schema.classes)
@@ -35,7 +43,9 @@ def strata(data: Dataset) -> Ints:
 
 
 class Resampling:
-    """The test that is valid for its splits follows from their shape; see study/significance.py.
+    """A way to divide a data set's rows into training and test parts.
+
+    The significance test that is valid for the splits follows from their shape.
 
     The members are hidden because some subclasses are public. Other packages use the functions of
     choosing.py.

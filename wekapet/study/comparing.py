@@ -13,30 +13,31 @@ from wekapet.files import StrPath
 from wekapet.jvm import runtime
 from wekapet.jvm.fitted import Speed
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
-from wekapet.models.base import Learner
-from wekapet.models.definition import describe_model
-from wekapet.models.fingerprint import fingerprint
-from wekapet.models.fitting import remarks_about
-from wekapet.models.measures import measure_names
-from wekapet.models.preprocessing import Preprocessed
+from wekapet.models.core.base import Learner
+from wekapet.models.in_studies.definition import describe_model
+from wekapet.models.in_studies.fingerprint import fingerprint
+from wekapet.models.in_studies.fitting import remarks_about
+from wekapet.models.in_studies.measures import measure_names
+from wekapet.models.wrappers.preprocessing import Preprocessed
 from wekapet.parameters import int_at_least
 from wekapet.readers.options import ReadOptions
 from wekapet.resampling.choosing import design_of
+from wekapet.resampling.splits import DatasetFolds
 from wekapet.resampling.train_sizes import percentages
-from wekapet.study import manifest, sources
-from wekapet.study.cluster import Cluster
-from wekapet.study.design import Design, dataset_record
-from wekapet.study.execution import execute, old_objects_frozen
-from wekapet.study.plan import pending_units
-from wekapet.study.record import Record
-from wekapet.study.results import Results, write_tables
-from wekapet.study.runners import InProcess, InSubprocess, Runner
-from wekapet.study.score_table import model_named
-from wekapet.study.scoring import Scorer
-from wekapet.study.sources import Note, Source
-from wekapet.study.store import Store
-from wekapet.study.tasks import learners_for, target_kind
-from wekapet.study.work import DatasetFolds, Outcome
+from wekapet.study.analysing.results import Results, write_tables
+from wekapet.study.analysing.score_table import model_named
+from wekapet.study.analysing.scoring import Scorer
+from wekapet.study.planning import sources
+from wekapet.study.planning.design import Design, dataset_record
+from wekapet.study.planning.sources import Note, Source
+from wekapet.study.planning.tasks import learners_for, target_kind
+from wekapet.study.running.cluster import Cluster
+from wekapet.study.running.execution import execute, old_objects_frozen
+from wekapet.study.running.pending import pending_units
+from wekapet.study.running.runners import InProcess, InSubprocess, Runner
+from wekapet.study.storing import manifest
+from wekapet.study.storing.record import Outcome, Record
+from wekapet.study.storing.store import Store
 
 
 def compare(

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from wekapet.errors import StudyError, suggestion
-from wekapet.study import manifest
-from wekapet.study.record import Pair, Record, curves_of, sized_name
-from wekapet.study.results import Results, write_tables
-from wekapet.study.score_table import datasets_named, model_named
-from wekapet.study.scoring import Scorer
-from wekapet.study.store import Store, holds_study, read_record
+from wekapet.study.analysing.results import Results, write_tables
+from wekapet.study.analysing.score_table import datasets_named, model_named
+from wekapet.study.analysing.scoring import Scorer
+from wekapet.study.storing import manifest
+from wekapet.study.storing.record import Pair, Record, curves_of, sized_name
+from wekapet.study.storing.store import Store, holds_study, read_record
 
 Change = Callable[[Record], Record]
 

@@ -11,9 +11,10 @@ from wekapet.errors import DataError, StudyError, listing
 from wekapet.metrics.forecasts import check_distributions
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_table
-from wekapet.study import manifest, sources
-from wekapet.study.record import DatasetRecord, FoldResult, Record
-from wekapet.study.score_table import datasets_named
+from wekapet.study.analysing.score_table import datasets_named
+from wekapet.study.planning import sources
+from wekapet.study.storing import manifest
+from wekapet.study.storing.record import DatasetRecord, FoldResult, Record
 
 _KEYS = ["repeat", "fold", "row"]
 

@@ -11,16 +11,16 @@ from wekapet.errors import DataError, ModelError, counted, listing, warn
 from wekapet.files import StrPath
 from wekapet.metrics.decisions import least_cost_class
 from wekapet.metrics.forecasts import unclassified_rows
-from wekapet.models.base import Learner, warn_of_rows
-from wekapet.models.classifier import Classifier
-from wekapet.models.fitting import fit_table
-from wekapet.models.preprocessing import Preprocessed, dropped_note
+from wekapet.models.core.base import Learner, warn_of_rows
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.in_studies.fitting import fit_table
 from wekapet.models.specs import as_learner, target_for
+from wekapet.models.wrappers.preprocessing import Preprocessed, dropped_note
 from wekapet.readers.data_file import DataFile
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_table, schema_of
-from wekapet.study import sources
-from wekapet.study.sources import Note, Source
+from wekapet.study.planning import sources
+from wekapet.study.planning.sources import Note, Source
 
 
 def learner_and_source(

@@ -1,14 +1,21 @@
-"""What every fitted model is, wherever it runs."""
+"""The interface of every fitted model, and the fitted tree that any of them may hand out."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
+from wekapet.errors import ModelError
 from wekapet.storable import Storable
+from wekapet.trees.smoothers.mean_answers import TrainingAnswers
+from wekapet.trees.smoothers.smoother import Smoother
+from wekapet.trees.tree import Tree
 
 if TYPE_CHECKING:
-    from wekapet.trees.networks import Network
-    from wekapet.trees.smoother import SmoothedTree
-    from wekapet.trees.weka_graphs import DrawnTree
+    from wekapet.trees.drawing.networks import Network
+    from wekapet.trees.drawing.weka_graphs import DrawnTree
 
 
 class Fitted(Storable):
@@ -51,3 +58,48 @@ class Fitted(Storable):
     def inner_table(self, table: Dataset) -> Dataset:
         """The rows as its trees get them."""
         return table
+
+
+@dataclass(frozen=True, eq=False)
+class SmoothedTree(Fitted):
+    tree: Tree
+    smoother: Smoother
+    estimates: Floats
+    training_answers: TrainingAnswers | None = None
+
+    @classmethod
+    def of(cls, tree: Tree, smoother: Smoother) -> "SmoothedTree":
+        estimates = np.asarray(smoother.estimates(tree), dtype=np.float64)
+        method = f"{type(smoother).__name__}.estimates"
+        if estimates.shape != tree.counts.shape:
+            raise ModelError(
+                f"{method} must give a row for each node and a column for each class, "
+                f"{tree.counts.shape}; got the shape {estimates.shape}."
+            )
+        for node in tree.leaves[~np.isfinite(estimates[tree.leaves]).all(axis=1)]:
+            raise ModelError(
+                f"{method} gave {estimates[node].tolist()} for a leaf with the counts "
+                f"{tree.counts[node].tolist()}. For empty leaves, see tree.answering_node."
+            )
+        return cls(tree, smoother, estimates)
+
+    def distribution(self, rows: Rows) -> Floats:
+        return self.smoother.predict(self.tree, self.estimates, rows.table.values)
+
+    @property
+    def mixes_leaves(self) -> bool:
+        """Whether a whole row's answer may be other than its leaf's estimate."""
+        own = type(self.smoother)
+        return (
+            own.contributions is not Smoother.contributions or own.predict is not Smoother.predict
+        )
+
+    def ready_to_show(self, training: Rows) -> Self:
+        if not self.mixes_leaves:
+            return self
+        predict = partial(self.smoother.predict, self.tree, self.estimates)
+        measured = TrainingAnswers.measure(self.tree, predict, training.table)
+        return replace(self, training_answers=measured)
+
+    def single_tree(self) -> "SmoothedTree":
+        return self

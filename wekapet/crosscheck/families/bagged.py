@@ -11,10 +11,10 @@ from wekapet.crosscheck.statement import Finding
 from wekapet.crosscheck.trials import Bench, Trial
 from wekapet.data.dataset import Floats, Ints
 from wekapet.jvm import sampling
-from wekapet.models.bagging import Bagging
-from wekapet.models.classifier import Classifier
-from wekapet.models.learners import J48
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.in_weka.learners import J48
 from wekapet.models.specs import as_classifier
+from wekapet.models.wrappers.bagging import Bagging
 
 _BAGGING = "weka.classifiers.meta.Bagging"
 _COMBINING = {

@@ -15,8 +15,8 @@ from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.j48 import VARIANT_J48_CLASS
 from wekapet.jvm.schemes import J48_CLASS
-from wekapet.trees import leaves
-from wekapet.trees.smoother import Smoother
+from wekapet.trees.smoothers import leaves
+from wekapet.trees.smoothers.smoother import Smoother
 from wekapet.trees.tree import LEAF, THRESHOLD, Tree
 
 # The flag, and what it means to have it and to lack it.

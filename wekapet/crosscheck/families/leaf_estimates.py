@@ -8,11 +8,11 @@ import numpy as np
 
 from wekapet.crosscheck.family import Knob, Settings, number_knob
 from wekapet.data.dataset import Floats
-from wekapet.trees import leaves
-from wekapet.trees.ling_yan import LingYan
-from wekapet.trees.m_branch import MBranch
-from wekapet.trees.shrinkage import HierarchicalShrinkage
-from wekapet.trees.smoother import Smoother
+from wekapet.trees.smoothers import leaves
+from wekapet.trees.smoothers.ling_yan import LingYan
+from wekapet.trees.smoothers.m_branch import MBranch
+from wekapet.trees.smoothers.shrinkage import HierarchicalShrinkage
+from wekapet.trees.smoothers.smoother import Smoother
 from wekapet.trees.tree import Tree
 
 _ESTIMATES = {

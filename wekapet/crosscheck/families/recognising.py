@@ -12,9 +12,9 @@ from wekapet.crosscheck.family import Family
 from wekapet.crosscheck.problem import is_tan, weka_command
 from wekapet.data.dataset import Dataset
 from wekapet.jvm.schemes import J48_CLASS
-from wekapet.models.classifier import Classifier
-from wekapet.models.probability_tree import ProbabilityTree
-from wekapet.trees.leaves import Laplace
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.trees.probability_tree import ProbabilityTree
+from wekapet.trees.smoothers.leaves import Laplace
 
 _BY_CLASS = {
     "weka.classifiers.bayes.NaiveBayes": BayesFamily,

@@ -14,8 +14,8 @@ from wekapet.crosscheck.trials import Trial
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaFilter, JavaModel
-from wekapet.models.learners import TAN
-from wekapet.trees.networks import Network
+from wekapet.models.in_weka.learners import TAN
+from wekapet.trees.drawing.networks import Network
 
 _WEKAS_SCORES = ("BAYES", "BDeu", "MDL", "ENTROPY", "AIC")
 _SCORES = {name: f"you score arcs by {name}, not {{own}}" for name in _WEKAS_SCORES} | {

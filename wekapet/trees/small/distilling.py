@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekapet.data.dataset import Bools, Dataset, Floats, Ints, Schema
+from wekapet.trees.fitted_model import SmoothedTree
 from wekapet.trees.routing import sums_by
 from wekapet.trees.small import teacher
 from wekapet.trees.small.bins import MISSING, Bins
 from wekapet.trees.small.growing import Branch, Grower
-from wekapet.trees.smoother import SmoothedTree, Smoother
+from wekapet.trees.smoothers.smoother import Smoother
 from wekapet.trees.tree import LEAF, SOME_VALUES, THRESHOLD, Tree
 
 # The forest learns from at most this many rows and columns. The tree learns from every row.

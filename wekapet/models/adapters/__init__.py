@@ -1,0 +1,1 @@
+"""Runs the estimators of other libraries, and users' own code."""

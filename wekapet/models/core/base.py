@@ -1,0 +1,165 @@
+"""What all estimators have in common: scikit-learn's conventions around a data set."""
+
+import copy
+from collections.abc import Hashable
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from wekapet.data import frames, inputs
+from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
+from wekapet.errors import DataError, counted, warn
+from wekapet.metrics.forecasts import weighted_mean
+from wekapet.models.core.training import Training
+from wekapet.storable import Storable
+from wekapet.trees.fitted_model import Fitted
+
+
+class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
+    schema_: Schema
+    model_: Any
+
+    def command_line(self) -> str:
+        """The command line of the part that runs in Weka, with every option spelled out."""
+        raise NotImplementedError
+
+    def model_text(self) -> str:
+        """The fitted model as text: Weka's own, where it runs in Weka."""
+        raise NotImplementedError
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+    def _text_columns(self) -> list[str]:
+        return []
+
+    def _state(self) -> dict[str, Any]:
+        """What a model file holds of it once fitted. The keys are part of the format."""
+        named = hasattr(self, "feature_names_in_")
+        return {"schema": self.schema_, "named": named, "model": self.model_}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._remember(state["schema"], state["named"])
+        self.model_ = state["model"]
+
+    def _with_state(self, state: dict[str, Any]) -> Self:
+        """A fitted copy, for an estimator that wraps this one."""
+        fitted = copy.copy(self)
+        fitted._restore(state)
+        return fitted
+
+    def _remember(self, schema: Schema, named: bool) -> None:
+        self.schema_ = schema
+        self.n_features_in_ = len(schema.columns)
+        if named:
+            self.feature_names_in_ = np.array(schema.names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+    def _rows(self, X: Any) -> Rows:
+        check_is_fitted(self)
+        if isinstance(X, Dataset):
+            # A command has read a file in this schema, and a sparse one must stay so.
+            return Rows(X)
+        schema, was_named = self.schema_, hasattr(self, "feature_names_in_")
+        stays_sparse = sparse.issparse(X) and all(c.kind == "numeric" for c in schema.columns)
+        table = inputs.as_sparse_cells(X) if stays_sparse else inputs.as_frame(X)
+        by_name = was_named and inputs.has_names(X)
+        if not by_name and table.shape[1] != self.n_features_in_:
+            raise DataError(
+                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        if was_named != inputs.has_names(X):
+            unnamed = "X has" if was_named else "The training data had"
+            warn(f"{unnamed} no column names, so columns are matched by position.")
+        if stays_sparse:
+            size = table.shape[0]
+            return Rows(Dataset(schema, table, np.full(size, np.nan), np.ones(size)))
+        return Rows(frames.unlabelled(schema, table, by_name=by_name))
+
+
+class Learner(Estimator):
+    """A classifier or a regressor. A subclass says how to learn; studies call that directly."""
+
+    model_: Fitted
+    # As ``target_summary`` gives it for the training rows, where those are known.
+    _training_summary: Floats | None = None
+
+    def _check(self) -> None:
+        """Raise ModelError for a wrong parameter, before any work starts."""
+
+    def _learn(self, training: Training) -> Fitted:
+        raise NotImplementedError
+
+    def _sharing_key(self) -> Hashable:
+        """Models with an equal key share work when they are given the same Training."""
+        return id(self)
+
+    def _definition(self) -> str | None:
+        """What says exactly which model this is, if its parameters are not the best way."""
+        return None
+
+    def _remarks(self, data: Dataset) -> list[str]:
+        """What its user should be told, once, about how it treats this data."""
+        return []
+
+    @property
+    def _sums_to_one(self) -> bool:
+        return True
+
+    def _training_data(
+        self, X: Any, y: Any, sample_weight: Any, target: inputs.TargetKind
+    ) -> Dataset:
+        if y is None:
+            raise DataError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        data = inputs.dataset_of(X, y, sample_weight, target=target, text=self._text_columns())
+        warn_of_rows(data, "y")
+        return data
+
+    def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:
+        """``y`` has the labels in their owner's type. Without it they are the classes' names."""
+        for remark in self._remarks(data):
+            warn(remark)
+        self.model_ = self._learn(Training(data))
+        self._remember(data.schema, named)
+        self._training_summary = target_summary(data)
+
+    def _state(self) -> dict[str, Any]:
+        return {**super()._state(), "summary": self._training_summary}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._training_summary = state.get("summary")
+
+
+def target_summary(data: Dataset, rows: Ints | None = None) -> Floats:
+    """The weight of each class, or a numeric target's mean: what relative errors start from."""
+    rows = np.flatnonzero(data.has_class) if rows is None else rows[data.has_class[rows]]
+    labels, weights = data.labels[rows], data.weights[rows]
+    if not data.schema.classes:
+        return np.array([weighted_mean(labels, weights)])
+    return np.asarray(np.bincount(labels.astype(np.intp), weights, len(data.schema.classes)), float)
+
+
+def training_summary(model: Any) -> Floats | None:
+    return model._training_summary if isinstance(model, Learner) else None
+
+
+def warn_of_rows(data: Dataset, source: str) -> None:
+    """Every table that is learnt from passes through here."""
+    known = data.has_class
+    if not known.all():
+        warn(f"{source}: left out {counted(int((~known).sum()), 'row')} without a class.")
+    if known.sum() >= 10 and data.weights[known].sum() < 2:
+        warn(
+            f"The weights of {known.sum():,} rows sum to less than 2. Weka counts a weight as "
+            "that many rows, so it may learn nothing. Scale them to a mean of 1."
+        )

@@ -1,0 +1,58 @@
+"""The rows that models learn from, and what several models can share there."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from wekapet.data.dataset import Dataset, Ints, Rows
+from wekapet.jvm.fitted import JavaModel, Speed
+from wekapet.jvm.fitted_elsewhere import require_matching_models
+from wekapet.jvm.schemes import Scheme
+
+T = TypeVar("T")
+
+
+class Training(Rows):
+    """Some rows may have no class: Weka is given them, as its filters and samples count them.
+
+    ``one_use`` promises that each model predicts once, which saves resetting its state.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        index: Ints | None = None,
+        speed: Speed = "portable",
+        one_use: bool = False,
+    ) -> None:
+        super().__init__(data, index)
+        self.speed = speed
+        self.one_use = one_use
+        self._shared: dict[Hashable, Any] = {}
+
+    def on(self, data: Dataset, index: Ints | None = None) -> "Training":
+        return Training(data, index, self.speed, self.one_use)
+
+    def labelled(self) -> "Training":
+        """For what learns in Python."""
+        known = self.data.has_class[self.index]
+        if known.all():
+            return self
+        return self.shared("labelled", lambda: self.on(self.data, self.index[known]))
+
+    def shared(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._shared:
+            self._shared[key] = make()
+        value: T = self._shared[key]
+        return value
+
+    def native(self, scheme: Scheme) -> JavaModel:
+        require_matching_models(scheme, self.data)
+        if scheme.is_j48:
+            first, model = self.shared(
+                scheme.without_laplace, lambda: (scheme, JavaModel.fit(scheme, self, self.speed))
+            )
+            model = model if first == scheme else model.with_other_leaves()
+        else:
+            model = JavaModel.fit(scheme, self, self.speed)
+        model.used_once = self.one_use or scheme.is_j48
+        return model

@@ -1,0 +1,44 @@
+"""Which model this is, in a form that is the same in every process."""
+
+import contextlib
+import re
+from typing import Any
+
+import numpy as np
+
+from wekapet.errors import ModelError
+from wekapet.models.adapters.foreign import is_unchanged
+from wekapet.models.core.base import Learner
+from wekapet.models.in_studies.fingerprint import fingerprint
+
+
+def describe_model(model: Learner) -> dict[str, Any]:
+    command = None
+    with contextlib.suppress(ModelError):
+        command = model.command_line()
+    code, libraries = fingerprint(model)
+    return {
+        "definition": _definition(model),
+        "weka_command": command,
+        "sums_to_one": model._sums_to_one,
+        "code": [] if code is None else [code],
+        "libraries": libraries,
+    }
+
+
+def _definition(value: Any) -> str:
+    """Every parameter spelled out."""
+    if is_unchanged(value) and (own := value._definition()) is not None:
+        return str(own)
+    if hasattr(value, "get_params") and not isinstance(value, type):
+        parameters = sorted(value.get_params(deep=False).items())
+        return (
+            f"{type(value).__name__}({', '.join(f'{k}={_definition(v)}' for k, v in parameters)})"
+        )
+    if isinstance(value, np.ndarray | np.generic):
+        return repr(value.tolist())
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_definition, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key!r}: {_definition(item)}' for key, item in value.items())}}}"
+    return re.sub(r" at 0x[0-9A-Fa-f]+", "", repr(value))

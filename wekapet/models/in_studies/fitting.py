@@ -1,0 +1,92 @@
+"""How other packages run a model: on one fold, or on a whole table."""
+
+import time
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wekapet.data.dataset import Dataset, Floats, Ints, Rows
+from wekapet.errors import ModelError
+from wekapet.jvm.experiments import WholeFold, run_whole_folds
+from wekapet.jvm.fitted import Speed
+from wekapet.jvm.schemes import J48_CLASS
+from wekapet.metrics.forecasts import check_distributions
+from wekapet.models.core.base import Learner
+from wekapet.models.core.training import Training
+from wekapet.models.in_studies.measures import wanted_measures
+from wekapet.models.in_weka.native import NativeLearner
+from wekapet.trees.fitted_model import Fitted
+
+_QUICK = (J48_CLASS, "weka.classifiers.bayes.NaiveBayes")
+
+
+@dataclass(frozen=True, eq=False)
+class FoldRun:
+    """``distribution`` has every test row, and ``predictions`` those that have a class."""
+
+    fitted: Fitted
+    predictions: Floats
+    fit_seconds: float
+    predict_seconds: float
+    distribution: Floats
+
+
+def run_fold(model: Learner, training: Training, test: Rows, name: str = "") -> FoldRun:
+    start = time.perf_counter()
+    fitted = model._learn(training)
+    learnt = time.perf_counter()
+    # As in Weka, rows without a class are predicted too: IBk's ranges widen with each row.
+    every, known = fitted.distribution(test), test.data.has_class[test.index]
+    predictions = every[known]
+    end = time.perf_counter()
+    if test.data.schema.classes and model._sums_to_one:
+        source, zeros = name or type(model).__name__, fitted.may_leave_unclassified
+        check_distributions(predictions, source, may_be_unclassified=zeros)
+    return FoldRun(fitted, predictions, learnt - start, end - learnt, every)
+
+
+def is_quick_in_weka(model: Learner) -> bool:
+    """Whether all of its work is Weka's, and a small fold takes little longer than a call."""
+    return (
+        isinstance(model, NativeLearner)
+        and type(model)._learn is NativeLearner._learn
+        and model._scheme().class_name in _QUICK
+    )
+
+
+def run_quick_folds(
+    model: Learner, data: Dataset, folds: Sequence[tuple[Ints, Ints]], speed: Speed, name: str
+) -> list[WholeFold]:
+    """What ``run_fold`` and ``describe_fit`` give for each fold, from one call to Java."""
+    assert isinstance(model, NativeLearner)
+    runs = run_whole_folds(model._scheme(), data, folds, speed, wanted_measures(model))
+    known = data.has_class[np.concatenate([test for _, test in folds])]
+    every = np.concatenate([run.distribution for run in runs])
+    check_distributions(every[known], name, may_be_unclassified=True)
+    return runs
+
+
+def fit_table(model: Learner, data: Dataset, y: Any = None) -> None:
+    """Text stays text only for a scheme that takes it. ``y`` gives the labels their own type."""
+    in_weka = isinstance(model, NativeLearner) and model._runs_in_weka()
+    takes_text = isinstance(model, NativeLearner) and in_weka and "text" in model._scheme().kinds
+    model._fit_dataset(data if takes_text else data.with_text_as_nominal(), y)
+
+
+def sharing_key(model: Learner) -> Hashable:
+    """Models with an equal key share work when they are given the same Training."""
+    return model._sharing_key()
+
+
+def remarks_about(model: Learner, data: Dataset) -> list[str]:
+    return model._remarks(data)
+
+
+def exportable(model: Learner) -> NativeLearner:
+    if not (isinstance(model, NativeLearner) and model._runs_in_weka()):
+        raise ModelError(
+            "This model runs partly in Python, so Weka cannot hold it. Drop --export-weka."
+        )
+    return model

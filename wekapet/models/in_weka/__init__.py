@@ -1,0 +1,1 @@
+"""Estimators that run wholly in Weka."""

@@ -1,0 +1,167 @@
+"""Estimators that run wholly in Weka."""
+
+from collections.abc import Hashable, Sequence
+
+from sklearn.utils.validation import check_is_fitted
+
+from wekapet.errors import ModelError
+from wekapet.files import StrPath, write_atomically
+from wekapet.jvm import schemes
+from wekapet.jvm.fitted import JavaModel
+from wekapet.jvm.schemes import J48_CLASS, Scheme
+from wekapet.models.core.base import Estimator, Learner
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.regressor import Regressor
+from wekapet.models.core.training import Training
+from wekapet.models.in_weka.text_columns import OnText, as_text
+from wekapet.parameters import require
+from wekapet.trees.fitted_model import Fitted
+
+
+class InWeka(Estimator):
+    """An estimator that a Weka command line describes."""
+
+    _package = "weka.classifiers."
+
+    def command_line(self) -> str:
+        return self._scheme().command
+
+    def model_text(self) -> str:
+        """Weka's own text of the fitted model."""
+        return self._java_model().text()
+
+    def export_weka(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Write a .model file for Weka's Explorer or command line (``-l``).
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write.
+        overwrite : bool, default False
+            Replace a file that is there.
+        """
+        write_atomically(path, self._java_model().to_bytes(), overwrite=overwrite)
+
+    def _command(self) -> str:
+        raise NotImplementedError
+
+    def _scheme(self) -> Scheme:
+        return schemes.describe(self._command(), self._package)
+
+    def _java_model(self) -> JavaModel:
+        check_is_fitted(self)
+        if not isinstance(self.model_, JavaModel):
+            raise ModelError(
+                "This model runs partly in Python, so Weka cannot hold it. Use save()."
+            )
+        return self.model_
+
+    def _require_trait(self, trait: str, otherwise: str) -> None:
+        if trait not in self._scheme().traits:
+            raise ModelError(f"{self._scheme().class_name} {otherwise}.")
+
+
+class NativeLearner(InWeka, Learner):
+    def _runs_in_weka(self) -> bool:
+        return True
+
+    def _learn(self, training: Training) -> Fitted:
+        names = tuple(self._text_columns())
+        if (data := as_text(training.data, names)) is training.data:
+            return training.native(self._scheme())
+        return OnText(names, training.on(data, training.index).native(self._scheme()))
+
+    def _sharing_key(self) -> Hashable:
+        return self._scheme().without_laplace.command
+
+    def _definition(self) -> str | None:
+        if not self._runs_in_weka():
+            return None
+        text = self._text_columns()
+        return self.command_line() + (f" with the text columns {text}" if text else "")
+
+
+class NativeClassifier(NativeLearner, Classifier):
+    def _check(self) -> None:
+        self._require_trait("classifier", "is not a classifier. For a filter, use WekaFilter")
+        if not self._scheme().traits & {"nominal_class", "binary_class"}:
+            raise ModelError(
+                f"{self._scheme().class_name} cannot predict classes. Choose a classifier, "
+                "or use WekaRegressor in Python."
+            )
+
+
+class AnyScheme(InWeka):
+    def __init__(
+        self, classname: str, options: str | Sequence[str], text_columns: Sequence[str] | None
+    ) -> None:
+        self.classname = classname
+        self.options = options
+        self.text_columns = text_columns
+
+    def _command(self) -> str:
+        require(self, "classname", isinstance(self.classname, str), "the name of a Weka class")
+        require(self, "options", isinstance(self.options, str | list | tuple), "a string or a list")
+        if isinstance(self.options, str):
+            return Scheme(self.classname, self.options).command
+        return Scheme.of_words(self.classname, self.options).command
+
+    def _text_columns(self) -> list[str]:
+        if self.text_columns is None:
+            return []
+        require(self, "text_columns", not isinstance(self.text_columns, str), "a list of names")
+        self._require_trait("string_attributes", "does not take text. Leave out text_columns")
+        return [str(name) for name in self.text_columns]
+
+
+class WekaClassifier(AnyScheme, NativeClassifier):
+    """Any Weka classifier, by class name and options.
+
+    Parameters
+    ----------
+    classname : str, default "weka.classifiers.trees.J48"
+        The Weka class. Its package may be left off.
+    options : str or list of str, default ""
+        As on Weka's command line.
+    text_columns : list of str, optional
+        Columns of free text, which become Weka's string attributes. Other strings are nominal.
+
+    Examples
+    --------
+    >>> WekaClassifier("JRip", "-N 4").command_line()
+    'weka.classifiers.rules.JRip -F 3 -N 4.0 -O 2 -S 1'
+    """
+
+    def __init__(
+        self,
+        classname: str = J48_CLASS,
+        options: str | Sequence[str] = "",
+        text_columns: Sequence[str] | None = None,
+    ) -> None:
+        super().__init__(classname, options, text_columns)
+
+
+class WekaRegressor(AnyScheme, NativeLearner, Regressor):
+    """Any Weka scheme that predicts a number, such as REPTree or M5P.
+
+    Parameters
+    ----------
+    classname : str, default "weka.classifiers.trees.REPTree"
+        The Weka class. Its package may be left off.
+    options : str or list of str, default ""
+        As on Weka's command line.
+    text_columns : list of str, optional
+        Columns of free text, which become Weka's string attributes. Other strings are nominal.
+    """
+
+    def __init__(
+        self,
+        classname: str = "weka.classifiers.trees.REPTree",
+        options: str | Sequence[str] = "",
+        text_columns: Sequence[str] | None = None,
+    ) -> None:
+        super().__init__(classname, options, text_columns)
+
+    def _check(self) -> None:
+        self._require_trait("classifier", "does not predict. For a filter, use WekaFilter")
+        self._require_trait("numeric_class", "cannot predict numbers. Use WekaClassifier")

@@ -1,0 +1,1 @@
+"""Saves and loads models, in wekapet's format and in Weka's."""

@@ -1,0 +1,1 @@
+"""Estimators that grow one tree and estimate its probabilities in Python."""

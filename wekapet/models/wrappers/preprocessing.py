@@ -1,0 +1,169 @@
+"""The paper's preprocessing: fill in missing values, make ten bins, drop identifiers."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from wekapet.data.dataset import Dataset, Floats, Rows, Schema
+from wekapet.data.identifiers import identifier_columns
+from wekapet.errors import DataError, listing
+from wekapet.jvm import schemes
+from wekapet.jvm.failures import DuplicateBinsError
+from wekapet.jvm.fitted import JavaFilter
+from wekapet.jvm.schemes import Scheme
+from wekapet.models.adapters.foreign import adapted_classifier
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.training import Training
+from wekapet.parameters import require
+from wekapet.storable import storable
+from wekapet.trees.fitted_model import Fitted, SmoothedTree
+
+if TYPE_CHECKING:
+    from wekapet.trees.drawing.networks import Network
+    from wekapet.trees.drawing.weka_graphs import DrawnTree
+
+_FILL = "weka.filters.unsupervised.attribute.ReplaceMissingValues"
+_BIN = "weka.filters.unsupervised.attribute.Discretize"
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """The preprocessing as fitted on some rows.
+
+    It is applied without Java, from each column's ``fills`` and ``cuts``. A model file of version
+    1 has Weka's ``filters`` instead.
+    """
+
+    kept: tuple[int, ...]
+    filters: tuple[JavaFilter, ...]
+    output: Schema
+    fills: Floats | None = None
+    cuts: tuple[Floats, ...] = ()
+
+    @classmethod
+    def fit(cls, table: Dataset) -> tuple["Recipe", Dataset]:
+        dropped = identifier_columns(table)
+        kept = tuple(at for at in range(len(table.schema.columns)) if at not in dropped)
+        if not kept:
+            raise DataError("Every column is an identifier, so preprocessing leaves nothing.")
+        fill, filled = JavaFilter.fit(_scheme(_FILL), Rows(table.select(kept)))
+        try:
+            cut, binned = JavaFilter.fit(_scheme(_BIN), Rows(filled))
+        except DuplicateBinsError:
+            # Weka names bins to six decimals. Numbering them changes no value.
+            cut, binned = JavaFilter.fit(_scheme(_BIN + " -Y"), Rows(filled))
+        nothing = np.full((1, len(kept)), np.nan)
+        blank = Dataset(table.select(kept).schema, nothing, np.full(1, np.nan), np.ones(1))
+        recipe = cls(kept, (), binned.schema, fill.apply(Rows(blank)).values[0], cut.cut_points())
+        return recipe, replace(binned, truth=table.truth, groups=table.groups)
+
+    def apply(self, table: Dataset) -> Dataset:
+        table = table.select(self.kept)
+        if self.fills is None:
+            for step in self.filters:
+                table = step.apply(Rows(table))
+            return table
+        cells = np.where(np.isnan(table.values), self.fills, table.values)
+        for at, (column, cuts) in enumerate(zip(table.schema.columns, self.cuts, strict=True)):
+            if not column.is_nominal:
+                cells[:, at] = np.searchsorted(cuts, cells[:, at])
+        return replace(table, schema=self.output, cells=cells)
+
+
+def _scheme(command: str) -> Scheme:
+    # Without these traits, dates and text reach the filter as numbers and labels.
+    return replace(schemes.describe(command, "weka.filters."), traits=frozenset())
+
+
+def dropped_note(table: Dataset) -> str | None:
+    names = [table.schema.names[at] for at in identifier_columns(table)]
+    return f"dropped {listing(names)}: nearly every value is distinct" if names else None
+
+
+@dataclass(frozen=True, eq=False)
+class AfterRecipe(Fitted):
+    recipe: Recipe
+    model: Fitted
+
+    def distribution(self, rows: Rows) -> Floats:
+        return self.model.distribution(Rows(self.recipe.apply(rows.table)))
+
+    @property
+    def may_leave_unclassified(self) -> bool:
+        return self.model.may_leave_unclassified
+
+    def single_tree(self) -> SmoothedTree | None:
+        return self.model.single_tree()
+
+    def bagged(self) -> tuple[Fitted, ...]:
+        return tuple(AfterRecipe(self.recipe, member) for member in self.model.bagged())
+
+    def graph(self) -> "DrawnTree | Network | None":
+        return self.model.graph()
+
+    def text(self) -> str:
+        return self.model.text()
+
+    def inner_schema(self, schema: Schema) -> Schema:
+        return self.model.inner_schema(self.recipe.output)
+
+    def inner_table(self, table: Dataset) -> Dataset:
+        return self.model.inner_table(self.recipe.apply(table))
+
+
+class Preprocessed(Classifier):
+    """A classifier behind the paper's preprocessing, which is fitted on its training rows alone.
+
+    Identifier columns are dropped, missing values are filled in, and each number is cut into ten
+    bins of equal width.
+
+    Parameters
+    ----------
+    estimator : classifier
+        wekapet's, scikit-learn's or your own.
+    """
+
+    model_: AfterRecipe
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def command_line(self) -> str:
+        return self._inner().command_line()
+
+    def model_text(self) -> str:
+        check_is_fitted(self)
+        inner = {"schema": self.model_.recipe.output, "model": self.model_.model}
+        return self._inner()._with_state(self._state() | inner).model_text()
+
+    def _inner(self) -> Classifier:
+        require(self, "estimator", hasattr(self.estimator, "predict_proba"), "a classifier")
+        return adapted_classifier(self.estimator)
+
+    def _check(self) -> None:
+        self._inner()._check()
+
+    def _sharing_key(self) -> Hashable:
+        return self._inner()._sharing_key()
+
+    def _remarks(self, data: Dataset) -> list[str]:
+        """Of the table as the classifier will get it: every column nominal, and none missing."""
+        columns = tuple(replace(column, kind="nominal") for column in data.schema.columns)
+        binned = replace(data, schema=replace(data.schema, columns=columns), cells=np.zeros((0, 0)))
+        return self._inner()._remarks(binned)
+
+    @property
+    def _sums_to_one(self) -> bool:
+        return self._inner()._sums_to_one
+
+    def _learn(self, training: Training) -> Fitted:
+        def prepare() -> tuple[Recipe, Training]:
+            recipe, table = Recipe.fit(training.table)
+            return recipe, training.on(table)
+
+        recipe, prepared = training.shared(Recipe, prepare)
+        return AfterRecipe(recipe, self._inner()._learn(prepared))

@@ -1,0 +1,1 @@
+"""Reads CSV files and xlsx workbooks, whose columns do not declare their types."""

@@ -1,0 +1,1 @@
+"""Turns a study's stored predictions into scores and tests. Nothing here needs Java."""

@@ -1,0 +1,407 @@
+"""The results of a study, as DataFrames."""
+
+import copy
+import html
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekapet import stats
+from wekapet.errors import StudyError
+from wekapet.files import StrPath, write_atomically
+from wekapet.metrics.metric import Metric
+from wekapet.readers.safe_text import csv_text
+from wekapet.study.analysing.score_table import ScoreTable, datasets_named, model_named
+from wekapet.study.analysing.scoring import Scorer, failures_of
+from wekapet.study.analysing.significance import SIGNIFICANCE, PairTester, check_level, outcome
+from wekapet.study.storing.record import Record
+from wekapet.study.storing.store import read_record
+
+
+class Results:
+    """A study's scores and tests. ``Results(folder)`` reopens a stored one, with no JVM.
+
+    Scores are computed from the stored predictions, so none of the options changes the folder.
+
+    Parameters
+    ----------
+    folder : str or path-like
+        What was given as ``out``.
+    floor : float, optional
+        The least probability that CLL, log loss and KL divergence count.
+    costs : DataFrame or dict, optional
+        A labelled cost matrix, which adds the metric "cost".
+    metrics : list of Metric or str, optional
+        Metrics of your own to add, and the ones that a report shows.
+    models, datasets : list of str, optional
+        Only these, as in ``select``.
+    """
+
+    def __init__(
+        self,
+        folder: StrPath,
+        *,
+        floor: float | None = None,
+        costs: Any = None,
+        metrics: Any = (),
+        models: str | Sequence[str] | None = None,
+        datasets: str | Sequence[str] | None = None,
+    ) -> None:
+        self._record = _selected(read_record(Path(folder)), models, datasets)
+        self._scorer = Scorer(self._record, floor, costs, metrics)
+
+    @classmethod
+    def _of(cls, record: Record, scorer: Scorer) -> "Results":
+        results = cls.__new__(cls)
+        results._record, results._scorer = record, scorer
+        return results
+
+    @cached_property
+    def _table(self) -> ScoreTable:
+        return self._scorer.table(self._record)
+
+    @cached_property
+    def _testers(self) -> dict[str, PairTester]:
+        return {name: PairTester(self._table, one) for name, one in self._table.metrics.items()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"record": self._record, "scoring": self._scorer.options}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._record = state["record"]
+        self._scorer = Scorer(self._record, *state["scoring"])
+
+    @property
+    def datasets(self) -> list[str]:
+        """The names of the data sets."""
+        return list(self._record.datasets)
+
+    @property
+    def models(self) -> list[str]:
+        """The names of the models."""
+        return list(self._record.manifest["models"])
+
+    @property
+    def metrics(self) -> list[str]:
+        """The metrics in ``scores``. The times and sizes in ``fits`` serve as metrics too."""
+        return list(self._scorer.scores)
+
+    @property
+    def floor(self) -> float | None:
+        """The least probability that is counted, if one was set."""
+        return self._scorer.floor
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        """The settings, data fingerprints, command lines and versions."""
+        return copy.deepcopy(self._record.manifest)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """One row per data set, model and fold: the table of scores.csv."""
+        return self._table.frame
+
+    @property
+    def fits(self) -> pd.DataFrame:
+        """For each row of ``scores``: times, sizes and chosen parameters. The table of fits.csv."""
+        return self._table.fits
+
+    def select(
+        self,
+        models: str | Sequence[str] | None = None,
+        datasets: str | Sequence[str] | None = None,
+    ) -> "Results":
+        """A part of the study. Nothing that is stored changes.
+
+        Parameters
+        ----------
+        models, datasets : str or list of str, optional
+            Their names, in the order wanted. The default is all of them.
+
+        Returns
+        -------
+        Results
+            Its ranks and adjusted tests are among those models and data sets alone.
+        """
+        return Results._of(_selected(self._record, models, datasets), self._scorer)
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        """Each data set and model without a full result: "failed", "unfinished" or "not run"."""
+        return failures_of(self._record)
+
+    def predictions(self, dataset: str, model: str) -> pd.DataFrame:
+        """Every stored prediction of one model on one data set.
+
+        Parameters
+        ----------
+        dataset : str
+            Its name.
+        model : str
+            Its name.
+
+        Returns
+        -------
+        DataFrame
+            ``repeat``, ``fold``, ``row`` (from 0, among the rows that have a class), ``actual``,
+            and ``p_<class>`` for each class or, for a numeric target, ``predicted``.
+        """
+        pair = self._table.dataset(dataset), self._table.model(model)
+        data, stored = self._record.datasets[dataset], self._record.results.get(pair)
+        if not stored or self._record.is_imported:
+            raise StudyError(f"There are no predictions of {pair[1]!r} on {dataset!r}.")
+        folds = [data.folds[split] for split in sorted(stored)]
+        rows, sizes = np.concatenate([one.test for one in folds]), [len(one.test) for one in folds]
+        answers = np.concatenate([np.asarray(stored[at].predictions) for at in sorted(stored)])
+        actual = data.labels[rows]
+        names = [f"p_{name}" for name in data.classes] or ["predicted"]
+        return pd.DataFrame(
+            {
+                "repeat": np.repeat([one.repeat for one in folds], sizes),
+                "fold": np.repeat([one.fold for one in folds], sizes),
+                "row": rows,
+                "actual": pd.Categorical.from_codes(actual, data.classes)
+                if data.classes
+                else actual,
+                **dict(zip(names, answers.T, strict=True)),
+            }
+        )
+
+    def means(self, metric: str | None = None) -> pd.DataFrame:
+        """The mean over the folds where the metric is defined.
+
+        Parameters
+        ----------
+        metric : str, optional
+            Its name. The default is "cll", or "rmse" for a numeric target.
+
+        Returns
+        -------
+        DataFrame
+            Data sets × models.
+        """
+        return self._table.means(metric)
+
+    def deviations(self, metric: str | None = None) -> pd.DataFrame:
+        """The sample standard deviation over the folds; NaN where a score is infinite.
+
+        Parameters
+        ----------
+        metric : str, optional
+            Its name. The default is "cll", or "rmse" for a numeric target.
+
+        Returns
+        -------
+        DataFrame
+            Data sets × models.
+        """
+        return self._table.deviations(metric)
+
+    def tests(
+        self,
+        metric: str | None = None,
+        *,
+        baseline: str | None = None,
+        holm: bool = False,
+        rope: float = 0.0,
+        alpha: float = SIGNIFICANCE,
+    ) -> pd.DataFrame:
+        """Each model against the baseline, on each data set.
+
+        Parameters
+        ----------
+        metric : str, optional
+            Its name. The default is "cll", or "rmse" for a numeric target.
+        baseline : str, optional
+            The model to test against. The default is the first.
+        holm : bool, default False
+            Adjust p over the models on a data set.
+        rope : float, default 0
+            Differences up to this size are equivalent, in the Bayesian test.
+        alpha : float, default 0.05
+            The significance level, which decides ``outcome``.
+
+        Returns
+        -------
+        DataFrame
+            ``difference`` is model − baseline, with its 95% interval, and ``p`` is from the test
+            that suits the design. The last three columns are from the Bayesian t-test.
+        """
+        baseline = self._table.model(baseline)
+        pairs = [(model, baseline) for model in self.models if model != baseline]
+        return self._tested(metric, pairs, holm, rope, alpha)
+
+    def _tested(
+        self, name: str | None, pairs: list[tuple[str, str]], holm: bool, rope: float, alpha: float
+    ) -> pd.DataFrame:
+        """``pairs`` of models are the family that Holm's adjustment covers on each data set."""
+        check_level(alpha)
+        table, rows = self._table, []
+        metric = table.metric(name)
+        is_infinite = np.isinf(table.means(metric.name)).to_dict("index")
+        for dataset in self.datasets:
+            found = {
+                pair: self._testers[metric.name].run(dataset, *pair, rope)
+                for pair in pairs
+                if all((dataset, model) in table.finished for model in pair)
+            }
+            p_values = [result.p for result, _ in found.values()]
+            for pair, p in zip(found, stats.holm(p_values) if holm else p_values, strict=True):
+                result, posterior = found[pair]
+                both_infinite = all(is_infinite[dataset][model] for model in pair)
+                verdict = outcome(metric.sign * result.difference, p, alpha, both_infinite)
+                fields = {**asdict(result), "p": p}.values()
+                rows.append((dataset, *pair, *fields, verdict, *asdict(posterior).values()))
+        columns = ["dataset", "model", "baseline", "difference", "low", "high", "t", "p", "n"]
+        return pd.DataFrame(
+            rows, columns=[*columns, "outcome", "p_worse", "p_equivalent", "p_better"]
+        )
+
+    def win_tie_loss(
+        self, metric: str | None = None, *, holm: bool = False, alpha: float = SIGNIFICANCE
+    ) -> pd.DataFrame:
+        """On how many data sets each model wins, ties and loses against each other.
+
+        Parameters
+        ----------
+        metric : str, optional
+            Its name. The default is "cll", or "rmse" for a numeric target.
+        holm : bool, default False
+            Adjust p over all the pairs of models on a data set.
+        alpha : float, default 0.05
+            The significance level.
+
+        Returns
+        -------
+        DataFrame
+            ``model``, ``versus``, ``wins``, ``ties`` and ``losses``.
+        """
+        tests = self._tested(metric, list(itertools.combinations(self.models, 2)), holm, 0, alpha)
+        tests = tests[tests["dataset"].isin(self._table.independent)]
+        tally = Counter(zip(tests["model"], tests["baseline"], tests["outcome"], strict=True))
+        rows = []
+        for versus, model in itertools.permutations(self.models, 2):
+            mirrored = (("win", "loss"), ("tie", "tie"), ("loss", "win"))
+            counts = (tally[model, versus, a] + tally[versus, model, b] for a, b in mirrored)
+            rows.append((model, versus, *counts))
+        return pd.DataFrame(rows, columns=["model", "versus", "wins", "ties", "losses"])
+
+    def ranking(self, metric: str | None = None) -> pd.DataFrame:
+        """The models by mean rank, best first, over the data sets that all of them have.
+
+        Parameters
+        ----------
+        metric : str, optional
+            Its name. The default is "cll", or "rmse" for a numeric target.
+
+        Returns
+        -------
+        DataFrame
+            ``mean``, ``mean_rank`` and ``datasets``. A model with no result at all is left out.
+        """
+        means = self._table.comparable(metric)
+        sign = self._table.metric(metric).sign
+        ranks = means.rank(axis=1, ascending=sign < 0).mean()
+        table = pd.DataFrame({"mean": means.mean(), "mean_rank": ranks, "datasets": len(means)})
+        order = np.lexsort((-sign * table["mean"], table["mean_rank"]))
+        return table.iloc[order]
+
+    def across(self, metric: str | None = None, *, baseline: str | None = None) -> pd.DataFrame:
+        """Each model's means against the baseline's, by the sign and Wilcoxon tests.
+
+        Parameters
+        ----------
+        metric : str, optional
+            Its name. The default is "cll", or "rmse" for a numeric target.
+        baseline : str, optional
+            The model to test against. The default is the first.
+
+        Returns
+        -------
+        DataFrame
+            The counts of data sets, and the p-values.
+        """
+        baseline = self._table.model(baseline)
+        means = self.means(metric).loc[self._table.independent] * self._table.metric(metric).sign
+        rows = []
+        for model in (model for model in self.models if model != baseline):
+            sign = stats.sign_test(means[model], means[baseline])
+            wilcoxon = stats.wilcoxon_test(means[model], means[baseline])
+            rows.append((model, baseline, sign.wins, sign.ties, sign.losses, sign.p, wilcoxon.p))
+        columns = ["model", "baseline", "better", "equal", "worse", "sign_p", "wilcoxon_p"]
+        table = pd.DataFrame(rows, columns=columns)
+        return table.assign(wilcoxon_holm_p=stats.holm(table["wilcoxon_p"]))
+
+    def friedman(self, metric: str | None = None, *, alpha: float = SIGNIFICANCE) -> Any:
+        """Friedman's and Nemenyi's tests, on the same data sets as ``ranking``.
+
+        Parameters
+        ----------
+        metric : str, optional
+            Its name. The default is "cll", or "rmse" for a numeric target.
+        alpha : float, default 0.05
+            The level of the critical difference.
+
+        Returns
+        -------
+        object
+            As from ``wekapet.stats.friedman_test``.
+        """
+        scores = self._table.comparable(metric) * self._table.metric(metric).sign
+        return stats.friedman_test(scores, alpha=alpha)
+
+    def __repr__(self) -> str:
+        return f"{self._caption()}\n{self.means().round(2)}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(self._caption())}</p>{self.means().round(2).to_html(escape=True)}"
+
+    def _caption(self) -> str:
+        floor = "" if self.floor is None else f", with a floor of {self.floor:g}"
+        gaps = len(self.failures)
+        missing = f"; {gaps} missing, see .failures" if gaps else ""
+        title = self._table.metric(None).title
+        return f"Mean {title} per fold{floor}{missing}"
+
+
+def _selected(
+    record: Record, models: str | Sequence[str] | None, datasets: str | Sequence[str] | None
+) -> Record:
+    def listed(names: str | Sequence[str]) -> list[str]:
+        if not len(names):
+            raise StudyError("The selection is empty. Name at least one model and one data set.")
+        return [names] if isinstance(names, str) else list(names)
+
+    every_model = list(record.manifest["models"])
+    wanted = (
+        every_model if models is None else [model_named(m, every_model) for m in listed(models)]
+    )
+    sets = (
+        record.datasets if datasets is None else datasets_named(listed(datasets), record.manifest)
+    )
+    return record.named({name: name for name in sets}, {name: name for name in wanted})
+
+
+def write_tables(results: Results, folder: Path) -> None:
+    write_atomically(folder / "scores.csv", csv_text(results.scores))
+    write_atomically(folder / "fits.csv", csv_text(results.fits))
+
+
+def pair_tester(results: Results, metric: str) -> PairTester:
+    return results._testers[metric]
+
+
+def table_of_scores(results: Results) -> ScoreTable:
+    """For plots and reports."""
+    return results._table
+
+
+def with_metrics(results: Results, metrics: Sequence[Metric]) -> Results:
+    return Results._of(results._record, results._scorer.with_metrics(metrics))

@@ -1,0 +1,185 @@
+"""Scores by data set, model and fold: all that tests, plots and reports need of a study."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekapet.data.dataset import Floats
+from wekapet.errors import StudyError, listing, suggestion
+from wekapet.metrics.catalog import Task, own_scores, score_named
+from wekapet.metrics.forecasts import Forecasts, NumericForecasts
+from wekapet.metrics.metric import Score
+from wekapet.study.storing.record import DatasetRecord, Pair, curves_of, task_of
+
+_NEEDED = {
+    "costs": "a cost matrix. Give --costs FILE (costs= in Python)",
+    "truth": "generated data, such as synthetic:tree",
+    None: "predictions, which this study does not have",
+}
+
+
+def usable_metric(name: str, at_hand: Mapping[str, Score], task: Task = "classes") -> Score:
+    if task == "numbers" and name not in at_hand and name in own_scores():
+        usual = ", ".join(own_scores(task))
+        raise StudyError(f"The metric {name!r} is for classes. A numeric target has {usual}.")
+    score = score_named(name, {**own_scores(task), **at_hand}.values())
+    if score.name not in at_hand:
+        raise StudyError(f"The metric {score.name!r} needs {_NEEDED[score.needs]}.")
+    return score
+
+
+def model_named(name: str, models: Iterable[str]) -> str:
+    """Exactly, or else in any letter case."""
+    models = list(models)
+    alike = (model for model in models if model.casefold() == name.strip().casefold())
+    if (found := name if name in models else next(alike, None)) is None:
+        hint = suggestion(name, models) or f" Its models are {listing(models, 20)}."
+        raise StudyError(f"The study has no model {name!r}.{hint}")
+    return found
+
+
+def datasets_named(names: Iterable[str], manifest: Mapping[str, Any]) -> list[str]:
+    """The name of a table stands for every size of its learning curve."""
+    curves = curves_of(manifest)
+    found: list[str] = []
+    for name in names:
+        if name not in curves and name not in manifest["datasets"]:
+            hint = suggestion(name, curves) or f" Its data sets are {listing(curves, 20)}."
+            raise StudyError(f"The study has no data set {name!r}.{hint}")
+        found += curves[name].values() if name in curves else [name]
+    return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreTable:
+    """``frame`` is scores.csv. ``chosen`` are the metrics that were asked for, if any.
+
+    ``pooled`` gives a pair's predictions over all its folds, or None where there are none.
+    ``make_fits`` gives fits.csv, which has the metrics that ``frame`` has not.
+    """
+
+    manifest: dict[str, Any]
+    frame: pd.DataFrame
+    metrics: dict[str, Score]
+    chosen: list[str] = field(default_factory=list)
+    floor: float | None = None
+    pooled: Callable[[Pair], Forecasts | NumericForecasts | None] = lambda pair: None
+    make_fits: Callable[[], pd.DataFrame] = pd.DataFrame
+    records: Mapping[str, DatasetRecord] = field(default_factory=dict)
+
+    @property
+    def task(self) -> Task:
+        return task_of(self.manifest)
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        return self.make_fits()
+
+    @cached_property
+    def curves(self) -> dict[str, dict[float, str]]:
+        return curves_of(self.manifest)
+
+    @property
+    def independent(self) -> list[str]:
+        """The sizes of a learning curve are not independent, so the largest stands for all."""
+        return [sizes[max(sizes)] for sizes in self.curves.values()]
+
+    @property
+    def usual_metrics(self) -> list[str]:
+        """What to show when none were asked for."""
+        if self.task == "numbers":
+            usual = ["rmse", "correlation"]
+        else:
+            usual = ["cll", "auc"] if "auc" in self.metrics else ["accuracy", "cll"]
+        usual += [name for name, one in self.metrics.items() if one.needs]
+        return [name for name in usual if name in self.metrics]
+
+    @property
+    def datasets(self) -> list[str]:
+        return list(self.manifest["datasets"])
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.manifest["models"])
+
+    def metric(self, name: str | None) -> Score:
+        """CLL by default, or RMSE for a numeric target."""
+        default = "cll" if self.task == "classes" else "rmse"
+        return usable_metric(default if name is None else name, self.metrics, self.task)
+
+    def model(self, name: str | None) -> str:
+        """The first by default."""
+        return self.models[0] if name is None else model_named(name, self.models)
+
+    def dataset(self, name: str) -> str:
+        if name not in self.datasets:
+            hint = suggestion(name, self.datasets)
+            raise StudyError(f"The study has no data set {name!r}.{hint}")
+        return name
+
+    @cached_property
+    def finished(self) -> dict[Pair, Any]:
+        """The positions in ``frame`` of each pair that has all its folds."""
+        return dict(self.frame.groupby(["dataset", "model"], sort=False).indices)
+
+    @cached_property
+    def _columns(self) -> dict[str, Floats]:
+        return {str(name): column.to_numpy() for name, column in self.frame.items()}
+
+    @cached_property
+    def _leave_one_out(self) -> set[str]:
+        return {
+            name
+            for name, record in self.records.items()
+            if max(len(fold.test) for fold in record.folds) == 1 < len(record.folds)
+        }
+
+    def is_of_predictions(self, metric: str) -> bool:
+        return metric in self._columns and not self.manifest["settings"].get("imported")
+
+    def is_pooled(self, metric: str, dataset: str) -> bool:
+        """One row has no AUC or correlation, so leave-one-out scores all its rows at once.
+
+        CLL is a sum, and stays per fold.
+        """
+        return dataset in self._leave_one_out and self.is_of_predictions(metric) and metric != "cll"
+
+    def scored(self, metric: str, pair: Pair) -> Floats:
+        """What a mean is taken over: each fold's score, or the one of the pooled rows."""
+        if self.is_pooled(metric, pair[0]) and (pooled := self.pooled(pair)) is not None:
+            return np.array([self.metrics[metric].compute(pooled)])
+        return self.per_fold(metric, pair)
+
+    def per_fold(self, column: str, pair: Pair) -> Floats:
+        every = self._columns[column] if column in self._columns else self.fits[column].to_numpy()
+        values: Floats = every[self.finished.get(pair, [])]
+        return values
+
+    def means(self, metric: str | None) -> pd.DataFrame:
+        return self._per_pair(metric, lambda known: known.mean() if len(known) else math.nan)
+
+    def deviations(self, metric: str | None) -> pd.DataFrame:
+        def deviation(known: Floats) -> float:
+            is_defined = len(known) > 1 and np.isfinite(known).all()
+            return float(known.std(ddof=1)) if is_defined else math.nan
+
+        return self._per_pair(metric, deviation)
+
+    def comparable(self, metric: str | None) -> pd.DataFrame:
+        """The means of the models that have any, on the data sets that they all have."""
+        return self.means(metric).loc[self.independent].dropna(axis=1, how="all").dropna()
+
+    def _per_pair(self, metric: str | None, summarise: Callable[[Floats], float]) -> pd.DataFrame:
+        name = self.metric(metric).name
+        folds = [
+            [self.scored(name, (one, model)) for model in self.models] for one in self.datasets
+        ]
+        cells = [[summarise(values[~np.isnan(values)]) for values in row] for row in folds]
+        return pd.DataFrame(
+            cells, pd.Index(self.datasets, name="dataset"), self.models, dtype=float
+        )

@@ -1,0 +1,146 @@
+"""A study as the Experimenter's results. Weka's own evaluators score the stored predictions."""
+
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wekapet.errors import StudyError, counted, warn
+from wekapet.files import refuse_existing, write_atomically
+from wekapet.jvm import experiments
+from wekapet.metrics.catalog import own_scores
+from wekapet.study.analysing.scoring import failures_of
+from wekapet.study.experimenter.importing import NO_OPTIONS, RENAMED
+from wekapet.study.storing.record import Pair, Record
+from wekapet.study.storing.store import read_record
+
+# These depend on the training rows or on the fitted model, which a study does not keep.
+_NOT_REPLAYED = re.compile(r"UserCPU|Serialized|Summary|Elapsed")
+_NOT_FOR_NUMBERS = re.compile(r"SF_|Coverage|Size_of")
+_WEKAS_NAMES = {own: wekas for wekas, own in RENAMED.items()}
+_ESCAPES = str.maketrans(
+    {"\\": r"\\", "'": r"\'", '"': r"\"", "%": r"\%", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
+)
+
+
+def export_results(folder: Path, path: Path, overwrite: bool) -> None:
+    if (suffix := path.suffix.lower()) not in (".arff", ".csv"):
+        raise StudyError(f"{path}: the name must end in .arff or .csv.")
+    refuse_existing(path, overwrite)
+    record = read_record(folder)
+    rows = _rows(record)
+    if not rows:
+        raise StudyError(f"No model in {folder} has finished a data set. Run its command again.")
+    if missing := len(failures_of(record)):
+        warn(f"{counted(missing, 'result')} failed or unfinished, and left out. See 'study list'.")
+    if any(len(one.folds) == 1 for one in record.datasets.values()):
+        warn("Weka has no test for a single split, so its marks will not be those of the report.")
+    for row in rows if suffix == ".csv" else ():
+        row["Key_Scheme_options"] = row["Key_Scheme_options"] or NO_OPTIONS
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    lines = [",".join(_cell(row.get(name)) for name in names) for row in rows]
+    header = [",".join(names)] if suffix == ".csv" else _arff_header(names, rows)
+    write_atomically(path, "\n".join([*header, *lines, ""]), overwrite=overwrite)
+
+
+def _rows(record: Record) -> list[dict[str, Any]]:
+    datasets, schemes = _dataset_keys(record), _scheme_keys(record)
+    settings, rows = record.manifest["settings"], []
+    seeds, has_folds = settings.get("seeds"), "split" not in settings
+    has_folds &= any(fold.fold > 1 for one in record.datasets.values() for fold in one.folds)
+    for model, (scheme, options, version) in schemes.items():
+        for name, dataset in record.datasets.items():
+            for split, fold in enumerate(
+                dataset.folds if record.is_complete((name, model)) else ()
+            ):
+                rows.append(
+                    {
+                        "Key_Dataset": datasets[name],
+                        # The Experimenter's run is its seed.
+                        "Key_Run": str(seeds[fold.repeat - 1] if seeds else fold.repeat),
+                        **({"Key_Fold": str(fold.fold)} if has_folds else {}),
+                        "Key_Scheme": scheme,
+                        "Key_Scheme_options": options,
+                        "Key_Scheme_version_ID": version,
+                        **_results(record, (name, model), split),
+                    }
+                )
+    return rows
+
+
+def _results(record: Record, pair: Pair, split: int) -> dict[str, float]:
+    dataset, result = record.datasets[pair[0]], record.results[pair][split]
+    derived = {*own_scores(record.task), "n_test", "unclassified"}
+    measures = {
+        _WEKAS_NAMES.get(name, name): value
+        for name, value in result.facts.measures.items()
+        if name not in derived
+    }
+    if result.predictions is None:
+        return measures
+    fold, prior, is_numeric = dataset.folds[split], dataset.prior(split), not dataset.classes
+    # The option counts classes from 1.
+    shown = record.manifest["settings"].get("ir_class", 1) - 1
+    others = result.unlabelled
+    others = np.zeros((0, result.predictions.shape[1] + 1)) if others is None else others
+    columns = experiments.replayed_results(
+        np.vstack([result.predictions, others[:, :-1]]),
+        np.append(dataset.labels[fold.test], np.full(len(others), np.nan)),
+        np.append(dataset.weights[fold.test], others[:, -1]),
+        np.zeros(len(dataset.classes)) if prior is None else prior,
+        is_numeric,
+        shown,
+    )
+    columns["Number_of_training_instances"] = float(fold.n_train)
+    for name in list(columns):
+        needs_prior = re.search(r"(?i)relative|prior|gain|KB_", name) is not None
+        if _NOT_REPLAYED.match(name) or (is_numeric and _NOT_FOR_NUMBERS.match(name)):
+            del columns[name]
+        elif needs_prior and prior is None:
+            columns[name] = math.nan
+    return columns | measures
+
+
+def _dataset_keys(record: Record) -> dict[str, str]:
+    """Weka goes by the relation's name, and would pool two tables that share one."""
+    entries = record.manifest["datasets"]
+    relations = [entry.get("relation") for entry in entries.values()]
+    keys = {
+        name: relation if relation and relations.count(relation) == 1 else name
+        for name, relation in zip(entries, relations, strict=True)
+    }
+    keys = keys if len(set(keys.values())) == len(keys) else {name: name for name in keys}
+    return keys if record.is_imported else {n: key.translate(_ESCAPES) for n, key in keys.items()}
+
+
+def _scheme_keys(record: Record) -> dict[str, list[str]]:
+    """What does not run wholly in Weka goes by its name."""
+    entries, keys = record.manifest["models"], {}
+    definitions = [entry["definition"] for entry in entries.values()]
+    for name, entry in entries.items():
+        keys[name] = entry.get("scheme_key", [name, "", "0"])
+        is_wekas = entry["definition"] == entry["weka_command"] and "scheme_key" not in entry
+        if is_wekas and definitions.count(entry["definition"]) == 1:
+            keys[name] = experiments.scheme_key(entry["weka_command"])
+    return keys
+
+
+def _cell(value: str | float | None) -> str:
+    if isinstance(value, str):
+        is_plain = re.fullmatch(r"[\w.\-]+", value) is not None
+        return value if is_plain else f"'{value.translate(_ESCAPES)}'"
+    if value is None or math.isnan(value):
+        return "?"
+    return repr(float(value)).replace("inf", "Infinity")
+
+
+def _arff_header(names: list[str], rows: list[dict[str, Any]]) -> list[str]:
+    def kind(name: str) -> str:
+        if not name.startswith("Key_"):
+            return "numeric"
+        return "{" + ",".join(dict.fromkeys(_cell(row[name]) for row in rows)) + "}"
+
+    attributes = (f"@attribute {_cell(name)} {kind(name)}" for name in names)
+    return ["@relation InstanceResultListener", "", *attributes, "", "@data"]

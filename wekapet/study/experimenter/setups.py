@@ -1,0 +1,183 @@
+"""A set-up that Weka's Experimenter saved, as a study."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from wekapet.data.inputs import TargetKind
+from wekapet.errors import DataError, HeapError, ModelError, StudyError, WekaError, listing, warn
+from wekapet.jvm import experiments
+from wekapet.jvm.experiments import Setup
+from wekapet.jvm.failures import MissingClassError, RefusedClassError
+from wekapet.jvm.schemes import Scheme
+from wekapet.readers import content
+from wekapet.readers.options import ReadOptions
+from wekapet.readers.reading import read_cells
+from wekapet.resampling.splits import Resampling
+from wekapet.resampling.weka_kfold import WekaKFold
+from wekapet.resampling.weka_split import WekaSplit
+from wekapet.study.analysing.labels import names_of_schemes
+from wekapet.study.planning import sources
+from wekapet.study.planning.sources import Note, Source
+from wekapet.study.planning.study_file import StudyPlan
+from wekapet.study.planning.tasks import learners_for
+
+_TARGETS: dict[str, TargetKind] = {
+    "weka.experiment.ClassifierSplitEvaluator": "classes",
+    "weka.experiment.RegressionSplitEvaluator": "numbers",
+}
+_FOLDS = "weka.experiment.CrossValidationResultProducer"
+_SPLIT = "weka.experiment.RandomSplitResultProducer"
+
+
+def read_setup(path: Path, data_folder: Path | None, trust: Sequence[str], note: Note) -> StudyPlan:
+    raw = content.read_bytes(path, ReadOptions())
+    try:
+        is_xml = path.suffix.lower() == ".xml"
+        setup = _of_xml(raw) if is_xml else experiments.deserialised_setup(raw, trust)
+        # The producer wraps an evaluator, which wraps a classifier.
+        producer = Scheme.of_words(setup.producer, setup.options)
+        evaluator = producer.inner() or Scheme("")
+        _require_usual(setup, evaluator.class_name, path)
+        commands = setup.commands or [(evaluator.inner() or Scheme("")).command]
+        for command in commands:
+            experiments.check_command(command, trust)
+        cv, shown_class = _resampling(setup, producer, path), int(evaluator.value("-C", "1"))
+    except RefusedClassError as error:
+        raise ModelError(
+            f"{path} names the Java class {error}, which is not on the allow-list. If you trust "
+            f"the file, add --trust {error}."
+        ) from None
+    except MissingClassError as error:
+        raise ModelError(
+            f"{path} needs the Java class {error}. Install its Weka package."
+        ) from None
+    except HeapError:
+        raise
+    except (WekaError, ParseError, DefusedXmlException, LookupError, ValueError) as error:
+        raise StudyError(
+            f"{path} is not a set-up that this Weka's Experimenter saved ({error}). A set-up from "
+            "another version opens if that version saves it as XML."
+        ) from None
+    target = _TARGETS[evaluator.class_name]
+    places = [_found(written, path, data_folder) for written in setup.files]
+    data = {
+        name: _load(place, setup.class_first, target, note)
+        for name, place in _named(places, path).items()
+    }
+    models = {name: command for command, name in names_of_schemes(commands).items()}
+    settings = {"ir_class": shown_class} if target == "classes" and shown_class != 1 else {}
+    metrics = ["accuracy", "cll", "auc"] if target == "classes" else []
+    how = {"cv": cv, "settings": settings}
+    return StudyPlan(data, learners_for(data, models), how, {"metrics": metrics})
+
+
+def _of_xml(raw: bytes) -> Setup:
+    """Weka's own reader makes an object of any class that the file names. This one makes none."""
+
+    def parts(element: Element) -> dict[str, Element]:
+        return {child.attrib["name"]: child for child in element}
+
+    def texts(array: Element | None) -> list[str]:
+        return [] if array is None else [child.text or "" for child in array]
+
+    def command(scheme: Element) -> str:
+        return Scheme.of_words(scheme.attrib["class"], texts(parts(scheme).get("options"))).command
+
+    top = parts(ElementTree.fromstring(raw))
+    producer, varied, commands = top["resultProducer"], "", []
+    is_true = {name: (one.text or "").strip() in ("true", "yes") for name, one in top.items()}
+    if is_true["usePropertyIterator"]:
+        varied = parts(top["propertyPath"][-1])["property"].text or ""
+        commands = [command(scheme) for scheme in top["propertyArray"]]
+    return Setup(
+        producer.attrib["class"],
+        texts(parts(producer).get("options")),
+        varied,
+        commands,
+        texts(top["datasets"]),
+        int(top["runLower"].text or ""),
+        int(top["runUpper"].text or ""),
+        is_true.get("classFirst", False),
+    )
+
+
+def _require_usual(setup: Setup, evaluator: str, path: Path) -> None:
+    unusual = [setup.producer] if setup.producer not in (_FOLDS, _SPLIT) else []
+    unusual += [evaluator] if evaluator not in _TARGETS else []
+    unusual += (
+        [f"a list of {setup.varied} values"] if setup.varied not in ("", "classifier") else []
+    )
+    if unusual:
+        raise StudyError(
+            f"{path} uses {unusual[0]}. wekapet runs cross-validation and percentage splits of a "
+            "list of classifiers or regressors. Run it in Weka, or write a study file."
+        )
+    if not setup.files or (setup.varied and not setup.commands):
+        raise StudyError(f"{path} has no data sets or no algorithms. Add them in the Experimenter.")
+
+
+def _resampling(setup: Setup, producer: Scheme, path: Path) -> Resampling:
+    runs = setup.last_run - setup.first_run + 1
+    if setup.producer == _FOLDS:
+        return WekaKFold(int(producer.value("-X")), runs, setup.first_run)
+    percent = float(producer.value("-P"))
+    # Weka's -R turns the shuffling off.
+    if not producer.has("-R"):
+        return WekaSplit(percent, runs, setup.first_run)
+    if runs > 1:
+        warn(f"{path} keeps the order of the rows, so its {runs} runs are the same. One is run.")
+    return WekaSplit(percent, shuffle=False)
+
+
+def _found(written: str, setup: Path, folder: Path | None) -> Path:
+    """Among files of its name, the one whose folders are most like those that were written."""
+    parts = [part for part in re.split(r"[\\/]", written) if part not in ("", ".")]
+    if folder is None:
+        beside = setup.parent / written.replace("\\", "/")
+        found = [one for one in (beside, Path(written), setup.parent / parts[-1]) if one.is_file()]
+    else:
+        wanted = parts[-1].casefold()
+        found = [
+            one for one in folder.rglob("*") if one.name.casefold() == wanted and one.is_file()
+        ]
+        likeness = {one: _common_end(one.parts, parts) for one in found}
+        found = [one for one in found if likeness[one] == max(likeness.values())]
+        if len(found) > 1:
+            choices = listing(sorted(map(str, found)))
+            raise DataError(
+                f"{setup}: {written} could be {choices}. Give --data a narrower folder."
+            )
+    if not found:
+        where = "on this machine" if folder is None else f"in {folder}"
+        raise DataError(f"{setup}: {written} is not {where}. Name its folder with --data FOLDER.")
+    return found[0]
+
+
+def _common_end(a: Sequence[str], b: Sequence[str]) -> int:
+    pairs = list(zip(reversed(a), reversed(b), strict=False))
+    return next((at for at, (x, y) in enumerate(pairs) if x != y), len(pairs))
+
+
+def _named(places: list[Path], setup: Path) -> dict[str, Path]:
+    names = [sources.name_of(place) for place in places]
+    named = {
+        name if names.count(name) == 1 else f"{place.parent.name}/{name}": place
+        for name, place in zip(names, places, strict=True)
+    }
+    if len(named) < len(places):
+        raise DataError(f"{setup}: two of its data sets are one file here. See --data.")
+    return named
+
+
+def _load(place: Path, class_first: bool, target: TargetKind, note: Note) -> Source:
+    if ".arff" not in place.name.lower():
+        warn(f"{place} is not ARFF. Weka may order its values otherwise, and so get other results.")
+    options: dict[str, Any] = {}
+    if class_first:
+        options["target"] = read_cells(place, ReadOptions()).names[0]
+    return sources.load(place, ReadOptions(**options), "none", note, target)

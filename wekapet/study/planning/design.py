@@ -1,0 +1,91 @@
+"""A study's data, divided into the folds of its design."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wekapet.data.dataset import Dataset, Floats, Ints
+from wekapet.errors import DataError, StudyError
+from wekapet.resampling.choosing import as_resampling, keeping_groups, settings_of, splits_of
+from wekapet.resampling.experimenter_folds import ExperimenterFolds
+from wekapet.resampling.given_test import GivenTest
+from wekapet.resampling.splits import DatasetFolds, Resampling
+from wekapet.resampling.train_sizes import thinned
+from wekapet.study.planning.sources import Note, Source, prepared_rows
+from wekapet.study.planning.tasks import is_regression
+from wekapet.study.storing import manifest
+from wekapet.study.storing.record import DatasetRecord, FoldRecord, sized_name
+
+
+@dataclass(frozen=True)
+class Design:
+    sources: Mapping[str, Source]
+    resampling: Resampling
+    preprocess: str
+
+    @classmethod
+    def of(cls, sources: Mapping[str, Source], cv: Any, preprocess: str) -> "Design":
+        is_tested = _all_or_none({n: s.test is not None for n, s in sources.items()}, "a test set")
+        is_grouped = _all_or_none(
+            {name: source.data.groups is not None for name, source in sources.items()}, "groups"
+        )
+        if is_tested and (cv is not None or is_grouped):
+            raise StudyError("A test set takes the place of cv and groups. Drop one of them.")
+        if preprocess == "per-fold" and is_regression(sources):
+            raise StudyError("Preprocessing per fold is for classes, and the target is numeric.")
+        resampling = GivenTest() if is_tested else as_resampling(cv, ExperimenterFolds(10, 10))
+        return cls(sources, keeping_groups(resampling) if is_grouped else resampling, preprocess)
+
+    def settings(self) -> dict[str, Any]:
+        task = {"task": "regression"} if is_regression(self.sources) else {}
+        return {**settings_of(self.resampling), "preprocess": self.preprocess, **task}
+
+    def divided(
+        self, sizes: Sequence[float], note: Note
+    ) -> tuple[dict[str, DatasetFolds], dict[str, Any]]:
+        """A data set for each table and training size, and their entries in the manifest."""
+        datasets: dict[str, DatasetFolds] = {}
+        entries = {}
+        for table, source in self.sources.items():
+            data = prepared_rows(table, source, self.preprocess, note)
+            resampling = self.resampling if source.test is None else GivenTest(len(source.data))
+            splits = splits_of(data, resampling, table)
+            for percent in sizes:
+                if (name := sized_name(table, percent)) in datasets:
+                    raise DataError(f"Two data sets would both be {name!r}. Rename one.")
+                datasets[name] = DatasetFolds(data, thinned(data, splits, percent))
+                entries[name] = manifest.describe_dataset(datasets[name], source.origin)
+                entries[name] |= {"relation": source.relation} if source.relation else {}
+                entries[name] |= {"train_size": percent} if percent < 100 else {}
+        return datasets, entries
+
+
+def _all_or_none(has: dict[str, bool], what: str) -> bool:
+    if len(set(has.values())) > 1:
+        without = next(name for name in has if not has[name])
+        raise StudyError(
+            f"Other data sets have {what}, and {without} has not. A study has one design, so give "
+            "that to all or none."
+        )
+    return all(has.values())
+
+
+def dataset_record(folds: DatasetFolds) -> DatasetRecord:
+    data, records = folds.data.labelled(), []
+    for split in folds.splits:
+        own = split.among_labelled(folds.data)
+        prior = _prior(data, own.train)
+        records.append(FoldRecord(split.repeat, split.fold, len(split.train), own.test, prior))
+    labels = data.labels.astype(np.int32) if data.schema.classes else data.labels
+    return DatasetRecord(
+        data.schema.classes, labels, data.weights, data.truth, tuple(records), data.groups
+    )
+
+
+def _prior(data: Dataset, train: Ints) -> Floats:
+    labels, weights = data.labels[train], data.weights[train]
+    if classes := len(data.schema.classes):
+        return np.asarray(np.bincount(labels.astype(np.intp), weights, classes), float)
+    return np.array([float((labels * weights).sum()) / (float(weights.sum()) or np.nan)])

@@ -1,0 +1,242 @@
+"""The data sets of a study, from wherever the caller has them."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wekapet.data import inputs, synthetic
+from wekapet.data.dataset import Dataset
+from wekapet.data.inputs import TargetKind
+from wekapet.errors import DataError, StudyError, blaming, counted, listing, warn
+from wekapet.files import StrPath
+from wekapet.models.core.base import warn_of_rows
+from wekapet.models.wrappers.preprocessing import Recipe, dropped_note
+from wekapet.readers.options import ReadOptions, find_column
+from wekapet.readers.reading import read_table
+from wekapet.readers.typed_table import TypedTable
+from wekapet.study.planning import held_out
+
+PREPROCESSING = ("none", "paper", "per-fold")
+BUNDLED = ("iris", "wine", "breast_cancer", "digits")
+
+Note = Callable[[str], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """``test`` is in the schema of ``data``. ``relation`` is an ARFF file's own name."""
+
+    data: Dataset
+    origin: str
+    y: pd.Series | None = None
+    test: Dataset | None = None
+    relation: str = ""
+
+
+def ignore_note(text: str) -> None:
+    pass
+
+
+def name_of(place: StrPath) -> str:
+    text = os.fspath(place)
+    if synthetic.is_spec(text):
+        return text
+    if text == "-":
+        return "stdin"
+    return Path(text[:-3] if text.lower().endswith(".gz") else text).stem
+
+
+def load(
+    place: StrPath,
+    options: ReadOptions,
+    preprocess: str,
+    note: Note,
+    target: TargetKind = "classes",
+    groups: str | None = None,
+) -> Source:
+    """A file, or generated data such as 'synthetic:tree'. No model sees the column ``groups``."""
+    text = os.fspath(place)
+    if synthetic.is_spec(text):
+        if groups is not None or target == "numbers":
+            raise DataError(f"{text} has classes, and no groups. Name a file.")
+        return _described(synthetic.generate(text), text, note)
+    if groups is not None:
+        options = replace(options, ignore=(*options.ignore, groups))
+    table = read_table(place, options)
+    note(table.summary())
+    data = table.dataset(target)
+    if preprocess == "none":
+        table.warn_of_identifiers()
+    if groups is not None:
+        with blaming(text):
+            data = held_out.with_groups(data, table.text_of(groups))
+    relation = table.source.relation if isinstance(table.source, TypedTable) else ""
+    return Source(data, text, table.y, relation=relation)
+
+
+def bundled(note: Note) -> dict[str, Source]:
+    """The classification sets that come with scikit-learn."""
+    from sklearn import datasets
+
+    sources = {}
+    for name in BUNDLED:
+        loaded = getattr(datasets, f"load_{name}")(as_frame=True)
+        y = pd.Categorical.from_codes(loaded.target, [str(one) for one in loaded.target_names])
+        sources[name] = _described(
+            inputs.dataset_of(loaded.data, y), f"scikit-learn's {name}", note
+        )
+    return sources
+
+
+def gather(
+    data: Any,
+    options: ReadOptions,
+    preprocess: str,
+    note: Note = ignore_note,
+    *,
+    target: TargetKind = "classes",
+    test: Any = None,
+    groups: Any = None,
+) -> dict[str, Source]:
+    if isinstance(data, str | os.PathLike) or _is_arrays(data):
+        data = [data]
+    if not isinstance(data, Mapping):
+        named: dict[str, Any] = {}
+        for at, item in enumerate(data, 1):
+            is_path = isinstance(item, str | os.PathLike)
+            name = name_of(item) if is_path else "data" if len(data) == 1 else f"data{at}"
+            if name in named:
+                raise DataError(f"{named[name]} and {item} would both be {name!r}. Rename one.")
+            named[name] = item
+        data = named
+    if not data:
+        raise StudyError("There is no data set to compare on. Give at least one.")
+    names = [str(name) for name in data]
+    is_one_test = isinstance(test, str | os.PathLike) or _is_arrays(test)
+    tests = _for_each([test] if is_one_test else test, names, "test sets")
+    if groups is not None and not isinstance(groups, Mapping):
+        if not isinstance(groups, str) and len(names) > 1:
+            raise StudyError("For several data sets, give groups as a column's name or a dict.")
+        groups = [groups] * len(names)
+    found = {}
+    for name, item, own_test, own_groups in zip(
+        names, data.values(), tests, _for_each(groups, names, "groups"), strict=True
+    ):
+        source = _source(name, item, options, preprocess, note, target, own_groups)
+        found[name] = source if own_test is None else tested_on(own_test, source, name, options)
+    return found
+
+
+def prepared(name: str, data: Dataset, preprocess: str, note: Note = warn) -> Dataset:
+    """After the preprocessing that covers the whole set."""
+    return prepared_rows(name, Source(data, name), preprocess, note)
+
+
+def prepared_rows(name: str, source: Source, preprocess: str, note: Note) -> Dataset:
+    """The same, followed by the rows of its test set, which do not shape the preprocessing."""
+    if preprocess not in PREPROCESSING:
+        raise StudyError(
+            f"preprocess must be one of {', '.join(PREPROCESSING)}; got {preprocess!r}."
+        )
+    data, test = source.data, source.test
+    warn_of_rows(data, name)
+    if len(data.schema.classes) == 1:
+        raise DataError(
+            f"{name}: there is only one class, so nothing can be compared. See --target."
+        )
+    if preprocess != "none" and (dropped := dropped_note(data)):
+        note(f"{name}: {dropped}.")
+    if preprocess == "paper":
+        recipe, data = Recipe.fit(data)
+        test = None if test is None else replace(recipe.apply(test), truth=test.truth)
+    if test is None:
+        return data
+    warn_of_rows(test, f"The test set of {name}")
+    return held_out.stacked(data, test)
+
+
+def _for_each(given: Any, names: list[str], what: str) -> list[Any]:
+    if given is None:
+        return [None] * len(names)
+    if isinstance(given, Mapping):
+        if {str(name) for name in given} != set(names):
+            raise StudyError(
+                f"There are {what} for {listing(given)}, and the data sets are {listing(names)}."
+            )
+        by_name = {str(name): one for name, one in given.items()}
+        return [by_name[name] for name in names]
+    if len(given) != len(names):
+        raise StudyError(
+            f"There are {counted(len(names), 'data set')} and {len(given)} {what}. Give one for "
+            "each, in the same order: --test FILE as often as there are data sets."
+        )
+    return list(given)
+
+
+def _is_arrays(item: Any) -> bool:
+    is_pair = isinstance(item, tuple) and len(item) in (2, 3)
+    return is_pair and not isinstance(item[0], str | os.PathLike | tuple)
+
+
+def _source(
+    name: str,
+    item: Any,
+    options: ReadOptions,
+    preprocess: str,
+    note: Note,
+    target: TargetKind,
+    groups: Any,
+) -> Source:
+    column = groups if isinstance(groups, str) else None
+    if isinstance(item, str | os.PathLike):
+        source = load(item, options, preprocess, note, target, column)
+        groups = groups if column is None else None
+    else:
+        X, *rest = _arrays(item, name)
+        if column is not None:
+            X = inputs.as_frame(X).rename(columns=str)
+            column = find_column(column, list(X.columns), name)
+            X, groups = X.drop(columns=column), X[column]
+        with blaming(name):
+            source = Source(inputs.dataset_of(X, *rest, target=target), "Python")
+    if groups is None:
+        return source
+    with blaming(name):
+        return replace(source, data=held_out.with_groups(source.data, groups))
+
+
+def _arrays(item: Any, name: str) -> Sequence[Any]:
+    if not isinstance(item, tuple | list) or len(item) not in (2, 3) or item[1] is None:
+        raise DataError(
+            f"{name}: give a path, (X, y) or (X, y, weights); got {type(item).__name__}."
+        )
+    return item
+
+
+def tested_on(item: Any, source: Source, name: str, options: ReadOptions) -> Source:
+    schema, where = source.data.schema, f"The test set of {name}"
+    if not isinstance(item, str | os.PathLike):
+        arrays, text = _arrays(item, where), [c.name for c in schema.columns if c.kind == "text"]
+        target: TargetKind = "classes" if schema.classes else "numbers"
+        with blaming(where):
+            test = inputs.dataset_of(*arrays, target=target, text=text)
+    elif synthetic.is_spec(where := os.fspath(item)):
+        test = synthetic.generate(where)
+    else:
+        test = read_table(item, options, schema).as_read
+    with blaming(where):
+        data, test = held_out.matched(source.data, test)
+    return replace(source, data=data, test=test)
+
+
+def _described(data: Dataset, origin: str, note: Note) -> Source:
+    nominal = sum(column.is_nominal for column in data.schema.columns)
+    note(
+        f"{origin}: {len(data):,} rows, {len(data.schema.columns) - nominal} numeric and {nominal} "
+        f"nominal columns, {len(data.schema.classes)} classes, 0 missing cells"
+    )
+    return Source(data, origin)

@@ -1,0 +1,39 @@
+"""Whether a study predicts classes or numbers, and its models as learners of that."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from wekapet.data.inputs import TargetKind
+from wekapet.errors import DataError
+from wekapet.metrics.catalog import Task
+from wekapet.models.core.base import Learner
+from wekapet.models.specs import as_learner, by_name, target_for
+from wekapet.study.planning.sources import Source
+
+DEFAULT_MODELS = ("C4.4", "C4.5-L", "C4.4-M", "NB", "TAN")
+DEFAULT_REGRESSORS = ("REPTree", "M5P", "LinearRegression")
+
+
+def target_kind(models: Any, regression: bool) -> TargetKind:
+    """How to read the target. A wrong name of a model is found here, before any reading."""
+    usable = "either" if models is None else target_for(by_name(models).values())
+    return "numbers" if regression else usable
+
+
+def is_regression(data: Mapping[str, Source]) -> bool:
+    numeric = [name for name, source in data.items() if not source.data.schema.classes]
+    if numeric and len(numeric) < len(data):
+        other = next(name for name in data if name not in numeric)
+        raise DataError(
+            f"{numeric[0]} has a numeric target and {other} has classes, and a study has one kind. "
+            "Run two studies, or see --target, --nominal and --regression."
+        )
+    return bool(numeric)
+
+
+def learners_for(data: Mapping[str, Source], models: Any) -> dict[str, Learner]:
+    """With no models, the usual ones for such data."""
+    task: Task = "numbers" if is_regression(data) else "classes"
+    usual = DEFAULT_REGRESSORS if task == "numbers" else DEFAULT_MODELS
+    given = by_name(usual if models is None else models)
+    return {name: as_learner(model, task) for name, model in given.items()}

@@ -1,0 +1,1 @@
+"""Runs a study's folds on threads, in subprocesses or on a cluster."""

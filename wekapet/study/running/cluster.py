@@ -1,0 +1,249 @@
+"""Runs units of work on Dask distributed. Workers need wekapet, and no shared files.
+
+Each unit is tied to one worker, which is first sent its data set. Left to Dask, a unit whose worker
+died would wait for ever or, if it was the cause, go on to kill the next one.
+"""
+
+import contextlib
+import logging
+import math
+import pickle
+import threading
+import time
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from wekapet._version import __version__
+from wekapet.errors import StudyError
+from wekapet.jvm import runtime
+from wekapet.resampling.splits import DatasetFolds
+from wekapet.study.running.child import DIED
+from wekapet.study.running.runners import InSubprocess
+from wekapet.study.running.work import Unit, failed, run_unit
+from wekapet.study.storing.record import Outcome
+
+_WAIT_SECONDS = 30
+_POLL_SECONDS = 1
+_SECONDS_BETWEEN_NOTICES = 60
+_MOST_LOSSES = 4
+_KEPT_DYING = "its workers kept dying"
+_SCHEDULER_GONE = "The scheduler went away. Start it again; with --out, the study resumes."
+
+# Not a warning, which a filter could turn into an error or show only once.
+_log = logging.getLogger("wekapet")
+
+
+class Cluster:
+    """The models that were on a worker when it died are suspects, until their units finish.
+
+    A suspect runs in a process of its own. That shows which of them kills its process, and
+    spares the other workers.
+    """
+
+    def __init__(
+        self, scheduler: Any, datasets: Mapping[str, DatasetFolds], timeout: float | None
+    ) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise StudyError(
+                "A cluster needs Dask. Install wekapet with its [dask] extra."
+            ) from None
+        self._distributed, self._datasets, self._timeout = distributed, datasets, timeout
+        self._study, self._versions = uuid.uuid4().hex, _versions()
+        self._sending, self._counting = threading.Lock(), threading.RLock()
+        self._delivered: set[tuple[str, str]] = set()
+        self._busy: Counter[str] = Counter()
+        self._suspects: Counter[str] = Counter()
+        self._pool: dict[str, int] = {}
+        self._listed_at = self._noticed_at = -math.inf
+        self._owns_client = isinstance(scheduler, str)
+        try:
+            self._client = (
+                distributed.Client(scheduler, timeout=10, set_as_default=False)
+                if self._owns_client
+                else scheduler
+            )
+        except (OSError, ValueError) as error:
+            raise StudyError(f"No Dask scheduler answers at {scheduler}: {error}.") from None
+        try:
+            self.threads = self._check_workers()
+        except BaseException:
+            self.close()
+            raise
+
+    def _check_workers(self) -> int:
+        try:
+            self._client.wait_for_workers(1, timeout=_WAIT_SECONDS)
+        except TimeoutError:
+            raise StudyError(
+                "The scheduler has no workers. Start some with 'dask worker'."
+            ) from None
+        threads: dict[str, int] = self._client.nthreads()
+        submit = self._client.submit
+        checks = {
+            address: submit(_check, self._versions, workers=[address], pure=False)
+            for address in threads
+        }
+        for address, check in checks.items():
+            try:
+                check.result(timeout=4 * _WAIT_SECONDS)
+            except StudyError:
+                raise
+            except Exception as error:
+                raise StudyError(
+                    f"The worker at {address} cannot run wekapet: {error!r}."
+                ) from None
+        return sum(threads.values())
+
+    def run(self, unit: Unit, stop: threading.Event) -> Iterator[Outcome]:
+        for losses in range(_MOST_LOSSES):
+            outcomes = self._attempt(unit, stop)
+            if outcomes is not None:
+                with self._counting:
+                    cleared = (one.model for one in outcomes if losses and one.failure != DIED)
+                    self._suspects.subtract(cleared)
+                return (
+                    replace(one, failure=f"{_KEPT_DYING}: {DIED}") if one.failure == DIED else one
+                    for one in outcomes
+                )
+            if not losses:
+                with self._counting:
+                    self._suspects.update(unit.models.keys())
+        return (failed(unit, name, _KEPT_DYING) for name in unit.models)
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):
+            self._client.run(_forget, self._study, on_error="ignore")
+        if self._owns_client:
+            self._client.close()
+
+    def _attempt(self, unit: Unit, stop: threading.Event) -> list[Outcome] | None:
+        """None if the worker was lost."""
+        address = self._take_worker(stop)
+        try:
+            if not self._deliver(unit.dataset, address):
+                return None
+            is_suspect = any(self._suspects[name] > 0 for name in unit.models)
+            timeout = self._timeout or (math.inf if is_suspect else None)
+            work = (self._study, unit, self._versions, timeout)
+            future = self._client.submit(_work, *work, pure=False, workers=[address])
+            outcomes = self._result(future, address, stop)
+            if outcomes is None:
+                # A new worker may have the address of the old.
+                self._delivered -= {(address, name) for name in self._datasets}
+            return outcomes
+        finally:
+            with self._counting:
+                self._busy[address] -= 1
+
+    def _workers(self) -> dict[str, int]:
+        """The threads of each."""
+        with self._counting:
+            if time.monotonic() - self._listed_at > _POLL_SECONDS:
+                if self._client.status != "running":
+                    raise StudyError(_SCHEDULER_GONE)
+                try:
+                    self._pool = self._client.nthreads()
+                except OSError:
+                    raise StudyError(_SCHEDULER_GONE) from None
+                self._listed_at = time.monotonic()
+            return self._pool
+
+    def _take_worker(self, stop: threading.Event) -> str:
+        while not stop.is_set():
+            with self._counting:
+                if pool := self._workers():
+                    address = min(pool, key=lambda one: self._busy[one] / pool[one])
+                    self._busy[address] += 1
+                    return address
+                if time.monotonic() - self._noticed_at > _SECONDS_BETWEEN_NOTICES:
+                    self._noticed_at = time.monotonic()
+                    _log.warning("The cluster has no workers. The study waits for one to join.")
+            stop.wait(_POLL_SECONDS)
+        raise runtime.Cancelled
+
+    def _result(self, future: Any, address: str, stop: threading.Event) -> list[Outcome] | None:
+        try:
+            while not stop.is_set():
+                try:
+                    outcomes: list[Outcome] | None = future.result(timeout=_POLL_SECONDS)
+                except TimeoutError:
+                    if address not in self._workers():
+                        return None
+                except self._distributed.KilledWorker:
+                    return None
+                except self._distributed.client.FutureCancelledError:
+                    raise StudyError(_SCHEDULER_GONE) from None
+                else:
+                    return outcomes
+            raise runtime.Cancelled
+        finally:
+            future.release()
+
+    def _deliver(self, dataset: str, address: str) -> bool:
+        with self._sending:
+            if (address, dataset) not in self._delivered:
+                payload = pickle.dumps(self._datasets[dataset])
+                try:
+                    self._client.run(_receive, self._study, dataset, payload, workers=[address])
+                except OSError:
+                    return False
+                self._delivered.add((address, dataset))
+        return True
+
+
+@dataclass
+class _Held:
+    """What one worker holds for one study."""
+
+    datasets: dict[str, DatasetFolds] = field(default_factory=dict)
+    subprocesses: dict[int, InSubprocess] = field(default_factory=dict)
+    over: threading.Event = field(default_factory=threading.Event)
+
+
+_held: dict[str, _Held] = {}
+
+
+def _versions() -> str:
+    return f"Weka {runtime.platform().weka} and wekapet {__version__}"
+
+
+def _check(expected: str) -> None:
+    from distributed import get_worker
+
+    if (found := _versions()) != expected:
+        raise StudyError(
+            f"The worker at {get_worker().address} has {found}, and this study has {expected}. "
+            "Install the same versions everywhere, or stop that worker."
+        )
+
+
+def _receive(study: str, dataset: str, payload: bytes) -> None:
+    _held.setdefault(study, _Held()).datasets[dataset] = pickle.loads(payload)
+
+
+def _forget(study: str) -> None:
+    held = _held.pop(study, _Held())
+    held.over.set()
+    for runner in held.subprocesses.values():
+        runner.close()
+
+
+def _work(study: str, unit: Unit, versions: str, timeout: float | None) -> list[Outcome] | None:
+    """None if the data set is not here, as on a worker that was started again."""
+    held = _held.get(study)
+    if held is None or unit.dataset not in held.datasets:
+        return None
+    _check(versions)
+    if timeout is None:
+        return list(run_unit(held.datasets[unit.dataset], unit))
+    runner = held.subprocesses.setdefault(
+        threading.get_ident(), InSubprocess(held.datasets, timeout)
+    )
+    with contextlib.suppress(runtime.Cancelled):
+        return list(runner.run(unit, held.over))
+    return []

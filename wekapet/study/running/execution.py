@@ -1,0 +1,113 @@
+"""Feeds units of work to runners, each on its own thread, and hands outcomes back in batches."""
+
+import collections
+import contextlib
+import gc
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from wekapet.jvm import runtime
+from wekapet.study.running.runners import Runner
+from wekapet.study.running.work import Unit
+from wekapet.study.storing.record import Outcome, Pair
+
+_BATCH_SECONDS = 0.2
+_GRACE_SECONDS = 2
+# Python 3.12 starts with a few hundred; a program that has frozen anything has far more.
+_FROZEN_BY_PYTHON = 1000
+
+
+def execute(
+    units: Sequence[Unit], runners: Sequence[Runner], keep: Callable[[list[Outcome]], None]
+) -> None:
+    """``keep`` runs on the calling thread. A model that fails on a data set stops there."""
+    crowded = _Run(units, keep, defer_heap_errors=len(runners) > 1)
+    crowded.on(runners)
+    # What ran out of a shared heap may have been crowded out by a neighbour. Try it alone.
+    _Run(crowded.deferred, keep, defer_heap_errors=False).on(runners[:1])
+
+
+@contextlib.contextmanager
+def old_objects_frozen() -> Iterator[None]:
+    """JPype follows each Java collection with a full Python one, which stops every lane."""
+    # Unfreezing is all or nothing, so a program that freezes objects itself is left alone.
+    if gc.get_freeze_count() > _FROZEN_BY_PYTHON:
+        yield
+        return
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+class _Run:
+    def __init__(
+        self, units: Sequence[Unit], keep: Callable[[list[Outcome]], None], defer_heap_errors: bool
+    ) -> None:
+        self._waiting = collections.deque(units)
+        self._keep, self._defer_heap_errors = keep, defer_heap_errors
+        self._arrived: queue.SimpleQueue[Outcome] = queue.SimpleQueue()
+        self._stop = threading.Event()
+        self._errors: list[BaseException] = []
+        self._failed: set[Pair] = set()
+        self._crowded: set[Pair] = set()
+        self.deferred: list[Unit] = []
+
+    def on(self, runners: Sequence[Runner]) -> None:
+        # Events, because Ctrl-C during Thread.join marks a running thread as ended.
+        ends: list[threading.Event] = []
+        try:
+            for runner in runners:
+                ends.append(threading.Event())
+                threading.Thread(target=self._lane, args=[runner, ends[-1]], daemon=True).start()
+            for end in ends:
+                while not end.wait(_BATCH_SECONDS) and not self._stop.is_set():
+                    self._drain()
+        finally:
+            self._stop.set()
+            deadline = time.monotonic() + _GRACE_SECONDS
+            for end in ends:
+                end.wait(max(0, deadline - time.monotonic()))
+            self._drain()
+        if self._errors:
+            raise self._errors[0]
+
+    def _drain(self) -> None:
+        if batch := [self._arrived.get() for _ in range(self._arrived.qsize())]:
+            self._keep(batch)
+
+    def _lane(self, runner: Runner, end: threading.Event) -> None:
+        try:
+            while not self._stop.is_set() and (unit := self._next()):
+                self._work(runner, unit)
+        except runtime.Cancelled:
+            pass
+        except BaseException as error:
+            self._errors.append(error)
+            self._stop.set()
+        finally:
+            end.set()
+
+    def _next(self) -> Unit | None:
+        with contextlib.suppress(IndexError):
+            return self._waiting.popleft()
+        return None
+
+    def _work(self, runner: Runner, unit: Unit) -> None:
+        live = {n: m for n, m in unit.models.items() if (unit.dataset, n) not in self._failed}
+        later = {n: live.pop(n) for n in list(live) if (unit.dataset, n) in self._crowded}
+        for outcome in runner.run(replace(unit, models=live), self._stop) if live else ():
+            pair = (unit.dataset, outcome.model)
+            if outcome.out_of_heap and self._defer_heap_errors:
+                self._crowded.add(pair)
+                later[outcome.model] = live[outcome.model]
+                continue
+            if outcome.result is None:
+                self._failed.add(pair)
+            self._arrived.put(outcome)
+        if later:
+            self.deferred.append(replace(unit, models=later))

@@ -1,0 +1,83 @@
+"""The unit of work: the models that share a learner, on one or several folds of one data set."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekapet.data.dataset import Dataset, Rows
+from wekapet.errors import HeapError, JvmError, WekapetError
+from wekapet.jvm.experiments import WholeFold
+from wekapet.jvm.fitted import Speed
+from wekapet.models.core.base import Learner
+from wekapet.models.in_studies.fitting import FoldRun, run_fold, run_quick_folds
+from wekapet.models.in_studies.measures import Described, as_described, describe_fit
+from wekapet.resampling.splits import DatasetFolds, Split
+from wekapet.study.running.timing import TimedTraining, borrowed_seconds, fast_paths
+from wekapet.study.storing.record import FitFacts, FoldResult, Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """It has several ``splits`` only for one model that is quick in Weka."""
+
+    dataset: str
+    splits: tuple[int, ...]
+    models: Mapping[str, Learner]
+    speed: Speed
+
+
+def run_unit(folds: DatasetFolds, unit: Unit) -> Iterator[Outcome]:
+    splits = [folds.splits[at] for at in unit.splits]
+    training = TimedTraining(folds.data, splits[0].train, unit.speed, [])
+    test = Rows(folds.data, splits[0].test)
+    for name, model in unit.models.items():
+        try:
+            if len(splits) == 1:
+                results = [_one_fold(model, training, test, name)]
+            else:
+                results = _quick_folds(model, folds.data, splits, unit.speed, name)
+        except JvmError:
+            raise
+        except Exception as error:
+            cause = str(error) if isinstance(error, WekapetError) else repr(error)
+            yield failed(unit, name, cause, isinstance(error, HeapError))
+        else:
+            for at, result in zip(unit.splits, results, strict=True):
+                yield Outcome(unit.dataset, at, name, result)
+
+
+def _one_fold(model: Learner, training: TimedTraining, test: Rows, name: str) -> FoldResult:
+    work = training.next_model()
+    run = run_fold(model, training, test, name)
+    described = describe_fit(model, run.fitted)
+    return _result(run, test, described, fast_paths(work), borrowed_seconds(work))
+
+
+def _quick_folds(
+    model: Learner, data: Dataset, splits: list[Split], speed: Speed, name: str
+) -> list[FoldResult]:
+    runs = run_quick_folds(model, data, [(one.train, one.test) for one in splits], speed, name)
+    return [
+        _result(run, Rows(data, split.test), as_described(run.measured), run.fast_path)
+        for run, split in zip(runs, splits, strict=True)
+    ]
+
+
+def _result(
+    run: FoldRun | WholeFold, test: Rows, described: Described, path: str, borrowed: float = 0
+) -> FoldResult:
+    measures, chosen = described
+    times = {"fit_seconds": run.fit_seconds + borrowed, "predict_seconds": run.predict_seconds}
+    facts = FitFacts(times | measures, chosen, path, shared=borrowed > 0)
+    known, unlabelled = test.data.has_class[test.index], None
+    if test.data.schema.classes and not known.all():
+        weights = test.data.weights[test.index[~known]]
+        unlabelled = np.column_stack([run.distribution[~known], weights])
+    seconds = run.fit_seconds + run.predict_seconds
+    return FoldResult(run.distribution[known], seconds, facts, unlabelled)
+
+
+def failed(unit: Unit, model: str, cause: str, out_of_heap: bool = False) -> Outcome:
+    cause = " ".join(cause.split())[:500]
+    return Outcome(unit.dataset, unit.splits[0], model, failure=cause, out_of_heap=out_of_heap)

@@ -1,0 +1,1 @@
+"""What a study keeps, and the folder that it is kept in."""

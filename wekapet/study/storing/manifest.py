@@ -1,0 +1,180 @@
+"""What a study ran, and the check that old and new results belong together."""
+
+import hashlib
+import importlib.metadata
+import platform
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from wekapet._version import __version__
+from wekapet.errors import StudyError, listing, warn
+from wekapet.jvm import runtime
+from wekapet.resampling.splits import DatasetFolds
+
+FORMAT_VERSION = 2
+
+Entry = Mapping[str, Any]
+
+
+def versions() -> dict[str, str]:
+    java = runtime.platform()
+    libraries = {name: importlib.metadata.version(name) for name in ("numpy", "scikit-learn")}
+    return {
+        "wekapet": __version__,
+        "weka": java.weka,
+        "java": java.java,
+        "python": platform.python_version(),
+        "python-weka-wrapper3": java.wrapper,
+        "bridge": java.bridge,
+        **libraries,
+    }
+
+
+def describe_dataset(folds: DatasetFolds, source: str) -> dict[str, Any]:
+    data, digest = folds.data, hashlib.sha256()
+    for split in folds.splits:
+        digest.update(np.concatenate([split.train, [-1], split.test, [-1]]).astype("<i4").tobytes())
+    if data.groups is not None:
+        digest.update(data.groups.astype("<i4").tobytes())
+    return {
+        "source": source,
+        "rows": int(data.has_class.sum()),
+        "rows_without_class": int((~data.has_class).sum()),
+        "columns": len(data.schema.columns),
+        "class_index": data.schema.class_position,
+        "classes": list(data.schema.classes),
+        "fingerprint": data.fingerprint,
+        "folds_fingerprint": digest.hexdigest(),
+    }
+
+
+def foreign_model(definition: str) -> dict[str, Any]:
+    """The entry of a model that ran elsewhere."""
+    entry = {"definition": definition, "weka_command": None, "sums_to_one": True}
+    return entry | {"code": [], "libraries": {}, "imported": True}
+
+
+def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had one kind of design. Its entries stay without the keys that they never had."""
+    if "design" in manifest:
+        return manifest
+    settings = manifest["settings"]
+    title = (
+        settings.get("cv") or f"{settings['repeats']} × {settings['folds']}-fold cross-validation"
+    )
+    return {**manifest, "design": {"title": title}}
+
+
+def merged(
+    old: Entry, new: Entry, folder: object, recompute: Collection[str] = (), source: object = None
+) -> dict[str, Any]:
+    """The old manifest with the new data sets and models, or an error if they disagree.
+
+    ``source`` is the folder or file that the new one is from, unless it is from a run.
+    """
+
+    def refusal(difference: str, remedy: str) -> StudyError:
+        other = "" if source is None else f"{source} cannot be added: "
+        return StudyError(
+            f"{other}{folder} holds a study {difference}, and results that differ in that must not "
+            f"mix. {remedy}"
+        )
+
+    elsewhere = "Choose another folder with --out." if source is None else "Keep the two apart."
+    renaming = "Give one of the two another name with 'wekapet study rename'."
+    if old["settings"].get("imported") != new["settings"].get("imported"):
+        held = "of imported scores" if "imported" in old["settings"] else "with predictions"
+        raise refusal(f"{held}, whose data cannot be checked against the other's", elsewhere)
+    if old["versions"]["weka"] != new["versions"]["weka"]:
+        versions = f"{old['versions']['weka']}, not {new['versions']['weka']}"
+        raise refusal(f"run on Weka {versions}", elsewhere)
+    for name in {**old["settings"], **new["settings"]}:
+        before, now = old["settings"].get(name), new["settings"].get(name)
+        if before != now:
+            raise refusal(f"with {name} = {before}, not {now}", elsewhere)
+    for name, dataset in new["datasets"].items():
+        if difference := _dataset_difference(name, old["datasets"].get(name, dataset), dataset):
+            raise refusal(difference, elsewhere if source is None else renaming)
+    kept = [name for name in new["models"] if name in old["models"] and name not in recompute]
+    for name in kept:
+        if difference := _model_difference(name, old["models"][name], new["models"][name]):
+            redoing = (
+                f"Redo that model alone with --recompute {name!r} (recompute=[{name!r}] in "
+                "Python), give it another name, or choose another folder with --out."
+            )
+            raise refusal(difference, redoing if source is None else renaming)
+    _warn_of_unchecked(old, new, kept, folder)
+    if source is not None:
+        _warn_of_unchecked(new, old, kept, source)
+    models = {**old["models"], **new["models"]}
+    models |= {name: old["models"][name] for name in kept if "code" in old["models"][name]}
+    # An entry of version 2 has all that one of version 1 has, and says that it has been checked.
+    datasets = {name: old["datasets"].get(name, {}) | one for name, one in new["datasets"].items()}
+    return {
+        **old,
+        "format": FORMAT_VERSION,
+        "datasets": {**old["datasets"], **datasets},
+        "models": models,
+        "runs": [*old["runs"], *(run for run in new["runs"] if run not in old["runs"])],
+    }
+
+
+def _dataset_difference(name: str, old: Entry, new: Entry) -> str | None:
+    if ("class_index" in old) != ("class_index" in new):
+        newer = old if "class_index" in old else new
+        origin = "from" if newer is new else "unlike that from"
+        if newer["class_index"] != newer["columns"]:
+            return (
+                f"{origin} an earlier wekapet, which moved the class of {name!r} to the last column"
+            )
+        if newer["rows_without_class"]:
+            return (
+                f"{origin} an earlier wekapet, which drew the folds of {name!r} without its "
+                "unlabelled rows"
+            )
+    for key, what in (("fingerprint", "other data"), ("folds_fingerprint", "other folds")):
+        if old[key] != new[key]:
+            return f"with {what} for {name!r}"
+    return None
+
+
+def _model_difference(name: str, old: Entry, new: Entry) -> str | None:
+    if old["definition"] != new["definition"]:
+        return f"in which {name!r} is {old['definition']}, not {new['definition']}"
+    if "code" not in old or "code" not in new:
+        return None
+    for library in sorted(old["libraries"].keys() & new["libraries"].keys()):
+        before, now = old["libraries"][library], new["libraries"][library]
+        if before != now:
+            return f"in which {name!r} ran on {library} {before}, not {now}"
+    if (old["code"] or new["code"]) and not set(old["code"]) & set(new["code"]):
+        return f"in which {name!r} ran other code than it has now"
+    return None
+
+
+def _warn_of_unchecked(old: Entry, new: Entry, kept: list[str], folder: object) -> None:
+    models = [
+        one for one in kept if "code" not in old["models"][one] and new["models"][one].get("code")
+    ]
+    if models:
+        warn(
+            f"{folder} has no fingerprint of the code of {listing(models)}, so its stored folds "
+            "are taken on trust. If the code has changed since, use --recompute NAME."
+        )
+    unseen = [
+        name
+        for name, dataset in old["datasets"].items()
+        if "class_index" not in dataset and name not in new["datasets"]
+    ]
+    is_affected = any(
+        dataset["rows_without_class"] or dataset["class_index"] != dataset["columns"]
+        for dataset in new["datasets"].values()
+        if "class_index" in dataset
+    )
+    if unseen and is_affected:
+        warn(
+            f"{folder} has results for {listing(unseen)} from an earlier wekapet, which moved the "
+            "class last and dropped unlabelled rows first. Name that data too, to have it checked."
+        )

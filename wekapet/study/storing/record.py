@@ -1,0 +1,149 @@
+"""A study's predictions and what is needed to score them. No Java."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from wekapet.data.dataset import Floats, Ints
+from wekapet.metrics.catalog import Task
+
+Pair = tuple[str, str]  # data set, model
+
+
+@dataclass(frozen=True, eq=False)
+class FoldRecord:
+    """``test`` counts among the rows that have a class. ``n_train``, as in Weka, counts all.
+
+    ``prior`` is each class's training weight, or the training mean. Version 1 did not keep it.
+    """
+
+    repeat: int
+    fold: int
+    n_train: int
+    test: Ints
+    prior: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class DatasetRecord:
+    """Of the rows that have a class. With no ``classes``, the labels are numbers."""
+
+    classes: tuple[str, ...]
+    labels: Any
+    weights: Floats
+    truth: Floats | None
+    folds: tuple[FoldRecord, ...]
+    groups: Ints | None = None
+
+    def prior(self, split: int) -> Floats | None:
+        fold = self.folds[split]
+        if fold.prior is not None or fold.n_train + len(fold.test) != len(self.labels):
+            return fold.prior
+        labels, weights = (np.delete(one, fold.test) for one in (self.labels, self.weights))
+        return np.asarray(np.bincount(labels, weights, len(self.classes)), float)
+
+
+@dataclass(frozen=True)
+class FitFacts:
+    """``measures`` are times and sizes or, where results were imported, all their numbers.
+
+    ``chosen`` are the parameters that a search chose. ``shared`` says that part of the time to fit
+    was spent once for several models.
+    """
+
+    measures: dict[str, float] = field(default_factory=dict)
+    chosen: dict[str, Any] = field(default_factory=dict)
+    fast_path: str = ""
+    shared: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    """``predictions`` are None where only scores were imported.
+
+    ``unlabelled`` has the probabilities and then the weight of each test row without a class.
+    Only the export needs it, as the Experimenter's ROC and PRC areas count such rows as negatives.
+    """
+
+    predictions: Floats | None
+    seconds: float = 0.0
+    facts: FitFacts = field(default_factory=FitFacts)
+    unlabelled: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    dataset: str
+    split: int
+    model: str
+    result: FoldResult | None = None
+    failure: str = ""
+    out_of_heap: bool = False
+
+
+@dataclass(eq=False)
+class Record:
+    """``results`` are keyed by the fold's position in its data set's folds."""
+
+    manifest: dict[str, Any]
+    datasets: dict[str, DatasetRecord]
+    results: dict[Pair, dict[int, FoldResult]] = field(default_factory=dict)
+    failures: dict[Pair, str] = field(default_factory=dict)
+
+    @property
+    def task(self) -> Task:
+        return task_of(self.manifest)
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether it holds the Experimenter's scores, and no predictions."""
+        return bool(self.manifest["settings"].get("imported"))
+
+    def add(self, pair: Pair, split: int, result: FoldResult) -> None:
+        self.results.setdefault(pair, {})[split] = result
+
+    def forget(self, model: str) -> None:
+        for dataset in self.datasets:
+            for by_pair in (self.results, self.failures):
+                by_pair.pop((dataset, model), None)
+
+    def is_complete(self, pair: Pair) -> bool:
+        return len(self.results.get(pair, ())) == len(self.datasets[pair[0]].folds)
+
+    def named(self, datasets: Mapping[str, str], models: Mapping[str, str]) -> "Record":
+        """Only these, in this order, each under the name that it is mapped to."""
+
+        def kept(by_pair: dict[Pair, Any]) -> dict[Pair, Any]:
+            return {
+                (datasets[dataset], models[model]): value
+                for (dataset, model), value in by_pair.items()
+                if dataset in datasets and model in models
+            }
+
+        manifest = {
+            **self.manifest,
+            "datasets": {new: self.manifest["datasets"][old] for old, new in datasets.items()},
+            "models": {new: self.manifest["models"][old] for old, new in models.items()},
+        }
+        records = {new: self.datasets[old] for old, new in datasets.items()}
+        return Record(manifest, records, kept(self.results), kept(self.failures))
+
+
+def task_of(manifest: Mapping[str, Any]) -> Task:
+    return "numbers" if manifest["settings"].get("task") == "regression" else "classes"
+
+
+def sized_name(dataset: str, percent: float) -> str:
+    """Each size of a learning curve is a data set of its own. The whole keeps its name."""
+    return dataset if percent == 100 else f"{dataset} @{percent:g}%"
+
+
+def curves_of(manifest: Mapping[str, Any]) -> dict[str, dict[float, str]]:
+    """For each table, its data sets by training size, in rising order."""
+    curves: dict[str, dict[float, str]] = {}
+    for name, entry in manifest["datasets"].items():
+        percent = entry.get("train_size", 100)
+        curves.setdefault(name.removesuffix(sized_name("", percent)), {})[percent] = name
+    return {name: dict(sorted(sizes.items())) for name, sizes in curves.items()}

@@ -1,0 +1,298 @@
+"""The study folder: one SQLite file, with the manifest copied beside it for people to read."""
+
+import contextlib
+import errno
+import json
+import sqlite3
+import sys
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+
+from wekapet.errors import StorageError, StudyError, warn
+from wekapet.files import write_atomically
+from wekapet.study.storing import manifest
+from wekapet.study.storing.record import (
+    DatasetRecord,
+    FitFacts,
+    FoldRecord,
+    FoldResult,
+    Outcome,
+    Pair,
+    Record,
+)
+
+DATABASE = "study.sqlite"
+
+_DERIVED_FILES = ("manifest.json", "scores.csv", "fits.csv", "report.html")
+_TABLES = {
+    "manifest": "json TEXT NOT NULL",
+    "datasets": "dataset TEXT PRIMARY KEY, labels BLOB NOT NULL, weights BLOB NOT NULL, truth BLOB",
+    "folds": "dataset TEXT, split INT, repeat INT, fold INT, n_train INT, test_rows BLOB NOT NULL,"
+    " PRIMARY KEY (dataset, split)",
+    "predictions": "dataset TEXT, model TEXT, split INT, seconds REAL, probabilities BLOB NOT NULL,"
+    " PRIMARY KEY (dataset, model, split)",
+    "failures": "dataset TEXT, model TEXT, cause TEXT, PRIMARY KEY (dataset, model)",
+    # Version 1 ends here.
+    "row_groups": "dataset TEXT PRIMARY KEY, numbers BLOB NOT NULL",
+    "priors": "dataset TEXT, split INT, prior BLOB NOT NULL, PRIMARY KEY (dataset, split)",
+    "fits": "dataset TEXT, model TEXT, split INT, json TEXT NOT NULL,"
+    " PRIMARY KEY (dataset, model, split)",
+    "unlabelled": "dataset TEXT, model TEXT, split INT, probabilities BLOB NOT NULL,"
+    " PRIMARY KEY (dataset, model, split)",
+}
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
+
+
+def holds_study(folder: Path) -> bool:
+    return (folder / DATABASE).is_file()
+
+
+def read_record(folder: Path) -> Record:
+    if not holds_study(folder):
+        raise StudyError(f"{folder} holds no study. Name a folder that was given to --out.")
+    with _reading(folder), contextlib.closing(_connect(folder)) as database:
+        database.execute("BEGIN")
+        record = _read(database, folder)
+    if record is None:
+        raise StudyError(f"The study in {folder} had not begun. Run its command again.")
+    return record
+
+
+class Store:
+    """A study folder, open for writing. The operating system frees the lock if the run dies."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        foreign = [name for name in _DERIVED_FILES if (folder / name).exists()]
+        if foreign and not (folder / DATABASE).exists():
+            raise StudyError(
+                f"{folder} has a {foreign[0]} but is not a study folder, and that file would be "
+                "replaced. Choose another folder with --out."
+            )
+        self._lock = filelock.FileLock(folder / ".lock", timeout=0)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            if _has_locks(folder):
+                self._lock.acquire()
+        except filelock.Timeout:
+            raise StudyError(
+                f"Another run is using {folder}. Wait for it, or choose another folder with --out."
+            ) from None
+        except OSError as error:
+            raise StudyError(f"{folder} cannot be the study folder: {error.strerror}.") from None
+        with _reading(folder):
+            self._database = _connect(folder)
+
+    def close(self) -> None:
+        self._database.close()
+        self._lock.release()
+
+    def read(self) -> Record | None:
+        with _reading(self.folder):
+            return _read(self._database, self.folder)
+
+    def replace(self, record: Record) -> None:
+        """In one transaction, so that the folder holds the old study or the new."""
+        record.manifest["format"] = manifest.FORMAT_VERSION
+        with self._writing() as database:
+            _create_tables(database)
+            for table in _TABLES:
+                database.execute(f"DELETE FROM {table}")
+            _put_manifest(database, record)
+            for name, dataset in record.datasets.items():
+                _insert_dataset(database, name, dataset)
+            for pair, results in record.results.items():
+                for split, result in results.items():
+                    _insert_result(database, pair, split, result)
+            failures = ((*pair, cause) for pair, cause in record.failures.items())
+            database.executemany("INSERT INTO failures VALUES (?,?,?)", failures)
+        write_atomically(self.folder / "manifest.json", _manifest_text(record))
+
+    def begin(self, planned: Record, recompute: Collection[str] = ()) -> Record:
+        """Add the plan, forget the models to ``recompute``, and return all that is then held."""
+        record = self.read() or Record(planned.manifest, {})
+        record.manifest = manifest.merged(record.manifest, planned.manifest, self.folder, recompute)
+        with self._writing() as database:
+            _create_tables(database)
+            _put_manifest(database, record)
+            for model in recompute:
+                # On every data set, also those not asked for now: old and new must not mix.
+                record.forget(model)
+                for table in ("predictions", "failures", "fits", "unlabelled"):
+                    database.execute(f"DELETE FROM {table} WHERE model=?", [model])
+            for name, dataset in planned.datasets.items():
+                if name not in record.datasets:
+                    record.datasets[name] = dataset
+                    _insert_dataset(database, name, dataset)
+                for model in planned.manifest["models"]:
+                    # What failed is tried again: the heap or the time limit may be larger now.
+                    record.failures.pop((name, model), None)
+                    database.execute(
+                        "DELETE FROM failures WHERE dataset=? AND model=?", (name, model)
+                    )
+        write_atomically(self.folder / "manifest.json", _manifest_text(record))
+        return record
+
+    def update_manifest(self, record: Record) -> None:
+        with self._writing() as database:
+            _put_manifest(database, record)
+        write_atomically(self.folder / "manifest.json", _manifest_text(record))
+
+    def add(self, outcomes: Iterable[Outcome]) -> None:
+        with self._writing() as database:
+            for one in outcomes:
+                if one.result is None:
+                    failure = (one.dataset, one.model, one.failure)
+                    database.execute("INSERT OR IGNORE INTO failures VALUES (?,?,?)", failure)
+                else:
+                    _insert_result(database, (one.dataset, one.model), one.split, one.result)
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._database:
+                self._database.execute("BEGIN IMMEDIATE")
+                yield self._database
+        except sqlite3.Error as error:
+            raise StorageError(
+                f"{self.folder / DATABASE} could not be written: {error}. What was stored is safe. "
+                "Free some space, then run the same command to resume."
+            ) from error
+
+
+def _has_locks(folder: Path) -> bool:
+    """Some network file systems have none. filelock's answer to that varies with its version."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    with (folder / ".lock").open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if error.errno in _NO_LOCKS:
+                warn(
+                    f"The file system of {folder} has no locks, so nothing keeps a second run out "
+                    "of that folder. Run one command at a time there."
+                )
+                return False
+    return True
+
+
+def _create_tables(database: sqlite3.Connection) -> None:
+    for table, columns in _TABLES.items():
+        database.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
+
+
+def _manifest_text(record: Record) -> str:
+    return json.dumps(record.manifest, indent=1, ensure_ascii=False) + "\n"
+
+
+def _put_manifest(database: sqlite3.Connection, record: Record) -> None:
+    database.execute(f"PRAGMA user_version = {manifest.FORMAT_VERSION}")
+    database.execute("DELETE FROM manifest")
+    database.execute("INSERT INTO manifest VALUES (?)", [_manifest_text(record)])
+
+
+def _connect(folder: Path) -> sqlite3.Connection:
+    # The default journal, and not WAL, which fails on the network file systems of clusters.
+    return sqlite3.connect(folder / DATABASE, timeout=120, isolation_level=None)
+
+
+@contextlib.contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, zlib.error, ValueError, KeyError, TypeError) as error:
+        raise StudyError(
+            f"{folder / DATABASE} cannot be read as a study ({error}). Restore it from a copy, or "
+            "run the study again in another folder."
+        ) from error
+
+
+def _pack(array: Any) -> bytes:
+    return zlib.compress(array.astype("<f8" if array.dtype.kind == "f" else "<i4").tobytes(), 1)
+
+
+def _unpack(blob: bytes, kind: str = "<f8") -> Any:
+    return np.frombuffer(zlib.decompress(blob), kind)
+
+
+def _insert_dataset(database: sqlite3.Connection, name: str, dataset: DatasetRecord) -> None:
+    truth = None if dataset.truth is None else _pack(dataset.truth)
+    row = (name, _pack(dataset.labels), _pack(dataset.weights), truth)
+    database.execute("INSERT INTO datasets VALUES (?,?,?,?)", row)
+    if dataset.groups is not None:
+        database.execute("INSERT INTO row_groups VALUES (?,?)", (name, _pack(dataset.groups)))
+    for at, one in enumerate(dataset.folds):
+        fold = (name, at, one.repeat, one.fold, one.n_train, _pack(one.test))
+        database.execute("INSERT INTO folds VALUES (?,?,?,?,?,?)", fold)
+        if one.prior is not None:
+            database.execute("INSERT INTO priors VALUES (?,?,?)", (name, at, _pack(one.prior)))
+
+
+def _insert_result(database: sqlite3.Connection, pair: Pair, split: int, one: FoldResult) -> None:
+    if one.predictions is not None:
+        row = (*pair, split, one.seconds, _pack(one.predictions))
+        database.execute("INSERT OR REPLACE INTO predictions VALUES (?,?,?,?,?)", row)
+    if one.unlabelled is not None:
+        others = (*pair, split, _pack(one.unlabelled))
+        database.execute("INSERT OR REPLACE INTO unlabelled VALUES (?,?,?,?)", others)
+    facts = (*pair, split, json.dumps(vars(one.facts)))
+    database.execute("INSERT OR REPLACE INTO fits VALUES (?,?,?,?)", facts)
+
+
+def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    if version == 0 and not tables:
+        return None
+    if version > manifest.FORMAT_VERSION:
+        raise StudyError(
+            f"{folder} is in study format {version}, from a newer wekapet. Upgrade it."
+        )
+
+    def since_version_2(table: str) -> dict[Any, Any]:
+        rows = database.execute(f"SELECT * FROM {table}") if table in tables else ()
+        return {row[:-1]: row[-1] for row in rows}
+
+    groups, priors, fits = map(since_version_2, ("row_groups", "priors", "fits"))
+    priors = {key: _unpack(blob) for key, blob in priors.items()}
+    unlabelled = since_version_2("unlabelled")
+    (text,) = database.execute("SELECT json FROM manifest").fetchone()
+    record = Record(manifest.upgraded(json.loads(text)), {})
+    for name, described in record.manifest["datasets"].items():
+        classes = tuple(described["classes"])
+        query = "SELECT labels, weights, truth FROM datasets WHERE dataset=?"
+        labels, weights, truth = database.execute(query, [name]).fetchone()
+        query = "SELECT * FROM folds WHERE dataset=? ORDER BY split"
+        record.datasets[name] = DatasetRecord(
+            classes,
+            _unpack(labels, "<i4" if classes else "<f8"),
+            _unpack(weights),
+            None if truth is None else _unpack(truth).reshape(-1, len(classes)),
+            tuple(
+                FoldRecord(repeat, fold, n_train, _unpack(test, "<i4"), priors.get((name, split)))
+                for _, split, repeat, fold, n_train, test in database.execute(query, [name])
+            ),
+            _unpack(groups[name,], "<i4") if (name,) in groups else None,
+        )
+    facts = {key: FitFacts(**json.loads(text)) for key, text in fits.items()}
+    for name, model, split, seconds, blob in database.execute("SELECT * FROM predictions"):
+        dataset = record.datasets[name]
+        shape = len(dataset.folds[split].test), len(dataset.classes) or 1
+        own = facts.pop((name, model, split), FitFacts())
+        others = unlabelled.get((name, model, split))
+        others = None if others is None else _unpack(others).reshape(-1, shape[1] + 1)
+        result = FoldResult(_unpack(blob).reshape(shape), seconds, own, others)
+        record.add((name, model), split, result)
+    for (name, model, split), scores in facts.items():
+        record.add((name, model), split, FoldResult(None, facts=scores))
+    for name, model, cause in database.execute("SELECT * FROM failures"):
+        record.failures[name, model] = cause
+    return record

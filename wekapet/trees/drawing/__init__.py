@@ -1,0 +1,1 @@
+"""Lays out any tree or network as text, DOT or SVG."""

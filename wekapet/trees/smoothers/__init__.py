@@ -1,0 +1,1 @@
+"""The ways to turn a tree's class counts into probabilities."""

@@ -1,0 +1,1 @@
+"""Describes a fitted tree: as an outline, as rules, as JSON, or for one row."""

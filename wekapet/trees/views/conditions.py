@@ -1,0 +1,159 @@
+"""The tests on the way to a node, in the user's own columns and values."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekapet.data.dataset import Bools, Column, Schema
+from wekapet.trees.drawing.text import cell_text, printable
+from wekapet.trees.tree import EACH_VALUE, ONE_VALUE, SOME_VALUES, THRESHOLD, Tree
+
+# Up to this many values are named even where those left out are fewer.
+_FEW_VALUES = 3
+
+
+@dataclass(frozen=True)
+class Condition:
+    """``operator`` is =, !=, <=, >, in or not in. Only the last two have several ``values``.
+
+    "in" with no values holds for no known value, and "not in" with none holds for all.
+    """
+
+    column: Column
+    operator: str
+    values: tuple[float, ...]
+    or_missing: bool = False
+
+    @property
+    def is_set(self) -> bool:
+        return self.operator in ("in", "not in")
+
+    def text(self) -> str:
+        """For people: names as they are, and numbers to seven digits."""
+        name = printable(self.column.name)
+        test = self._test(name, lambda value: cell_text(self.column, value))
+        return test + (" or missing" if self.or_missing and self.values else "")
+
+    def exact_text(self) -> str:
+        """For programs too: a name that is not a plain word is quoted, and numbers are exact."""
+
+        def value_text(value: float) -> str:
+            if self.column.is_nominal:
+                return quoted_word(self.column.values[int(value)])
+            return cell_text(self.column, value, exact=True)
+
+        name = quoted_word(self.column.name)
+        test = self._test(name, value_text)
+        return f"({test} OR {name} is missing)" if self.or_missing and self.values else test
+
+    def _test(self, name: str, value_text: Callable[[float], str]) -> str:
+        if not self.values:
+            return f"{name} is {'missing' if self.operator == 'in' else 'known'}"
+        listed = ", ".join(map(value_text, self.values))
+        return f"{name} {self.operator} " + (f"{{{listed}}}" if self.is_set else listed)
+
+
+def quoted_word(text: str) -> str:
+    is_plain = re.fullmatch(r"[\w.:+-]+", text) and text not in ("AND", "OR", "THEN")
+    return text if is_plain else printable(json.dumps(text, ensure_ascii=False))
+
+
+def branch_condition(tree: Tree, schema: Schema, node: int) -> Condition:
+    """The one test that leads to a node. Of a set, only values that can come this far count."""
+    parent = int(tree.parent[node])
+    column, position = schema.columns[tree.column[parent]], _position(tree, node)
+    or_missing = _takes_missing(tree, node)
+    if tree.kind[parent] == EACH_VALUE:
+        return Condition(column, "=", (position,))
+    if tree.kind[parent] == SOME_VALUES:
+        *earlier, _ = steps = _steps_by_column(tree, node)[int(tree.column[parent])]
+        possible = _passing(tree, column, earlier)
+        return _set_condition(column, _passing(tree, column, steps), possible, or_missing)
+    if tree.value[parent] == np.inf:
+        return Condition(column, ("not in", "in")[position], (), or_missing)
+    operators = ("=", "!=") if tree.kind[parent] == ONE_VALUE else ("<=", ">")
+    return Condition(column, operators[position], (float(tree.value[parent]),), or_missing)
+
+
+def merged_conditions(tree: Tree, schema: Schema, node: int) -> list[Condition]:
+    """The tests from the root, with each column's together and none that another implies."""
+    merged = []
+    for at, steps in _steps_by_column(tree, node).items():
+        column, kind = schema.columns[at], tree.kind[tree.parent[steps[0]]]
+        or_missing = all(_takes_missing(tree, step) for step in steps)
+        if kind == SOME_VALUES:
+            passing, every = _passing(tree, column, steps), _passing(tree, column, [])
+            merged.append(_set_condition(column, passing, every, or_missing))
+            continue
+        tests = [branch_condition(tree, schema, step) for step in steps]
+        if kind == THRESHOLD:
+            merged += _tightest(tests, or_missing)
+        else:
+            merged += [test for test in tests if test.operator == "="][:1] or tests
+    return merged
+
+
+def branch_text(tree: Tree, schema: Schema, node: int) -> str:
+    return branch_condition(tree, schema, node).text() if node else "all rows"
+
+
+def path_text(tree: Tree, schema: Schema, node: int) -> str:
+    """Every test from the root, in order."""
+    return " AND ".join(branch_text(tree, schema, step) for step in tree.path(node)[1:] or [0])
+
+
+def rule_text(tree: Tree, schema: Schema, node: int) -> str:
+    texts = [
+        f"({test.text()})" if test.or_missing and test.values else test.text()
+        for test in merged_conditions(tree, schema, node)
+    ]
+    return " AND ".join(texts) or "all rows"
+
+
+def _tightest(tests: list[Condition], or_missing: bool) -> list[Condition]:
+    """Of the tests on one number."""
+    kept = []
+    for operator, tightest in ((">", max), ("<=", min)):
+        if bounds := [test.values for test in tests if test.operator == operator]:
+            kept.append(Condition(tests[0].column, operator, tightest(bounds), or_missing))
+    return [test for test in tests if test.operator == "in"] or kept or tests[:1]
+
+
+def _position(tree: Tree, node: int) -> int:
+    return node - int(tree.first_child[tree.parent[node]])
+
+
+def _takes_missing(tree: Tree, node: int) -> bool:
+    """Whether this branch takes the missing values, and they can come as far as its parent."""
+    column = tree.column[tree.parent[node]]
+    if column not in tree.directed_columns:
+        return False
+    return all(tree.share[step] == 1 for step in _steps_by_column(tree, node)[int(column)])
+
+
+def _steps_by_column(tree: Tree, node: int) -> dict[int, list[int]]:
+    steps: dict[int, list[int]] = {}
+    for step in tree.path(node)[1:]:
+        steps.setdefault(int(tree.column[tree.parent[step]]), []).append(step)
+    return steps
+
+
+def _passing(tree: Tree, column: Column, steps: list[int]) -> Bools:
+    """Which of a nominal column's values take all of these branches."""
+    cells = np.arange(len(column.values), dtype=np.float64)
+    passing = np.ones(len(cells), dtype=bool)
+    for step in steps:
+        parents = np.full(len(cells), tree.parent[step])
+        passing &= tree.branch(parents, cells) == _position(tree, step)
+    return passing
+
+
+def _set_condition(column: Column, passing: Bools, possible: Bools, or_missing: bool) -> Condition:
+    kept, left_out = np.flatnonzero(passing), np.flatnonzero(possible & ~passing)
+    if (len(left_out) and len(kept) <= max(_FEW_VALUES, len(left_out))) or not len(kept):
+        return Condition(column, "=" if len(kept) == 1 else "in", (*kept.tolist(),), or_missing)
+    operator = "!=" if len(left_out) == 1 else "not in"
+    return Condition(column, operator, (*left_out.tolist(),), or_missing)
