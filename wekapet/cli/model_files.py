@@ -1,4 +1,4 @@
-"""How the commands that take a model file open it."""
+"""The flags of the commands that take a model file, and the function that opens it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ opening = flags.stacked(
         "--train",
         type=PATH,
         metavar="FILE",
-        help="The training data of a file from Weka. One without a header needs it.",
+        help="The data that Weka trained the model on. A model without a header needs it.",
     ),
     click.option(
         "--smoothing",

@@ -1,4 +1,4 @@
-"""Weka's Experimenter: its split, its set-ups, and what it records of a fitted model."""
+"""Calls Weka's Experimenter for its split, its set-ups and what it records of a fitted model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ Measured = tuple[dict[str, float], dict[str, str]]
 
 
 def percentage_split(labels: Ints, classes: int, percent: float, seed: int) -> tuple[Ints, Ints]:
-    """Training and test rows. A missing class is ``classes``, which is 0 for a numeric target."""
+    """Return the training and test rows. ``classes`` counts the classes and marks a missing one."""
     share = np.array([percent], dtype=np.float64)
     train, test = runtime.call("PercentageSplit.shuffled", labels, classes, share, seed)
     return train, test
@@ -26,7 +26,7 @@ def measure_names(command: str) -> list[str]:
 
 
 def measures_and_choices(model: JavaModel, wanted: Sequence[str] = ()) -> Measured:
-    """Its additional measures, all by default, and the options that CVParameterSelection chose."""
+    """Return a model's measures (by default all) and the options CVParameterSelection chose."""
     return _measured(*runtime.call("Measures.of", model._handle, list(wanted)))
 
 
@@ -36,7 +36,7 @@ def _measured(names: list[str], values: Floats, options: list[str], chosen: list
 
 @dataclass(frozen=True, eq=False)
 class WholeFold:
-    """All that is kept of a model that was fitted and tested in one call."""
+    """The results of a fold that was fitted and tested in one call, which keeps no model."""
 
     distribution: Floats
     fit_seconds: float
@@ -52,7 +52,7 @@ def run_whole_folds(
     speed: Speed,
     measures: Sequence[str],
 ) -> list[WholeFold]:
-    """Of a classifier, on each fold's training and test rows. No ``measures`` means all."""
+    """Fit and test a classifier on each fold. If ``measures`` is empty, all are taken."""
     table, width = instances.upload(data, scheme.kinds), len(data.schema.classes)
     answers = runtime.call("WholeFolds.run", scheme.command, table, folds, speed, list(measures))
     return [
@@ -63,7 +63,11 @@ def run_whole_folds(
 
 @dataclass(frozen=True)
 class Setup:
-    """``varied`` is the property that takes each of the ``commands`` in turn, or "" for none."""
+    """What a saved experiment asks for.
+
+    ``producer`` is the class that splits the data, and ``options`` are its own. ``varied`` names
+    the property that takes each of the ``commands`` in turn, and is "" if there is none.
+    """
 
     producer: str
     options: list[str]
@@ -80,12 +84,12 @@ def deserialised_setup(content: bytes, trusted: Sequence[str]) -> Setup:
 
 
 def check_command(command: str, trusted: Sequence[str]) -> None:
-    """Raise RefusedClassError if it names a class that a model file may not hold."""
+    """Raise RefusedClassError if the command names a class that a model file may not hold."""
     runtime.call("Setups.check", command, list(trusted))
 
 
 def scheme_key(command: str) -> list[str]:
-    """The class, the options and the version, by which the Analyse tab tells schemes apart."""
+    """Return the class, options and version by which the Analyse tab tells schemes apart."""
     key: list[str] = runtime.call("Replay.key", command)
     return key
 
@@ -96,9 +100,9 @@ def replayed_results(
     weights: Floats,
     prior: Floats,
     is_numeric: bool,
-    shown: int,
+    rated_class: int,
 ) -> dict[str, float]:
-    """The Experimenter's columns for one fold. Its rates of one class are for class ``shown``."""
+    """Score one fold as the Experimenter does. Rates such as IR_recall are of ``rated_class``."""
     arrays = (np.asarray(one, np.float64) for one in (predictions, labels, weights, prior))
-    names, values = runtime.call("Replay.results", *arrays, is_numeric, shown)
+    names, values = runtime.call("Replay.results", *arrays, is_numeric, rated_class)
     return dict(zip(names, values.tolist(), strict=True))

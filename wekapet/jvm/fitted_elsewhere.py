@@ -12,10 +12,13 @@ from wekapet.jvm.failures import HeaderMismatchError
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.wire import Handle
+from wekapet.option_names import for_caller
 
 
 @dataclass(frozen=True)
 class FittedElsewhere:
+    """A fitted Java classifier, with the header of its training data if that came with it."""
+
     classifier: Handle
     header: Handle | None
 
@@ -31,7 +34,7 @@ class FittedElsewhere:
 
     @classmethod
     def from_wrapper(cls, wrapped: Any) -> "FittedElsewhere":
-        """A copy, which later training of the original leaves alone."""
+        """Copy a classifier of python-weka-wrapper3, so that training it again changes nothing."""
         hold = runtime.bridge().hold
         copy = runtime.call("WekaFiles.copy", Handle(hold(wrapped.jobject)))
         return cls(copy, None if wrapped.header is None else Handle(hold(wrapped.header.jobject)))
@@ -44,34 +47,35 @@ class FittedElsewhere:
         return command
 
     def inner_headers(self) -> list[tuple[list[Column], int]]:
-        """The attributes and class index of some of the tables that it keeps."""
+        """Return the columns and class index of the first tables that the classifier keeps."""
         described = runtime.call("WekaFiles.innerHeaders", self.classifier)
         return [(list(map(instances.column_from_java, one[0])), one[1]) for one in described]
 
     def model(self, train: Dataset | None) -> JavaModel:
-        """With its own header, unless training rows give one."""
+        """Make a model that predicts, with the header of ``train`` or else its own."""
         header = self.header if train is None else instances.upload(train)
         handle = runtime.call("WekaFiles.model", self.classifier, header)
         return JavaModel(handle, instances.ALL_KINDS)
 
 
 def is_wrapped_classifier(thing: Any) -> bool:
-    """Whether it is python-weka-wrapper3's Classifier."""
+    """Whether ``thing`` is a Classifier of python-weka-wrapper3."""
     if not hasattr(thing, "jobject"):
         return False
     return isinstance(thing, bridges.wrapper_module("weka.classifiers").Classifier)
 
 
 def require_matching_models(scheme: Scheme, data: Dataset) -> None:
-    """Weka gives a model that a scheme loads its values by position, whatever their names."""
+    """Refuse a scheme that loads a model file whose header is not that of ``data``."""
     if not _loads_models(scheme.command):
         return
     try:
         runtime.call("WekaFiles.checkCommand", scheme.command, instances.upload(data, scheme.kinds))
     except HeaderMismatchError as error:
+        opener = for_caller(python="wekapet.load", command_line="'wekapet predict'")
         raise ModelError(
             f"{' '.join(str(error).split())}, and Weka would match values by position. Open that "
-            "file with wekapet.load, or 'wekapet predict', which match them by name."
+            f"file with {opener}, which matches them by name."
         ) from None
 
 

@@ -12,7 +12,7 @@ from wekapet.trees.fitted_model import SmoothedTree
 
 
 class SavedJ48(JavaModel):
-    """Java starts, and reads ``serialised``, only for what needs Weka, such as its text."""
+    """Predicts from the tree's arrays, and starts Java only for what needs Weka, such as text."""
 
     def __init__(
         self, serialised: bytes, kinds: frozenset[str], trusted: Sequence[str], tree: SmoothedTree

@@ -1,4 +1,4 @@
-"""Which Weka package has a class that is not installed, by python-weka-wrapper3's table."""
+"""Finds the Weka package that has a class, in python-weka-wrapper3's table of packages."""
 
 from wekapet.jvm import settings
 
@@ -6,7 +6,7 @@ _SCHEMES = ("weka.classifiers.", "weka.filters.")
 
 
 def installation_advice(class_name: str) -> str | None:
-    """For a full name, or a simple one."""
+    """Say how to install a class, named with or without its Java package, or return None."""
     table = settings.wrapper_library() / "pkg_suggestions.csv"
     lines = table.read_text(encoding="utf-8").splitlines() if table.is_file() else []
     wanted = class_name.partition("$")[0].lstrip(".")

@@ -126,13 +126,15 @@ def test_a_file_without_a_header_takes_the_training_files(weka, j48, data, tmp_p
     y = y.cat.reorder_categories(["maybe", "no", "yes"])
     wekapet.write_data(tmp_path / "other.arff", pd.concat([y, X], axis=1))
     for more, message in (
-        ([], "has no header"),
+        ([], "trained on with --train."),
         (["--train", rows], "does not declare the order"),
         (["--train", tmp_path / "other.arff"], "'answer' is in the order 'yes'"),
         (["--train", data, "--target", "c2"], "its class is 'answer'"),
     ):
         done = cli("predict", bare, data, *more)
         assert done.exit_code == 2 and message in done.stderr
+    with pytest.raises(wekapet.ModelFileError, match="with train=, and its class with target="):
+        wekapet.load(bare, train=data, target="c2")
 
 
 def test_a_classifier_of_the_wrapper(weka, data):

@@ -1,4 +1,4 @@
-"""A classifier that Weka fitted, as a fitted estimator."""
+"""Turns a classifier that Weka fitted into a fitted wekapet estimator."""
 
 import os
 from typing import Any
@@ -13,6 +13,7 @@ from wekapet.jvm.fitted_elsewhere import FittedElsewhere
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.core.base import Learner, target_summary
 from wekapet.models.in_weka.native import WekaClassifier, WekaRegressor
+from wekapet.option_names import option
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_table
 from wekapet.readers.spreadsheets.grid import Grid
@@ -29,10 +30,10 @@ def as_estimator(fitted: FittedElsewhere, where: str, train: Any, target: str | 
     elif train is None:
         raise ModelFileError(
             f"{where} has no header, so its columns and labels are unknown. Name the ARFF file "
-            "that it was trained on with --train (train= in Python)."
+            f"that it was trained on with {option('train')}."
         )
     else:
-        rows = _as_header(train, target, fitted.inner_headers(), where)
+        rows = _checked_rows(train, target, fitted.inner_headers(), where)
         schema, model = rows.schema, fitted.model(rows)
     scheme = Scheme.parse(fitted.command_line())
     text = [column.name for column in schema.columns if column.kind == "text"]
@@ -57,8 +58,8 @@ def _in_models_schema(train: Any, schema: Schema) -> Dataset:
     return instances.from_wrapper(train)
 
 
-def _as_header(train: Any, target: str | None, inner: _InnerHeaders, where: str) -> Dataset:
-    """The training rows, checked against what the classifier itself remembers of them."""
+def _checked_rows(train: Any, target: str | None, inner: _InnerHeaders, where: str) -> Dataset:
+    """Read the training rows, and check them against the headers inside the classifier."""
     own_classes = [columns[at].name for columns, at in inner if at >= 0]
     if isinstance(train, str | os.PathLike):
         table = read_table(train, ReadOptions(target=target))
@@ -83,7 +84,7 @@ def _as_header(train: Any, target: str | None, inner: _InnerHeaders, where: str)
     if difference:
         raise ModelFileError(
             f"{where} was not trained on {name}: {difference}. Name its training file with "
-            "--train, and its class with --target."
+            f"{option('train')}, and its class with {option('target')}."
         )
     return rows
 

@@ -1,4 +1,4 @@
-"""A study as the Experimenter's results. Weka's own evaluators score the stored predictions."""
+"""Writes a study as the Experimenter's results. Weka's evaluators score its predictions."""
 
 import math
 import re
@@ -16,8 +16,8 @@ from wekapet.study.experimenter.importing import NO_OPTIONS, RENAMED
 from wekapet.study.storing.record import Pair, Record
 from wekapet.study.storing.store import read_record
 
-# These depend on the training rows or on the fitted model, which a study does not keep.
-_NOT_REPLAYED = re.compile(r"UserCPU|Serialized|Summary|Elapsed")
+# These columns depend on the training rows or on the fitted model, which a study does not keep.
+_NEEDS_THE_MODEL = re.compile(r"UserCPU|Serialized|Summary|Elapsed")
 _NOT_FOR_NUMBERS = re.compile(r"SF_|Coverage|Size_of")
 _WEKAS_NAMES = {own: wekas for wekas, own in RENAMED.items()}
 _ESCAPES = str.maketrans(
@@ -52,9 +52,9 @@ def _rows(record: Record) -> list[dict[str, Any]]:
     has_folds &= any(fold.fold > 1 for one in record.datasets.values() for fold in one.folds)
     for model, (scheme, options, version) in schemes.items():
         for name, dataset in record.datasets.items():
-            for split, fold in enumerate(
-                dataset.folds if record.is_complete((name, model)) else ()
-            ):
+            if not record.is_complete((name, model)):
+                continue
+            for split, fold in enumerate(dataset.folds):
                 rows.append(
                     {
                         "Key_Dataset": datasets[name],
@@ -64,13 +64,13 @@ def _rows(record: Record) -> list[dict[str, Any]]:
                         "Key_Scheme": scheme,
                         "Key_Scheme_options": options,
                         "Key_Scheme_version_ID": version,
-                        **_results(record, (name, model), split),
+                        **_result_columns(record, (name, model), split),
                     }
                 )
     return rows
 
 
-def _results(record: Record, pair: Pair, split: int) -> dict[str, float]:
+def _result_columns(record: Record, pair: Pair, split: int) -> dict[str, float]:
     dataset, result = record.datasets[pair[0]], record.results[pair][split]
     derived = {*own_scores(record.task), "n_test", "unclassified"}
     measures = {
@@ -81,22 +81,22 @@ def _results(record: Record, pair: Pair, split: int) -> dict[str, float]:
     if result.predictions is None:
         return measures
     fold, prior, is_numeric = dataset.folds[split], dataset.prior(split), not dataset.classes
-    # The option counts classes from 1.
-    shown = record.manifest["settings"].get("ir_class", 1) - 1
-    others = result.unlabelled
-    others = np.zeros((0, result.predictions.shape[1] + 1)) if others is None else others
+    # Weka's rates (IR_recall) are for one class, which the setting counts from 1.
+    rated_class = record.manifest["settings"].get("ir_class", 1) - 1
+    no_rows = np.zeros((0, result.predictions.shape[1] + 1))
+    unlabelled = no_rows if result.unlabelled is None else result.unlabelled
     columns = experiments.replayed_results(
-        np.vstack([result.predictions, others[:, :-1]]),
-        np.append(dataset.labels[fold.test], np.full(len(others), np.nan)),
-        np.append(dataset.weights[fold.test], others[:, -1]),
+        np.vstack([result.predictions, unlabelled[:, :-1]]),
+        np.append(dataset.labels[fold.test], np.full(len(unlabelled), np.nan)),
+        np.append(dataset.weights[fold.test], unlabelled[:, -1]),
         np.zeros(len(dataset.classes)) if prior is None else prior,
         is_numeric,
-        shown,
+        rated_class,
     )
     columns["Number_of_training_instances"] = float(fold.n_train)
     for name in list(columns):
         needs_prior = re.search(r"(?i)relative|prior|gain|KB_", name) is not None
-        if _NOT_REPLAYED.match(name) or (is_numeric and _NOT_FOR_NUMBERS.match(name)):
+        if _NEEDS_THE_MODEL.match(name) or (is_numeric and _NOT_FOR_NUMBERS.match(name)):
             del columns[name]
         elif needs_prior and prior is None:
             columns[name] = math.nan
@@ -104,7 +104,7 @@ def _results(record: Record, pair: Pair, split: int) -> dict[str, float]:
 
 
 def _dataset_keys(record: Record) -> dict[str, str]:
-    """Weka goes by the relation's name, and would pool two tables that share one."""
+    """Choose each data set's Key_Dataset: its relation's name, unless Weka would pool two."""
     entries = record.manifest["datasets"]
     relations = [entry.get("relation") for entry in entries.values()]
     keys = {
@@ -116,7 +116,7 @@ def _dataset_keys(record: Record) -> dict[str, str]:
 
 
 def _scheme_keys(record: Record) -> dict[str, list[str]]:
-    """What does not run wholly in Weka goes by its name."""
+    """Choose each model's three key columns. One that is not wholly Weka's goes by its name."""
     entries, keys = record.manifest["models"], {}
     definitions = [entry["definition"] for entry in entries.values()]
     for name, entry in entries.items():

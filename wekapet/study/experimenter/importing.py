@@ -1,4 +1,4 @@
-"""The results that Weka's Experimenter wrote, as a study of scores without predictions."""
+"""Reads the results of Weka's Experimenter as a study that has scores but no predictions."""
 
 import csv
 import hashlib
@@ -22,12 +22,13 @@ from wekapet.study.storing import manifest
 from wekapet.study.storing.record import DatasetRecord, FitFacts, FoldRecord, FoldResult, Record
 
 Row = dict[str, str]
-Scores = dict[tuple[int, int], dict[str, float]]  # by run and fold
+ScoresByFold = dict[tuple[int, int], dict[str, float]]  # The key is the run and the fold.
+ScoresByScheme = dict[tuple[str, ...], ScoresByFold]
 
 # Weka reads an empty cell of a CSV file as missing, and then refuses the row.
 NO_OPTIONS = "--"
 
-_SCHEME = ("Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID")
+_SCHEME_KEYS = ("Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID")
 _TRAINED, _TESTED = "Number_of_training_instances", "Number_of_testing_instances"
 RENAMED = {
     "Elapsed_Time_training": "fit_seconds",
@@ -61,27 +62,24 @@ _METRICS: dict[Task, dict[str, tuple[str, float]]] = {
 
 
 def read_results(path: Path) -> Record | None:
-    """None if the file is something else."""
+    """Read a file of the Experimenter's results, or return None if it is another kind of file."""
     options = ReadOptions()
     raw = content.read_bytes(path, options)
     if b"Key_Dataset" not in raw[:100_000].replace(b"\0", b""):
         return None
-    rows = _rows(content.to_utf8(raw, path, options).decode(), path)
+    rows = _rows_by_line(content.to_utf8(raw, path, options).decode(), path)
     columns = next(iter(rows.values())).keys()
     task: Task = "numbers" if "Correlation_coefficient" in columns else "classes"
-    usual = {"Key_Dataset", "Key_Run", "Key_Fold", *_SCHEME}
-    needed = [
-        "Key_Run",
-        "Key_Scheme",
-        "Percent_correct" if task == "classes" else "Mean_absolute_error",
-    ]
+    usual = {"Key_Dataset", "Key_Run", "Key_Fold", *_SCHEME_KEYS}
+    main_score = "Percent_correct" if task == "classes" else "Mean_absolute_error"
+    needed = ["Key_Run", "Key_Scheme", main_score]
     odd = [f"has {name}" for name in columns if name.startswith("Key_") and name not in usual]
     if odd := odd + [f"lacks {name}" for name in needed if name not in columns]:
         raise DataError(
             f"{path} {odd[0]}. Import the results of a cross-validation or a percentage split, "
             "with a row for each fold and not their averages."
         )
-    found: dict[str, dict[tuple[str, ...], Scores]] = defaultdict(lambda: defaultdict(dict))
+    found: dict[str, ScoresByScheme] = defaultdict(lambda: defaultdict(dict))
     for line, row in rows.items():
         where = f"{path}, line {line}"
         try:
@@ -90,7 +88,7 @@ def read_results(path: Path) -> Record | None:
             raise DataError(f"{where}: the run and the fold must be whole numbers.") from None
         if row.get("Key_Scheme_options") in (NO_OPTIONS, "?"):
             row["Key_Scheme_options"] = ""
-        scores = found[row["Key_Dataset"]][tuple(row.get(name, "") for name in _SCHEME)]
+        scores = found[row["Key_Dataset"]][tuple(row.get(name, "") for name in _SCHEME_KEYS)]
         if key in scores:
             raise DataError(
                 f"{where}: that scheme has this fold of {row['Key_Dataset']!r} twice. Two files "
@@ -100,8 +98,8 @@ def read_results(path: Path) -> Record | None:
     return _record(found, task, path)
 
 
-def _rows(text: str, path: Path) -> dict[int, Row]:
-    """By line. Weka quotes with apostrophes and backslashes; a spreadsheet may have requoted."""
+def _rows_by_line(text: str, path: Path) -> dict[int, Row]:
+    """Split ARFF or CSV into cells, whether Weka quoted them or a spreadsheet did."""
     names: list[str] = []
     skipped, separator = 0, ","
     if data := re.search(r"(?im)^\s*@data\s*?$", text):
@@ -109,8 +107,8 @@ def _rows(text: str, path: Path) -> dict[int, Row]:
         skipped, text = text.count("\n", 0, data.end()), text[data.end() :]
     elif after := re.search(r'Key_Dataset"?([,;\t])', text):
         separator = after[1]
-    is_wekas = separator == "," and not re.search(r'(?m)(?:^|,)"', text)
-    quoting: dict[str, Any] = {"quotechar": "'", "escapechar": "\\"} if is_wekas else {}
+    has_wekas_quotes = separator == "," and not re.search(r'(?m)(?:^|,)"', text)
+    quoting: dict[str, Any] = {"quotechar": "'", "escapechar": "\\"} if has_wekas_quotes else {}
     reader, rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, **quoting), {}
     try:
         for cells in reader:
@@ -125,9 +123,8 @@ def _rows(text: str, path: Path) -> dict[int, Row]:
                     "experiment was cut short, delete that line."
                 )
             else:
-                rows[line] = dict(
-                    zip(names, cells if is_wekas else map(_unquoted, cells), strict=True)
-                )
+                values = cells if has_wekas_quotes else map(_unquoted, cells)
+                rows[line] = dict(zip(names, values, strict=True))
     except csv.Error as error:
         raise DataError(f"{path}, line {skipped + reader.line_num}: {error}.") from None
     if not rows or "Key_Dataset" not in names:
@@ -157,7 +154,7 @@ def _scores(row: Row, task: Task, where: str) -> dict[str, float]:
     return scores | {"n_test": tested, "unclassified": scores.get("Number_unclassified", 0)}
 
 
-def _folds(by_scheme: dict[tuple[str, ...], Scores], where: str) -> dict[Any, FoldRecord]:
+def _folds(by_scheme: ScoresByScheme, where: str) -> dict[Any, FoldRecord]:
     every = {key: one for scores in by_scheme.values() for key, one in scores.items()}
     for scores in by_scheme.values():
         if any(one["n_test"] != every[key]["n_test"] for key, one in scores.items()):
@@ -171,7 +168,7 @@ def _folds(by_scheme: dict[tuple[str, ...], Scores], where: str) -> dict[Any, Fo
     return folds
 
 
-def _record(found: dict[str, dict[tuple[str, ...], Scores]], task: Task, path: Path) -> Record:
+def _record(found: dict[str, ScoresByScheme], task: Task, path: Path) -> Record:
     keys = dict.fromkeys(key for by_scheme in found.values() for key in by_scheme)
     commands = {key: f"{key[0]} {key[1]}".strip() for key in keys}
     if len(set(commands.values())) < len(commands):
@@ -193,9 +190,8 @@ def _record(found: dict[str, dict[tuple[str, ...], Scores]], task: Task, path: P
         # Weka's filters append their command lines to a relation's name.
         name = short[relation] if list(short.values()).count(short[relation]) == 1 else relation
         folds = _folds(by_scheme, f"{path}, data set {listing([relation])}")
-        record.datasets[name] = DatasetRecord(
-            (), np.zeros(0), np.zeros(0), None, (*folds.values(),)
-        )
+        no_rows = np.zeros(0)
+        record.datasets[name] = DatasetRecord((), no_rows, no_rows, None, tuple(folds.values()))
         sizes = repr([(one.repeat, one.fold, one.n_train) for one in folds.values()])
         described["datasets"][name] = {
             "source": str(path),

@@ -1,9 +1,8 @@
-"""A set-up that Weka's Experimenter saved, as a study."""
+"""Reads a set-up that Weka's Experimenter saved (.exp or .xml) as the plan of a study."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
@@ -14,6 +13,7 @@ from wekapet.jvm import experiments
 from wekapet.jvm.experiments import Setup
 from wekapet.jvm.failures import MissingClassError, RefusedClassError
 from wekapet.jvm.schemes import Scheme
+from wekapet.option_names import option
 from wekapet.readers import content
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_cells
@@ -38,24 +38,23 @@ def read_setup(path: Path, data_folder: Path | None, trust: Sequence[str], note:
     raw = content.read_bytes(path, ReadOptions())
     try:
         is_xml = path.suffix.lower() == ".xml"
-        setup = _of_xml(raw) if is_xml else experiments.deserialised_setup(raw, trust)
+        setup = _read_xml(raw) if is_xml else experiments.deserialised_setup(raw, trust)
         # The producer wraps an evaluator, which wraps a classifier.
         producer = Scheme.of_words(setup.producer, setup.options)
         evaluator = producer.inner() or Scheme("")
-        _require_usual(setup, evaluator.class_name, path)
+        _require_supported(setup, evaluator.class_name, path)
         commands = setup.commands or [(evaluator.inner() or Scheme("")).command]
         for command in commands:
             experiments.check_command(command, trust)
-        cv, shown_class = _resampling(setup, producer, path), int(evaluator.value("-C", "1"))
+        cv, rated_class = _resampling(setup, producer, path), int(evaluator.value("-C", "1"))
     except RefusedClassError as error:
         raise ModelError(
             f"{path} names the Java class {error}, which is not on the allow-list. If you trust "
-            f"the file, add --trust {error}."
+            f"the file, add {option('trust')} {error}."
         ) from None
     except MissingClassError as error:
-        raise ModelError(
-            f"{path} needs the Java class {error}. Install its Weka package."
-        ) from None
+        message = f"{path} needs the Java class {error}. Install its Weka package."
+        raise ModelError(message) from None
     except HeapError:
         raise
     except (WekaError, ParseError, DefusedXmlException, LookupError, ValueError) as error:
@@ -64,20 +63,20 @@ def read_setup(path: Path, data_folder: Path | None, trust: Sequence[str], note:
             "another version opens if that version saves it as XML."
         ) from None
     target = _TARGETS[evaluator.class_name]
-    places = [_found(written, path, data_folder) for written in setup.files]
+    places = [_find_data_file(written, path, data_folder) for written in setup.files]
     data = {
         name: _load(place, setup.class_first, target, note)
-        for name, place in _named(places, path).items()
+        for name, place in _files_by_name(places, path).items()
     }
     models = {name: command for command, name in names_of_schemes(commands).items()}
-    settings = {"ir_class": shown_class} if target == "classes" and shown_class != 1 else {}
+    settings = {"ir_class": rated_class} if target == "classes" and rated_class != 1 else {}
     metrics = ["accuracy", "cll", "auc"] if target == "classes" else []
     how = {"cv": cv, "settings": settings}
     return StudyPlan(data, learners_for(data, models), how, {"metrics": metrics})
 
 
-def _of_xml(raw: bytes) -> Setup:
-    """Weka's own reader makes an object of any class that the file names. This one makes none."""
+def _read_xml(raw: bytes) -> Setup:
+    """Read the XML as text. Weka's own reader would make an object of any class that it names."""
 
     def parts(element: Element) -> dict[str, Element]:
         return {child.attrib["name"]: child for child in element}
@@ -106,16 +105,15 @@ def _of_xml(raw: bytes) -> Setup:
     )
 
 
-def _require_usual(setup: Setup, evaluator: str, path: Path) -> None:
-    unusual = [setup.producer] if setup.producer not in (_FOLDS, _SPLIT) else []
-    unusual += [evaluator] if evaluator not in _TARGETS else []
-    unusual += (
-        [f"a list of {setup.varied} values"] if setup.varied not in ("", "classifier") else []
-    )
-    if unusual:
+def _require_supported(setup: Setup, evaluator: str, path: Path) -> None:
+    unsupported = [setup.producer] if setup.producer not in (_FOLDS, _SPLIT) else []
+    unsupported += [evaluator] if evaluator not in _TARGETS else []
+    if setup.varied not in ("", "classifier"):
+        unsupported.append(f"a list of {setup.varied} values")
+    if unsupported:
         raise StudyError(
-            f"{path} uses {unusual[0]}. wekapet runs cross-validation and percentage splits of a "
-            "list of classifiers or regressors. Run it in Weka, or write a study file."
+            f"{path} uses {unsupported[0]}. wekapet runs cross-validation and percentage splits of "
+            "a list of classifiers or regressors. Run it in Weka, or write a study file."
         )
     if not setup.files or (setup.varied and not setup.commands):
         raise StudyError(f"{path} has no data sets or no algorithms. Add them in the Experimenter.")
@@ -134,50 +132,46 @@ def _resampling(setup: Setup, producer: Scheme, path: Path) -> Resampling:
     return WekaSplit(percent, shuffle=False)
 
 
-def _found(written: str, setup: Path, folder: Path | None) -> Path:
-    """Among files of its name, the one whose folders are most like those that were written."""
+def _find_data_file(written: str, setup: Path, folder: Path | None) -> Path:
+    """Find a file of the written name, preferring the one whose folders are most like its own."""
     parts = [part for part in re.split(r"[\\/]", written) if part not in ("", ".")]
     if folder is None:
         beside = setup.parent / written.replace("\\", "/")
         found = [one for one in (beside, Path(written), setup.parent / parts[-1]) if one.is_file()]
     else:
-        wanted = parts[-1].casefold()
-        found = [
-            one for one in folder.rglob("*") if one.name.casefold() == wanted and one.is_file()
-        ]
-        likeness = {one: _common_end(one.parts, parts) for one in found}
+        name = parts[-1].casefold()
+        found = [one for one in folder.rglob("*") if one.name.casefold() == name and one.is_file()]
+        likeness = {one: _shared_ending_length(one.parts, parts) for one in found}
         found = [one for one in found if likeness[one] == max(likeness.values())]
         if len(found) > 1:
             choices = listing(sorted(map(str, found)))
-            raise DataError(
-                f"{setup}: {written} could be {choices}. Give --data a narrower folder."
-            )
+            remedy = f"Give {option('data')} a narrower folder."
+            raise DataError(f"{setup}: {written} could be {choices}. {remedy}")
     if not found:
         where = "on this machine" if folder is None else f"in {folder}"
-        raise DataError(f"{setup}: {written} is not {where}. Name its folder with --data FOLDER.")
+        remedy = f"Name its folder with {option('data')} FOLDER."
+        raise DataError(f"{setup}: {written} is not {where}. {remedy}")
     return found[0]
 
 
-def _common_end(a: Sequence[str], b: Sequence[str]) -> int:
+def _shared_ending_length(a: Sequence[str], b: Sequence[str]) -> int:
     pairs = list(zip(reversed(a), reversed(b), strict=False))
     return next((at for at, (x, y) in enumerate(pairs) if x != y), len(pairs))
 
 
-def _named(places: list[Path], setup: Path) -> dict[str, Path]:
+def _files_by_name(places: list[Path], setup: Path) -> dict[str, Path]:
     names = [sources.name_of(place) for place in places]
     named = {
         name if names.count(name) == 1 else f"{place.parent.name}/{name}": place
         for name, place in zip(names, places, strict=True)
     }
     if len(named) < len(places):
-        raise DataError(f"{setup}: two of its data sets are one file here. See --data.")
+        raise DataError(f"{setup}: two of its data sets are one file here. See {option('data')}.")
     return named
 
 
 def _load(place: Path, class_first: bool, target: TargetKind, note: Note) -> Source:
     if ".arff" not in place.name.lower():
         warn(f"{place} is not ARFF. Weka may order its values otherwise, and so get other results.")
-    options: dict[str, Any] = {}
-    if class_first:
-        options["target"] = read_cells(place, ReadOptions()).names[0]
-    return sources.load(place, ReadOptions(**options), "none", note, target)
+    column = read_cells(place, ReadOptions()).names[0] if class_first else None
+    return sources.load(place, ReadOptions(target=column), "none", note, target)
