@@ -1,4 +1,4 @@
-"""wekapet fit, predict and show."""
+"""The commands that make and use a model file: fit, predict and show."""
 
 import sys
 from pathlib import Path
@@ -14,7 +14,8 @@ from wekapet.errors import DataError
 from wekapet.files import refuse_existing, write_atomically
 from wekapet.readers.options import ReadOptions
 
-_TRAINING_TARGET = "The class in the file of --train."
+_TRAINING_TARGET = "The name of the class column in the file that --train names."
+_out = click.option("--out", type=PATH, metavar="FILE", help="Write to this file, not to stdout.")
 
 
 @click.command()
@@ -58,12 +59,10 @@ def fit(
 @click.argument("file", type=PATH)
 @click.argument("data", type=PATH)
 @click.option(
-    "--keep", multiple=True, metavar="COLUMN", help="Copy this column of DATA, such as an ID."
+    "--keep", multiple=True, metavar="COLUMN", help="Copy this column, such as an ID, from DATA."
 )
-@click.option("--out", type=PATH, metavar="FILE", help="Write here, not to stdout.")
-@click.option(
-    "--raw", is_flag=True, help="For programs: no spreadsheet guard before labels such as +."
-)
+@_out
+@click.option("--raw", is_flag=True, help="Put no quote before labels that look like formulas.")
 @flags.overwrite
 @flags.costs
 @opening
@@ -95,22 +94,26 @@ def predict(
     matrix = None if costs is None else read_costs(costs)
     source, rows = rows_for(model, data, reading, note)
     table = with_kept_columns(prediction_table(model, rows, matrix), source, keep)
-    _put(csv_text(table, str if raw else escape), out, overwrite)
+    _write_output(csv_text(table, str if raw else escape), out, overwrite)
 
 
 @click.command()
 @click.argument("file", type=PATH)
 @click.option(
-    "--format", "form", type=click.Choice(["text", "rules", "json", "dot", "svg"]), default="text"
+    "--format",
+    "form",
+    type=click.Choice(["text", "rules", "json", "dot", "svg"]),
+    default="text",
+    help="The form to show it in. The default is text.",
 )
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Show this many levels only.")
 @click.option("--full", is_flag=True, help="Do not fold a large tree to a page.")
 @click.option(
-    "--member", type=click.IntRange(0), metavar="N", help="One member of a bagged model, from 0."
+    "--member", type=click.IntRange(0), metavar="N", help="Show only member N of a bag, from 0."
 )
 @click.option("--explain", "data", type=PATH, metavar="DATA", help="Explain a row of this file.")
-@click.option("--row", type=click.IntRange(0), metavar="N", help="Which row, from 0 (the default).")
-@click.option("--out", type=PATH, metavar="FILE", help="Write here, not to stdout.")
+@click.option("--row", type=click.IntRange(0), metavar="N", help="Explain row N, counting from 0.")
+@_out
 @flags.overwrite
 @opening
 @click.option("--target", metavar="COLUMN", help=_TRAINING_TARGET)
@@ -144,10 +147,10 @@ def show(
         if row >= len(rows):
             raise DataError(f"{data} has rows 0 to {len(rows) - 1}, so there is no row {row}.")
         text = str(showing.explain(model, rows.iloc[[row]]))
-    _put(text + "\n", out, overwrite)
+    _write_output(text + "\n", out, overwrite)
 
 
-def _put(text: str, out: Path | None, overwrite: bool) -> None:
+def _write_output(text: str, out: Path | None, overwrite: bool) -> None:
     if out is None:
         sys.stdout.write(text)
     else:

@@ -1,4 +1,4 @@
-"""A fitted model, for people to read."""
+"""The public functions that show a fitted model and explain its predictions."""
 
 import numbers
 from dataclasses import replace
@@ -12,11 +12,12 @@ from wekapet.data.asking import final_step
 from wekapet.data.dataset import Schema
 from wekapet.errors import DataError, ModelError
 from wekapet.models.core.base import Estimator, Learner
+from wekapet.option_names import option
 from wekapet.trees.drawing.networks import Network
 from wekapet.trees.drawing.page import Extent, Outline, outlines_text
 from wekapet.trees.drawing.pictures import outlines_dot, outlines_svg
 from wekapet.trees.drawing.weka_graphs import DrawnTree
-from wekapet.trees.fitted_model import Fitted, SmoothedTree
+from wekapet.trees.fitted_model import Fitted
 from wekapet.trees.views.explanation import Explanation, explain_row
 from wekapet.trees.views.outlines import rules_text, tree_outline
 from wekapet.trees.views.tree_json import tree_json
@@ -77,7 +78,7 @@ def show(
 
 
 def _shown(model: Fitted, schema: Schema, format: str, extent: Extent) -> str:
-    """Empty for a model whose only text is its estimator's."""
+    """Shows a model without members. The text is empty if only its estimator can describe it."""
     if (tree := model.single_tree()) is not None:
         if format in _OF_OUTLINES:
             return _OF_OUTLINES[format]([_outline(model, schema, extent)])
@@ -92,8 +93,7 @@ def _shown(model: Fitted, schema: Schema, format: str, extent: Extent) -> str:
         raise ModelError(f"Only a C4.5, CART or PET tree has {format}. Choose text, dot or svg.")
     if isinstance(graph, Network) and format == "dot":
         return graph.dot()
-    outline = _outline(model, schema, extent)
-    return _OF_OUTLINES[format]([outline])
+    return _OF_OUTLINES[format]([_outline(model, schema, extent)])
 
 
 def _members_shown(members: tuple[Fitted, ...], schema: Schema, format: str, extent: Extent) -> str:
@@ -121,9 +121,8 @@ def _outline(model: Fitted, schema: Schema, extent: Extent) -> Outline:
     if not isinstance(graph, Network):
         return graph.outline(extent)
     if extent.max_depth is not None:
-        raise ModelError(
-            "A network has no depth to limit. Leave out --depth (max_depth in Python)."
-        )
+        depth = option("max_depth", flag="depth")
+        raise ModelError(f"A network has no depth to limit. Leave out {depth}.")
     return graph.outline()
 
 
@@ -144,7 +143,7 @@ def explain(model: Any, row: Any) -> Explanation:
         has ``probabilities``, ``start``, ``effects``, ``rule``, ``nodes`` and ``power``.
     """
     estimator = _fitted_estimator(model)
-    if (tree := _single_tree(estimator)) is None:
+    if not isinstance(estimator, Learner) or (tree := estimator.model_.single_tree()) is None:
         raise ModelError("Only a single C4.5, CART or PET tree can explain a row.")
     if isinstance(row, pd.Series | dict):
         row = pd.DataFrame([dict(row)])
@@ -153,10 +152,6 @@ def explain(model: Any, row: Any) -> Explanation:
         raise DataError(f"explain takes one row; got {len(table)}. Pass X.iloc[[i]].")
     schema = estimator.model_.inner_schema(estimator.schema_)
     return explain_row(tree, schema, estimator.model_.inner_table(table).values[0])
-
-
-def _single_tree(estimator: Estimator) -> SmoothedTree | None:
-    return estimator.model_.single_tree() if isinstance(estimator, Learner) else None
 
 
 def _fitted_estimator(model: Any) -> Estimator:

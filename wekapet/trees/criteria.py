@@ -83,7 +83,7 @@ def gini(x: Any, y: Any, *, threshold: float | None = None, sample_weight: Any =
 
 
 def _bits(counts: Floats) -> Any:
-    """The entropy along the last axis, times the total."""
+    """Gives the entropy of the counts along the last axis, multiplied by their total."""
     totals = counts.sum(axis=-1)
     return (xlogy(totals, totals) - xlogy(counts, counts).sum(axis=-1)) / np.log(2)
 
@@ -95,7 +95,7 @@ def _gain(table: Floats, unknown: float) -> float:
 
 
 def _branches(x: Any, y: Any, threshold: float | None, sample_weight: Any) -> tuple[Floats, float]:
-    """The (branches, classes) weights, and the weight of the rows where x is missing."""
+    """Gives the weight of each class in each branch, and that of the rows where x is missing."""
     frame = pd.DataFrame({"x": inputs.as_series(x)})
     data = inputs.dataset_of(frame, y, sample_weight).labelled()
     is_nominal, cells = data.schema.columns[0].is_nominal, data.values[:, 0]

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 
 
 class Fitted(Storable):
-    """A subclass is a dataclass, and its fields are what a model file holds of it."""
+    """What a learner has learnt. A subclass is a dataclass, whose fields a model file holds."""
 
     def distribution(self, rows: Rows) -> Floats:
-        """(rows, declared classes), or (rows, 1) for a numeric target."""
+        """Predicts an array of (rows, declared classes), or (rows, 1) for a numeric target."""
         raise NotImplementedError
 
     @property
@@ -31,7 +31,7 @@ class Fitted(Storable):
         return False
 
     def single_tree(self) -> "SmoothedTree | None":
-        """The tree, if the model is exactly one."""
+        """Gives the model's tree if the model is exactly one tree, and otherwise None."""
         return None
 
     def trees(self) -> "tuple[SmoothedTree, ...]":
@@ -40,28 +40,30 @@ class Fitted(Storable):
         return tuple(tree for member in self.bagged() for tree in member.trees())
 
     def bagged(self) -> "tuple[Fitted, ...]":
-        """The members, if it is a bagged model."""
+        """Gives the members of a bagged model. Any other model has none."""
         return ()
 
     def graph(self) -> "DrawnTree | Network | None":
-        """What Weka draws of it, if it is a scheme that draws itself."""
+        """Gives Weka's own drawing of the model, for a scheme that can draw itself."""
         return None
 
     def text(self) -> str:
-        """Weka's text of it, if it runs in Weka."""
+        """Gives Weka's text of the model, which is empty if the model does not run in Weka."""
         return ""
 
     def inner_schema(self, schema: Schema) -> Schema:
-        """The columns that its trees test, given those that it was fitted on."""
+        """Gives the columns that the learner saw, once any preprocessing had changed them."""
         return schema
 
     def inner_table(self, table: Dataset) -> Dataset:
-        """The rows as its trees get them."""
+        """Gives the rows as the learner sees them, after any preprocessing."""
         return table
 
 
 @dataclass(frozen=True, eq=False)
 class SmoothedTree(Fitted):
+    """A tree with the probabilities that a smoother has estimated for each of its nodes."""
+
     tree: Tree
     smoother: Smoother
     estimates: Floats
@@ -88,7 +90,7 @@ class SmoothedTree(Fitted):
 
     @property
     def mixes_leaves(self) -> bool:
-        """Whether a whole row's answer may be other than its leaf's estimate."""
+        """Whether a row without missing values may get an answer other than its leaf's estimate."""
         own = type(self.smoother)
         return (
             own.contributions is not Smoother.contributions or own.predict is not Smoother.predict

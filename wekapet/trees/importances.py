@@ -1,4 +1,4 @@
-"""How much each column does in a tree."""
+"""Measures how much the splits on each column tell about the class."""
 
 import numpy as np
 from scipy.special import xlogy
@@ -10,7 +10,7 @@ from wekapet.trees.tree import Tree
 
 
 def tree_importances(model: Fitted, schema: Schema) -> list[Floats]:
-    """For each of its trees: each column's part of the entropy that the splits remove."""
+    """Gives, for each tree of the model, each column's part of the entropy that splits remove."""
     if (single := model.single_tree()) is None:
         return [own for member in model.bagged() for own in tree_importances(member, schema)]
     tested = model.inner_schema(schema).names
@@ -26,5 +26,5 @@ def _gains(tree: Tree, n_columns: int) -> Floats:
 
 
 def normalised(parts: Floats) -> Floats:
-    """A tree that is one leaf keeps its zeros."""
+    """Scales the parts to sum to one. Zeros, as of a tree that is one leaf, stay zeros."""
     return parts / (float(parts.sum()) or 1)

@@ -7,12 +7,12 @@ import numpy as np
 from wekapet.data.dataset import Floats, Ints
 from wekapet.trees.tree import LEAF, Tree
 
-# The most (row, node) pairs in memory at once.
+# Rows go down in batches, so that at most this many (row, node) pairs are in memory.
 _PAIRS = 1 << 21
 
 
 def route(tree: Tree, values: Floats) -> tuple[Ints, Ints, Floats]:
-    """J48's routing: (row, leaf, weight) triples. A missing value takes every branch in part."""
+    """Gives (row, leaf, weight) triples. As in J48, a missing value takes every branch in part."""
     rows: Ints = np.arange(len(values))
     nodes: Ints = np.zeros(len(values), dtype=np.intp)
     weights = np.ones(len(values))
@@ -39,13 +39,13 @@ def route(tree: Tree, values: Floats) -> tuple[Ints, Ints, Floats]:
 
 
 def fan_out(copies: Ints) -> tuple[Ints, Ints]:
-    """For [2, 1]: the sources [0, 0, 1], and each copy's number among its source's, [0, 1, 0]."""
+    """Numbers the copies of items. [2, 1] gives the items [0, 0, 1] and the copies [0, 1, 0]."""
     source = np.repeat(np.arange(len(copies)), copies)
     return source, np.arange(len(source)) - (np.cumsum(copies) - copies)[source]
 
 
 def routed_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:
-    """(rows, classes): the estimates of the leaves that each row reaches, by weight."""
+    """Gives each row the weighted sum of the estimates of the leaves that it reaches."""
     result = np.zeros((len(values), estimates.shape[1]))
     # A row reaches one leaf, unless values are missing: then it may reach them all.
     incomplete = np.isnan(values).any(axis=1)
@@ -58,7 +58,7 @@ def routed_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:
 
 
 def nested_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:
-    """``routed_sum`` to J48's last bit: each node adds up its children, from the leaves upwards."""
+    """Gives ``routed_sum`` to J48's last bit, by adding each node's children from the leaves up."""
     result = routed_sum(tree, estimates, values)
     incomplete = np.flatnonzero(np.isnan(values).any(axis=1))
     for batch in batches(len(incomplete), len(tree.leaves) * tree.n_classes):
@@ -78,8 +78,8 @@ def nested_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:
     return result
 
 
-def spread(tree: Tree, values: Floats, factor: Callable[[slice, Floats], Floats]) -> Floats:
-    """(leaves, rows): the product down each path of ``factor(level, branch)``.
+def path_products(tree: Tree, values: Floats, factor: Callable[[slice, Floats], Floats]) -> Floats:
+    """Multiplies ``factor(level, branch)`` down the path to each leaf, giving (leaves, rows).
 
     ``branch`` is (nodes of the level, rows): the branch that the row takes at the node's parent.
     """
@@ -98,5 +98,5 @@ def batches(size: int, pairs_per_row: int) -> list[slice]:
 
 
 def sums_by(groups: Ints, weights: Floats, size: int = 0) -> Floats:
-    """The weights' sum for each group number, with at least ``size`` entries."""
+    """Adds up the weights of each group number. The result has at least ``size`` entries."""
     return np.bincount(groups, weights, size).astype(np.float64, copy=False)

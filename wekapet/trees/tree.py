@@ -83,7 +83,6 @@ class Tree:
 
     @property
     def n_classes(self) -> int:
-        """The number of declared classes."""
         return int(self.counts.shape[1])
 
     @cached_property
@@ -109,7 +108,6 @@ class Tree:
 
     @cached_property
     def levels(self) -> list[slice]:
-        """The nodes at each depth, from the root's down."""
         levels = [slice(0, 1)]
         while (first := levels[-1].stop) < len(self):
             end = int(self.first_child[first - 1] + self.n_children[first - 1])
@@ -118,7 +116,6 @@ class Tree:
 
     @cached_property
     def answering_node(self) -> Ints:
-        """Each node itself or, if it is empty, its parent."""
         return np.where(self.is_empty, np.maximum(self.parent, 0), np.arange(len(self)))
 
     def children(self, node: int) -> range:
@@ -167,6 +164,6 @@ class Tree:
 
     @cached_property
     def _in_set(self) -> Bools:
-        """(sets, values). The last column, which is false, stands for all later values."""
+        """Says which values are in each set. A last, false column stands for all later values."""
         width = 2 + max(max(values, default=0) for values in self.value_sets)
         return np.array([np.isin(np.arange(width), values) for values in self.value_sets])

@@ -119,6 +119,17 @@ def test_names_stay_text(name):
     assert set(wanted) <= set(graphviz_texts(wekapet.show(model, "dot")))
 
 
+def test_messages_name_the_parameter_in_python_and_the_flag_on_the_command_line(tmp_path):
+    tree, network = (wekapet.make_model(name).fit(*mixed(900)) for name in ("C4.4", "TAN"))
+    wekapet.save(tree, tmp_path / "tree")
+    wekapet.save(network, tmp_path / "network")
+    assert "use full=True." in wekapet.show(tree)
+    assert "use --full." in cli("show", tmp_path / "tree").stdout
+    with pytest.raises(wekapet.ModelError, match="Leave out max_depth="):
+        wekapet.show(network, max_depth=1)
+    assert "Leave out --depth." in cli("show", tmp_path / "network", "--depth", 1).stderr
+
+
 def test_any_other_model_shows_wekas_text():
     model = wekapet.NaiveBayes().fit(*mixed())
     assert wekapet.show(model).startswith("Naive Bayes Classifier")

@@ -63,7 +63,7 @@ def column_scales(table: Dataset) -> Floats:
 
 
 def column_offsets(table: Dataset) -> Floats:
-    """Half the usual gap between a number's distinct values."""
+    """Gives each numeric column half the usual gap between its distinct values."""
     offsets = np.zeros(len(table.schema.columns))
     for at, column in enumerate(table.schema.columns):
         if not column.is_nominal:
@@ -73,7 +73,7 @@ def column_offsets(table: Dataset) -> Floats:
 
 
 def _deviation(cells: Floats) -> float:
-    """The standard deviation, of the middle 98% so that one wild value cannot blur every split."""
+    """Gives the standard deviation of the middle 98%, so that no wild value blurs every split."""
     ranked = np.sort(cells)
     trim = len(ranked) // 100
     kept = ranked[trim : len(ranked) - trim]
@@ -82,7 +82,7 @@ def _deviation(cells: Floats) -> float:
 
 
 def is_ordered(column: Column) -> bool:
-    """Three or more values that are numbers, or ranges such as Weka's bins, in their order."""
+    """Whether its three or more values are numbers, or ranges such as Weka's bins, in order."""
     if len(column.values) < 3:
         return False
     starts = []

@@ -54,7 +54,7 @@ def reestimate(model: Any, smoothing: Smoother) -> ProbabilityTree:
 
 
 def smoother_named(name: str) -> Smoother:
-    """One of wekapet's with its defaults, in any letter case, or the user's FILE.py:NAME."""
+    """Makes the smoother with this name, in any letter case, or the user's own at FILE.py:NAME."""
     if is_reference(name):
         found = referred_to(name)
     else:

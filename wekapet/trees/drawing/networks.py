@@ -15,7 +15,7 @@ from wekapet.trees.drawing.weka_graphs import unescaped
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """``table`` is (the parents' combinations, values), with the last parent changing fastest."""
+    """``table`` has a row for each combination of the parents' values; the last changes fastest."""
 
     name: str
     values: list[str]
@@ -29,8 +29,8 @@ class Network:
 
     @classmethod
     def from_xml(cls, bif: str) -> "Network":
-        """From the XML BIF that Weka's BayesNet gives as its graph."""
-        # Without the DTD, and without the control characters that Weka leaves in names.
+        """Reads the XML BIF that Weka's BayesNet gives as its graph."""
+        # The parser is spared the DTD, and the control characters that Weka leaves in names.
         body = "\n".join(map(printable, bif[bif.index("<BIF") :].split("\n")))
         root, variables = ElementTree.fromstring(body.replace("\\x", "\\\\x")), {}
         for declared, defined in zip(root.iter("VARIABLE"), root.iter("DEFINITION"), strict=True):
@@ -50,12 +50,11 @@ class Network:
         return "\n".join([*lines, "}"])
 
     def outline(self) -> Outline:
-        """Each variable beneath its last parent. TAN's first is always the class."""
+        """Puts each variable beneath its last parent, because in TAN the first is the class."""
         below: dict[str | None, list[Variable]] = {}
         for variable in self.variables.values():
-            below.setdefault(variable.parents[-1] if variable.parents else None, []).append(
-                variable
-            )
+            last_parent = variable.parents[-1] if variable.parents else None
+            below.setdefault(last_parent, []).append(variable)
         entries, pending = [], [(root, 0) for root in reversed(below[None])]
         while pending:
             variable, depth = pending.pop()

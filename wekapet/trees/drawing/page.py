@@ -7,6 +7,7 @@ from typing import Protocol
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import counted
+from wekapet.option_names import option
 
 # A binary tree of 32 leaves just fits.
 PAGE_LINES = 64
@@ -17,7 +18,7 @@ _MOST_BRANCHES = 12
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One line. ``bar`` is the probabilities that ``answer`` gives in words, if it gives any.
+    """One line of an outline. ``bar`` holds any probabilities that ``answer`` gives in words.
 
     ``is_exact`` says that every row that ends here gets that answer.
     """
@@ -35,7 +36,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Outline:
-    """``entries`` are depth first. ``warning`` must be read before them, and ``notes`` after."""
+    """A tree's lines, depth first. The ``warning`` is shown above them and the ``notes`` below."""
 
     entries: tuple[Entry, ...]
     notes: tuple[str, ...] = ()
@@ -54,7 +55,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class Extent:
-    """How much to show: ``max_depth`` levels, else all if ``full``, else a page."""
+    """How much of a tree to show: ``max_depth`` levels, or all if ``full``, or else one page."""
 
     max_depth: int | None = None
     full: bool = False
@@ -65,7 +66,7 @@ class Extent:
 
 
 class Branching(Protocol):
-    """Nodes are numbered from 0, the root."""
+    """Any tree whose nodes are numbered from 0, which is the root."""
 
     def __len__(self) -> int: ...
 
@@ -79,8 +80,8 @@ def visible_entries(
     leaves_below: Floats,
     entry_of: Callable[[int, int, str], Entry],
 ) -> tuple[tuple[Entry, ...], tuple[str, ...]]:
-    """The entries, and a note of what is left out. ``entry_of`` takes (node, depth, folded)."""
-    page = _page(tree, weights) if extent.folds and len(tree) > PAGE_LINES else None
+    """Gives the lines to show and a note on the rest. ``entry_of`` takes (node, depth, folded)."""
+    page = _children_that_fit(tree, weights) if extent.folds and len(tree) > PAGE_LINES else None
     entries: list[Entry] = []
     pending: list[tuple[int, int] | Entry] = [(0, 0)]
     while pending:
@@ -93,23 +94,23 @@ def visible_entries(
         if depth == extent.max_depth:
             shown = ()
         is_folded = len(children) and not len(shown)
-        below = f"{counted(int(leaves_below[node]), 'leaf', 'leaves')} below"
+        below = f"... {counted(int(leaves_below[node]), 'leaf', 'leaves')} below"
         entries.append(entry_of(node, depth, below if is_folded else ""))
         if 0 < len(shown) < len(children):
             rest = int(leaves_below[node] - leaves_below[list(shown)].sum())
             label = counted(len(children) - len(shown), "smaller branch", "smaller branches")
-            pending.append(Entry(depth + 1, label, folded=counted(rest, "leaf", "leaves")))
+            pending.append(Entry(depth + 1, label, folded=f"... {counted(rest, 'leaf', 'leaves')}"))
         pending += [(child, depth + 1) for child in reversed(shown)]
     hidden = int(leaves_below[0]) - sum(entry.is_leaf for entry in entries)
     if not hidden:
         return tuple(entries), ()
-    remedy = "For all of them, use --full (full=True in Python)." if extent.folds else ""
+    remedy = f"For all of them, use {option('full', True)}." if extent.folds else ""
     note = f'{hidden:,} of {leaves_below[0]:,.0f} leaves are folded, at "...". {remedy}'
     return tuple(entries), (note.strip(),)
 
 
-def _page(tree: Branching, weights: Floats) -> dict[int, list[int]]:
-    """The children to show of each open node. The heaviest nodes open first."""
+def _children_that_fit(tree: Branching, weights: Floats) -> dict[int, list[int]]:
+    """Chooses the children to show of each node that is opened. The heaviest nodes open first."""
     opened, lines, waiting = {}, 1, [(0.0, 0)]
     while waiting:
         _, node = heapq.heappop(waiting)
@@ -137,7 +138,7 @@ def _outline_text(outline: Outline) -> str:
             "|   " * entry.depth + entry.label,
             entry.counts and f"[{entry.counts}]",
             entry.answer and ("->  " if entry.is_exact else "") + entry.answer,
-            entry.folded and f"... {entry.folded}",
+            entry.folded,
         )
         lines.append("  ".join(filter(None, parts)))
     return "\n".join([*lines, "", *outline.notes]).rstrip()

@@ -1,4 +1,4 @@
-"""Outlines as Graphviz's DOT, and as SVG laid out here."""
+"""Draws outlines as Graphviz's DOT, and as SVG that needs no other program."""
 
 import textwrap
 import unicodedata
@@ -8,7 +8,7 @@ from html import escape
 import numpy as np
 
 from wekapet.data.dataset import Floats
-from wekapet.trees.drawing.page import Entry, Outline
+from wekapet.trees.drawing.page import Outline
 from wekapet.trees.drawing.text import printable
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -33,7 +33,7 @@ def outlines_dot(outlines: Sequence[Outline]) -> str:
         caption = _wrapped(outline.title, outline.warning, *outline.notes)
         lines.append(f"  subgraph cluster_{number} {{ peripheries=0; label={dot_string(*caption)};")
         for at, (entry, parent) in enumerate(zip(outline.entries, outline.parents(), strict=True)):
-            texts = filter(None, (entry.label, entry.size, entry.answer, _folded(entry)))
+            texts = filter(None, (entry.label, entry.size, entry.answer, entry.folded))
             style = ", style=rounded" if entry.is_leaf else ", style=dashed" * bool(entry.folded)
             lines.append(f"  n{first + at} [label={dot_string(*texts)}{style}];")
             if parent >= 0:
@@ -44,7 +44,7 @@ def outlines_dot(outlines: Sequence[Outline]) -> str:
 
 
 def outlines_svg(outlines: Sequence[Outline]) -> str:
-    """A line for each node, indented, with the sizes and probabilities in columns beside it."""
+    """Draws an indented line for each node, with its size and probabilities in columns beside."""
     page = _Page()
     for outline in outlines:
         page.add(outline)
@@ -61,7 +61,7 @@ def outlines_svg(outlines: Sequence[Outline]) -> str:
 
 
 class _Page:
-    """``y`` is the middle of the next line, and ``right`` the furthest that anything reaches."""
+    """An SVG in the making. ``y`` is the middle of its next line, and ``right`` its right edge."""
 
     def __init__(self) -> None:
         self.parts: list[str] = []
@@ -98,7 +98,7 @@ class _Page:
             if entry.bar is not None:
                 self._bar(bars_at, entry.bar, entry.is_exact)
             end = self._text(answers_at, entry.answer)
-            self._text(end + _GAP * bool(entry.answer), _folded(entry), _GREY)
+            self._text(end + _GAP * bool(entry.answer), entry.folded, _GREY)
             for line in lines:
                 self._text(x, line)
                 self.y += _ROW
@@ -129,7 +129,7 @@ class _Page:
             self.y += _ROW
 
     def _text(self, x: float, text: str, style: str = "") -> float:
-        """Returns where the text ends."""
+        """Writes the text at x on the current line, and returns the x at which it ends."""
         if text:
             self.parts.append(f'<text x="{x:.1f}" y="{self.y + 4}"{style}>{escape(text)}</text>')
             self.right = max(self.right, x + _width(text))
@@ -140,10 +140,6 @@ class _Page:
         self.parts.append(
             f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{height}" fill="{fill}"/>'
         )
-
-
-def _folded(entry: Entry) -> str:
-    return entry.folded and f"... {entry.folded}"
 
 
 def _wrapped(*texts: str) -> list[str]:

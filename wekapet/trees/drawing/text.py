@@ -1,4 +1,4 @@
-"""Names, cells and probabilities as text."""
+"""Writes names, cells and probabilities as text."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ _MOST_CLASSES_SHOWN = 6
 
 
 def printable(text: str) -> str:
-    """Line breaks and terminal controls in a name are shown, not obeyed."""
+    """Escapes line breaks and terminal controls, so that they are shown and not obeyed."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
@@ -29,7 +29,7 @@ def cell_text(column: Column, value: float, exact: bool = False) -> str:
 
 
 def by_class(schema: Schema, values: Floats, probabilities: bool) -> str:
-    """Every class in order if they are few; otherwise the largest."""
+    """Writes a value for every class in order or, if the classes are many, the largest values."""
     order = list(range(len(values)))
     if len(order) > _MOST_CLASSES_SHOWN:
         order = [at for at in np.argsort(-values, kind="stable")[:4] if values[at] > 0]

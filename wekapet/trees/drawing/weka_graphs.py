@@ -14,13 +14,13 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def unescaped(text: str) -> str:
-    """The reverse of Weka's ``Utils.backQuoteChars``."""
+    """Undoes Weka's ``Utils.backQuoteChars``."""
     return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), text)
 
 
 @dataclass(frozen=True)
 class DrawnTree:
-    """By node, parents first: its own label, the test that leads to it, and its children."""
+    """Holds each node's label, the test that leads to it, and its children. Parents come first."""
 
     labels: list[str]
     tests: list[str]
@@ -28,7 +28,7 @@ class DrawnTree:
 
     @classmethod
     def from_dot(cls, dot: str) -> "DrawnTree | None":
-        """None unless the graph is a tree, written as Weka's schemes write theirs."""
+        """Reads a tree in the DOT that Weka's schemes write. Any other graph gives None."""
         statements = _STATEMENT.findall(dot)
         labels = {name: printable(unescaped(text)) for name, end, text in statements if not end}
         if dot.startswith("digraph") and all(re.match(r"\d+ ?: ", t) for t in labels.values()):

@@ -1,4 +1,4 @@
-"""Every column as small whole numbers, so that a split is a choice among a few bins."""
+"""Codes every column as small whole numbers, so that a split is a choice among a few bins."""
 
 import math
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _MANY_VALUES, _LEAST_ROWS = 8, 5
 
 @dataclass(frozen=True, eq=False)
 class Bins:
-    """One column's bins. Ordered ones end at ``cuts``; for others, see ``of_value``."""
+    """One column's bins. Ordered bins end at ``cuts``; otherwise ``of_value`` gives a value's."""
 
     size: int
     cuts: Floats | None = None
@@ -35,7 +35,7 @@ class Bins:
         distinct, which = np.unique(cells[known] + 0.0, return_inverse=True)  # no −0
         rows = sums_by(which, weights[known])
         if is_ordered:
-            gaps = _gaps(rows, sums_by(which, balanced[known]))
+            gaps = _bin_ends(rows, sums_by(which, balanced[known]))
             cuts = distinct[gaps]
             if column.kind == "numeric":
                 cuts = np.array([roundest(*distinct[at : at + 2].tolist()) for at in gaps])
@@ -57,8 +57,8 @@ class Bins:
         return np.where(np.isnan(cells), MISSING, codes).astype(np.uint8)
 
 
-def _gaps(rows: Floats, balanced: Floats) -> Ints:
-    """Which of the distinct values end a bin."""
+def _bin_ends(rows: Floats, balanced: Floats) -> Ints:
+    """Gives the positions of those distinct values that end a bin."""
     if len(rows) <= _FEW_NUMBERS:
         return np.arange(max(len(rows) - 1, 0))
     plain, by_class = (

@@ -1,4 +1,4 @@
-"""From a table to PET-Small's tree and its leaves' probabilities."""
+"""Fits PET-Small: grows its tree from a table, and estimates its leaves' probabilities."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,9 @@ _PRIOR_ROWS = 50
 
 
 class ForestPrior(Smoother):
-    """A node's counts, plus ``priors``: (nodes, classes) of imagined rows that a forest labels."""
+    """Adds ``priors`` to each node's counts: the weights of imagined rows that a forest labels."""
+
+    _key_text = "Probabilities mix each leaf's counts with a forest's estimate."
 
     def __init__(self, priors: Floats) -> None:
         self.priors = priors
@@ -72,7 +74,7 @@ def distil(table: Dataset, is_ordered: Sequence[bool], max_leaves: int) -> Smoot
 
 
 def _distinct_rows(codes: Ints, labels: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
-    """Sorted and merged, so that the rows' order cannot matter and a weight of 2 is two rows."""
+    """Sorts and merges the rows, so that their order cannot matter and a weight of 2 is 2 rows."""
     label_bytes = labels.astype(">u4")[:, None].view(np.uint8)
     whole_rows = np.ascontiguousarray(np.hstack([label_bytes, codes]))
     keys = whole_rows.view(f"V{whole_rows.shape[1]}").ravel()
@@ -81,7 +83,7 @@ def _distinct_rows(codes: Ints, labels: Ints, weights: Floats) -> tuple[Ints, In
 
 
 def _unweighted_sample(weights: Floats) -> Ints:
-    """Rows at even steps of weight: with whole weights, each as often as its weight says."""
+    """Picks rows at even steps of weight, so that a row of weight 2 is picked twice as often."""
     size = min(max(round(weights.sum()), len(weights)), _MOST_ROWS)
     steps: Floats = (np.arange(size) + 0.5) * (weights.sum() / size)
     return np.searchsorted(weights.cumsum(), steps)
@@ -114,7 +116,7 @@ def _as_tree(
     bins: Sequence[Bins],
     has_missing: Bools,
 ) -> Tree:
-    """In the table's own columns and values."""
+    """Turns the splits on bins into a Tree that tests the table's own columns and values."""
     kind, column = np.full(len(branches), LEAF), np.full(len(branches), -1)
     value = np.zeros(len(branches))
     sets: list[tuple[int, ...]] = []

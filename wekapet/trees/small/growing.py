@@ -1,4 +1,4 @@
-"""A binary tree on binned rows with soft labels, grown best split first by log loss."""
+"""Grows a binary tree on binned rows with soft labels, making the best split by log loss first."""
 
 import heapq
 import itertools
@@ -21,7 +21,7 @@ _CELLS_AT_ONCE = 1 << 22
 
 @dataclass(eq=False)
 class Branch:
-    """``goes_first`` has an entry for each code of ``column``, if the branch has children."""
+    """A node. If it splits, ``goes_first`` marks the bins of ``column`` that go to child 0."""
 
     rows: Ints
     loss: float
@@ -31,7 +31,7 @@ class Branch:
 
 
 class Grower:
-    """``targets`` is (rows, classes) of weight. ``real`` is each row's weight, or 0 for a copy."""
+    """``targets`` has each row's weight by class. ``real`` is its own weight, or 0 for a copy."""
 
     def __init__(self, codes: Ints, bins: Sequence[Bins], targets: Floats, real: Floats) -> None:
         self._codes = codes
@@ -73,7 +73,7 @@ class Grower:
         return root
 
     def _histogram(self, rows: Ints) -> Floats:
-        """(columns, bins, classes and then real rows)."""
+        """Sums, for each bin of each column, the weight of each class and then of real rows."""
         columns = self._codes.shape[1]
         starts = np.arange(columns, dtype=np.int32) * self._width
         total = np.zeros((columns * self._width, self._channels.shape[1]))
@@ -114,7 +114,7 @@ def _gains(first: Floats, whole: Floats) -> Floats:
 
 
 def _best_threshold(histogram: Floats) -> tuple[float, int, Bools]:
-    """The gain, the column, and which of its bins go first."""
+    """Finds the best ordered split. Gives its gain, its column and the bins that go first."""
     whole, known, missing = histogram[0].sum(axis=0), histogram[:, :-1], histogram[:, -1:]
     below = known.cumsum(axis=1)
     gains = np.full((2, *below.shape[:2]), -np.inf)
@@ -133,7 +133,7 @@ def _best_threshold(histogram: Floats) -> tuple[float, int, Bools]:
 
 
 def _best_set(histogram: Floats) -> tuple[float, int, Bools]:
-    """As above. The sets tried are the bins with most of some class, for each class."""
+    """Finds the best split on a set. For each class, it tries the bins that have most of it."""
     whole, classes = histogram[0].sum(axis=0), histogram[..., :-1]
     is_occupied = _is_occupied(histogram)
     sizes = is_occupied.sum(axis=1, keepdims=True)
@@ -159,6 +159,6 @@ def _best_set(histogram: Floats) -> tuple[float, int, Bools]:
 
 
 def _is_occupied(sums: Floats) -> Bools:
-    # Not zero, which a subtraction of histograms misses.
+    # The bound is above zero because subtracting histograms leaves rounding errors.
     occupied: Bools = sums[..., :-1].sum(axis=-1) > 1e-9
     return occupied

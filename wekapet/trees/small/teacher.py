@@ -1,4 +1,4 @@
-"""Altered copies of the training rows, with a forest's probabilities for them."""
+"""Makes altered copies of the training rows, and has a forest give probabilities for them."""
 
 from collections.abc import Sequence
 
@@ -42,7 +42,7 @@ def altered_copies(
 
 
 def _deviations(codes: Ints, labels: Ints) -> Floats:
-    """By class: mostly its own standard deviation, and a little of the whole column's."""
+    """Gives each class its own standard deviation, mixed with a little of the whole column's."""
     known, cells = codes != MISSING, codes.astype(np.float64)
     if not known.any():
         return np.zeros(labels.max() + 1)
@@ -60,7 +60,7 @@ def lessons(
     n_classes: int,
     random: np.random.Generator,
 ) -> Floats:
-    """(copies, classes): the forest's probabilities times each copy's weight. They sum to one."""
+    """Gives the forest's probabilities for each copy, times its weight. Together they sum to 1."""
     inputs = _as_numbers(np.vstack([codes, copies]), len(codes), bins)
     present, labels = np.unique(labels, return_inverse=True)
     held_out, votes = _forest(inputs[: len(codes)], labels, inputs[len(codes) :], random)
@@ -80,7 +80,7 @@ def lessons(
 
 
 def _as_numbers(codes: Ints, n_real: int, bins: Sequence[Bins]) -> NDArray[np.float32]:
-    """An ordered column is its bin's number; any other is a 0 or 1 for each bin."""
+    """Codes an ordered column as its bin's number, and any other as a 0 or 1 for each bin."""
     parts = [np.zeros((len(codes), 0))]
     for cells, column in zip(codes.T, bins, strict=True):
         real = cells[:n_real]
@@ -103,7 +103,7 @@ def _forest(
     asked: NDArray[np.float32],
     random: np.random.Generator,
 ) -> tuple[Floats, Floats]:
-    """The mean votes for the training rows, by the trees that never saw them, and for ``asked``.
+    """Gives the out-of-bag votes for the training rows, and all trees' votes for ``asked``.
 
     Half is a random forest, and half is extremely randomised trees. scikit-learn's own forests
     would keep every tree in memory, and treat weights differently from version to version.

@@ -109,7 +109,7 @@ class LeaveOneOut:
 
 
 def _ancestors(tree: Tree) -> sparse.csr_array:
-    """(nodes, nodes): 1 where the column's node is above the row's."""
+    """Gives a square matrix whose entry (i, j) is 1 if node j is an ancestor of node i."""
     below, above = [], []
     ancestor = np.arange(len(tree))
     for level in tree.levels[1:]:

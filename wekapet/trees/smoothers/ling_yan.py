@@ -37,7 +37,7 @@ class LingYan(Smoother):
         return rows, tree.leaves[at], weights[at, rows]
 
     def predict(self, tree: Tree, estimates: Floats, values: Floats) -> Floats:
-        # Rows × nodes in time, in batches of bounded size.
+        # Every row visits every node, so the rows go in batches to bound the memory.
         result = np.empty((len(values), tree.n_classes))
         at_leaves = estimates[tree.leaves]
         for rows in routing.batches(len(values), len(tree)):
@@ -56,6 +56,6 @@ class LingYan(Smoother):
             np.copyto(result, unknown[level, None], where=np.isnan(branch))
             return result
 
-        weights = routing.spread(tree, values, factor)
+        weights = routing.path_products(tree, values, factor)
         normalised: Floats = weights / weights.sum(axis=0)
         return normalised

@@ -21,7 +21,7 @@ MOST_ROWS = 10_000
 @storable
 @dataclass(frozen=True, eq=False)
 class TrainingAnswers:
-    """(nodes, classes) each, over the rows that reach a node wholly or in part; NaN for none."""
+    """Sums up, by node and class, the answers for the rows that reach a node. NaN means none do."""
 
     mean: Floats
     least: Floats
@@ -53,7 +53,7 @@ class TrainingAnswers:
 
 
 def mean_of_leaves(tree: Tree, estimates: Floats) -> Floats:
-    """(nodes, classes): a leaf's estimate, or the mean of those below by training weight."""
+    """Gives a leaf its estimate, and an inner node the mean of its leaves' by training weight."""
     # Weights that are never quite zero give a node without rows the plain mean.
     is_leaf = tree.kind == LEAF
     weights = is_leaf * (tree.totals + 1e-100)
@@ -62,7 +62,7 @@ def mean_of_leaves(tree: Tree, estimates: Floats) -> Floats:
 
 
 def summed_upwards(tree: Tree, own: Floats) -> Floats:
-    """Each node's entry plus those of all the nodes below it."""
+    """Adds to each node's entry those of all the nodes below it."""
     sums = own.astype(np.float64)
     for level in reversed(tree.levels[1:]):
         np.add.at(sums, tree.parent[level], sums[level])

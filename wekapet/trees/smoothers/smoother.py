@@ -1,4 +1,4 @@
-"""What every smoother is: a way from a tree and rows to probabilities."""
+"""The base class of smoothers, which turn a tree's class counts into probabilities."""
 
 from typing import ClassVar
 

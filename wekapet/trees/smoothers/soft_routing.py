@@ -71,7 +71,7 @@ class SoftRouting(Smoother):
         return all_rows, all_nodes, all_weights
 
     def predict(self, tree: Tree, estimates: Floats, values: Floats) -> Floats:
-        """The sum of ``contributions``, without listing the parts that end at once."""
+        """Sums the ``contributions`` as they arise, since a list of them all would be too long."""
         by_class = np.ascontiguousarray(estimates.T)
         result = np.zeros((tree.n_classes, len(values)))
         for first in range(0, len(values), _MOST_PARTS):
@@ -82,7 +82,7 @@ class SoftRouting(Smoother):
         return normalised
 
     def _add_mixtures(self, tree: Tree, estimates: Floats, values: Floats, total: Floats) -> None:
-        """``estimates`` is (classes, nodes), and ``total`` is (classes, rows)."""
+        """Adds to ``total``, (classes, rows), the rows' mix of ``estimates``, (classes, nodes)."""
 
         def add(rows: Ints, weights: Floats, table: Floats, entries: Ints) -> None:
             for own_total, own in zip(total, table, strict=True):
@@ -117,7 +117,7 @@ class SoftRouting(Smoother):
             onward.append((own_rows, first + 1, own_weights * above))
             if len(labels):
                 case_cells = np.where(case_codes == widest - 1, np.nan, case_codes)
-                ending, sizes, children, parts = self._summary(
+                ending, sizes, children, parts = self._divide_and_sum(
                     tree, estimates, case_nodes, case_cells
                 )
                 add(rows[labels], weights[labels], ending, case)
@@ -127,20 +127,20 @@ class SoftRouting(Smoother):
             rows, nodes, weights = map(np.concatenate, zip(*onward, strict=True))
             pending.append((rows, nodes, weights))
 
-    def _summary(
+    def _divide_and_sum(
         self, tree: Tree, estimates: Floats, nodes: Ints, cells: Floats
     ) -> tuple[Floats, Ints, Ints, Floats]:
-        """For each cell at its nominal split: the sum of the estimates of the children where
-        even a whole row would stop, and how many others there are; then those, and their parts.
+        """Divides each cell at its nominal split. Gives the summed estimates of the children where
+        even a whole row would stop, and the number, the nodes and the parts of the other children.
         """
         blocks = tree.n_children[nodes].cumsum() // max(_CHILDREN_PER_BLOCK, len(tree))
         cuts = 1 + np.flatnonzero(np.diff(blocks))
         pieces = zip(np.split(nodes, cuts), np.split(cells, cuts), strict=True)
-        found = zip(*(self._summary_of_block(tree, estimates, *one) for one in pieces), strict=True)
+        found = zip(*(self._divide_block(tree, estimates, *one) for one in pieces), strict=True)
         ending, sizes, children, parts = (np.concatenate(one, axis=-1) for one in found)
         return ending, sizes, children, parts
 
-    def _summary_of_block(
+    def _divide_block(
         self, tree: Tree, estimates: Floats, nodes: Ints, cells: Floats
     ) -> tuple[Floats, Ints, Ints, Floats]:
         sizes, children, parts = self._among_values(tree, nodes, cells)
@@ -152,7 +152,7 @@ class SoftRouting(Smoother):
         return ending, kept_sizes, children[kept], kept_parts
 
     def _divide(self, tree: Tree, nodes: Ints, cells: Floats) -> tuple[Ints, Ints, Floats]:
-        """(position in ``nodes``, child, part) triples. Each node's parts sum to one."""
+        """Gives (position in ``nodes``, child, part) triples. Each node's parts sum to one."""
         is_number = tree.kind[nodes] == THRESHOLD
         numbers, labels = np.flatnonzero(is_number), np.flatnonzero(~is_number)
         below, above = self._across_threshold(tree, nodes[numbers], cells[numbers])
@@ -165,7 +165,7 @@ class SoftRouting(Smoother):
         )
 
     def _across_threshold(self, tree: Tree, nodes: Ints, cells: Floats) -> tuple[Floats, Floats]:
-        """The parts that go to the first child and to the second."""
+        """Gives the part of each row that goes to the first child, and that to the second."""
         columns, first = tree.column[nodes], tree.first_child[nodes]
         centres = tree.value[nodes] + np.array(self.offsets)[columns]
         beyond = (cells - centres) / (self.blur * np.array(self.scales))[columns]
@@ -177,7 +177,7 @@ class SoftRouting(Smoother):
         return below / whole, above / whole
 
     def _among_values(self, tree: Tree, nodes: Ints, cells: Floats) -> tuple[Ints, Ints, Floats]:
-        """Each node's number of children that are not empty; then those, and their parts.
+        """Gives each node's number of children that are not empty, those children and their parts.
 
         With many values these arrays are long, so they are changed in place.
         """

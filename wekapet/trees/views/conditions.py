@@ -17,9 +17,9 @@ _FEW_VALUES = 3
 
 @dataclass(frozen=True)
 class Condition:
-    """``operator`` is =, !=, <=, >, in or not in. Only the last two have several ``values``.
+    """One test of a column, whose ``operator`` is =, !=, <=, >, in or not in.
 
-    "in" with no values holds for no known value, and "not in" with none holds for all.
+    Only the last two take several ``values``. With none, they say "is missing" and "is known".
     """
 
     column: Column
@@ -32,13 +32,13 @@ class Condition:
         return self.operator in ("in", "not in")
 
     def text(self) -> str:
-        """For people: names as they are, and numbers to seven digits."""
+        """Writes the test for people, with names as they are and numbers to seven digits."""
         name = printable(self.column.name)
         test = self._test(name, lambda value: cell_text(self.column, value))
         return test + (" or missing" if self.or_missing and self.values else "")
 
     def exact_text(self) -> str:
-        """For programs too: a name that is not a plain word is quoted, and numbers are exact."""
+        """Writes the test so that a program can read it: odd names are quoted, numbers exact."""
 
         def value_text(value: float) -> str:
             if self.column.is_nominal:
@@ -62,7 +62,7 @@ def quoted_word(text: str) -> str:
 
 
 def branch_condition(tree: Tree, schema: Schema, node: int) -> Condition:
-    """The one test that leads to a node. Of a set, only values that can come this far count."""
+    """Gives the test that leads to a node. A set leaves out values that cannot come this far."""
     parent = int(tree.parent[node])
     column, position = schema.columns[tree.column[parent]], _position(tree, node)
     or_missing = _takes_missing(tree, node)
@@ -79,7 +79,7 @@ def branch_condition(tree: Tree, schema: Schema, node: int) -> Condition:
 
 
 def merged_conditions(tree: Tree, schema: Schema, node: int) -> list[Condition]:
-    """The tests from the root, with each column's together and none that another implies."""
+    """Gives the tests on the way to a node by column, without those that another implies."""
     merged = []
     for at, steps in _steps_by_column(tree, node).items():
         column, kind = schema.columns[at], tree.kind[tree.parent[steps[0]]]
@@ -101,7 +101,7 @@ def branch_text(tree: Tree, schema: Schema, node: int) -> str:
 
 
 def path_text(tree: Tree, schema: Schema, node: int) -> str:
-    """Every test from the root, in order."""
+    """Writes every test on the way to a node, in order and without merging any."""
     return " AND ".join(branch_text(tree, schema, step) for step in tree.path(node)[1:] or [0])
 
 
@@ -114,7 +114,7 @@ def rule_text(tree: Tree, schema: Schema, node: int) -> str:
 
 
 def _tightest(tests: list[Condition], or_missing: bool) -> list[Condition]:
-    """Of the tests on one number."""
+    """Keeps, of the tests on one numeric column, the tightest bound on each side."""
     kept = []
     for operator, tightest in ((">", max), ("<=", min)):
         if bounds := [test.values for test in tests if test.operator == operator]:
@@ -142,7 +142,7 @@ def _steps_by_column(tree: Tree, node: int) -> dict[int, list[int]]:
 
 
 def _passing(tree: Tree, column: Column, steps: list[int]) -> Bools:
-    """Which of a nominal column's values take all of these branches."""
+    """Marks the values of a nominal column that take all of these branches."""
     cells = np.arange(len(column.values), dtype=np.float64)
     passing = np.ones(len(cells), dtype=bool)
     for step in steps:

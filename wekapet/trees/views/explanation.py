@@ -1,4 +1,4 @@
-"""How one row's probabilities come about."""
+"""Explains how a tree arrives at its probabilities for one row."""
 
 from dataclasses import dataclass
 
@@ -96,7 +96,7 @@ def explain_row(model: SmoothedTree, schema: Schema, row: Floats) -> Explanation
 
 
 def _effects(model: SmoothedTree, nodes: Ints, weights: Floats) -> tuple[Floats, Ints, Floats]:
-    """The root's mean estimate, the columns tested, and (those, classes) of their effects.
+    """Gives the root's mean estimate, the columns tested, and their effects on each class.
 
     A part of the row that goes from a node to its child changes the mean estimate that lies ahead
     of it. That change belongs to the node's column.

@@ -1,4 +1,4 @@
-"""A smoothed tree as an outline and as rules."""
+"""Writes a smoothed tree as an outline and as rules."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from wekapet.trees.views.conditions import branch_text, merged_conditions, quote
 
 
 def shown_probabilities(model: SmoothedTree) -> Floats:
-    """(nodes, classes): the mean answer for a node's training rows; NaN if it is not known."""
+    """Gives each node's mean answer for its training rows, or NaN where that is not known."""
     if not model.mixes_leaves:
         return mean_answers.mean_of_leaves(model.tree, model.estimates)
     if model.training_answers is None:
@@ -65,12 +65,13 @@ def tree_outline(model: SmoothedTree, schema: Schema, extent: Extent) -> Outline
     below = mean_answers.summed_upwards(tree, (tree.kind == LEAF) * 1.0)
     entries, folding = visible_entries(tree, extent, tree.totals, below, entry_of)
     size = f"Leaves: {len(tree.leaves):,}. Depth: {len(tree.levels) - 1}."
-    key = f"{size} Counts are of training rows; probabilities are by {model.smoother!r}."
+    how = getattr(model.smoother, "_key_text", f"Probabilities come from {model.smoother!r}.")
+    key = f"{size} Counts are of training rows. {how}"
     return Outline(entries, (*folding, key), schema.classes, mixing_warning(model))
 
 
 def rules_text(model: SmoothedTree, schema: Schema, max_depth: int | None = None) -> str:
-    """One rule per leaf. Thresholds are exact, and a class left out has probability zero."""
+    """Writes a rule for each leaf. Thresholds are exact, and a class left out has probability 0."""
     tree, lines, pending = model.tree, [], [(0, 0)]
     shown = shown_probabilities(model) if model.mixes_leaves else model.estimates
     while pending:
