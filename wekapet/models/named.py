@@ -1,4 +1,4 @@
-"""The table of named models."""
+"""The models that have a short name, such as "C4.4", and how to make each."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -60,8 +60,5 @@ NAMED = {
     "SVM": NamedModel("Linear SVM with logistic models", SMO),
     "PET-Auto": NamedModel("Full tree, smoothing chosen on its training rows", PETAuto),
     "PET-Small": NamedModel("One tree of at most 32 leaves, taught by a forest", PETSmall),
-    "CART": NamedModel(
-        "scikit-learn's Gini tree, class frequencies",
-        _cart,
-    ),
+    "CART": NamedModel("scikit-learn's Gini tree, class frequencies", _cart),
 }

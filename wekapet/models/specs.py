@@ -1,4 +1,4 @@
-"""From what a caller gave as a model, or as several, to checked estimators."""
+"""Turns what a caller gave as models (names, command lines, objects) into checked estimators."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -17,23 +17,24 @@ from wekapet.models.adapters.users_code import estimator_from, is_reference
 from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
+from wekapet.models.in_studies.fingerprint import repr_without_address
 from wekapet.models.in_weka.learners import IBk
 from wekapet.models.in_weka.native import NativeClassifier, WekaClassifier, WekaRegressor
 from wekapet.models.named import NAMED
 
-_BY_FOLDED = {name.casefold(): name for name in NAMED}
+_NAMES_BY_LOWER_CASE = {name.casefold(): name for name in NAMED}
 _KNN = re.compile(r"knn-0*(\d{1,9})(-l)?", re.IGNORECASE)
 # In a command line, an equals sign comes only after an option.
 _GIVEN_NAME = re.compile(r"((?:(?!\s-\w)[^=])+)=(.*)", re.DOTALL)
 
 
 def name_and_model(text: str) -> tuple[str, str]:
-    """Of "NAME=MODEL". A model without a name of the user's is its own, in its usual case."""
+    """Split "NAME=MODEL". Without "NAME=", the name is the model, in its usual letter case."""
     given = _GIVEN_NAME.fullmatch(text.strip())
     model = (given[2] if given else text).strip()
     if knn := _KNN.fullmatch(model):
         model = f"KNN-{knn[1]}{'-L' if knn[2] else ''}"
-    model = _BY_FOLDED.get(model.casefold(), model)
+    model = _NAMES_BY_LOWER_CASE.get(model.casefold(), model)
     return given[1].strip() if given else model, model
 
 
@@ -56,6 +57,8 @@ def make_model(model: str) -> Any:
     >>> make_model("c4.4")
     J48(collapse=False, laplace=True, unpruned=True)
     """
+    if not isinstance(model, str):
+        raise ModelError(f"A model's name must be a string; got {model!r}.")
     estimator = _from_text(model)
     if isinstance(estimator, WekaClassifier):
         estimator._check()
@@ -63,7 +66,7 @@ def make_model(model: str) -> Any:
 
 
 def as_classifier(model: Any) -> Classifier:
-    """Checked and unfitted, from a name, a wekapet estimator or anyone else's."""
+    """Make a checked, unfitted classifier from a name or from any library's estimator."""
     estimator = _from_text(model) if isinstance(model, str) else model
     classifier = adapted_classifier(estimator)
     classifier = clone(classifier) if classifier is estimator else classifier
@@ -90,14 +93,14 @@ def as_learner(model: Any, task: Task) -> Learner:
 
 
 def target_for(models: Iterable[Any]) -> TargetKind:
-    """What the target must be read as. Where the models can predict either, the data decides."""
-    can = [_predicts(model) for model in models]
-    if all(one == "either" for one in can):
+    """Say whether these models need classes or numbers. With "either", the data decides."""
+    targets = [_target_of(model) for model in models]
+    if all(one == "either" for one in targets):
         return "either"
-    return "classes" if "classes" in can else "numbers"
+    return "classes" if "classes" in targets else "numbers"
 
 
-def _predicts(model: Any) -> TargetKind:
+def _target_of(model: Any) -> TargetKind:
     estimator = _from_text(model) if isinstance(model, str) else model
     if isinstance(model, str) and isinstance(estimator, NativeClassifier):
         traits = estimator._scheme().traits if estimator._runs_in_weka() else set()
@@ -109,7 +112,7 @@ def _predicts(model: Any) -> TargetKind:
 
 
 def by_name(models: Any) -> dict[str, Any]:
-    """One model, a list or a dict, as a dict of them as they were given."""
+    """Put one model, a list or a dict into a dict by name, leaving each model as it was given."""
     if isinstance(models, str) or hasattr(models, "fit"):
         models = [models]
     if isinstance(models, Mapping):
@@ -135,12 +138,11 @@ def named_models(models: Any) -> dict[str, Classifier]:
 def _name(estimator: Any) -> str:
     if repr(estimator) == object.__repr__(estimator):
         return type(estimator).__name__
-    return re.sub(r" at 0x[0-9A-Fa-f]+", "", " ".join(repr(estimator).split()))
+    return " ".join(repr_without_address(estimator).split())
 
 
 def _from_text(text: str) -> Any:
-    if not isinstance(text, str):
-        raise ModelError(f"A model's name must be a string; got {text!r}.")
+    """Make the estimator that a name, a reference to a user's code or a command line stands for."""
     _, model = name_and_model(text)
     if model in NAMED:
         return NAMED[model].make()

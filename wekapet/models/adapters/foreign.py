@@ -19,6 +19,7 @@ from wekapet.models.core.base import Estimator, Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
+from wekapet.option_names import option
 from wekapet.trees.fitted_model import Fitted
 
 InputForm = Literal["frame", "codes", "one-hot"]
@@ -47,7 +48,7 @@ def usual_form(estimator: Any) -> InputForm:
 
 
 def is_scikit_learns_own(estimator: Any) -> bool:
-    """Whether no code of anyone else's will see the columns."""
+    """Whether the estimator and all its parts come from scikit-learn, NumPy or SciPy."""
     code = (getattr(part, "fit", part) for part in with_nested_parameters(estimator))
     modules = (getattr(one, "__module__", None) or "builtins" for one in code if callable(one))
     return all(module.partition(".")[0] in _TAKE_NUMBERS_ONLY for module in modules)
@@ -64,7 +65,7 @@ def unfitted_copy(estimator: Any) -> Any:
 
 @dataclass(eq=False)
 class ForeignModel(Fitted):
-    """``means`` fill in missing numbers, for an estimator that takes none."""
+    """A fitted estimator. ``means`` fill in missing numbers if it does not accept them."""
 
     estimator: Any
     form: InputForm
@@ -74,7 +75,7 @@ class ForeignModel(Fitted):
     def fit(
         cls, estimator: Any, form: InputForm, table: Dataset, as_series: bool
     ) -> "ForeignModel":
-        """``as_series`` gives y as a categorical, which declares every class and their order."""
+        """With ``as_series``, y is a categorical, which declares all classes and their order."""
         model = cls(estimator, form)
         if form == "one-hot" and not _takes_nan(estimator) and not model._stays_sparse(table):
             from sklearn.impute import SimpleImputer
@@ -214,7 +215,7 @@ class RegressorWithDataFrame(ForeignRegressor):
 
 
 def adapted_classifier(estimator: Any) -> Classifier:
-    """Itself if a study may call ``_learn`` in place of ``fit``, and behind the adapter if not."""
+    """Return wekapet's own classifier as it is, and any other inside the adapter."""
     if isinstance(estimator, Classifier) and is_unchanged(estimator):
         return estimator
     return Foreign(estimator)
@@ -229,7 +230,7 @@ def adapted_regressor(estimator: Any) -> Regressor:
 
 
 def is_unchanged(estimator: Any) -> bool:
-    """Whether it is wekapet's, or a subclass that leaves fitting and predicting alone."""
+    """Whether the estimator is wekapet's, with no subclass changing how it fits or predicts."""
     base: type[Learner]
     base, methods = Classifier, ["fit", "predict_proba", "predict_distribution"]
     if isinstance(estimator, Regressor):
@@ -244,7 +245,7 @@ def _last_step(estimator: Any) -> Any:
 
 
 def takes_weights(estimator: Any) -> bool:
-    """By name or, in code that is not scikit-learn's own, among any keywords."""
+    """Whether ``fit`` has ``sample_weight`` or, outside scikit-learn, takes any keyword."""
     last = _last_step(estimator)
     parameters = inspect.signature(last.fit).parameters
     takes_any = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
@@ -266,14 +267,15 @@ def _takes_nan(estimator: Any) -> bool:
 
 
 def _codes(table: Dataset) -> Any:
-    """For CategoricalNB, which takes the positions of the values and nothing else."""
+    """Give each nominal value as its position, which is all that CategoricalNB accepts."""
     if table.has_missing_cells or not all(column.is_nominal for column in table.schema.columns):
-        raise DataError("CategoricalNB needs nominal columns without gaps. Use --preprocess paper.")
+        remedy = option("preprocess", "paper")
+        raise DataError(f"CategoricalNB needs nominal columns without gaps. Use {remedy}.")
     return table.values.astype(np.intp)
 
 
 def _plain_labels(table: Dataset) -> Any:
-    """The labels as their owner would have them: whole numbers if they all are."""
+    """Give the labels as whole numbers if every class is named by one, and otherwise as text."""
     if not (names := table.schema.classes):
         return table.labels.copy()
     are_whole = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in names)

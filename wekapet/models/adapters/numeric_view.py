@@ -1,4 +1,4 @@
-"""Nominal columns as numbers, for scikit-learn's estimators."""
+"""Turns nominal columns into one-hot numbers, and a tree that was grown on those back again."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ def one_hot(table: Dataset) -> Floats:
 
 
 def tree_of(fitted: Any, schema: Schema) -> Tree:
-    """A scikit-learn tree that was fitted on ``one_hot`` columns, in terms of the originals."""
+    """Rewrite a scikit-learn tree, fitted on ``one_hot`` columns, to test the original columns."""
     grown = fitted.tree_
     source, marked = one_hot_layout(schema)
     is_leaf = grown.children_left < 0
@@ -58,7 +58,7 @@ def tree_of(fitted: Any, schema: Schema) -> Tree:
 
 
 def _in_double_precision(thresholds: Floats) -> Floats:
-    """scikit-learn rounds x to float32 first. These are the largest doubles that still pass."""
+    """Find the largest doubles that pass each test once scikit-learn rounds them to float32."""
     largest = np.nextafter(np.finfo(np.float32).max, np.float32(0))
     below = np.minimum(thresholds, largest).astype(np.float32)
     below = np.where(below > thresholds, np.nextafter(below, np.float32(-np.inf)), below)

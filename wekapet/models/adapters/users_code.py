@@ -1,4 +1,4 @@
-"""Objects that the user names as FILE.py:NAME or MODULE:NAME."""
+"""Finds the objects that a user names by a reference: FILE.py:NAME or MODULE:NAME."""
 
 import functools
 import importlib
@@ -33,7 +33,7 @@ def referred_to(reference: str) -> Any:
 
 
 def estimator_from(given: Any) -> Any:
-    """From a reference, a class, a function that makes one, or the estimator itself."""
+    """Get an estimator from a reference, a class, a function that makes one, or an instance."""
     found = referred_to(given) if isinstance(given, str) else given
     try:
         if isinstance(found, type) or (callable(found) and not hasattr(found, "fit")):
@@ -49,7 +49,7 @@ def estimator_from(given: Any) -> Any:
 
 
 def import_code(place: str) -> ModuleType:
-    """A file, or a module that Python or the working folder has."""
+    """Import a .py file by its path, or a module from Python's path or the working folder."""
     is_file = place.endswith(".py")
     path = Path(place if is_file else f"{place}.py").resolve()
     if is_file and not path.is_file():
@@ -71,7 +71,7 @@ def import_code(place: str) -> ModuleType:
 
 @functools.lru_cache(maxsize=64)
 def _run_file(path: Path, source: bytes) -> ModuleType:
-    """From its source, since Python's cached bytecode can miss an edit made within a second."""
+    """Run the source itself, as Python's cached bytecode can miss an edit made within a second."""
     name = path.stem.replace(".", "_")
     while _is_taken(name, path):
         name += "_"

@@ -1,7 +1,6 @@
-"""Which model this is, in a form that is the same in every process."""
+"""Describes a model for a study's manifest, in words that are the same in every process."""
 
 import contextlib
-import re
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from wekapet.errors import ModelError
 from wekapet.models.adapters.foreign import is_unchanged
 from wekapet.models.core.base import Learner
-from wekapet.models.in_studies.fingerprint import fingerprint
+from wekapet.models.in_studies.fingerprint import fingerprint, repr_without_address
 
 
 def describe_model(model: Learner) -> dict[str, Any]:
@@ -27,18 +26,17 @@ def describe_model(model: Learner) -> dict[str, Any]:
 
 
 def _definition(value: Any) -> str:
-    """Every parameter spelled out."""
+    """Write a model, or one of its parameters, as text that spells out every parameter."""
     if is_unchanged(value) and (own := value._definition()) is not None:
         return str(own)
     if hasattr(value, "get_params") and not isinstance(value, type):
         parameters = sorted(value.get_params(deep=False).items())
-        return (
-            f"{type(value).__name__}({', '.join(f'{k}={_definition(v)}' for k, v in parameters)})"
-        )
+        arguments = ", ".join(f"{name}={_definition(given)}" for name, given in parameters)
+        return f"{type(value).__name__}({arguments})"
     if isinstance(value, np.ndarray | np.generic):
         return repr(value.tolist())
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_definition, value))}]"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{key!r}: {_definition(item)}' for key, item in value.items())}}}"
-    return re.sub(r" at 0x[0-9A-Fa-f]+", "", repr(value))
+    return repr_without_address(value)

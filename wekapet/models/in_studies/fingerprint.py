@@ -31,14 +31,14 @@ _NOT_CODE = re.compile(
 
 
 def fingerprint(model: Any) -> tuple[str | None, dict[str, str]]:
-    """The digest is None for a model made only of wekapet's own parts."""
-    walk = _Walk()
-    walk.visit(model)
-    digest = hashlib.sha256("\0".join(walk.words).encode(errors="replace")).hexdigest()
-    return digest if walk.words else None, dict(sorted(walk.libraries.items()))
+    """Return the digest (None if all of the model is wekapet's) and each library's version."""
+    walker = _CodeWalker()
+    walker.visit(model)
+    digest = hashlib.sha256("\0".join(walker.words).encode(errors="replace")).hexdigest()
+    return digest if walker.words else None, dict(sorted(walker.libraries.items()))
 
 
-class _Walk:
+class _CodeWalker:
     def __init__(self) -> None:
         self.words: list[str] = []
         self.libraries: dict[str, str] = {}
@@ -62,7 +62,9 @@ class _Walk:
 
     def _visit_once(self, value: Any) -> None:
         if isinstance(value, list | set | frozenset):
-            self._each(value if isinstance(value, list) else sorted(value, key=_text))
+            self._each(
+                value if isinstance(value, list) else sorted(value, key=repr_without_address)
+            )
         elif isinstance(value, dict):
             self._each(value.items())
         elif isinstance(value, pd.DataFrame | pd.Series):
@@ -72,15 +74,15 @@ class _Walk:
             cells = hashlib.sha256(value.tobytes()).digest() if is_raw else value.tolist()
             self._each([value.shape, cells])
         elif isinstance(value, type):
-            self._class(value)
+            self._visit_class(value)
         elif isinstance(value, FunctionType) and self._is_users(value.__globals__.get("__name__")):
-            self._function(value)
+            self._visit_function(value)
         elif isinstance(value, ModuleType):
             self._is_users(value.__name__)
         else:
-            self._instance(value)
+            self._visit_instance(value)
 
-    def _class(self, kind: type) -> None:
+    def _visit_class(self, kind: type) -> None:
         if _package(kind.__module__) == "wekapet":
             return
         self.words.append(kind.__name__)
@@ -88,7 +90,7 @@ class _Walk:
             self._each(kind.__bases__)
             self._each(sorted(one for one in vars(kind).items() if not _NOT_CODE.fullmatch(one[0])))
 
-    def _instance(self, value: Any) -> None:
+    def _visit_instance(self, value: Any) -> None:
         kind = type(value)
         self.visit(kind)
         if hasattr(value, "get_params") and not isinstance(value, FrozenEstimator):
@@ -103,44 +105,44 @@ class _Walk:
         elif isinstance(value, FrozenEstimator):
             self._each([value.estimator, vars(value.estimator)])
         elif self._is_users(kind.__module__):
-            self.visit(getattr(value, "__dict__", _text(value)))
+            self.visit(getattr(value, "__dict__", repr_without_address(value)))
         elif isinstance(value, _WRAPPERS) or callable(value):
             self._is_users(getattr(value, "__module__", None))
             self.words.append(str(getattr(value, "__name__", "")))
             self._each(getattr(value, name, None) for name in _WRAPPED)
         else:
-            self.words.append(_text(value))
+            self.words.append(repr_without_address(value))
 
-    def _function(self, function: FunctionType) -> None:
+    def _visit_function(self, function: FunctionType) -> None:
         # Bytecode differs between releases of Python.
         self.libraries["python"] = "{}.{}".format(*sys.version_info)
         self._each([function.__defaults__, function.__kwdefaults__])
         for cell in function.__closure__ or ():
             with contextlib.suppress(ValueError):
                 self.visit(cell.cell_contents)
-        self._code(function.__code__, function.__globals__)
+        self._visit_code(function.__code__, function.__globals__)
 
-    def _code(self, code: CodeType, namespace: dict[str, Any]) -> None:
+    def _visit_code(self, code: CodeType, namespace: dict[str, Any]) -> None:
         self.visit(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
         for step in dis.get_instructions(code):
             if step.opname == "NOP":
                 continue
             self.words.append(step.opname)
             if isinstance(step.argval, CodeType):
-                self._code(step.argval, namespace)
+                self._visit_code(step.argval, namespace)
             elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in namespace:
                 self.words.append(step.argval)
                 self._referred_to(namespace[step.argval], code.co_names)
             elif step.opname == "IMPORT_NAME":
-                self._import(step.argval, namespace.get("__package__"), code.co_names)
+                self._visit_import(step.argval, namespace.get("__package__"), code.co_names)
             elif step.opname == "KW_NAMES":
                 self.visit(code.co_consts[step.arg or 0])
             elif isinstance(step.argval, frozenset):
-                self._each(sorted(step.argval, key=_text))
+                self._each(sorted(step.argval, key=repr_without_address))
             else:
                 self.visit(step.argval)
 
-    def _import(self, name: str, package: str | None, used: tuple[str, ...]) -> None:
+    def _visit_import(self, name: str, package: str | None, used: tuple[str, ...]) -> None:
         for spelling in (name, f".{name}"):
             # An import that fails here fails in the fit too, where it is reported.
             with contextlib.suppress(Exception):
@@ -148,7 +150,7 @@ class _Walk:
                 return
 
     def _referred_to(self, value: Any, used: tuple[str, ...]) -> None:
-        """Of a module of the user's, only the names that the code uses count."""
+        """Visit a value that code refers to. In a user's module, only the names ``used`` count."""
         if not (isinstance(value, ModuleType) and self._is_users(value.__name__)):
             self.visit(value)
             return
@@ -157,7 +159,7 @@ class _Walk:
                 self._referred_to(vars(value)[name], tuple(one for one in used if one != name))
 
     def _is_users(self, module: str | None) -> bool:
-        """Also notes the version of the library that has the module."""
+        """Whether a module is the user's own code. For a library, this notes its version too."""
         package = _package(module or "__main__")
         if package == "wekapet" or package in sys.stdlib_module_names:
             return False
@@ -184,5 +186,5 @@ def _package(module: str) -> str:
     return module.partition(".")[0]
 
 
-def _text(value: Any) -> str:
+def repr_without_address(value: Any) -> str:
     return re.sub(r" at 0x[0-9A-Fa-f]+", "", repr(value))

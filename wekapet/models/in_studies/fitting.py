@@ -1,4 +1,4 @@
-"""How other packages run a model: on one fold, or on a whole table."""
+"""Fits a model for the other packages: on one fold, or on a whole table."""
 
 import time
 from collections.abc import Hashable, Sequence
@@ -17,6 +17,7 @@ from wekapet.models.core.base import Learner
 from wekapet.models.core.training import Training
 from wekapet.models.in_studies.measures import wanted_measures
 from wekapet.models.in_weka.native import NativeLearner
+from wekapet.option_names import option
 from wekapet.trees.fitted_model import Fitted
 
 _QUICK = (J48_CLASS, "weka.classifiers.bayes.NaiveBayes")
@@ -24,7 +25,7 @@ _QUICK = (J48_CLASS, "weka.classifiers.bayes.NaiveBayes")
 
 @dataclass(frozen=True, eq=False)
 class FoldRun:
-    """``distribution`` has every test row, and ``predictions`` those that have a class."""
+    """One fit and its answers: ``predictions`` omit the test rows that have no class."""
 
     fitted: Fitted
     predictions: Floats
@@ -48,7 +49,7 @@ def run_fold(model: Learner, training: Training, test: Rows, name: str = "") -> 
 
 
 def is_quick_in_weka(model: Learner) -> bool:
-    """Whether all of its work is Weka's, and a small fold takes little longer than a call."""
+    """Whether the model runs wholly in Weka, so quickly that calling Java is much of the cost."""
     return (
         isinstance(model, NativeLearner)
         and type(model)._learn is NativeLearner._learn
@@ -59,7 +60,7 @@ def is_quick_in_weka(model: Learner) -> bool:
 def run_quick_folds(
     model: Learner, data: Dataset, folds: Sequence[tuple[Ints, Ints]], speed: Speed, name: str
 ) -> list[WholeFold]:
-    """What ``run_fold`` and ``describe_fit`` give for each fold, from one call to Java."""
+    """Do the work of ``run_fold`` and ``describe_fit`` for several folds in one call to Java."""
     assert isinstance(model, NativeLearner)
     runs = run_whole_folds(model._scheme(), data, folds, speed, wanted_measures(model))
     known = data.has_class[np.concatenate([test for _, test in folds])]
@@ -69,7 +70,7 @@ def run_quick_folds(
 
 
 def fit_table(model: Learner, data: Dataset, y: Any = None) -> None:
-    """Text stays text only for a scheme that takes it. ``y`` gives the labels their own type."""
+    """Fit on all rows. Text is nominal unless the scheme takes text; ``y`` types the labels."""
     in_weka = isinstance(model, NativeLearner) and model._runs_in_weka()
     takes_text = isinstance(model, NativeLearner) and in_weka and "text" in model._scheme().kinds
     model._fit_dataset(data if takes_text else data.with_text_as_nominal(), y)
@@ -86,7 +87,6 @@ def remarks_about(model: Learner, data: Dataset) -> list[str]:
 
 def exportable(model: Learner) -> NativeLearner:
     if not (isinstance(model, NativeLearner) and model._runs_in_weka()):
-        raise ModelError(
-            "This model runs partly in Python, so Weka cannot hold it. Drop --export-weka."
-        )
+        remedy = f"Drop {option('export_weka')}."
+        raise ModelError(f"This model runs partly in Python, so Weka cannot hold it. {remedy}")
     return model

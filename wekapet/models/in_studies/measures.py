@@ -14,25 +14,25 @@ from wekapet.models.in_weka.text_columns import OnText
 from wekapet.models.wrappers.preprocessing import AfterRecipe, Preprocessed
 from wekapet.trees.fitted_model import Fitted
 
-Described = tuple[dict[str, float], dict[str, Any]]
+MeasuresAndChoices = tuple[dict[str, float], dict[str, Any]]
 
 SIZES = {"measureTreeSize": "tree_size", "measureNumLeaves": "leaves", "measureNumRules": "rules"}
 
 
 def measure_names(model: Learner) -> list[str]:
-    """Those that it may have besides the sizes, known before it is fitted."""
+    """Name the measures, other than sizes, that Weka will report once the model is fitted."""
     if not isinstance(model, AnyScheme):
         return []
     return [name for name in experiments.measure_names(model.command_line()) if name not in SIZES]
 
 
-def describe_fit(model: Any, fitted: Fitted) -> Described:
-    """The measures, and the chosen parameters."""
+def describe_fit(model: Any, fitted: Fitted) -> MeasuresAndChoices:
+    """Return a fitted model's measures, and the parameters that a search in it chose."""
     while isinstance(fitted, AfterRecipe | OnText):
         fitted = fitted.model
     model = model.estimator if isinstance(model, Preprocessed) else model
     if isinstance(fitted, JavaModel):
-        return as_described(experiments.measures_and_choices(fitted, wanted_measures(model)))
+        return from_wekas_measures(experiments.measures_and_choices(fitted, wanted_measures(model)))
     if isinstance(fitted, ForeignModel):
         return _describe_estimator(fitted.estimator)
     if (smoothed := fitted.single_tree()) is not None:
@@ -41,22 +41,22 @@ def describe_fit(model: Any, fitted: Fitted) -> Described:
 
 
 def wanted_measures(model: Learner) -> tuple[str, ...]:
-    """An empty tuple means all. Some, such as BayesNet's scores, can cost more than the fit."""
+    """Name the measures to ask Weka for, or none to mean all. Some cost more than the fit."""
     return () if isinstance(model, AnyScheme) else tuple(SIZES)
 
 
-def as_described(measured: experiments.Measured) -> Described:
+def from_wekas_measures(measured: experiments.Measured) -> MeasuresAndChoices:
     measures, chosen = measured
     defined = {SIZES.get(name, name): x for name, x in measures.items() if not math.isnan(x)}
     return defined, {option: _number_or_text(value) for option, value in chosen.items()}
 
 
-def _describe_estimator(estimator: Any) -> Described:
+def _describe_estimator(estimator: Any) -> MeasuresAndChoices:
     if isinstance(estimator, Learner):
         return describe_fit(estimator, estimator.model_)
     if isinstance(getattr(estimator, "best_params_", None), dict):
         measures, inner = _describe_estimator(getattr(estimator, "best_estimator_", None))
-        return measures, inner | {name: _plain(x) for name, x in estimator.best_params_.items()}
+        return measures, inner | {name: _for_json(x) for name, x in estimator.best_params_.items()}
     if hasattr(estimator, "named_steps"):
         return _describe_estimator(estimator[-1])
     if hasattr(tree := getattr(estimator, "tree_", None), "n_leaves") and tree is not None:
@@ -64,8 +64,8 @@ def _describe_estimator(estimator: Any) -> Described:
     return {}, {}
 
 
-def _plain(value: Any) -> Any:
-    """As JSON can hold it. None is text, as an empty cell means that nothing was chosen."""
+def _for_json(value: Any) -> Any:
+    """Convert a value for JSON. None becomes text, as an empty cell means that none was chosen."""
     value = value.item() if isinstance(value, np.generic) else value
     return value if isinstance(value, bool | int | float | str) else " ".join(repr(value).split())
 

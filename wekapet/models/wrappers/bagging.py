@@ -1,4 +1,4 @@
-"""Bagging: in Weka for Weka's own learners, and on the same samples for the others."""
+"""Bagging: Weka's own for a Weka learner, and in Python on the same samples for any other."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace

@@ -25,7 +25,7 @@ class Calibrator(Protocol):
 @storable
 @dataclass(frozen=True, eq=False)
 class SigmoidCurves:
-    """``lines`` is (classes, 2): the slope and the intercept on the log odds."""
+    """Platt's curves. ``lines`` has each class's slope and intercept on its log odds."""
 
     floor: float
     lines: Floats
@@ -55,7 +55,7 @@ class SigmoidCurves:
 @storable
 @dataclass(frozen=True, eq=False)
 class IsotonicCurves:
-    """For each class, (2, points): probabilities before and after, joined by straight lines."""
+    """Each class's curve joins points, held as two rows: probabilities before and after."""
 
     curves: tuple[Floats, ...]
 
@@ -110,7 +110,7 @@ METHODS: dict[str, Callable[[Forecasts], Calibrator]] = {
 
 
 def _floor(probabilities: Floats) -> float:
-    """What a zero counts as: less than any other probability, but not without bound."""
+    """Find what a zero counts as: half of the least other probability, so its log is finite."""
     least = probabilities.min(
         initial=1 / probabilities.shape[1], where=probabilities > _LEAST_FLOOR
     )
@@ -124,7 +124,7 @@ def _log_odds(probabilities: Floats, floor: float) -> Floats:
 def _for_each_class(
     fit: Callable[[Floats, Floats, Floats], Curve], scores: Floats, held_out: Forecasts
 ) -> list[Curve]:
-    """``fit(scores, targets, weights)``, on all classes together for one that is rare."""
+    """Call ``fit(scores, targets, weights)`` for each class. Rare ones share a curve for all."""
 
     def fitted(classes: list[int]) -> Curve:
         outcomes = held_out.outcomes[:, classes].ravel()

@@ -151,7 +151,7 @@ class Preprocessed(Classifier):
         return self._inner()._sharing_key()
 
     def _remarks(self, data: Dataset) -> list[str]:
-        """Of the table as the classifier will get it: every column nominal, and none missing."""
+        """Remark on the table as the classifier will get it: all nominal, with none missing."""
         columns = tuple(replace(column, kind="nominal") for column in data.schema.columns)
         binned = replace(data, schema=replace(data.schema, columns=columns), cells=np.zeros((0, 0)))
         return self._inner()._remarks(binned)

@@ -16,6 +16,7 @@ import cloudpickle
 
 from wekapet.commands import kill_group, start_group
 from wekapet.jvm import runtime
+from wekapet.option_names import option
 
 DIED = "its process died"
 
@@ -41,7 +42,7 @@ class Child:
         threading.Thread(target=self._listen, daemon=True).start()
 
     def send(self, function: Callable[..., Iterator[Any]], *arguments: Any) -> None:
-        """Run ``function(memory, *arguments)`` there. ``memory`` is a dict that lasts."""
+        """Run ``function(memory, *arguments)`` in the child, which keeps the dict ``memory``."""
         assert self._process.stdin is not None
         # A dead child is reported by receive. Writing to one is EPIPE here and EINVAL on Windows.
         with contextlib.suppress(OSError):
@@ -49,13 +50,13 @@ class Child:
             self._process.stdin.flush()
 
     def receive(self, timeout: float | None, stop: threading.Event | None = None) -> Any:
-        """The next value that the function yields, or Lost."""
+        """Wait for the next value that the function yields. Return a Lost if none will come."""
         start = time.monotonic()
         while stop is None or not stop.is_set():
             with contextlib.suppress(queue.Empty):
                 return self._replies.get(timeout=_POLL_SECONDS)
             if timeout is not None and time.monotonic() - start > timeout:
-                return Lost(f"timed out: a fold took more than {timeout:g} s. See --timeout")
+                return Lost(f"timed out: a fold took over {timeout:g} s. See {option('timeout')}")
         raise runtime.Cancelled
 
     def close(self) -> None:

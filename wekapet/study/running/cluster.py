@@ -19,6 +19,7 @@ from typing import Any
 from wekapet._version import __version__
 from wekapet.errors import StudyError
 from wekapet.jvm import runtime
+from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.running.child import DIED
 from wekapet.study.running.runners import InSubprocess
@@ -30,7 +31,6 @@ _POLL_SECONDS = 1
 _SECONDS_BETWEEN_NOTICES = 60
 _MOST_LOSSES = 4
 _KEPT_DYING = "its workers kept dying"
-_SCHEDULER_GONE = "The scheduler went away. Start it again; with --out, the study resumes."
 
 # Not a warning, which a filter could turn into an error or show only once.
 _log = logging.getLogger("wekapet")
@@ -49,9 +49,7 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise StudyError(
-                "A cluster needs Dask. Install wekapet with its [dask] extra."
-            ) from None
+            raise StudyError("A cluster needs Dask. Install wekapet's [dask] extra.") from None
         self._distributed, self._datasets, self._timeout = distributed, datasets, timeout
         self._study, self._versions = uuid.uuid4().hex, _versions()
         self._sending, self._counting = threading.Lock(), threading.RLock()
@@ -79,13 +77,11 @@ class Cluster:
         try:
             self._client.wait_for_workers(1, timeout=_WAIT_SECONDS)
         except TimeoutError:
-            raise StudyError(
-                "The scheduler has no workers. Start some with 'dask worker'."
-            ) from None
+            raise StudyError("The scheduler has no workers. Run 'dask worker'.") from None
         threads: dict[str, int] = self._client.nthreads()
         submit = self._client.submit
         checks = {
-            address: submit(_check, self._versions, workers=[address], pure=False)
+            address: submit(_require_versions, self._versions, workers=[address], pure=False)
             for address in threads
         }
         for address, check in checks.items():
@@ -122,7 +118,7 @@ class Cluster:
             self._client.close()
 
     def _attempt(self, unit: Unit, stop: threading.Event) -> list[Outcome] | None:
-        """None if the worker was lost."""
+        """Run the unit on one worker, and return None if that worker was lost."""
         address = self._take_worker(stop)
         try:
             if not self._deliver(unit.dataset, address):
@@ -141,15 +137,15 @@ class Cluster:
                 self._busy[address] -= 1
 
     def _workers(self) -> dict[str, int]:
-        """The threads of each."""
+        """Return the number of threads of each worker, by its address."""
         with self._counting:
             if time.monotonic() - self._listed_at > _POLL_SECONDS:
                 if self._client.status != "running":
-                    raise StudyError(_SCHEDULER_GONE)
+                    raise _scheduler_gone()
                 try:
                     self._pool = self._client.nthreads()
                 except OSError:
-                    raise StudyError(_SCHEDULER_GONE) from None
+                    raise _scheduler_gone() from None
                 self._listed_at = time.monotonic()
             return self._pool
 
@@ -177,7 +173,7 @@ class Cluster:
                 except self._distributed.KilledWorker:
                     return None
                 except self._distributed.client.FutureCancelledError:
-                    raise StudyError(_SCHEDULER_GONE) from None
+                    raise _scheduler_gone() from None
                 else:
                     return outcomes
             raise runtime.Cancelled
@@ -197,7 +193,7 @@ class Cluster:
 
 
 @dataclass
-class _Held:
+class _StudyOnWorker:
     """What one worker holds for one study."""
 
     datasets: dict[str, DatasetFolds] = field(default_factory=dict)
@@ -205,14 +201,18 @@ class _Held:
     over: threading.Event = field(default_factory=threading.Event)
 
 
-_held: dict[str, _Held] = {}
+_studies: dict[str, _StudyOnWorker] = {}
+
+
+def _scheduler_gone() -> StudyError:
+    return StudyError(f"The scheduler went away. Restart it; with {option('out')} a study resumes.")
 
 
 def _versions() -> str:
     return f"Weka {runtime.platform().weka} and wekapet {__version__}"
 
 
-def _check(expected: str) -> None:
+def _require_versions(expected: str) -> None:
     from distributed import get_worker
 
     if (found := _versions()) != expected:
@@ -223,22 +223,22 @@ def _check(expected: str) -> None:
 
 
 def _receive(study: str, dataset: str, payload: bytes) -> None:
-    _held.setdefault(study, _Held()).datasets[dataset] = pickle.loads(payload)
+    _studies.setdefault(study, _StudyOnWorker()).datasets[dataset] = pickle.loads(payload)
 
 
 def _forget(study: str) -> None:
-    held = _held.pop(study, _Held())
+    held = _studies.pop(study, _StudyOnWorker())
     held.over.set()
     for runner in held.subprocesses.values():
         runner.close()
 
 
 def _work(study: str, unit: Unit, versions: str, timeout: float | None) -> list[Outcome] | None:
-    """None if the data set is not here, as on a worker that was started again."""
-    held = _held.get(study)
+    """Run a unit on this worker. Return None if it lacks the data set, as after a restart."""
+    held = _studies.get(study)
     if held is None or unit.dataset not in held.datasets:
         return None
-    _check(versions)
+    _require_versions(versions)
     if timeout is None:
         return list(run_unit(held.datasets[unit.dataset], unit))
     runner = held.subprocesses.setdefault(

@@ -1,4 +1,4 @@
-"""What is left to do, longest first."""
+"""Divides the folds that a study still lacks into units of work, with the slowest first."""
 
 import math
 from collections import defaultdict
@@ -25,7 +25,7 @@ def pending_units(
     speed: Speed,
     threads: int | None,
 ) -> list[Unit]:
-    """Without ``threads`` of this process to run them, every unit is one fold."""
+    """Quick folds are batched for this process's ``threads``. Without those, a unit is a fold."""
     groups: dict[Hashable, dict[str, Learner]] = defaultdict(dict)
     for name, model in models.items():
         groups[sharing_key(model)][name] = model
@@ -51,7 +51,7 @@ def pending_units(
 def _missing(
     dataset: str, folds: DatasetFolds, models: Collection[str], done: Record
 ) -> dict[tuple[str, ...], list[int]]:
-    """The unfinished folds, by the models that lack them."""
+    """Group the unfinished folds by the names of the models that lack them."""
     missing = defaultdict(list)
     for split in range(len(folds.splits)):
         if names := tuple(n for n in models if split not in done.results.get((dataset, n), ())):

@@ -21,7 +21,7 @@ class Runner(Protocol):
 
 
 class InProcess:
-    """Java holds no interpreter lock, so threads use every core and share one warm-up."""
+    """Runs units on threads, which use every core since Java holds no interpreter lock."""
 
     def __init__(self, datasets: Mapping[str, DatasetFolds]) -> None:
         self._datasets = datasets
@@ -35,7 +35,7 @@ class InProcess:
 
 
 class InSubprocess:
-    """For time limits: nothing short of ending its process stops a Weka learner."""
+    """Runs units under a time limit. Only ending its process stops a Weka learner."""
 
     def __init__(self, datasets: Mapping[str, DatasetFolds], timeout: float) -> None:
         self._datasets, self._timeout = datasets, timeout

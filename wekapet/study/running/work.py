@@ -11,7 +11,7 @@ from wekapet.jvm.experiments import WholeFold
 from wekapet.jvm.fitted import Speed
 from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.fitting import FoldRun, run_fold, run_quick_folds
-from wekapet.models.in_studies.measures import Described, as_described, describe_fit
+from wekapet.models.in_studies.measures import MeasuresAndChoices, describe_fit, from_wekas_measures
 from wekapet.resampling.splits import DatasetFolds, Split
 from wekapet.study.running.timing import TimedTraining, borrowed_seconds, fast_paths
 from wekapet.study.storing.record import FitFacts, FoldResult, Outcome
@@ -19,7 +19,7 @@ from wekapet.study.storing.record import FitFacts, FoldResult, Outcome
 
 @dataclass(frozen=True, eq=False)
 class Unit:
-    """It has several ``splits`` only for one model that is quick in Weka."""
+    """Some folds for some models. Only a lone model that is quick in Weka gets several folds."""
 
     dataset: str
     splits: tuple[int, ...]
@@ -59,13 +59,17 @@ def _quick_folds(
 ) -> list[FoldResult]:
     runs = run_quick_folds(model, data, [(one.train, one.test) for one in splits], speed, name)
     return [
-        _result(run, Rows(data, split.test), as_described(run.measured), run.fast_path)
+        _result(run, Rows(data, split.test), from_wekas_measures(run.measured), run.fast_path)
         for run, split in zip(runs, splits, strict=True)
     ]
 
 
 def _result(
-    run: FoldRun | WholeFold, test: Rows, described: Described, path: str, borrowed: float = 0
+    run: FoldRun | WholeFold,
+    test: Rows,
+    described: MeasuresAndChoices,
+    path: str,
+    borrowed: float = 0,
 ) -> FoldResult:
     measures, chosen = described
     times = {"fit_seconds": run.fit_seconds + borrowed, "predict_seconds": run.predict_seconds}
