@@ -1,4 +1,4 @@
-"""wekapet models and wekapet doctor."""
+"""The commands that describe the installation: wekapet models and wekapet doctor."""
 
 import platform
 
@@ -28,7 +28,7 @@ def models() -> None:
 
 @click.command()
 def doctor() -> None:
-    """Show the versions and the heap, and fit a tiny model."""
+    """Check the installation: show its versions and Java's memory limit, and fit a tiny model."""
     print(f"wekapet  {__version__}\nPython   {platform.python_version()}", flush=True)
     from wekapet.jvm import runtime
     from wekapet.models.in_weka.learners import J48

@@ -1,4 +1,4 @@
-"""Weka command lines: what they name and what that can handle."""
+"""A scheme, Weka's word for a classifier or filter with its options, and how to look one up."""
 
 import functools
 import itertools
@@ -54,7 +54,7 @@ class Scheme:
     @functools.cached_property
     def words(self) -> tuple[str, ...]:
         """The options as separate words, without their quotes."""
-        return tuple(word for word in runtime.call("Schemes.split", self.options) if word)
+        return tuple(runtime.call("Schemes.split", self.options))
 
     @property
     def own_words(self) -> tuple[str, ...]:
@@ -67,7 +67,8 @@ class Scheme:
 
     def value(self, flag: str, default: str = "") -> str:
         """The word that follows one of the scheme's own options, such as "0.25" after "-C"."""
-        return dict(itertools.pairwise(self.own_words)).get(flag, default)
+        pairs = itertools.pairwise(self.own_words)
+        return next((value for word, value in pairs if word == flag), default)
 
     def inner(self, flag: str = "-W") -> "Scheme | None":
         """The scheme that an option names, or None if the option is not there.
@@ -130,13 +131,15 @@ def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
             # It may be a scheme that an option names.
             name = str(error) if str(error) in written.options else name
             advice = installation_advice(name) or (
-                f"{_nearest(name, package)} If it is in a Weka package, install that with Weka's "
-                "package manager."
+                f"{_suggest_scheme(name, package)} If it is in a Weka package, install that with "
+                "Weka's package manager."
             )
             raise ModelError(f"Weka has no scheme {name!r}. {advice.strip()}") from None
-        if isinstance(error, UnknownNameError) and (advice := _advice_for_nested(str(error))):
+        said = str(error).split()
+        # Weka's message ends with the name that it could not find.
+        if isinstance(error, UnknownNameError) and (advice := installation_advice(said[-1])):
             raise ModelError(f"Weka refused {command!r}: {advice}") from None
-        reason = " ".join(str(error).split())[:300].rstrip(".")
+        reason = " ".join(said)[:300].rstrip(".")
         if isinstance(error, BadNumberError):
             reason = f"a number is expected ({reason})"
         if isinstance(error, BrokenPruningError):
@@ -147,17 +150,12 @@ def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
     return replace(Scheme.parse(full), traits=frozenset(traits))
 
 
-def _advice_for_nested(message: str) -> str:
-    """Weka's message ends with the name that it could not find."""
-    return installation_advice(message.split()[-1]) or ""
-
-
 def is_known(name: str) -> bool:
     return _full_name(name.lstrip("."), "weka.classifiers.") is not None
 
 
 def _full_name(simple: str, package: str) -> str | None:
-    matches = [name for name in _names(package) if name.rpartition(".")[2] == simple]
+    matches = [name for name in _class_names(package) if name.rpartition(".")[2] == simple]
     if package == "weka.classifiers.":
         # Search algorithms and kernels live below the classifiers' own packages.
         matches = [name for name in matches if name.count(".") == 3]
@@ -166,13 +164,13 @@ def _full_name(simple: str, package: str) -> str | None:
     return matches[0] if matches else None
 
 
-def _names(package: str) -> list[str]:
+def _class_names(package: str) -> list[str]:
     names: list[str] = runtime.call("Schemes.names", package)
     return names
 
 
-def _nearest(name: str, package: str) -> str:
-    by_simple = {full.rpartition(".")[2]: full for full in _names(package) if full != name}
+def _suggest_scheme(name: str, package: str) -> str:
+    by_simple = {full.rpartition(".")[2]: full for full in _class_names(package) if full != name}
     text = suggestion(name.rpartition(".")[2], by_simple)
     for simple, full in by_simple.items():
         text = text.replace(repr(simple), repr(full))

@@ -1,4 +1,4 @@
-"""What all estimators have in common: scikit-learn's conventions around a data set."""
+"""The base classes that give every estimator scikit-learn's conventions."""
 
 import copy
 from collections.abc import Hashable
@@ -39,7 +39,7 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
         return []
 
     def _state(self) -> dict[str, Any]:
-        """What a model file holds of it once fitted. The keys are part of the format."""
+        """What a model file holds of the fitted estimator. The keys are part of the format."""
         named = hasattr(self, "feature_names_in_")
         return {"schema": self.schema_, "named": named, "model": self.model_}
 
@@ -48,7 +48,7 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
         self.model_ = state["model"]
 
     def _with_state(self, state: dict[str, Any]) -> Self:
-        """A fitted copy, for an estimator that wraps this one."""
+        """A copy that is fitted as ``state`` says. An estimator that wraps this one uses it."""
         fitted = copy.copy(self)
         fitted._restore(state)
         return fitted
@@ -64,7 +64,7 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
     def _rows(self, X: Any) -> Rows:
         check_is_fitted(self)
         if isinstance(X, Dataset):
-            # A command has read a file in this schema, and a sparse one must stay so.
+            # The command line has already read a file in this schema. Sparse rows stay sparse.
             return Rows(X)
         schema, was_named = self.schema_, hasattr(self, "feature_names_in_")
         stays_sparse = sparse.issparse(X) and all(c.kind == "numeric" for c in schema.columns)
@@ -85,10 +85,10 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
 
 
 class Learner(Estimator):
-    """A classifier or a regressor. A subclass says how to learn; studies call that directly."""
+    """A classifier or a regressor. A subclass defines ``_learn``, which studies call directly."""
 
     model_: Fitted
-    # As ``target_summary`` gives it for the training rows, where those are known.
+    # The ``target_summary`` of the training rows. A model from Weka's own files may have none.
     _training_summary: Floats | None = None
 
     def _check(self) -> None:
@@ -102,11 +102,11 @@ class Learner(Estimator):
         return id(self)
 
     def _definition(self) -> str | None:
-        """What says exactly which model this is, if its parameters are not the best way."""
+        """The text by which a study folder knows this model. With None, its parameters are used."""
         return None
 
     def _remarks(self, data: Dataset) -> list[str]:
-        """What its user should be told, once, about how it treats this data."""
+        """Warnings about how the model treats this data, which the user gets once per table."""
         return []
 
     @property
@@ -125,7 +125,7 @@ class Learner(Estimator):
         return data
 
     def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:
-        """``y`` has the labels in their owner's type. Without it they are the classes' names."""
+        """Fit the estimator. Predicted labels get the type of ``y``, or are strings without it."""
         for remark in self._remarks(data):
             warn(remark)
         self.model_ = self._learn(Training(data))
@@ -141,7 +141,7 @@ class Learner(Estimator):
 
 
 def target_summary(data: Dataset, rows: Ints | None = None) -> Floats:
-    """The weight of each class, or a numeric target's mean: what relative errors start from."""
+    """Each class's weight, or a numeric target's mean. Relative errors use it as a baseline."""
     rows = np.flatnonzero(data.has_class) if rows is None else rows[data.has_class[rows]]
     labels, weights = data.labels[rows], data.weights[rows]
     if not data.schema.classes:
@@ -154,7 +154,7 @@ def training_summary(model: Any) -> Floats | None:
 
 
 def warn_of_rows(data: Dataset, source: str) -> None:
-    """Every table that is learnt from passes through here."""
+    """Warn of training rows that have no class, and of weights too small to learn from."""
     known = data.has_class
     if not known.all():
         warn(f"{source}: left out {counted(int((~known).sum()), 'row')} without a class.")

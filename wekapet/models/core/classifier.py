@@ -1,4 +1,4 @@
-"""What all classifiers have in common."""
+"""The base class of all classifiers."""
 
 from typing import Any, Self
 
@@ -41,7 +41,7 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
         return self
 
     def predict_distribution(self, X: Any) -> pd.DataFrame:
-        """Weka's numbers, untouched.
+        """The probability of every declared class, exactly as Weka gives it.
 
         Parameters
         ----------
@@ -57,7 +57,7 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
         return pd.DataFrame(self._distribution(X), index=index, columns=self.declared_classes_)
 
     def predict_proba(self, X: Any) -> Floats:
-        """The probabilities as scikit-learn has them.
+        """The probabilities of the classes that training saw, in scikit-learn's order.
 
         Parameters
         ----------

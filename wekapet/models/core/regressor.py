@@ -1,4 +1,4 @@
-"""What all regressors have in common."""
+"""The base class of all regressors."""
 
 from typing import Any, Self
 

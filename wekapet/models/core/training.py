@@ -1,4 +1,4 @@
-"""The rows that models learn from, and what several models can share there."""
+"""The training rows of one fit or fold, and the work that several models can share on them."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Training(Rows):
-    """Some rows may have no class: Weka is given them, as its filters and samples count them.
+    """Training rows. Those without a class are kept, as Weka's filters and samples count them.
 
     ``one_use`` promises that each model predicts once, which saves resetting its state.
     """
@@ -33,7 +33,7 @@ class Training(Rows):
         return Training(data, index, self.speed, self.one_use)
 
     def labelled(self) -> "Training":
-        """For what learns in Python."""
+        """Only the rows that have a class, which is what a learner in Python needs."""
         known = self.data.has_class[self.index]
         if known.all():
             return self

@@ -64,7 +64,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         self
             The fitted filter.
         """
-        self._fit(X, self._if_needed(y), sample_weight)
+        self._fit(X, self._target_if_supervised(y), sample_weight)
         return self
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
@@ -84,11 +84,11 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         DataFrame
             The filtered rows.
         """
-        before, after = self._fit(X, self._if_needed(y), sample_weight)
-        return self._frame(X, before, after)
+        before, after = self._fit(X, self._target_if_supervised(y), sample_weight)
+        return self._output_frame(X, before, after)
 
     def fit_resample(self, X: Any, y: Any) -> tuple[pd.DataFrame, pd.Series]:
-        """X and y after a filter that changes the rows, such as Resample.
+        """Filter X and y together, with a filter that changes the rows, such as Resample.
 
         Parameters
         ----------
@@ -125,7 +125,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
             The filtered rows.
         """
         rows = self._rows(X)
-        return self._frame(X, rows.data, self.model_.apply(rows))
+        return self._output_frame(X, rows.data, self.model_.apply(rows))
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """The names of the columns that the filter gives.
@@ -169,11 +169,9 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         self.output_schema_ = state["output"]
         self.set_output(transform=state.get("container"))
 
-    def _if_needed(self, y: Any) -> Any:
-        """An unsupervised filter is not shown the class, or "Copy -R last" would leak it into X."""
-        scheme = self._scheme()
-        is_blind = {"unsupervised", "no_class"} <= scheme.traits
-        return None if is_blind else y
+    def _target_if_supervised(self, y: Any) -> Any:
+        """Hide the class from an unsupervised filter, or "Copy -R last" would leak it into X."""
+        return None if {"unsupervised", "no_class"} <= self._scheme().traits else y
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> tuple[Dataset, Dataset]:
         self._require_trait("filter", "is not a filter")
@@ -186,7 +184,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         self._remember(before.schema, inputs.has_names(X))
         return before, after
 
-    def _frame(self, X: Any, before: Dataset, after: Dataset) -> pd.DataFrame:
+    def _output_frame(self, X: Any, before: Dataset, after: Dataset) -> pd.DataFrame:
         if len(after) != len(before) or _MOVES_ROWS.search(self.command_line()):
             raise ModelError(
                 f"{self.classname} adds, drops or reorders rows, so its output would no longer "

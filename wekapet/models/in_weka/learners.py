@@ -21,8 +21,8 @@ def _option_for(estimator: object, name: str, options: dict[Any, str]) -> str:
     return options[value]
 
 
-def _joined(*words: str) -> str:
-    return " ".join(word for word in words if word)
+def _command_of(*parts: str) -> str:
+    return " ".join(part for part in parts if part)
 
 
 class J48(NativeClassifier):
@@ -78,7 +78,7 @@ class J48(NativeClassifier):
     def _command(self) -> str:
         raising = _option_if(self, "subtree_raising", "", "-S")
         pruning = f"-C {positive_float(self, 'confidence', 1)} {raising}"
-        return _joined(
+        return _command_of(
             J48_CLASS,
             _option_if(self, "unpruned", "-U", pruning),
             _option_if(self, "collapse", "", "-O"),
@@ -112,7 +112,7 @@ class NaiveBayes(NativeClassifier):
         self.discretize = discretize
 
     def _command(self) -> str:
-        return _joined(
+        return _command_of(
             "weka.classifiers.bayes.NaiveBayes",
             _option_if(self, "kernel_density", "-K"),
             _option_if(self, "discretize", "-D"),
@@ -137,7 +137,7 @@ class TAN(NativeClassifier):
     def _command(self) -> str:
         net = "weka.classifiers.bayes.net"
         scores = {name: name for name in ("BAYES", "BDeu", "MDL", "ENTROPY", "AIC")}
-        return _joined(
+        return _command_of(
             "weka.classifiers.bayes.BayesNet -D",
             f"-Q {net}.search.local.TAN -- -S {_option_for(self, 'criterion', scores)}",
             f"-E {net}.estimate.SimpleEstimator -- -A {positive_float(self, 'alpha')}",
@@ -163,7 +163,7 @@ class IBk(NativeClassifier):
         self.laplace = laplace
 
     def _command(self) -> str:
-        return _joined(
+        return _command_of(
             _option_if(self, "laplace", "wekapet.LaplaceIBk", "weka.classifiers.lazy.IBk"),
             f"-K {int_at_least(self, 'k', 1)}",
             _option_for(self, "weighting", {None: "", "inverse": "-I", "similarity": "-F"}),
@@ -219,7 +219,7 @@ class SMO(NativeClassifier):
             "poly": f"PolyKernel -E {positive_float(self, 'exponent')}",
             "rbf": f"RBFKernel -G {positive_float(self, 'gamma')}",
         }
-        return _joined(
+        return _command_of(
             "weka.classifiers.functions.SMO",
             _option_if(self, "logistic", "-M"),
             f"-C {positive_float(self, 'c')} -L {positive_float(self, 'tolerance')}",

@@ -1,4 +1,4 @@
-"""Estimators that run wholly in Weka."""
+"""The classifiers and regressors that a Weka command line describes, and their base classes."""
 
 from collections.abc import Hashable, Sequence
 
@@ -14,6 +14,7 @@ from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
 from wekapet.models.in_weka.text_columns import OnText, as_text
+from wekapet.option_names import for_caller
 from wekapet.parameters import require
 from wekapet.trees.fitted_model import Fitted
 
@@ -51,9 +52,7 @@ class InWeka(Estimator):
     def _java_model(self) -> JavaModel:
         check_is_fitted(self)
         if not isinstance(self.model_, JavaModel):
-            raise ModelError(
-                "This model runs partly in Python, so Weka cannot hold it. Use save()."
-            )
+            raise ModelError("This model runs partly in Python, so Weka cannot hold it. Use save.")
         return self.model_
 
     def _require_trait(self, trait: str, otherwise: str) -> None:
@@ -85,13 +84,14 @@ class NativeClassifier(NativeLearner, Classifier):
     def _check(self) -> None:
         self._require_trait("classifier", "is not a classifier. For a filter, use WekaFilter")
         if not self._scheme().traits & {"nominal_class", "binary_class"}:
-            raise ModelError(
-                f"{self._scheme().class_name} cannot predict classes. Choose a classifier, "
-                "or use WekaRegressor in Python."
-            )
+            remedy = for_caller(python="use WekaRegressor", command_line="give a numeric target")
+            name = self._scheme().class_name
+            raise ModelError(f"{name} cannot predict classes. Choose a classifier, or {remedy}.")
 
 
 class AnyScheme(InWeka):
+    """An estimator for whichever Weka class the user names."""
+
     def __init__(
         self, classname: str, options: str | Sequence[str], text_columns: Sequence[str] | None
     ) -> None:

@@ -1,4 +1,4 @@
-"""A model's own text columns, in a table that it shares with models that have none."""
+"""Gives one model some columns as free text, while others read the same table as nominal."""
 
 import threading
 import weakref
@@ -8,7 +8,7 @@ from wekapet.data import frames
 from wekapet.data.dataset import Dataset, Floats, Rows
 from wekapet.trees.fitted_model import Fitted
 
-# Kept so that each view, like its table, crosses to Java once.
+# Each converted table is kept as long as its original, so that it is sent to Java only once.
 _views: weakref.WeakKeyDictionary[Dataset, dict[tuple[str, ...], Dataset]]
 _views = weakref.WeakKeyDictionary()
 _viewing = threading.Lock()
