@@ -1,4 +1,4 @@
-"""Commands and their processes, by the rules of the system that they run on."""
+"""Splits, starts and stops the commands of other programs, on POSIX and on Windows."""
 
 import contextlib
 import os
@@ -11,7 +11,7 @@ from typing import Any
 
 
 def split_words(text: str) -> list[str]:
-    """On Windows a backslash is part of a path, and only double quotes group words."""
+    """Splits a shell command. On Windows a backslash is literal and only double quotes group."""
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     if sys.platform == "win32":
@@ -20,12 +20,12 @@ def split_words(text: str) -> list[str]:
 
 
 def join_words(words: Sequence[str]) -> str:
-    """As the user would type them."""
+    """Joins words into a command, quoted as this system's shell needs."""
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def start_group(words: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
-    """A process that Ctrl-C does not reach, and that kill_group can end with its descendants."""
+    """Starts a process that Ctrl-C does not reach and that ``kill_group`` can end, children too."""
     if sys.platform == "win32":
         options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
     return subprocess.Popen(words, start_new_session=sys.platform != "win32", **options)

@@ -1,4 +1,4 @@
-"""Imports the modules of one of wekapet's packages, so that what they declare is known."""
+"""Imports every module of a package, so that the metrics or types in them register themselves."""
 
 import functools
 import importlib

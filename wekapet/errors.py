@@ -1,4 +1,4 @@
-"""The errors and the warning that wekapet raises."""
+"""The errors and the warning that wekapet raises, and helpers that word their messages."""
 
 import contextlib
 import difflib
@@ -10,7 +10,7 @@ from types import FrameType
 
 
 class WekapetError(Exception):
-    """The base of every error below."""
+    """The base class of every error that wekapet raises."""
 
 
 class DataError(WekapetError, ValueError):
@@ -70,7 +70,7 @@ class WekapetWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Warn, blaming the first caller outside wekapet."""
+    """Issues a WekapetWarning that points at the nearest calling line outside wekapet."""
     package = str(Path(__file__).parent)
     frame: FrameType | None = sys._getframe()
     level = 1
@@ -81,7 +81,7 @@ def warn(message: str) -> None:
 
 @contextlib.contextmanager
 def blaming(place: object, *kinds: type[WekapetError]) -> Iterator[None]:
-    """Puts the place before the message of such an error; by default, of a DataError."""
+    """Prefixes ``place`` to the message of any error of these kinds (by default, DataError)."""
     caught = kinds or (DataError,)
     try:
         yield
@@ -90,14 +90,14 @@ def blaming(place: object, *kinds: type[WekapetError]) -> Iterator[None]:
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:
-    """The first few items, quoted, and a count of the rest."""
+    """Quotes the first few items and counts the rest, as in "'a', 'b' and 3 more"."""
     texts = [repr(item) for item in items]
     shown = ", ".join(text if len(text) <= 60 else text[:57] + "..." for text in texts[:most])
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
 
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
-    """' Did you mean ...?' with the nearest choices, or nothing."""
+    """Returns " Did you mean ...?" with the choices nearest to ``wrong``, or '' if none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}
     near = difflib.get_close_matches(wrong.casefold()[:200], by_folded, n=3, cutoff=0.55)
     if near and near[0] == wrong.casefold():

@@ -1,4 +1,4 @@
-"""Writing files so that nothing is lost."""
+"""Writes files and folders so that a failure never leaves part of one behind."""
 
 import contextlib
 import os
@@ -23,7 +23,7 @@ def refuse_existing(path: StrPath, overwrite: bool) -> None:
 
 
 def write_atomically(path: StrPath, content: bytes | str, *, overwrite: bool = True) -> None:
-    """Readers see the old file or the new one, never a part."""
+    """Writes a file so that other programs see its old content or its new, and never a part."""
     refuse_existing(path, overwrite)
     with _staged(Path(path)) as partial, partial.open("wb") as file:
         file.write(content.encode() if isinstance(content, str) else content)
@@ -32,7 +32,7 @@ def write_atomically(path: StrPath, content: bytes | str, *, overwrite: bool = T
 
 
 def write_folder_atomically(path: Path, files: Iterable[tuple[str, str]]) -> None:
-    """The folder, which must be absent or empty, appears whole or not at all."""
+    """Writes (name, text) pairs into an absent or empty folder: all of them, or none."""
     with _staged(path.resolve()) as partial:
         for name, text in files:
             (partial / name).parent.mkdir(parents=True, exist_ok=True)

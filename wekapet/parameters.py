@@ -1,4 +1,4 @@
-"""Checks of an object's parameters, whose errors name the parameter, the rule and the value."""
+"""Checks an object's parameters. Each error names the parameter, the rule and the value."""
 
 import math
 import numbers

@@ -14,7 +14,7 @@ USERS_TYPES: dict[str, type] = {}
 
 
 def storable(kind: Class) -> Class:
-    """For a dataclass, which is stored as its fields, or a class with ``get_params``."""
+    """Lets model files hold one of wekapet's own dataclasses, or classes with ``get_params``."""
     OWN_TYPES[kind.__name__] = kind
     return kind
 

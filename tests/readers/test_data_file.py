@@ -52,9 +52,9 @@ def test_missing_words_in_arff(read):
 def test_the_cell_limit_applies_where_a_sparse_file_is_made_dense(read):
     table = read(SPARSE, target="c", limits={"cells": 8})
     table.summary(), table.warn_of_identifiers()
-    with pytest.raises(wekapet.DataError, match="--limit cells=N"):
+    with pytest.raises(wekapet.DataError, match="'cells': N"):
         _ = table.X
-    with pytest.raises(wekapet.DataError, match="--limit cells=N"):
+    with pytest.raises(wekapet.DataError, match="a dense array"):
         _ = table.dataset().values
 
 
@@ -65,7 +65,7 @@ def test_a_numeric_target(read):
     assert read("x,c\n1,5\n2,3\n").dataset("either").schema.classes == ("3", "5")
     with pytest.raises(wekapet.DataError, match="a regressor needs numbers"):
         read("x,c\n1,p\n").dataset("numbers")
-    with pytest.raises(wekapet.DataError, match="--nominal 'n'"):
+    with pytest.raises(wekapet.DataError, match=r"nominal=\[.n'"):
         read(SPARSE).dataset()
 
 
@@ -118,7 +118,7 @@ def test_a_large_file_is_refused_before_it_is_held(tmp_path, monkeypatch, name, 
     monkeypatch.setattr(content, "_CHUNK", 100)
     (path := tmp_path / "t.gz").write_bytes(gzip.compress(text))
     assert content.read_bytes(path, ReadOptions()) == text
-    with pytest.raises(wekapet.DataError, match=f"--limit {name}=N"):
+    with pytest.raises(wekapet.DataError, match=f"limits=.'{name}': N"):
         content.read_bytes(path, ReadOptions(limits={name: 1000}))
 
 
@@ -133,5 +133,5 @@ def test_the_cell_limit_is_exact(tmp_path):
     book.save(tmp_path / "t.xlsx")
     for path in tmp_path.iterdir():
         assert len(wekapet.read_data(path, limits={"cells": 6})[0]) == 3
-        with pytest.raises(wekapet.DataError, match="--limit cells=N"):
+        with pytest.raises(wekapet.DataError, match="'cells': N"):
             wekapet.read_data(path, limits={"cells": 5})

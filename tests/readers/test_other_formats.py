@@ -42,7 +42,7 @@ def test_columnar_files_take_options_and_limits(tmp_path, form):
     done = cli("fit", path, "--target", "k", "-m", "NB", "--out", tmp_path / "m")
     assert "'v' is a relational attribute" in done.stderr
     for name in ("columns", "cells", "decompressed"):
-        with pytest.raises(wekapet.DataError, match=f"--limit {name}=N"):
+        with pytest.raises(wekapet.DataError, match=f"limits=.'{name}': N"):
             wekapet.read_data(path, limits={name: 3})
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(wekapet.DataError, match="damaged or cut short"):

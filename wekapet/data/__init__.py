@@ -1,1 +1,1 @@
-"""Tables as arrays, and their passage to and from pandas. No Java."""
+"""Holds tables as arrays, and converts them to and from pandas. Nothing here needs Java."""

@@ -13,7 +13,7 @@ from wekapet.errors import DataError, listing
 
 
 def is_scikit_learns(estimator: Any, module: str, *class_names: str) -> bool:
-    """isinstance without the import, which is slow: a module that is not loaded has no objects."""
+    """Does ``isinstance`` without a slow import: a module that is not loaded has no objects."""
     loaded = sys.modules.get(f"sklearn.{module}")
     return any(isinstance(estimator, getattr(loaded, name, ())) for name in class_names)
 
@@ -23,7 +23,7 @@ def is_pipeline(estimator: Any) -> bool:
 
 
 def final_step(estimator: Any, X: Any) -> tuple[Any, Any]:
-    """What answers in the end, behind any searches and pipelines, and the X that it gets."""
+    """Finds the estimator at the end of any searches and pipelines, and the X that reaches it."""
     while is_pipeline(estimator := getattr(estimator, "best_estimator_", estimator)):
         X = estimator[:-1].transform(X) if len(estimator) > 1 else X
         estimator = estimator[-1]
@@ -31,9 +31,9 @@ def final_step(estimator: Any, X: Any) -> tuple[Any, Any]:
 
 
 def ask_probabilities(estimator: Any, X: Any) -> tuple[Any, list[str] | None]:
-    """Its answer, unchecked, and the class of each column if it names them.
+    """Returns the estimator's probabilities, unchecked, and each column's class if it names them.
 
-    Weka's own distribution comes first, unless a subclass has its own ``predict_proba``.
+    ``predict_distribution`` is preferred, unless a subclass defines its own ``predict_proba``.
     """
     estimator, X = final_step(estimator, X)
     method = next(
@@ -54,7 +54,7 @@ def ask_probabilities(estimator: Any, X: Any) -> tuple[Any, list[str] | None]:
 
 
 def in_declared_order(answer: Any, names: Sequence[str] | None, declared: Sequence[str]) -> Floats:
-    """A class that the answer lacks gets zero. Unnamed columns are in the declared order."""
+    """Puts the columns in the data's order of classes, with zeros for a class that they lack."""
     names = declared if names is None else names
     if unknown := [name for name in names if name not in declared]:
         raise DataError(f"The estimator has classes that the data lacks: {listing(unknown)}.")

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wekapet.errors import DataError
+from wekapet.option_names import for_caller
 from wekapet.storable import storable
 
 Floats = NDArray[np.float64]
@@ -25,7 +26,7 @@ MOST_DENSE_CELLS = 500_000_000
 @storable
 @dataclass(frozen=True)
 class Notation:
-    """How a file wrote a column, so that a model can read new files alike. '' is unknown.
+    """How a file wrote a column, kept so that a model reads new files alike. '' means unknown.
 
     A column ``is_nested`` if each value was a table or a list, which is then held as text.
     """
@@ -41,8 +42,9 @@ class Notation:
 @storable
 @dataclass(frozen=True)
 class Column:
-    """A date is milliseconds since 1970. Text is nominal, except to schemes that take strings.
+    """One column's name and type. A cell of a nominal or text column is a position in ``values``.
 
+    A date is milliseconds since 1970. Text is nominal, except to schemes that take strings.
     ``notation`` is no part of the table: equality and fingerprints leave it out.
     """
 
@@ -60,7 +62,7 @@ class Column:
 @storable
 @dataclass(frozen=True)
 class Schema:
-    """``columns`` leave out the class. ``class_index`` of them come before it; None means all."""
+    """A table's columns, and apart from them its class, which stands at ``class_index`` or last."""
 
     columns: tuple[Column, ...]
     target: Column | None = None
@@ -85,7 +87,7 @@ class Schema:
 
     @property
     def with_target(self) -> tuple[Column, ...]:
-        """Weka's attributes: the columns with the class in its place."""
+        """All the columns with the class in its place among them, as Weka lists its attributes."""
         if self.target is None:
             return self.columns
         at = self.class_position
@@ -94,11 +96,11 @@ class Schema:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """``cells`` is (rows, columns), an array or SciPy's CSR. The other arrays have a row each.
+    """A table's rows. ``cells`` has the shape (rows, columns), as an array or SciPy's CSR.
 
-    NaN is missing, in ``labels`` too. Generated data has ``truth``, the (rows, classes)
-    probabilities behind the labels. Rows with equal ``groups`` belong together, as those of one
-    patient do.
+    The other arrays have an entry for each row. NaN means missing, in ``labels`` too. Generated
+    data has ``truth``, the (rows, classes) probabilities behind the labels. Rows with equal
+    ``groups`` belong together, as those of one patient do.
     """
 
     schema: Schema
@@ -168,7 +170,7 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Study folders hold this, so it must not change for a table that they could hold."""
+        """A hash of the table. Study folders store it, so a given table's must never change."""
         digest = hashlib.sha256(json.dumps(self.schema, sort_keys=True, default=_identity).encode())
         for array in itertools.chain(self._fingerprinted_cells(), (self.labels, self.weights)):
             # NaN has many bit patterns; infinity has one, and is never a value.
@@ -201,13 +203,13 @@ def require_dense_room(shape: tuple[int, int], most: int = MOST_DENSE_CELLS) -> 
     if shape[0] * shape[1] > most:
         raise DataError(
             f"This sparse table of {shape[0]:,} × {shape[1]:,} would have to be made dense, which "
-            f"is over the limit of {most:,} cells. Use a model that runs wholly in Weka, or raise "
-            "the limit with --limit cells=N (in Python, pass a dense array)."
+            f"is over the limit of {most:,} cells. Use a model that runs wholly in Weka, or "
+            + for_caller(python="pass a dense array.", command_line="give --limit cells=N.")
         )
 
 
 class Rows:
-    """Some rows of a data set, in order. The data set itself crosses to Java once."""
+    """Chosen rows of a data set, held as positions so that Java needs only one copy of the data."""
 
     def __init__(self, data: Dataset, index: Ints | None = None) -> None:
         self.data = data

@@ -1,4 +1,4 @@
-"""What a file declares and a DataFrame has no place for, carried in pandas' ``attrs``.
+"""Keeps in pandas' ``attrs`` what a file declares and a DataFrame has no other place for.
 
 pandas copies ``attrs`` deeply in every operation, so each entry is one string.
 """
@@ -27,7 +27,7 @@ def mark_columns(X: pd.DataFrame, class_name: str, position: int) -> None:
 
 
 def mark_target(y: pd.Series, position: int, width: int) -> None:
-    """Note its place among ``width`` other columns and, if it holds floats, that it is numeric."""
+    """Note the class's place among ``width`` columns and, if it has floats, that it is numeric."""
     if position != width:
         y.attrs[_POSITION] = json.dumps([position, width])
     if y.dtype.kind == "f" and y.notna().any():

@@ -1,4 +1,4 @@
-"""DataFrames to data sets and back. Columns and values are matched by name."""
+"""Converts DataFrames to data sets and back. Columns and values are matched by name."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -30,7 +30,7 @@ def value_name(value: object) -> str:
 
 
 def in_order(values: Any) -> pd.Index:
-    """The order of values that declare none: rising, or by name where types are mixed."""
+    """Sorts values whose order nothing declares: by value, or by name where types are mixed."""
     index = pd.Index(values, tupleize_cols=False)
     try:
         return index.sort_values()
@@ -56,10 +56,6 @@ def names_of(values: Sequence[Any], where: str) -> tuple[str, ...]:
     return names
 
 
-def infer_columns(frame: pd.DataFrame, text: Collection[str] = ()) -> tuple[Column, ...]:
-    return tuple(column for column, _ in typed_series(frame, text))
-
-
 def typed_series(frame: pd.DataFrame, text: Collection[str] = ()) -> list[tuple[Column, pd.Series]]:
     names = _column_names(frame)
     _require_columns(text, names)
@@ -72,7 +68,7 @@ def typed_series(frame: pd.DataFrame, text: Collection[str] = ()) -> list[tuple[
 def encode(
     frame: pd.DataFrame, columns: Sequence[Column], *, by_name: bool = True
 ) -> tuple[tuple[Column, ...], Floats]:
-    """The (rows, columns) cells, and the columns: those of text take on any new strings."""
+    """Encodes a frame as these columns' cells. Text columns come back with the frame's strings."""
     if by_name:
         frame = _pick(frame, [column.name for column in columns])
     series = (one for _, one in frame.items())
@@ -82,7 +78,7 @@ def encode(
 def encode_series(
     given: Sequence[tuple[Column, pd.Series]], rows: int, *, are_own: bool = False
 ) -> tuple[tuple[Column, ...], Floats]:
-    """As ``encode``. The columns ``are_own`` if they were inferred from these very series."""
+    """Encodes each series as its column. ``are_own`` says that the columns came from the series."""
     cells = np.empty((len(given), rows))
     result, unseen = [], []
     for at, (column, series) in enumerate(given):
@@ -118,7 +114,7 @@ def positions(series: pd.Series, names: Sequence[str]) -> tuple[Floats, list[str
 
 
 def class_positions(y: pd.Series, classes: Sequence[str]) -> Floats:
-    """NaN where the class is missing or, with a warning, is none of these."""
+    """Each label's position among the classes: NaN if it is missing or, with a warning, unknown."""
     labels, unseen = positions(y, classes)
     if unseen:
         warn(
@@ -126,6 +122,10 @@ def class_positions(y: pd.Series, classes: Sequence[str]) -> Floats:
             f"knows {listing(classes, 10)}, so it cannot get those rows right."
         )
     return labels
+
+
+def encode_target(y: pd.Series, target: Column) -> Floats:
+    return class_positions(y, target.values) if target.is_nominal else numbers(y, target)
 
 
 def numbers(series: pd.Series, column: Column) -> Floats:
@@ -160,7 +160,7 @@ def to_series(column: Column, cells: Floats, *, copy: bool = True) -> pd.Series:
 
 
 def to_frame(data: Dataset, *, copy: bool = True) -> pd.DataFrame:
-    """Without ``copy``, the numeric columns may share their memory with the data set."""
+    """Every column but the class. Without ``copy``, numbers may share the data set's memory."""
     schema = data.schema
     columns = columns_at(data, range(len(schema.columns)))
     series = {column.name: to_series(column, cells, copy=False) for column, cells in columns}
@@ -206,13 +206,12 @@ def in_schema(data: Dataset, schema: Schema) -> Dataset:
     )
     labels = np.full(len(data), np.nan)
     if data.schema.target is not None and (target := schema.target) is not None:
-        y = to_labels(data)
-        labels = class_positions(y, target.values) if target.is_nominal else numbers(y, target)
+        labels = encode_target(to_labels(data), target)
     return replace(recoded, schema=replace(schema, columns=columns), labels=labels)
 
 
 def columns_at(data: Dataset, chosen: Sequence[int]) -> Iterator[tuple[Column, Floats]]:
-    """Some columns with their cells. The rest of a sparse table stays sparse."""
+    """Gives each chosen column with its cells, without making the rest of a sparse table dense."""
     if not data.is_sparse:
         return ((data.schema.columns[at], data.values[:, at]) for at in chosen)
     require_dense_room((len(data), len(chosen)), data.most_dense_cells)
@@ -221,7 +220,7 @@ def columns_at(data: Dataset, chosen: Sequence[int]) -> Iterator[tuple[Column, F
 
 
 def with_columns(data: Dataset, changed: Mapping[int, tuple[Column, Floats]]) -> Dataset:
-    """The table with other columns at these positions."""
+    """A copy of the table in which the columns at these positions are replaced."""
     if not changed:
         return data
     columns = list(data.schema.columns)
@@ -304,7 +303,7 @@ def _factorize(series: pd.Series) -> tuple[Any, pd.Index]:
         return series.array.codes, series.array.categories
     try:
         codes, values = pd.factorize(series)
-    except TypeError:
+    except TypeError:  # Lists and dicts cannot be hashed.
         codes, values = pd.factorize(series.map(value_name, na_action="ignore"))
     return codes, values
 
@@ -328,6 +327,4 @@ def _pick(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
 
 
 def _repeated(names: Sequence[str]) -> list[str]:
-    if len(set(names)) == len(names):
-        return []
     return [name for name, count in Counter(names).items() if count > 1]

@@ -1,4 +1,4 @@
-"""Columns that name rows and do not describe them."""
+"""Finds columns, such as IDs and row numbers, that name the rows and do not describe them."""
 
 import re
 
@@ -32,9 +32,8 @@ def row_numbers(data: Dataset) -> list[int]:
     counts_rows = np.zeros(len(data.schema.columns), dtype=bool)
     if len(data) >= _LEAST_COUNTED_ROWS:
         first = data.cells[:_LEAST_COUNTED_ROWS]
-        counts_rows = (np.diff(first.toarray() if data.is_sparse else first, axis=0) == 1).all(
-            axis=0
-        )
+        steps = np.diff(first.toarray() if data.is_sparse else first, axis=0)
+        counts_rows = (steps == 1).all(axis=0)
     found = []
     for at, column in enumerate(data.schema.columns):
         is_named_so = _ID_NAME.search(column.name)

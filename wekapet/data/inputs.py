@@ -1,4 +1,4 @@
-"""The X, y and sample_weight that callers give, checked and made into a data set."""
+"""Checks the X, y and sample_weight that a caller gives, and makes a data set of them."""
 
 from collections.abc import Collection, Sequence
 from typing import Any, Literal
@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 from wekapet.data import declared, frames, spellings
 from wekapet.data.dataset import Column, Dataset, Floats, Schema, require_dense_room
 from wekapet.errors import DataError, listing, warn
+from wekapet.option_names import option
 
 TargetKind = Literal["classes", "numbers", "either"]
 
@@ -98,7 +99,7 @@ def dataset_of(
         for column, series in given:
             _warn_of_misread_text(column, series)
     if target != "either":
-        refuse_nested([c for c in columns if c.kind != "text"], "X", "ignore= in read_data")
+        refuse_nested([c for c in columns if c.kind != "text"], "X")
     weights = as_weights(sample_weight, shape[0])
     if y is None:
         return Dataset(Schema(columns), cells, np.full(shape[0], np.nan), weights)
@@ -116,18 +117,18 @@ def dataset_of(
     return Dataset(schema, cells, labels, weights)
 
 
-def refuse_nested(columns: Sequence[Column], where: str, option: str) -> None:
+def refuse_nested(columns: Sequence[Column], where: object) -> None:
     for column in columns:
         if column.is_nominal and column.notation is not None and column.notation.is_nested:
             raise DataError(
                 f"{where}: {column.name!r} is a relational attribute, in which each value is a "
-                f"table or a list, and the model cannot handle one. Leave it out with {option}, or "
-                "turn it into plain columns."
+                "table or a list, and the model cannot handle one. Leave it out with "
+                f"{option('ignore', [column.name], of='read_data')}, or turn it into plain columns."
             )
 
 
 def _warn_of_misread_text(column: Column, given: pd.Series, is_class: bool = False) -> None:
-    """pandas and SciPy do not know that ? is missing. A categorical is taken at its word."""
+    """Warns of columns that pandas or SciPy misread, as they do not know that ? means missing."""
     if column.kind != "nominal":
         return
     is_declared = isinstance(given.dtype, pd.CategoricalDtype | pd.ArrowDtype)
@@ -163,7 +164,7 @@ def target_of(series: pd.Series, name: str, kind: TargetKind) -> tuple[Column, F
 
 
 def is_continuous(series: pd.Series) -> bool:
-    """Whole numbers are labels, unless their file declared them numeric."""
+    """Whether a target is numeric. Whole numbers are labels unless their file says otherwise."""
     if declared.is_numeric(series):
         return True
     if series.dtype == object:

@@ -1,4 +1,4 @@
-"""Labels that a spreadsheet, pandas or SciPy has spelled in its own way."""
+"""Recognises labels that a spreadsheet, pandas or SciPy has spelled in its own way."""
 
 import re
 import unicodedata
@@ -10,11 +10,11 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]\d{1,3})?", re.ASCII)
 _WITH_DECIMAL_COMMA = re.compile(r"-?\d+,(?!\d{3}$)\d+")
 _AMOUNT = re.compile(r"\s*[+-]?[$€£¥]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?\s*[%$€£¥]?\s*")
 _FOR_MISSING = {"?", "b'?'", "", "-", "--", ".", "na", "n/a", "nan", "null"}
-_MANY = 10
+_NUMBERS_PER_STRAY_WORD = 10
 
 
 def as_declared(texts: list[str], declared: Sequence[str]) -> list[str]:
-    """Each text as the one declared label that it spells otherwise, or else as it is.
+    """Replaces each text that is another spelling of exactly one declared label with that label.
 
     0.5 is 0.50, True is TRUE, and b'oak' is oak. 7 may be the code 007, which has lost its zeros,
     but nothing adds zeros, so 007 is not 7.
@@ -42,7 +42,7 @@ def words_among_numbers(labels: Sequence[str]) -> list[str]:
     words = [label for label in labels if not _AMOUNT.fullmatch(label)]
     numbers = len(labels) - len(words)
     are_gaps = numbers > 1 and all(word.strip().lower() in _FOR_MISSING for word in words)
-    return words if are_gaps or numbers > _MANY * len(words) else []
+    return words if are_gaps or numbers > _NUMBERS_PER_STRAY_WORD * len(words) else []
 
 
 def _meaning(text: str) -> str | Decimal:

@@ -1,8 +1,8 @@
-"""Seeded data whose true class probabilities are known."""
+"""Generates seeded data whose true class probabilities are known."""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ _MOST_ROWS = 100_000_000
 
 
 class _Random:
-    """Built on PCG64's raw stream, which NumPy promises never to change."""
+    """Draws random numbers from PCG64's raw stream, which NumPy promises never to change."""
 
     def __init__(self, *seed: int) -> None:
         self._bits = np.random.PCG64(list(seed))
@@ -120,20 +120,17 @@ def is_spec(text: str) -> bool:
 
 
 def parse(text: str) -> Spec:
-    """'synthetic:tree', or with settings: 'synthetic:tree,rows=500,seed=2'."""
+    """Parses a name such as 'synthetic:tree' or 'synthetic:tree,rows=500,seed=2'."""
     kind, *settings = re.split(r"\s*[,:]\s*", text.lower().removeprefix(_PREFIX))
     if kind not in GENERATORS:
         hint = suggestion(kind, GENERATORS) or f" They are {', '.join(GENERATORS)}."
         raise DataError(f"{text}: there is no generator {kind!r}.{hint}")
-    spec = Spec(kind)
+    numbers = {}
     for setting in settings:
         if (found := re.fullmatch(r"(rows|seed)=(\d{1,10})", setting)) is None:
             raise DataError(f"{text}: {setting!r} is not a setting. Give rows=N or seed=N.")
-        spec = (
-            replace(spec, rows=int(found[2]))
-            if found[1] == "rows"
-            else replace(spec, seed=int(found[2]))
-        )
+        numbers[found[1]] = int(found[2])
+    spec = Spec(kind, **numbers)
     if not 1 <= spec.rows <= _MOST_ROWS:
         raise DataError(f"{text}: rows must be from 1 to {_MOST_ROWS:,}.")
     return spec
@@ -148,9 +145,8 @@ def generate(text: str) -> Dataset:
         columns = [Column("x", "numeric"), Column("y", "numeric")]
         truth = np.column_stack([1 - second, second])
     else:
-        columns, values, truth = (_tree if spec.kind == "tree" else _network)(
-            model, sample, spec.rows
-        )
+        generator = _tree if spec.kind == "tree" else _network
+        columns, values, truth = generator(model, sample, spec.rows)
     labels = sample.choose(truth).astype(np.float64)
     schema = Schema(tuple(columns), _nominal("class", truth.shape[1]))
     return Dataset(schema, values, labels, np.ones(spec.rows), truth)

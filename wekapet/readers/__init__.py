@@ -1,1 +1,1 @@
-"""ARFF, CSV and xlsx files."""
+"""Reads and writes data files. ``reading.read_table`` chooses the reader for a file."""

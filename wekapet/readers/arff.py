@@ -1,4 +1,4 @@
-"""ARFF, read by Weka's own parser and written without loss."""
+"""Reads ARFF with Weka's own parser, and writes it with every number at full precision."""
 
 import re
 from dataclasses import replace
@@ -74,7 +74,7 @@ def _check_values(data: Dataset, path: Path) -> None:
 
 
 def _keel_as_arff(header: bytes, rows: bytes) -> bytes:
-    """KEEL's files differ in little. The lines keep their numbers."""
+    """Rewrites a file of the KEEL suite as plain ARFF, in which every line keeps its number."""
     header = re.sub(rb"(?i)\b(real|integer)\[", rb"\1 [", _KEEL_ROLES.sub(b"", header))
     return header + rows.replace(b"<null>", b"?")
 
@@ -90,7 +90,7 @@ def _with_keel_roles(table: TypedTable, roles: dict[bytes, str], path: Path) -> 
 
 
 def _with_meka_labels(table: TypedTable) -> TypedTable:
-    """'name: -C 3' makes the first three attributes labels, and -C -3 the last three."""
+    """In MEKA, the relation 'name: -C 3' marks the first three columns as labels (-3, the last)."""
     if not (found := _MEKA_OPTION.match(table.relation)):
         return table
     count, columns = int(found[1]), table.data.schema.columns
@@ -102,7 +102,7 @@ def _with_meka_labels(table: TypedTable) -> TypedTable:
 
 
 def arff_text(data: Dataset, relation: str) -> str:
-    """Weka's own writer rounds to six decimals; this one keeps every bit. The class is last."""
+    """Writes ARFF with the class last. Unlike Weka's writer, it does not round to six decimals."""
     columns = data.with_class_last().schema.with_target
     cells = [*data.values.T, data.labels][: len(columns)]
     rows = [",".join(row) for row in zip(*map(_cells, columns, cells), strict=True)]

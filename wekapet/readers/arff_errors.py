@@ -1,4 +1,4 @@
-"""What to tell the owner of an ARFF file that Weka's parser refused."""
+"""Turns an error of Weka's ARFF parser into a message that says where, what and what to do."""
 
 import itertools
 import re
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wekapet.errors import listing, suggestion
 from wekapet.jvm.arff_parser import ArffSyntaxError
+from wekapet.readers.options import read_option
 
 _QUOTED = r"""'(?:\\.|[^'])*'|"(?:\\.|[^"])*\""""
 _TYPES = "numeric|real|integer|string|date|relational"
@@ -45,7 +46,7 @@ def explain(path: Path, content: bytes, error: ArffSyntaxError) -> str:
     if "@relation expected" in reason and re.match(r"[^@]*[,;\t]", _line(content, line)):
         return (
             f"{where}: {reason}. The file has no ARFF header, and looks like CSV. Give it a name "
-            "that ends in .csv, with --header-row 0 if its columns have no names."
+            f"that ends in .csv, with {read_option('header_row', 0)} if its columns have no names."
         )
     if duplicate:
         reason = f"{duplicate[1]!r} declares the value {duplicate[2]!r} twice"
@@ -60,7 +61,7 @@ def explain(path: Path, content: bytes, error: ArffSyntaxError) -> str:
 
 
 def unquoted_phrase(content: bytes, line: int) -> str | None:
-    """Words on that line that were meant as one name or value. Weka splits them at the space."""
+    """Finds words on a line that were meant as one name or value, which Weka splits at spaces."""
     text = _line(content, line)
     if _DECLARATION.match(text):
         if (name := _NAME_WITH_SPACES.match(text)) and not re.search(

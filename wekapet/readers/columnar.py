@@ -1,4 +1,4 @@
-"""Parquet and Feather, through pyarrow."""
+"""Reads Parquet and Feather files with pyarrow."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -48,7 +48,7 @@ def _columns(frame: pd.DataFrame, schema: pa.Schema) -> tuple[Column, ...]:
     nested = {field.name for field in schema if pa.types.is_nested(field.type)}
     return tuple(
         replace(column, notation=Notation(is_nested=True)) if column.name in nested else column
-        for column in frames.infer_columns(frame, text=nested)
+        for column, _ in frames.typed_series(frame, text=nested)
     )
 
 

@@ -1,4 +1,4 @@
-"""A file's bytes, decompressed and decoded here, because Java gets it wrong in a C locale."""
+"""Reads, decompresses and decodes a file's bytes. Java would decode them wrongly in a C locale."""
 
 import codecs
 import contextlib
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from wekapet.errors import DataError, suggestion, warn
-from wekapet.readers.options import SEPARATORS, ReadOptions
+from wekapet.readers.options import SEPARATORS, ReadOptions, read_option
 
 STDIN = Path("-")
 
@@ -24,7 +24,7 @@ _READ_UNSURVEYED = 1 << 23
 
 
 def shown(path: Path) -> Path:
-    """The name to use in messages."""
+    """The name by which messages call this file."""
     return Path("stdin") if path == STDIN else path
 
 
@@ -108,16 +108,16 @@ def to_utf8(content: bytes, path: Path, options: ReadOptions) -> bytes:
         raise DataError(
             f"{path}, line {_line_at(content, getattr(error, 'start', 0))}: this is not valid "
             f"{encoding}. The file is damaged or is not text; if it has another encoding, give "
-            "--encoding."
+            f"{read_option('encoding')}."
         ) from None
     if (at := text.find(b"\0")) >= 0:
         raise DataError(
             f"{path}, line {_line_at(text, at)}: this is not text, or it is damaged. wekapet reads "
             "ARFF, CSV, TSV, xlsx, Parquet and Feather; for text in an unusual encoding, give "
-            "--encoding."
+            f"{read_option('encoding')}."
         )
     if encoding == "cp1252" and options.encoding is None:
-        warn(f"{path} is not UTF-8, so it was read as Windows-1252. See --encoding.")
+        warn(f"{path} is not UTF-8, so it is read as Windows-1252. See {read_option('encoding')}.")
     return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
 
 

@@ -1,4 +1,4 @@
-"""A labelled cost matrix from a CSV or xlsx file."""
+"""Reads a cost matrix from a CSV or xlsx file that names the classes."""
 
 from pathlib import Path
 

@@ -11,16 +11,16 @@ import pandas as pd
 from wekapet.data import declared, frames, identifiers, inputs
 from wekapet.data.dataset import Dataset, Floats, Schema
 from wekapet.errors import DataError, blaming, counted, warn
-from wekapet.readers.options import ReadOptions, find_column
+from wekapet.readers.options import ReadOptions, find_column, read_option
 from wekapet.readers.spreadsheets.grid import Grid
 from wekapet.readers.typed_table import TypedTable
 
 
 @dataclass(frozen=True)
 class DataFile:
-    """``as_read`` has the file's own labels, and a class of any type or none.
+    """A data file. ``as_read`` is its table with the file's own labels, and any class or none.
 
-    ``model`` is the schema that the file was read against, if any.
+    ``model`` is the schema of the fitted model whose columns were looked for, if there is one.
     """
 
     path: Path
@@ -35,7 +35,7 @@ class DataFile:
 
     @cached_property
     def X(self) -> pd.DataFrame:
-        """Dense, even if the file is sparse."""
+        """Every column but the class, as a DataFrame, which is dense even if the file is sparse."""
         cells = len(self.as_read) * len(self.as_read.schema.with_target)
         self.options.enforce("cells", cells, f"{self.path}, as a dense table")
         return frames.to_frame(self.as_read, copy=False)
@@ -57,24 +57,22 @@ class DataFile:
         return y
 
     def dataset(self, target: inputs.TargetKind = "classes") -> Dataset:
-        """The rows to learn from, with or without a class. Sparse if the file is."""
+        """The table to learn from, with its class checked. Rows without a class are kept."""
         y, data = self.y, self.as_read
+        remedy = f"Name another column with {read_option('target')}"
         if y is None or data.schema.target is None or y.isna().all():
-            raise DataError(
-                f"{self.path}: no row has a class. Name the class column with --target."
-            )
+            raise DataError(f"{self.path}: no row has a class. {remedy}.")
         if target == "numbers" and y.dtype.kind not in "fi":
             raise DataError(
                 f"{self.path}: the class {y.name!r} is not numeric, and a regressor needs numbers. "
-                "Name another column with --target."
+                f"{remedy}."
             )
         if y.dtype.kind == "M" or (target == "classes" and y.dtype.kind == "f"):
             raise DataError(
                 f"{self.path}: the class {y.name!r} is numeric or a date, and a classifier needs "
-                "labels. Name another column with --target, or make its values labels with "
-                f"--nominal {y.name!r}."
+                f"labels. {remedy}, or make them labels with {read_option('nominal', [y.name])}."
             )
-        inputs.refuse_nested(data.schema.with_target, str(self.path), "--ignore")
+        inputs.refuse_nested(data.schema.with_target, self.path)
         if y.dtype.kind == "i" and target != "numbers":
             self.options.enforce("classes", y.nunique(), f"{self.path}, class {y.name!r}")
         column, labels = inputs.target_of(y, data.schema.target.name, target)
@@ -91,7 +89,7 @@ class DataFile:
             return frames.in_schema(data, self.model)
 
     def text_of(self, column: str) -> pd.Series:
-        """Any column of the file as it is written there, named as it is there."""
+        """The cells of any column as the file writes them, even of a column that was ignored."""
         name = find_column(column, self.source.names, self.path)
         return pd.Series(self.source.text_of(name), dtype=object, name=name)
 
@@ -126,7 +124,7 @@ class DataFile:
             name = data.schema.columns[at].name
             warn(
                 f"{self.path}: nearly every value of {name!r} is distinct, as in an identifier "
-                f"or free text. Leave it out with --ignore {name!r}."
+                f"or free text. Leave it out with {read_option('ignore', [name])}."
             )
 
     def warn_of_free_text(self, classes: int) -> None:
@@ -135,5 +133,5 @@ class DataFile:
         if is_many and self.y is not None and self.y.nunique() > rows / 2:
             warn(
                 f"{self.path}: most rows have a class of their own in {self.y.name!r}, which looks "
-                "like free text or an identifier. Name the class column with --target."
+                f"like free text or an identifier. Name the class with {read_option('target')}."
             )

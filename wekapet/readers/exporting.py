@@ -1,4 +1,4 @@
-"""Tables out: as ARFF, as CSV, and as python-weka-wrapper3's Instances."""
+"""Writes tables as ARFF or CSV, and converts them to and from python-weka-wrapper3's Instances."""
 
 import gzip
 from collections.abc import Callable
@@ -103,7 +103,7 @@ def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None, model: Any
 
     See Also
     --------
-    from_instances : The way back.
+    from_instances : Converts ``Instances`` back to a table.
 
     Examples
     --------
@@ -124,10 +124,7 @@ def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None, model: Any
     if y is not None and target is not None:
         if len(y := inputs.as_series(y)) != len(data):
             raise DataError(f"X has {len(data)} rows and y has {len(y)}. They must be equal.")
-        is_nominal = target.is_nominal
-        labels = (
-            frames.class_positions(y, target.values) if is_nominal else frames.numbers(y, target)
-        )
+        labels = frames.encode_target(y, target)
     weights = inputs.as_weights(sample_weight, len(data))
     return to_wrapper(replace(data, labels=labels, weights=weights))
 
@@ -154,7 +151,7 @@ def from_instances(instances: Any, *, return_weights: bool = False) -> tuple[Any
 
     See Also
     --------
-    to_instances : The way there.
+    to_instances : Converts a table to ``Instances``.
 
     Examples
     --------

@@ -1,9 +1,11 @@
-"""What a caller can say about a file, and the limits on what is read."""
+"""The options that say how to read a data file, and the limits on a file's size."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from wekapet.errors import DataError, listing, suggestion
+from wekapet.option_names import for_caller, option
 
 DEFAULT_LIMITS = {
     "size": 2_000_000_000,
@@ -20,6 +22,8 @@ _UNITS = {
     "decompressed": "bytes when decompressed",
     "field": "characters in one field",
 }
+# Spells one of these options for a message: --sheet, or in Python read_data(sheet=...).
+read_option = partial(option, of="read_data")
 
 
 @dataclass(frozen=True)
@@ -62,14 +66,15 @@ class ReadOptions:
 
     def enforce(self, name: str, found: int, where: object) -> None:
         if found > self.limit(name):
-            raise DataError(
-                f"{where}: over the limit of {self.limit(name):,} {_UNITS.get(name, name)}. "
-                f"Raise it with --limit {name}=N (limits={{'{name}': N}} in Python)."
+            limit = f"{self.limit(name):,} {_UNITS.get(name, name)}"
+            remedy = for_caller(
+                python=f"read_data(limits={{{name!r}: N}})", command_line=f"--limit {name}=N"
             )
+            raise DataError(f"{where}: over the limit of {limit}. Raise it with {remedy}.")
 
 
 def find_column(wanted: str, names: Sequence[str], where: object) -> str:
-    """The column of that name: exactly if there is one, else in any letter case."""
+    """Finds the column that has exactly this name or, failing that, has it in another case."""
     if wanted in names:
         return wanted
     matches = [name for name in names if name.casefold() == str(wanted).strip().casefold()]

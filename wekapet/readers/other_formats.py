@@ -1,4 +1,4 @@
-"""Files that wekapet does not read, so that it can say what they are."""
+"""Recognises kinds of file that wekapet does not read, so that it can say what they are."""
 
 import io
 import re

@@ -1,4 +1,4 @@
-"""The one way in for data files."""
+"""Reads any data file: chooses its reader, and then its columns and its class."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from wekapet.errors import DataError, counted, listing, suggestion, warn
 from wekapet.files import StrPath
 from wekapet.readers import arff, columnar, content
 from wekapet.readers.data_file import DataFile
-from wekapet.readers.options import ReadOptions, find_column, find_columns
+from wekapet.readers.options import ReadOptions, find_column, find_columns, read_option
 from wekapet.readers.other_formats import refuse_other_formats
 from wekapet.readers.spreadsheets.column_types import ColumnTypes
 from wekapet.readers.spreadsheets.delimited import read_delimited
@@ -20,6 +20,7 @@ from wekapet.readers.spreadsheets.grid import Grid
 from wekapet.readers.spreadsheets.xlsx import read_xlsx
 from wekapet.readers.typed_table import TypedTable
 
+# The columns to read, each with the type that it must have, or None if its cells decide that.
 Wanted = dict[str, Column | None]
 
 
@@ -136,7 +137,7 @@ def schema_of(model: Any) -> Schema:
 
 
 def read_table(path: StrPath, options: ReadOptions, schema: Schema | None = None) -> DataFile:
-    """With a schema, the file is read as the columns that a model was fitted on."""
+    """Reads a data file; given a fitted model's schema, reads it as that model's columns."""
     source = read_cells(Path(path), options, schema.names if schema else ())
     return table_of(source, content.shown(Path(path)), options, schema)
 
@@ -150,7 +151,7 @@ def read_cells(
 def parse(
     raw: bytes, path: Path, options: ReadOptions, model_columns: Sequence[str] = ()
 ) -> Grid | TypedTable:
-    """Given a model's columns, the header is the row that names them, and empty rows are kept."""
+    """Parses a file's bytes. Given a model's columns, finds their header and keeps empty rows."""
     refuse_other_formats(raw, path)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if columnar.is_columnar(raw):
@@ -169,7 +170,7 @@ def table_of(
     _require_rows(source, path)
     target: str | None
     if schema is None:
-        wanted, target = _open_columns(source, path, options)
+        wanted, target = _columns_to_learn_from(source, path, options)
     else:
         wanted, target = _model_columns(source.names, path, options, schema)
     if isinstance(source, Grid):
@@ -192,9 +193,7 @@ def table_of(
 
 def _require_rows(source: Grid | TypedTable, path: Path) -> None:
     if isinstance(source, TypedTable) and not len(source.data):
-        what = (
-            "one attribute" if len(source.names) == 1 else counted(len(source.names), "attribute")
-        )
+        what = counted(len(source.names), "attribute")
         raise DataError(f"{path} has {what} and no rows. Check that the file is whole.")
     if isinstance(source, Grid) and not (source.columns and len(source.columns[0])):
         raise DataError(f"{path}: there is a header, but no rows. Check that the file is whole.")
@@ -207,7 +206,7 @@ def _with_class(data: Dataset, labels: Dataset, position: int) -> Dataset:
     return replace(data, schema=schema, labels=labels.values[:, 0])
 
 
-def _open_columns(
+def _columns_to_learn_from(
     source: Grid | TypedTable, path: Path, options: ReadOptions
 ) -> tuple[Wanted, str]:
     names = source.names
@@ -221,9 +220,9 @@ def _open_columns(
     if len(kept) < 2:
         remedy = ""
         if isinstance(source, Grid) and not ignored:
-            remedy = " Give --separator if it is an unusual one."
+            remedy = f" Give {read_option('separator')} if it is an unusual one."
             if source.separator is None:
-                remedy = " Give --sheet if the table is on another worksheet."
+                remedy = f" Give {read_option('sheet')} if the table is on another worksheet."
         raise DataError(
             f"{path}: a class and at least one other column are needed; found "
             f"{listing(kept) or 'none'}.{remedy}"
@@ -235,28 +234,22 @@ def _open_columns(
 
 
 def _marked_class(source: TypedTable, outputs: list[str], target: str | None, path: Path) -> str:
-    marks = f"{path}: {source.marked_by} makes {_in_words(source.outputs, source.names)} labels"
+    marks = f"{path}: {source.marked_by} makes {listing(source.outputs)} labels"
     if target is None and len(outputs) != 1:
         raise DataError(
-            f"{marks}, and a model learns one. Choose it with --target, and leave out the others "
-            "with --ignore."
+            f"{marks}, and a model learns one. Choose it with {read_option('target')}, and leave "
+            f"out the others with {read_option('ignore')}."
         )
     target = outputs[0] if target is None else target
     if len(source.outputs) > 1 and (others := [name for name in outputs if name != target]):
-        warn(f"{marks}, yet the model may look at {listing(others)}. See --ignore.")
+        warn(f"{marks}, yet the model may look at {listing(others)}. See {read_option('ignore')}.")
     return target
-
-
-def _in_words(chosen: Sequence[str], names: list[str]) -> str:
-    if len(chosen) > 1 and list(chosen) == names[: len(chosen)]:
-        return f"the first {len(chosen)} columns ({listing(chosen)})"
-    return listing(chosen)
 
 
 def _model_columns(
     names: list[str], path: Path, options: ReadOptions, schema: Schema
 ) -> tuple[Wanted, str | None]:
-    """The file's name for each of the model's columns: the same, or else in another case."""
+    """Finds each of a model's columns in the file, by its exact name or else in another case."""
     present, own = set(names), {column.name for column in schema.with_target}
     others = Counter(name.strip().casefold() for name in present - own)
     by_case = {name.strip().casefold(): name for name in present - own}
@@ -271,7 +264,7 @@ def _model_columns(
     if absent := [name for name, there in in_file.items() if there is None]:
         near = suggestion(absent[0], present - own) or " Add them, empty if need be."
         if all(name.startswith("column_") for name in absent):
-            near = " If the file has no header, give --header-row 0."
+            near = f" If the file has no header, give {read_option('header_row', 0)}."
         raise DataError(
             f"{path}: the model needs columns that are missing: {listing(absent)}.{near}"
         )

@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet shows as text and that wekapet reads back unchanged.
+"""Writes CSV whose text no spreadsheet runs as a formula, and that wekapet reads back unchanged.
 
 An apostrophe goes before text that could be taken for a formula or a missing value, or that starts
 with a space; another goes after text that ends with a space. The reader takes them off again.
@@ -27,7 +27,7 @@ def unescape(text: str) -> str:
 
 
 def csv_text(frame: pd.DataFrame, guard: Callable[[str], str] = escape) -> str:
-    """Numbers at full precision; a missing value is an empty cell. For programs, guard with str."""
+    """Writes full-precision CSV, with missing values empty. ``guard=str`` adds no apostrophes."""
     columns = [_cells(series, guard) for _, series in frame.items()]
     return _lines([[guard(str(name)) for name in frame.columns], *zip(*columns, strict=True)])
 

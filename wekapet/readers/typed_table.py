@@ -14,11 +14,11 @@ from wekapet.readers.spreadsheets.cells import numbers_among
 
 @dataclass(frozen=True)
 class TypedTable:
-    """``data`` has every column, and none as the class.
+    """A file's table before its class is chosen: ``data`` has every column, and none as the class.
 
-    ``outputs`` are the columns that the file marks as its labels, with the words ``marked_by``.
-    Those ``set_aside`` are read only on request. ARFF ``declares_numbers``; elsewhere a class of
-    whole numbers is labels. ``integers`` are kept as stored, since a float may round a long one.
+    ``outputs`` are the columns that the file marks as labels, and ``marked_by`` names that mark.
+    Columns in ``set_aside`` are read only on request. A class of whole numbers is labels unless
+    ``declares_numbers`` is true, as in ARFF. ``integers`` holds the columns that a float may round.
     """
 
     data: Dataset
@@ -43,20 +43,20 @@ class TypedTable:
     def dataset(
         self, names: Sequence[str], wanted: Mapping[str, Column | None], options: ReadOptions
     ) -> Dataset:
-        """These columns: as labels where ``wanted`` says so, and without the missing words."""
+        """Takes these columns, as labels where ``wanted`` says so, with missing words as NaN."""
         position = {name: at for at, name in enumerate(self.names)}
         data = self.data.select([position[name] for name in names])
         forms = [wanted[name] for name in names]
         trained = [form.notation.missing if form and form.notation else () for form in forms]
         for words in set(trained):
             positions = [at for at, its_words in enumerate(trained) if its_words == words]
-            data = _without(data, positions, (*options.missing, *words))
+            data = _with_words_missing(data, positions, (*options.missing, *words))
 
         def kind(column: Column, form: Column | None) -> str:
             return "nominal" if form is not None and form.kind == "nominal" else column.kind
 
         kinds = list(map(kind, data.schema.columns, forms))
-        # Text is put in order here; Weka numbers it as it comes.
+        # Weka numbers strings in the order of their rows, so they are sorted here.
         positions = [
             at for at, column in enumerate(data.schema.columns)
             if column.kind == "text" or column.kind != kinds[at]
@@ -77,7 +77,7 @@ def _as_sorted_labels(column: Column, cells: Floats, is_text: bool) -> tuple[Col
     return labels, frames.positions(series, values)[0]
 
 
-def _without(data: Dataset, positions: list[int], words: tuple[str, ...]) -> Dataset:
+def _with_words_missing(data: Dataset, positions: list[int], words: tuple[str, ...]) -> Dataset:
     if not words:
         return data
     numbers, columns = numbers_among(words), list(data.schema.columns)

@@ -1,4 +1,4 @@
-"""Models across data sets, with one score per model and set. Higher scores are better."""
+"""Tests that compare models across data sets, from one score for each model and data set."""
 
 import math
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ from wekapet.data.dataset import Floats
 from wekapet.errors import DataError
 from wekapet.stats.t_tests import paired
 
-_MOST_EXACT = 300
+_MOST_SETS_FOR_EXACT_P = 300
 
 
 @dataclass(frozen=True)
 class PairedTest:
-    """The sets where a is above, equal to and below b, and the two-sided p-value."""
+    """Counts the data sets where model a beats, ties and loses to model b. ``p`` is two-sided."""
 
     wins: int
     ties: int
@@ -73,10 +73,10 @@ def wilcoxon_test(a: Any, b: Any) -> PairedTest:
 
 
 def _chance_of_at_most(total: float, ranks: Floats) -> float:
-    """Of the sum of the ranks that a fair coin picks. With ties, SciPy's varies by version."""
-    if len(ranks) > _MOST_EXACT:
+    """The chance that ranks picked by a fair coin add up to ``total`` or less."""
+    if len(ranks) > _MOST_SETS_FOR_EXACT_P:
         return float(special.ndtr((total - ranks.sum() / 2) / math.sqrt((ranks**2).sum() / 4)))
-    # Shared ranks are multiples of a half.
+    # With ties, SciPy's answer varies by version. Tied ranks are multiples of a half.
     chances = np.zeros(round(2 * total) + 1)
     chances[0] = 1
     for step in np.rint(2 * ranks).astype(int):

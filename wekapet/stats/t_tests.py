@@ -1,4 +1,4 @@
-"""Two models on the same cross-validation folds of one data set."""
+"""Tests that compare two models on the same cross-validation folds of one data set."""
 
 import math
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Posterior:
 
 
 def paired(a: Any, b: Any) -> tuple[Floats, Floats]:
-    """The pairs in which neither score is NaN."""
+    """Returns two models' scores as arrays, without the pairs in which either is NaN."""
     first, second = np.asarray(a, dtype=np.float64), np.asarray(b, dtype=np.float64)
     if first.ndim != 1 or first.shape != second.shape:
         raise DataError(f"Scores must come in pairs; got shapes {first.shape} and {second.shape}.")
@@ -54,7 +54,7 @@ def corrected_t_test(a: Any, b: Any, test_train_ratio: float, *, confidence: flo
     test_train_ratio : float
         Test rows over training rows: 1/9 for ten folds.
     confidence : float, default 0.95
-        Of the interval from ``low`` to ``high``.
+        The confidence level of the interval from ``low`` to ``high``.
     """
     if not 0 < confidence < 1:
         raise DataError(f"confidence must be between 0 and 1; got {confidence!r}.")

@@ -160,7 +160,7 @@ def test_a_table_comes_back_or_is_refused(weka, tmp_path_factory, dialect):
 def test_a_tie_between_separators_is_refused_unless_the_commas_are_text(tmp_path):
     path = tmp_path / "t.csv"
     path.write_text("a,b;c\nx;y,z\n")
-    with pytest.raises(wekapet.DataError, match="--separator"):
+    with pytest.raises(wekapet.DataError, match="separator="):
         read_table(path, ReadOptions())
     assert list(read_table(path, ReadOptions(separator=",")).X) == ["a"]
     path.write_text("size, cm;class\n1,5;p\n2,5;q\n")

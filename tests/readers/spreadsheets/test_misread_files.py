@@ -74,7 +74,7 @@ def test_a_backslash_before_a_quote():
 
 
 def test_one_column_never_overrules_plain_decimals(read_text):
-    with pytest.warns(WekapetWarning, match="--nominal 'choices'"):
+    with pytest.warns(WekapetWarning, match=r"nominal=\[.choices'"):
         assert list(read("codes_beside_decimals.csv")[0]["dose"]) == [1.25, 2.5, 3.125, 4.75]
     assert read("codes_beside_decimals.csv", nominal=["choices"])[0]["dose"][0] == 1.25
     X, _ = read("addresses.csv")
@@ -96,9 +96,9 @@ def test_na_from_r(tmp_path):
 
 def test_na_is_missing_only_where_the_file_shows_it(read_text):
     assert column(read_text('"x","c"\n"NA","p"\nNA,"q"\n"EU","p"\n'), "x") == ["NA", None, "EU"]
-    with pytest.warns(WekapetWarning, match="--missing NA"):
+    with pytest.warns(WekapetWarning, match=r"missing=\[.NA'"):
         assert column(read_text("x,n,c\nNA,1,p\nEU,2,q\n"), "x") == ["NA", "EU"]
-    with pytest.warns(WekapetWarning, match="--missing NA"):
+    with pytest.warns(WekapetWarning, match=r"missing=\[.NA'"):
         assert column(read_text('"a, b",x,c\n"d, e",NA,p\nf,EU,q\n'), "x") == ["NA", "EU"]
     for word in ("NA", "NULL"):
         content = f"x,n,c\n{word},1,p\nEU,{word},q\n"
@@ -122,7 +122,7 @@ def test_row_names(read_text):
 
 
 def test_words_without_a_header(read_text):
-    with pytest.raises(DataError, match=r"line 1: this looks like data.*--header-row 0"):
+    with pytest.raises(DataError, match=r"line 1: this looks like data.*header_row=0"):
         read("no_header_words.csv")
     assert len(read("no_header_words.csv", header_row=0)[0]) == 12
     with pytest.warns(WekapetWarning, match="recur as values"):
@@ -135,7 +135,7 @@ def test_a_sheet_that_misstates_its_size():
 
 
 def test_labels_that_meka_marks(read_text):
-    with pytest.raises(DataError, match=r"-C 2.*the first 2 columns.*--target.*--ignore"):
+    with pytest.raises(DataError, match=r"-C 2.*labels.*target=.*ignore="):
         read("meka.arff")
     X, y = read("meka.arff", target="sings", ignore=["dives"])
     assert (list(X), y.name) == (["wing", "beak"], "sings")
@@ -157,7 +157,7 @@ def test_a_relational_attribute_is_refused(tmp_path):
 
 def test_a_class_of_free_text(tmp_path):
     assert "free text" in fit(tmp_path, "class_first_text.csv").stderr
-    with pytest.warns(WekapetWarning, match=r"'note', which looks like free text.*--target"):
+    with pytest.warns(WekapetWarning, match=r"'note', which looks like free text.*target="):
         read("class_first_text.csv")
 
 
@@ -211,7 +211,7 @@ def test_what_is_remembered_gives_way_to_evidence_and_options(read_text):
     assert new("2.300;0.5;03/14/2024") == [2.3, 0.5, pd.Timestamp(2024, 3, 14)]
     told = new("2.300;1;03/04/2024", decimal=".", date_order="mdy")
     assert told == [2.3, 1, pd.Timestamp(2024, 3, 4)]
-    with pytest.warns(WekapetWarning, match=r"2.3 or 2300. It is read as the latter.*--decimal"):
+    with pytest.warns(WekapetWarning, match=r"2.3 or 2300. It is read as the latter.*decimal="):
         read_text("x,z,day\n2.300,1,\n", model=model)
 
 
@@ -220,7 +220,7 @@ def test_a_remembered_mark_serves_the_whole_file_but_not_another_kind(read_text)
     assert column(read_text("x;z\n2.300;1\n", model=model), "x") == [2300]
     model = wekapet.J48().fit(*read_text("x,z,c\n0.5,1,p\n12,1,q\n"))
     assert column(read_text("x;z\n2.300;1\n", model=model), "x") == [2.3]
-    with pytest.raises(DataError, match="--decimal"):
+    with pytest.raises(DataError, match="decimal="):
         read_text("x;z\n2,300;1\n", model=model)
     model = wekapet.J48().fit(*read_text("x;z;c\n1,500;1;p\n12;1;q\n", decimal="."))
     assert column(read_text("x;z\n2,300;1\n", model=model), "x") == [2300]
@@ -303,7 +303,7 @@ def test_keel(read_text):
     ("name", "message"),
     [
         ("no_arff_header.arff", "looks like CSV"),
-        ("no_rows.arff", "has one attribute and no rows. Check that the file is whole.$"),
+        ("no_rows.arff", "has 1 attribute and no rows. Check that the file is whole.$"),
         ("unquoted_space.arff", "line 6: dark green has a space in it, so it needs quotes"),
     ],
 )

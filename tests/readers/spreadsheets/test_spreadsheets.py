@@ -153,7 +153,7 @@ def test_stray_words_name_their_lines(read):
     content = 'title\nnote,x,c\n"two\nlines",1,p\n\n' + "a,2,p\n" * 9 + "b,unknown,q\n"
     with pytest.raises(
         wekapet.DataError,
-        match=r"'x' holds numbers, but has 'unknown' on line 15.*--missing.*--nominal",
+        match=r"'x' holds numbers, but has 'unknown' on line 15.*missing=.*nominal=",
     ):
         read(content)
     assert read(content, missing=["unknown"])[0]["x"].isna().sum() == 1
@@ -178,7 +178,7 @@ def test_stray_words_name_their_lines(read):
     ],
 )
 def test_an_ambiguous_file_names_the_option(read, content, option, settled):
-    with pytest.raises(wekapet.DataError, match="--" + option.replace("_", "-")):
+    with pytest.raises(wekapet.DataError, match=option + "="):
         read(content)
     assert {value: read(content, **{option: value})[0].iloc[0, 0] for value in settled} == settled
 
@@ -195,7 +195,7 @@ def test_other_columns_settle_the_decimal_mark(read):
         ("a,b,c\n1,2,p\n3,4\n", "line 3: this row has 2 cells"),
         ("a,b,c\n1,2,p\n3,4,5,q\n", "line 3: this row has 4 cells"),
         ('a,c\nx,p\n"y,q\nz,p\n', "line 3: a quotation mark"),
-        ("a c\n1 p\n", "--separator"),
+        ("a c\n1 p\n", "separator="),
         ("a,c\n1,p\ninf,q\n2,p\n", "'inf' on line 3"),
         (
             "a,c\n2024-01-01,p\n2024-02-30,q\n2024-01-02,p\n",
@@ -214,7 +214,7 @@ def test_target_ignore_and_identifiers(read):
         read(content, target="knid")
     with pytest.warns(wekapet.WekapetWarning) as caught:
         read(content, target="KIND")
-    assert [str(one.message).split()[-1] for one in caught] == ["'name'.", "'id'."]
+    assert [str(one.message).split("=")[-1] for one in caught] == ["['name']).", "['id'])."]
     X, y = read(content, target="KIND", ignore=["name", "id"])
     assert list(X) == ["x"] and y.dtype == np.int64
 
@@ -273,7 +273,7 @@ def test_workbooks(tmp_path):
     book.create_sheet("Other").append(["a", "b"])
     book["Other"].append(["=1+1", "p"])
     book.save(tmp_path / "t.xlsx")
-    with pytest.warns(wekapet.WekapetWarning, match="--sheet"):
+    with pytest.warns(wekapet.WekapetWarning, match="sheet="):
         X, y = wekapet.read_data(tmp_path / "t.xlsx")
     assert X.iloc[0].tolist() == ["007", pd.Timestamp(2024, 1, 2, 3), 1.234] and list(y) == [
         "True",

@@ -58,7 +58,7 @@ def _has_codes(texts: pa.Array) -> bool:
 
 
 def _with_marks_swapped(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Several times as fast as Arrow's replace, because no cell changes its length."""
+    """Swaps points and commas. No cell changes its length, so this beats Arrow's replace."""
     chunks = []
     for chunk in cells.chunks:
         valid, offsets, text = chunk.buffers()
@@ -90,11 +90,11 @@ def _encode(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
 
 
 class Cells:
-    """Plain numbers are converted at once. Anything else is judged on its distinct values.
+    """A column of text cells. Plain numbers are converted at once; the rest, by distinct value.
 
-    ``plain`` holds the values if every cell is missing, NA or its like, or a number with the
-    decimal mark ``plain_mark`` and no other sign. Making one does the slow work, mostly without the
-    interpreter lock.
+    ``plain`` holds the numbers if every cell is missing, a word such as NA, or a number with the
+    decimal mark ``plain_mark`` and no other sign. The constructor does the slow work, mostly
+    without the interpreter lock, so that columns can be read in parallel.
     """
 
     def __init__(self, name: str, cells: pa.ChunkedArray, missing: Sequence[str] = ()) -> None:
@@ -141,7 +141,7 @@ class Cells:
         return bool(are_addresses) or _has_codes(written)
 
     def holds(self, text: str) -> bool:
-        """Whether any cell has this within it."""
+        """Whether any cell contains this text."""
         chunks = [self.distinct] if self.plain is None else self._cells.chunks
         # Looking through the bytes is quick, but they may include those of missing values.
         likely = (chunk for chunk in chunks if text.encode() in bytes(chunk.buffers()[2] or b""))
@@ -154,7 +154,7 @@ class Cells:
 
     @cached_property
     def is_all_numbers(self) -> bool:
-        """Apart from NA and its like."""
+        """Whether every cell is a number, leaving aside words such as NA."""
         if self.plain is not None:
             return True
         written = ~self.means_no_number
@@ -233,7 +233,7 @@ class Cells:
 
 
 def numbers_among(words: Sequence[str], mark: str = ".") -> Floats:
-    """So that the missing value -999 is also found where it is written -999.0."""
+    """Each word as a number or NaN, so that the missing value -999 also matches -999.0."""
     cells = Cells("", pa.chunked_array([words], pa.string()))
     other = "," if mark == "." else "."
     return np.where(np.isnan(cells.numbers(mark)), cells.numbers(other), cells.numbers(mark))

@@ -16,7 +16,7 @@ from wekapet.data.dataset import Bools, Column, Dataset, Floats, Notation, Schem
 from wekapet.data.spellings import as_declared
 from wekapet.errors import DataError, counted, listing, warn
 from wekapet.readers import safe_text
-from wekapet.readers.options import ReadOptions
+from wekapet.readers.options import ReadOptions, read_option
 from wekapet.readers.spreadsheets import dates
 from wekapet.readers.spreadsheets.cells import MISSING_WORDS, Cells, numbers_among
 from wekapet.readers.spreadsheets.decimal_marks import DecimalMarks
@@ -30,7 +30,7 @@ _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 
 
 class ColumnTypes:
-    """``wanted`` maps each column to read to what it must be, or to None if that is open."""
+    """Gives types to a grid's ``wanted`` columns: the type asked for, or else an inferred one."""
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class ColumnTypes:
         self._marks = DecimalMarks(grid, self._witnesses_of_marks, trained)
 
     def dataset(self, names: Sequence[str]) -> Dataset:
-        """These columns, with none as the class."""
+        """Reads these columns into a table that has no class."""
         size = len(self._grid.columns[0])
         columns, cells = [], np.empty((len(names), size))
         for at, name in enumerate(names):
@@ -72,7 +72,7 @@ class ColumnTypes:
 
     @cached_property
     def _all_cells(self) -> list[Cells]:
-        """A column that is not wanted is evidence too."""
+        """Every column, because one that is not wanted may still show how the file is written."""
         return [self._cells.get(name) or self._cells_of(name) for name in self._columns]
 
     def _witnesses_of_marks(self) -> list[Cells]:
@@ -122,6 +122,7 @@ class ColumnTypes:
         n_words, n_written = int(cells.counts[words].sum()), int(cells.counts[written].sum())
         if not n_words:
             return False
+        as_labels, as_missing = read_option("nominal", [cells.name]), read_option("missing")
         if form is None:
             # Many different numbers and a word or two for "unknown", however often it occurs.
             varied = (written & ~words).sum() > 10 * words.sum()
@@ -131,12 +132,12 @@ class ColumnTypes:
             if recurs or n_words >= n_written / 2 or cells.name == self._target:
                 warn(
                     f"{self._strays(cells, words, column)} The column is read as nominal; say so "
-                    f"with --nominal {cells.name!r}, or mark a word as missing with --missing."
+                    f"with {as_labels}, or mark a word as missing with {as_missing}."
                 )
                 return True
         raise DataError(
             f"{self._strays(cells, words, column)} Correct the file, mark a word as missing with "
-            "--missing WORD" + ("." if form else f", or give --nominal {cells.name!r}.")
+            f"{as_missing}{'' if form else f', or give {as_labels}'}."
         )
 
     def _in_trained_unit(
@@ -157,7 +158,7 @@ class ColumnTypes:
         return replace(column, notation=replace(column.notation or Notation(), unit=unit)), values
 
     def _date_order(self, cells: Cells) -> str:
-        """'' if it makes no difference."""
+        """Whether the column's dates are 'dmy' or 'mdy'; '' if that makes no difference."""
         if self._options.date_order:
             return self._options.date_order
         proved, in_doubt = dates.evidence_of_order(cells.distinct)
@@ -172,7 +173,7 @@ class ColumnTypes:
         row = int(cells.rows_with(in_doubt)[0])
         raise DataError(
             f"{self._grid.place(row)}: {cells.text_at(row)!r} in {cells.name!r} could have the day "
-            "or the month first. Give --date-order dmy or --date-order mdy."
+            f"or the month first. Give {read_option('date_order', 'dmy')}, or 'mdy'."
         )
 
     def _labels(self, cells: Cells, form: Column | None = None) -> tuple[Column, Floats]:
@@ -204,16 +205,17 @@ class ColumnTypes:
         if is_named_nominal:
             return set()
         where = f"{self._grid.path}: {cells.name!r}"
+        as_labels = read_option("nominal", [cells.name])
         for word in sorted(found):
             if witness := self._words_among_numbers.get(word):
                 warn(
                     f"{where} has {word!r}, which is read as missing, as it is in {witness!r}. If "
-                    f"it is a label, give --nominal {cells.name!r}."
+                    f"it is a label, give {as_labels}."
                 )
             else:
                 warn(
                     f"{where} has {word!r}, which is read as a label. If it means missing, give "
-                    f"--missing {word}; if not, --nominal {cells.name!r}."
+                    f"{read_option('missing', [word])}; if not, {as_labels}."
                 )
         return found & self._words_among_numbers.keys()
 
@@ -229,9 +231,8 @@ class ColumnTypes:
     def _warn_of_near_twins(self, name: str, labels: list[str]) -> None:
         spellings = defaultdict(list)
         for label in labels:
-            spellings[unicodedata.normalize("NFKC", label).casefold().removesuffix(".")].append(
-                label
-            )
+            folded = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+            spellings[folded].append(label)
         if alike := next((group for group in spellings.values() if len(group) > 1), None):
             warn(
                 f"{self._grid.path}: {name!r} has labels that differ only in case or form, such as "

@@ -1,4 +1,4 @@
-"""Dates in their usual spellings. pandas parses them, once nothing is left for it to guess."""
+"""Recognises the usual spellings of dates, and rewrites them so that pandas need not guess."""
 
 import numpy as np
 import pandas as pd
@@ -51,7 +51,7 @@ def evidence_of_order(texts: pa.Array) -> tuple[set[str], Bools]:
 
 
 def milliseconds(texts: pa.Array, order: str) -> Floats:
-    """Since 1970, in UTC where a zone is given. NaN for what is no date."""
+    """Each date as milliseconds since 1970, in UTC where it has a zone; NaN if it is not a date."""
     texts = pc.if_else(pc.match_substring_regex(texts, _DATE), texts, None)
     year_first = (_EITHER_ORDER, r"\3-\2-\1" if order == "dmy" else r"\3-\1-\2")
     for pattern, replacement in (*_REWRITES, year_first):

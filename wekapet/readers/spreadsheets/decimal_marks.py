@@ -1,4 +1,4 @@
-"""Whether 1.250 and 1,250 are a little over one, or over a thousand."""
+"""Decides whether 1.250 and 1,250 mean a little over one, or over a thousand."""
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -6,13 +6,15 @@ from functools import cached_property
 from wekapet.data.dataset import Notation
 from wekapet.data.frames import value_name
 from wekapet.errors import DataError, listing, warn
+from wekapet.readers.options import read_option
 from wekapet.readers.spreadsheets.cells import Cells
 from wekapet.readers.spreadsheets.grid import Grid
 
 
 class DecimalMarks:
-    """``witnesses`` gives the columns that may be evidence for others, which is slow to find.
+    """Finds each column's decimal mark from its own cells, from training, or from its neighbours.
 
+    ``witnesses`` returns the columns that may be evidence for others, and is slow to call.
     ``trained`` has the columns that showed a mark in the file that a model learnt from.
     """
 
@@ -37,9 +39,7 @@ class DecimalMarks:
             return ""
         if len(self._shown_by_file) == 1:
             return min(self._shown_by_file)
-        raise DataError(
-            f"{self._doubt(cells)} Give the decimal mark with --decimal '.' or --decimal ','."
-        )
+        raise DataError(f"{self._doubt(cells)} Give {read_option('decimal', '.')}, or ','.")
 
     def _doubt(self, cells: Cells) -> str:
         row = int(cells.rows_with(cells.depends_on_mark)[0])
@@ -88,7 +88,7 @@ class DecimalMarks:
         return by_mark.popitem()[1] if len(by_mark) == 1 else None
 
     def _as_in_training(self, cells: Cells) -> str:
-        """'' unless this file is written as the training file was, as far as can be seen."""
+        """The training file's mark if this file seems to be written in the same way, or else ''."""
         trained = self._trained.get(cells.name) or self._trained_throughout
         if trained is None or self._departs_from_training:
             return ""
@@ -97,9 +97,8 @@ class DecimalMarks:
             if (separator, mark) == (";", "."):
                 return ""
             if separator == mark == "," and cells.depends_on_mark.any():
-                warn(
-                    f"{self._doubt(cells)} It is read as the latter, as in training. See --decimal."
-                )
+                remedy = f"See {read_option('decimal')}."
+                warn(f"{self._doubt(cells)} It is read as the latter, as in training. {remedy}")
         return mark
 
     def _warn_of_both_marks(self, cells: Cells) -> None:
@@ -107,7 +106,8 @@ class DecimalMarks:
             warn(
                 f"{self._grid.path}: {cells.name!r} is read with a decimal comma, but "
                 f"{listing(self._point_columns, 2)} with a point. If it holds codes, give "
-                f"--nominal {cells.name!r}; if the points group thousands, --decimal ','."
+                f"{read_option('nominal', [cells.name])}; if the points group thousands, "
+                f"{read_option('decimal', ',')}."
             )
 
     @cached_property

@@ -1,4 +1,4 @@
-"""CSV and its kin. Arrow reads regular files; Python's csv reads the rest and finds lines."""
+"""Reads CSV and TSV. Arrow reads regular files; Python's csv reads the rest and numbers lines."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from wekapet.data.dataset import Ints
 from wekapet.errors import DataError, counted
-from wekapet.readers.options import SEPARATORS, ReadOptions
+from wekapet.readers.options import SEPARATORS, ReadOptions, read_option
 from wekapet.readers.spreadsheets import grid, headers, quoting
 from wekapet.readers.spreadsheets.grid import Grid, TextRow
 
@@ -29,7 +29,7 @@ _BLOCK_BYTES = 1 << 22
 
 @dataclass(frozen=True)
 class DelimitedText:
-    """UTF-8 in which a quotation mark inside a quoted cell is doubled."""
+    """A file's UTF-8 text, rewritten so that a quotation mark inside a quoted cell is doubled."""
 
     content: bytes
     separator: str
@@ -120,7 +120,7 @@ def read_delimited(
         if headers.has_row_names(sample[at - 1 :]) and _quotes_all_text(text, above, line):
             raise DataError(
                 f"{path}, line {above}: this could be a title, or R's header above row names. Give "
-                f"--header-row {line} if it is a title, and otherwise --header-row {above}."
+                f"{read_option('header_row', line)} if it is a title, and otherwise {above}."
             )
     has_row_names = at >= 0 and headers.has_row_names(sample[at:])
     first = ["", *first] if has_row_names else first
@@ -181,13 +181,13 @@ def _sniffed(
     if separator is None and text.separator == ";" and _commas_fit_too(content):
         raise DataError(
             f"{path}: commas and semicolons both divide every line evenly. Say which is between "
-            "the cells with --separator."
+            f"the cells with {read_option('separator')}."
         )
     return text
 
 
 def _commas_fit_too(content: bytes) -> bool:
-    """Decimal commas, and those of prose, are no sign of a separator."""
+    """Whether commas also split every line evenly, not counting decimal commas or prose."""
     start = content[:_SAMPLE_BYTES]
     widths = {len(cells) for _, cells in DelimitedText(start, ",").sample()}
     is_even = len(widths) == 1 and widths != {1}
@@ -195,7 +195,7 @@ def _commas_fit_too(content: bytes) -> bool:
 
 
 def _quotes_all_text(text: DelimitedText, first_line: int, body_line: int) -> bool:
-    """As R does, so that what is not quoted is no label."""
+    """Whether the file quotes every name and label, as R does. Then a bare NA is not a label."""
     header, body = text.start_of(first_line), text.start_of(body_line)
     if text.quote != '"' or not text.content.startswith(b'"', header):
         return False
@@ -248,7 +248,7 @@ def _read_regular(text: DelimitedText, line: int, width: int) -> list[pa.Chunked
 def _read_irregular(
     records: Iterator[TextRow], first: TextRow, path: Path, options: ReadOptions
 ) -> list[pa.ChunkedArray]:
-    """Rows may differ in their empty trailing cells, and in nothing else."""
+    """Reads what Arrow cannot. Rows may differ in length only by empty cells at their end."""
     least, most = grid.used_width(first[1]), len(first[1])
     chunks: list[list[pa.Array]] = [[] for _ in range(most)]
     rows = 0
@@ -261,7 +261,8 @@ def _read_irregular(
                 raise DataError(
                     f"{path}, line {line}: this row has {counted(len(cells), 'cell')} and line "
                     f"{first[0]} has {least}. Give every row a cell for each column, quote cells "
-                    "that hold the separator, or set --separator or --header-row."
+                    f"that hold the separator, or set {read_option('separator')} or "
+                    f"{read_option('header_row')}."
                 )
         for column, part in zip(chunks, grid.columns_of(batch, most), strict=True):
             column += part.chunks

@@ -1,4 +1,4 @@
-"""A table of text cells, before any column has a type. CSV and xlsx both end here."""
+"""The table of text cells that a CSV or xlsx file becomes, before any column has a type."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.I
 
 @dataclass(frozen=True)
 class Grid:
-    """``lines_of`` turns row positions into the file's line numbers, for messages.
+    """A file's cells as text. ``lines_of`` turns row positions into line numbers for messages.
 
     ``separator`` is None for a workbook, and '' if there is only one column.
     A column of row names is ``set_aside``, and read only on request.

@@ -1,4 +1,4 @@
-"""Which of a table's first records holds the names of its columns."""
+"""Finds which of a table's first records holds the names of its columns."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from wekapet.errors import DataError, warn
 from wekapet.readers import safe_text
-from wekapet.readers.options import ReadOptions
+from wekapet.readers.options import ReadOptions, read_option
 from wekapet.readers.spreadsheets.grid import Grid, TextRow, used_width
 
 SAMPLE_RECORDS = 200
@@ -34,9 +34,10 @@ def find_header(
     if options.header_row == 0:
         return -1
     lines = [line for line, _ in sample]
+    remedy = f"Give {read_option('header_row', 0)} if there is no header, or the header's line."
     if options.header_row is not None:
         if options.header_row not in lines:
-            raise DataError(f"{path}: line {options.header_row} is no header. Check --header-row.")
+            raise DataError(f"{path}: line {options.header_row} is no header. {remedy}")
         return lines.index(options.header_row)
     rows = [[cell.strip() for cell in cells] for _, cells in sample]
     for at, cells in enumerate(rows if model_columns else ()):
@@ -50,7 +51,6 @@ def find_header(
     skipped = int(has_row_names(sample[at:]))
     first, below = rows[at], [cells[skipped:] for cells in rows[at + 1 :]]
     where = f"{path}, line {lines[at]}"
-    remedy = "Give --header-row 0 if there is no header, or --header-row N for its line."
     if not _has_word_over_numbers(first, below):
         recurs = _recurring(first, below)
         if _has_numbers_over_numbers(first, below) or (recurs[-1] and np.mean(recurs) > 0.5):
@@ -61,7 +61,7 @@ def find_header(
 
 
 def has_row_names(records: list[TextRow]) -> bool:
-    """R's write.table gives the first column, of row names, no cell in the header."""
+    """Whether the first column holds row names, to which R's write.table gives no header cell."""
     header, *body = (cells for _, cells in records)
     return (
         {len(cells) for cells in body} == {len(header) + 1}
@@ -116,7 +116,7 @@ def _recurring(cells: list[str], below: list[list[str]]) -> list[bool]:
 
 
 def _has_numbers_over_numbers(cells: list[str], below: list[list[str]]) -> bool:
-    """Unless they rise like years, or like pandas' 0, 1, 2."""
+    """Whether numbers head numbers. Rising years, and pandas' 0, 1, 2, count as names."""
     above = [
         cell
         for cell, values in _columns(cells, below or [cells])

@@ -1,4 +1,4 @@
-"""Three ways to quote a cell. The other two are rewritten as the standard one, with "" for ".
+"""Rewrites cells quoted with backslashes, or with Weka's apostrophes, in standard CSV's way.
 
 A file is taken to use a way only if all of it follows that way's grammar. The patterns run in
 Arrow's RE2, which takes linear time.
@@ -13,7 +13,7 @@ _WEKA_ESCAPES = {b"'": b"''", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"u001E": b
 
 
 def is_tidy(content: bytes, separator: str, quote: str = '"', *, line_ends: bool = True) -> bool:
-    """Every quoted cell closes, with nothing around its quotes. Arrow would let the rest pass."""
+    """Whether each quoted cell closes, with nothing around its quotes. Arrow does not check."""
     inside = f"[^{quote}]" if line_ends else rf"[^{quote}\r\n]"
     return _all_cells_match(content, separator, f"{quote}(?:{inside}|{quote * 2})*{quote}", quote)
 
@@ -28,7 +28,7 @@ def without_backslashes(content: bytes, separator: str) -> bytes:
 
 
 def is_single_quoted(content: bytes, separator: str) -> bool:
-    """As Weka's CSVSaver writes. An apostrophe in O'Hara or '90s is no such quote."""
+    """Whether cells are in apostrophes, as Weka's CSVSaver writes. O'Hara and '90s are not."""
     if b"'" not in content:
         return False
     mark = re.escape(separator)
@@ -43,7 +43,7 @@ def is_single_quoted(content: bytes, separator: str) -> bool:
 
 
 def doubled_single_quotes(content: bytes, separator: str) -> bytes:
-    """Weka's escapes undone, for a parser whose quotation mark is the apostrophe."""
+    """Undoes Weka's escapes, for a parser whose quotation mark is the apostrophe."""
     if not re.match(rb"'\w+'", content):
         # Weka quotes ? only where it is a label, which safe_text writes as '?.
         bounds = re.escape(separator.encode()) + rb"\r\n"

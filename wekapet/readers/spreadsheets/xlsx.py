@@ -1,4 +1,4 @@
-"""Excel workbooks, through openpyxl."""
+"""Reads Excel workbooks with openpyxl."""
 
 import datetime
 import functools
@@ -13,7 +13,7 @@ from typing import Any
 
 from wekapet.data.frames import value_name
 from wekapet.errors import DataError, listing, suggestion, warn
-from wekapet.readers.options import ReadOptions
+from wekapet.readers.options import ReadOptions, read_option
 from wekapet.readers.spreadsheets import grid, headers
 from wekapet.readers.spreadsheets.grid import Grid, TextRow
 
@@ -86,7 +86,7 @@ def _read_sheet(content: bytes, path: Path, options: ReadOptions) -> _Sheet:
         if not isinstance(cell.value, float) or "." not in written:
             return written
         result.typed.add(at)
-        # --decimal is about numbers kept as text, and must not change these.
+        # The decimal option is about numbers kept as text, and must not change these.
         return written.replace(".", options.decimal or ".")
 
     def opened(**how: bool) -> Any:
@@ -149,7 +149,8 @@ def _sheet_title(book: Any, path: Path, options: ReadOptions) -> str:
         and any(value is not None for row in sheet.values for value in row)
     ] or titles[:1]
     if len(filled) > 1:
-        warn(f"{path}: read the sheet {filled[0]!r}. For {listing(filled[1:])}, give --sheet.")
+        others = f"For {listing(filled[1:])}, give {read_option('sheet')}."
+        warn(f"{path}: read the sheet {filled[0]!r}. {others}")
     return str(filled[0])
 
 
