@@ -1,4 +1,4 @@
-"""Weka's own ARFF parser."""
+"""Parses ARFF text with Weka's own parser."""
 
 from dataclasses import dataclass, replace
 
@@ -20,24 +20,19 @@ class ArffSyntaxError(Exception):
 
 @dataclass(frozen=True)
 class ParsedArff:
-    """``relational`` has the positions of such attributes, which ``data`` holds as text.
-
-    ``line_too_long`` is the first line that has a value too many, or 0.
-    """
-
     data: Dataset
     relation: str
-    relational: frozenset[int]
-    line_too_long: int
+    relational: frozenset[int]  # The positions of relational attributes, which are held as text.
+    line_too_long: int  # The number of the first line that has too many values, or 0.
 
     @property
     def stored_cells(self) -> int:
-        """For a sparse table, those that its rows list."""
+        """The number of cells held, which for a sparse table is only those that its rows list."""
         return int(self.data.cells.size)
 
 
 def parse_arff(utf8: bytes, most_cells: int) -> ParsedArff:
-    """Stops once it has stored more than ``most_cells``."""
+    """Parse a file's text, stopping early once more than ``most_cells`` cells are stored."""
     is_read, *reply = runtime.call("Arff.parse", utf8, np.array([float(most_cells)]))
     if not is_read:
         message, line, token, fields = reply

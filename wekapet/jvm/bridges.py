@@ -1,4 +1,4 @@
-"""The two bridges under python-weka-wrapper3: JPype from 0.3 on, and javabridge before."""
+"""Connects Python to Java. python-weka-wrapper3 uses JPype from 0.3 on, and javabridge before."""
 
 import atexit
 import contextlib
@@ -18,11 +18,14 @@ from wekapet.jvm import class_archive, settings
 
 # A call returns to Python ten times a second, so this is ample.
 _EXIT_SECONDS = 2
+_STOPPED = "The JVM has been stopped and cannot restart. Stop it last."
 
 
 class Bridge(Protocol):
+    """Carries messages to Java and back, and trades Java objects for the numbers of handles."""
+
     name: str
-    joined: bool
+    joined: bool  # Whether the user's script had already started the JVM.
 
     def exchange(self, request: bytes) -> bytes: ...
 
@@ -108,7 +111,7 @@ class _JPype:
             self._jpype.JClass("java.lang.Thread").detach()
 
     def _before_exit(self, owner: int) -> None:
-        """JPype's own exit waits for every Java thread, and in a forked child for ever."""
+        """Keep JPype from waiting for every Java thread, which in a forked child never ends."""
         if os.getpid() != owner:
             self._jpype.config.onexit = False
         elif self._jpype.isJVMStarted():
@@ -130,7 +133,7 @@ class _JPype:
                 raise SystemExit
             return bytes(memoryview(self._call(request)))
         except self._jpype.JVMNotRunning:
-            raise JvmError("The JVM has been stopped and cannot restart. Stop it last.") from None
+            raise JvmError(_STOPPED) from None
         except self._jpype.JException as error:
             # The gateway reports all else itself, so the request did not fit in the heap.
             raise MemoryError(str(error)) from None
@@ -193,7 +196,7 @@ class _Javabridge:
     @contextlib.contextmanager
     def _attached(self) -> Iterator[Any]:
         if not self._vm.is_active():
-            raise JvmError("The JVM has been stopped and cannot restart. Stop it last.")
+            raise JvmError(_STOPPED)
         self._javabridge.attach()
         try:
             yield self._javabridge.get_env()

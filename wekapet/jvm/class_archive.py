@@ -22,6 +22,7 @@ _command: contextlib.ExitStack | None = None
 
 
 def options() -> list[str]:
+    """Java's options for using the archive or, during a first command, for listing its classes."""
     archive = _archive()
     with contextlib.suppress(OSError):
         if archive is not None and archive.is_file():
@@ -37,7 +38,7 @@ def options() -> list[str]:
 
 @contextlib.contextmanager
 def made_if_missing() -> Iterator[None]:
-    """Around a command, which ends with SystemExit."""
+    """Wrap a command, and make the archive if it is missing and the command exits with status 0."""
     global _command
     with contextlib.ExitStack() as _command:
         yield
@@ -61,7 +62,7 @@ def _weka_jars() -> list[str]:
 
 
 def _archive() -> Path | None:
-    """None where the user has chosen the Java or its options."""
+    """The archive's path, or None if the user has chosen the Java or its options."""
     if any(map(os.environ.get, ("JAVA_HOME", "WEKAPET_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS"))):
         return None
     paths = (settings.jvm_library(), *_weka_jars())

@@ -1,4 +1,4 @@
-"""Java's exceptions as Python's. Those that callers act on have a type of their own."""
+"""Turns Java's exceptions into Python's. Those that callers act on have a type of their own."""
 
 from wekapet.errors import HeapError, WekaError
 
@@ -22,7 +22,7 @@ class RefusedClassError(WekaError):
 
 
 class ChangedClassError(WekaError):
-    """A serialised class is not what it is in this Weka. The message starts with its name."""
+    """A class has changed since the object was saved. The message starts with the class's name."""
 
 
 class DamagedStreamError(WekaError):

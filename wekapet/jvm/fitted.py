@@ -17,7 +17,7 @@ from wekapet.trees.fitted_model import Fitted, SmoothedTree
 from wekapet.trees.smoothers.leaves import Frequency, Laplace
 from wekapet.trees.tree import Tree
 
-# "portable" uses only the fast paths whose models serialise as Weka's own classes.
+# "stock" uses no fast path, and "portable" only those whose models save as Weka's own classes.
 Speed = Literal["stock", "portable", "fastest"]
 
 _EVERY_CLASS = ("",)
@@ -25,17 +25,16 @@ _CELLS_PER_REPLY = 1 << 24
 
 
 class JavaObject(Storable):
-    """Pickles as Java's own serialised form."""
+    """An object in the JVM, which is saved and pickled in Java's own serialised form."""
 
-    java_class: ClassVar[str]
+    java_class: ClassVar[str]  # The class in java/wekapet that saves and loads it.
 
     def __init__(self, handle: Handle, kinds: frozenset[str]) -> None:
         self._handle = handle
         self.kinds = kinds
 
     def to_bytes(self) -> bytes:
-        serialised: bytes = runtime.call(f"{self.java_class}.save", self._handle)
-        return serialised
+        return bytes(runtime.call(f"{self.java_class}.save", self._handle))
 
     @classmethod
     def from_bytes(cls, serialised: bytes, kinds: frozenset[str], trusted: Sequence[str]) -> Self:
@@ -47,11 +46,11 @@ class JavaObject(Storable):
 
 
 class JavaModel(JavaObject, Fitted):
-    """``fast_path`` names the one that fitted it in this process, and is empty for stock Weka."""
+    """A classifier or regressor that Weka has fitted."""
 
     java_class = "Model"
-    used_once = False
-    fast_path = ""
+    used_once = False  # If so, the state that predicting changes (IBk's ranges) is not restored.
+    fast_path = ""  # The fast path that fitted it in this process. It is empty for stock Weka.
 
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows, speed: Speed) -> Self:
@@ -62,7 +61,7 @@ class JavaModel(JavaObject, Fitted):
         return model
 
     def with_other_leaves(self) -> Self:
-        """For J48 only: the same tree with Laplace's correction if it had none, or else without."""
+        """Return the same J48 tree with Laplace's correction switched from off to on, or back."""
         model = type(self)(runtime.call("Model.withOtherLeaves", self._handle), self.kinds)
         model.fast_path = self.fast_path
         return model
@@ -77,8 +76,7 @@ class JavaModel(JavaObject, Fitted):
         return np.concatenate(flat).reshape(len(rows), width)
 
     def text(self) -> str:
-        text: str = runtime.call("Model.text", self._handle)
-        return text
+        return str(runtime.call("Model.text", self._handle))
 
     @property
     def may_leave_unclassified(self) -> bool:
@@ -91,7 +89,7 @@ class JavaModel(JavaObject, Fitted):
         return SmoothedTree.of(self.tree(), Laplace() if has_laplace else Frequency())
 
     def standalone_tree(self) -> SmoothedTree | None:
-        """``single_tree`` with Weka's own numbers at the leaves, to the last bit."""
+        """Return ``single_tree`` with Weka's exact answers at its leaves, for use without Java."""
         if (model := self.single_tree()) is None:
             return None
         answers = runtime.call("TreeExport.leafAnswers", self._handle)
@@ -106,7 +104,7 @@ class JavaModel(JavaObject, Fitted):
         return Network.from_xml(drawn) if drawn.startswith("<?xml") else DrawnTree.from_dot(drawn)
 
     def tree(self) -> Tree:
-        """For J48 only."""
+        """Return the tree as arrays. The model must be a J48."""
         parent, kind, column, value, share, counts = runtime.call("TreeExport.arrays", self._handle)
         return Tree(parent, kind, column, value, share, counts.reshape(len(parent), -1))
 
@@ -116,7 +114,7 @@ class JavaFilter(JavaObject):
 
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows) -> tuple[Self, Dataset]:
-        """The filter, and what it makes of the training rows."""
+        """Fit a filter, and return it with the filtered training rows."""
         table = instances.upload(rows.data, scheme.kinds)
         handle, output = runtime.call("Filters.fit", scheme.command, table, rows.index)
         return cls(handle, scheme.kinds), instances.download(output)
@@ -126,5 +124,5 @@ class JavaFilter(JavaObject):
         return instances.download(runtime.call("Filters.apply", self._handle, table, rows.index))
 
     def cut_points(self) -> tuple[Floats, ...]:
-        """For Discretize only: by column, the numbers at which its bins end."""
+        """Return, for each column, where its bins end. The filter must be a Discretize."""
         return tuple(runtime.call("Filters.cutPoints", self._handle))

@@ -1,4 +1,4 @@
-"""Data sets to Weka's Instances and back, in bulk."""
+"""Converts data sets to Weka's Instances and back, as whole arrays."""
 
 import threading
 import weakref
@@ -24,7 +24,7 @@ _uploading = threading.Lock()
 
 
 def upload(data: Dataset, kinds: Collection[str] = ALL_KINDS) -> Handle:
-    """The data set in Java, sent once. Dates and text not in ``kinds`` go as numbers and labels."""
+    """Send a data set to Java once. Unless in ``kinds``, dates go as numbers and text as labels."""
     recast = frozenset(c.kind for c in data.schema.columns if c.kind in _FALLBACK) - set(kinds)
     # In a forked child this raises, where the lock might never be released.
     runtime.bridge()
@@ -36,7 +36,7 @@ def upload(data: Dataset, kinds: Collection[str] = ALL_KINDS) -> Handle:
 
 
 def download(table: Handle) -> Dataset:
-    """Sparse if any of its rows is."""
+    """Fetch a table from Java. The data set is sparse if any of the table's rows is."""
     described, class_index, size, is_sparse = runtime.call("Tables.describe", table)
     columns = [column_from_java(fields) for fields in described]
     cells, weights = (_read_sparse if is_sparse else _read_dense)(table, size, len(columns))
@@ -72,6 +72,7 @@ def column_from_java(fields: list[Any]) -> Column:
 
 
 def to_wrapper(data: Dataset) -> Any:
+    """Copy a data set into python-weka-wrapper3's Instances."""
     table = _send(data, frozenset())
     java_object = runtime.bridge().fetch(table.id)
     return bridges.wrapper_module("weka.core.dataset").Instances(java_object)

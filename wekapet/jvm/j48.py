@@ -1,4 +1,4 @@
-"""What goes on inside J48, and PET-Auto's search over its trees."""
+"""Looks inside J48 as it splits and prunes, and runs PET-Auto's search over its trees."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ VARIANT_J48_CLASS = "wekapet.J48Variant"
 
 
 def split_scores(command: str, rows: Rows, weights: Floats) -> Floats:
-    """(columns, 4): whether J48 may split there, the gain, the gain ratio and the threshold."""
+    """Return a row for each column: whether J48 may split on it, gain, gain ratio and threshold."""
     table = instances.upload(rows.data, ())
     flat: Floats = runtime.call("Splits.scores", command, table, rows.index, weights)
     return flat.reshape(-1, 4)
@@ -27,7 +27,7 @@ def nodes_before_pruning(rows: Rows) -> Ints:
 def choose_soft_routing(
     scheme: Scheme, rows: Rows, scales: Floats, offsets: Floats, least_weight: float, speed: Speed
 ) -> list[float]:
-    """m, leak, spread, blur and power, by cross-validation within the rows."""
+    """Choose SoftRouting's m, leak, spread, blur and power by cross-validation within the rows."""
     chosen: Floats = runtime.call(
         "SmoothingSearch.choose",
         scheme.command,

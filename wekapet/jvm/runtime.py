@@ -20,11 +20,13 @@ _thread = threading.local()
 
 
 class Cancelled(BaseException):
-    """The event given to cancel_with was set during a call."""
+    """Ends a call to Java when the event that was given to ``cancel_with`` is set."""
 
 
 @dataclass(frozen=True)
 class Platform:
+    """The versions and settings of the Weka and the Java that are running."""
+
     weka: str
     java: str
     java_home: str
@@ -70,7 +72,7 @@ def call(operation: str, *arguments: object) -> Any:
 
 
 def cancel_with(event: threading.Event) -> None:
-    """Ctrl-C reaches the main thread only; this lets it end the calling thread's waits too."""
+    """Let an event end this thread's calls to Java, since Ctrl-C reaches only the main thread."""
     _thread.cancel = event
 
 

@@ -1,11 +1,11 @@
-"""Weka's own ways of drawing rows."""
+"""Draws folds and samples of rows with Weka's own code."""
 
 from wekapet.data.dataset import Floats, Ints
 from wekapet.jvm import runtime
 
 
 def cross_validation(labels: Ints, classes: int, folds: int, seed: int) -> list[tuple[Ints, Ints]]:
-    """Each fold's training rows, in order, and test rows. With no classes, it is not stratified."""
+    """Return each fold's training rows, in Weka's order, and test rows. Classes are stratified."""
     pairs = runtime.call("Folds.crossValidation", labels, classes, folds, seed)
     return [(train, test) for train, test in pairs]
 

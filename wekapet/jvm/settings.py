@@ -1,4 +1,4 @@
-"""Which Java to start, and with what."""
+"""Chooses which Java to start, and its class path and options."""
 
 import importlib.util
 import os
@@ -70,7 +70,7 @@ def jvm_library() -> str:
 
 
 def weka_home() -> Path:
-    """The user's own Weka folder if there is one; otherwise keep Weka's files out of the way."""
+    """The folder for Weka's files: the user's own if there is one, or else one in our cache."""
     if chosen := os.environ.get("WEKA_HOME"):
         return Path(chosen)
     usual = Path("~/wekafiles").expanduser()

@@ -15,7 +15,7 @@ released: collections.deque[int] = collections.deque()
 
 
 class Handle:
-    """A Java object, which lives as long as this does."""
+    """Refers to a Java object by number, and keeps that object alive for as long as it lives."""
 
     __slots__ = ("_queue", "id")
 
@@ -41,7 +41,7 @@ def decode(message: bytes) -> Any:
 
 
 def _write(item: object, parts: list[Any]) -> None:
-    # The commonest first, as a table's header is thousands of strings.
+    # Strings are tested for first, because a table's header has thousands of them.
     if isinstance(item, str):
         text = item.encode("utf-8", "replace")
         parts += _HEAD.pack(b"s", len(text)), text

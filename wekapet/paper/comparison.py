@@ -1,7 +1,6 @@
-"""A study's results beside the printed ones."""
+"""Sets a study's results beside those printed in the paper."""
 
 import math
-from collections.abc import Sequence
 
 import pandas as pd
 
@@ -16,7 +15,7 @@ TOLERANCE = 0.01
 
 
 def beside_printed(results: Results) -> pd.DataFrame:
-    """By (dataset, model): the mean and deviation, here and in print, and whether they match."""
+    """Give each (dataset, model) its mean and deviation, here and in print, and if they match."""
     found = pd.DataFrame({"mean": results.means().stack(), "std": results.deviations().stack()})
     printed = published.cll().rename(columns={"mean": "mean_printed", "std": "std_printed"})
     table = found.rename_axis(["dataset", "model"]).join(printed, how="inner")
@@ -51,27 +50,18 @@ def score_table(view: View) -> Table:
         ours = view.means.mean(skipna=False)
         means = ((ours[model], theirs.get(model, math.nan)) for model in view.models)
         rows.append(cells("average", *(number(mean, 2) for pair in means for mean in pair)))
-    notes = [
-        *score_notes(view),
-        "The printed marks are against C4.4.",
-        *caveats(view.models, names),
-    ]
-    return Table(
-        f"{view.title} per fold, beside the paper's Tables 2 and 4", header, rows, notes, together=2
-    )
-
-
-def caveats(models: Sequence[str], datasets: Sequence[str]) -> list[str]:
-    notes = []
-    if set(models) & set(published.NOT_RECOVERED):
+    notes = [*score_notes(view), "The printed marks are against C4.4."]
+    if set(view.models) & set(published.NOT_RECOVERED):
         notes.append(
             "The printed Ling&Yan columns are not expected to match: their method is unknown."
         )
-    if LETTER in datasets:
+    if LETTER in names:
         notes.append(
             f"{LETTER} is not expected to match: the authors' sample of letter is unknown."
         )
-    return notes
+    return Table(
+        f"{view.title} per fold, beside the paper's Tables 2 and 4", header, rows, notes, together=2
+    )
 
 
 def agreement_table(results: Results) -> Table:
@@ -85,7 +75,7 @@ def agreement_table(results: Results) -> Table:
 
 
 def tally_table(view: View) -> Table:
-    """Against the baseline, beside the printed tally where the paper has one for the same sets."""
+    """Count wins, ties and losses against the baseline, with the paper's if all 36 sets ran."""
     printed = printed_tallies(view.metric.name)
     is_whole = len(view.results.datasets) == len(published.datasets())
     pairs = [(model, view.baseline) for model in view.models[1:]]

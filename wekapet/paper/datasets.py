@@ -17,7 +17,7 @@ from wekapet.study.planning.sources import Note, Source, ignore_note, prepared
 LETTER = "letter-2000"
 
 _RESAMPLE = "weka.filters.unsupervised.instance.Resample -S 1 -Z 10"
-# Where the files differ from Table 1.
+# The figures in which the right files differ from Table 1.
 _IN_THE_FILES = {
     (LETTER, "rows"): 20_000,  # before sampling
     ("primary-tumor", "classes"): 22,  # one has no rows
@@ -37,7 +37,7 @@ def chosen_names(wanted: Sequence[str] = ()) -> list[str]:
 def load(
     place: Path, wanted: Sequence[str] = (), note: Note = ignore_note, preprocess: str = "paper"
 ) -> dict[str, Source]:
-    """``place`` is a folder or a zip archive, with the files at any depth."""
+    """Read, check and preprocess the sets, from a folder or zip archive with them at any depth."""
     sources = {}
     for name in chosen_names(wanted):
         file_name = ("letter" if name == LETTER else name) + ".arff"
@@ -45,7 +45,7 @@ def load(
         table = reading.table_of(reading.parse(raw, path, ReadOptions()), path, ReadOptions())
         note(table.summary())
         data = table.dataset()
-        _check(name, data, path)
+        _check_against_table_1(name, data, path)
         data = prepared(name, data, preprocess, note)
         if name == LETTER:
             _, data = JavaFilter.fit(schemes.describe(_RESAMPLE, "weka.filters."), Rows(data))
@@ -74,7 +74,7 @@ def _find(place: Path, file_name: str) -> tuple[Path, bytes]:
     raise DataError(f"{place} has no {file_name}. Add it, or choose other sets with --datasets.")
 
 
-def _check(name: str, data: Dataset, path: Path) -> None:
+def _check_against_table_1(name: str, data: Dataset, path: Path) -> None:
     # Table 1's yes-or-no columns are left alone: they are wrong for anneal and breast-w.
     found = {
         "rows": len(data),

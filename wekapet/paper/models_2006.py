@@ -1,4 +1,4 @@
-"""The ways in which the software of 2006 differed from today's."""
+"""Models that imitate the software of 2006 where it differed from today's."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -19,7 +19,7 @@ from wekapet.trees.smoothers.m_branch import MBranch
 
 
 class Bagging2006(Bagging):
-    """One generator serves all members, and a sample comes out in the order of the rows."""
+    """Bagging in which one random generator serves all members, and samples keep row order."""
 
     def _runs_in_weka(self) -> bool:
         return False
@@ -34,7 +34,7 @@ class Bagging2006(Bagging):
 
 
 class PrunedMBranch2006(TreeClassifier):
-    """m-Branch along the path that a leaf had before pruning.
+    """A pruned tree with m-Branch smoothing along the path that each leaf had before pruning.
 
     When J48 raises a subtree it drops a node, and the printed figures still count that node.
     """
@@ -58,7 +58,7 @@ class PrunedMBranch2006(TreeClassifier):
 
 
 def as_published() -> dict[str, Classifier]:
-    """The named models that change. J48 always collapsed its tree, so C4.4 has no -O."""
+    """Return the named models that differed in 2006. J48 always collapsed, so C4.4 has no -O."""
     pruned, unpruned = J48(), J48(unpruned=True)
     return {
         "C4.5-L": ProbabilityTree(pruned, Laplace2006()),

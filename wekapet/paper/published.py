@@ -23,7 +23,7 @@ def datasets() -> pd.DataFrame:
 
 
 def cll() -> pd.DataFrame:
-    """By (dataset, model). C4.4 is taken from Table 2, as Table 4 has a misprint."""
+    """The printed CLL by (dataset, model). C4.4 is from Table 2, as Table 4 has a misprint."""
     return _table("cll").drop_duplicates(["dataset", "model"]).set_index(["dataset", "model"])
 
 

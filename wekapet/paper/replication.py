@@ -1,4 +1,4 @@
-"""The paper's study: its models and data, and its tables beside the printed ones."""
+"""Chooses the models, data and tables of the command 'wekapet paper'."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import wekapet
-from tests.support import SAMPLES, mixed
+from tests.support import SAMPLES, cli, mixed
 
 X, Y = mixed()
 RELEASED = SAMPLES / "model-v1"
@@ -123,3 +123,10 @@ def test_nothing_is_overwritten_or_pickled(tmp_path):
     with pytest.raises(wekapet.ModelFileError, match="StandardScaler"):
         wekapet.save(pipeline, tmp_path / "m", overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_refusal_names_the_parameter_in_python_and_the_flag_on_the_command_line():
+    path = SAMPLES / "model-v2" / "c4.4.wekapet"
+    with pytest.raises(wekapet.ModelFileError, match="leave out train="):
+        wekapet.load(path, train="data.arff")
+    assert "leave out --train" in cli("show", path, "--train", "data.arff").stderr

@@ -1,4 +1,4 @@
-"""Estimators as JSON and binary parts. Only storable and registered types are written or read."""
+"""Turns estimators into JSON and binary parts, and back. Only known types are written or read."""
 
 import dataclasses
 import io
@@ -18,7 +18,7 @@ from wekapet.jvm.saved_j48 import SavedJ48
 from wekapet.models.core.base import Estimator
 from wekapet.storable import OWN_TYPES, USERS_TYPES, storable
 
-# As a parameter of ProbabilityTree. The tree that it grew is stored as arrays.
+# ProbabilityTree may have one as a parameter. The tree that it grew is stored as arrays.
 storable(DecisionTreeClassifier)
 
 
@@ -28,7 +28,7 @@ class UnregisteredClassError(ModelFileError):
 
 class Encoder:
     def __init__(self) -> None:
-        self.parts: dict[str, bytes] = {}
+        self.parts: dict[str, bytes] = {}  # The arrays and Java objects that the JSON refers to.
 
     def encode(self, value: Any) -> Any:
         kind = type(value)

@@ -1,4 +1,4 @@
-"""Model files: wekapet's own, a zip of model.json and its binary parts, and Weka's."""
+"""Saves and loads wekapet's model files (a zip of model.json and its parts), and loads Weka's."""
 
 import gzip
 import io
@@ -28,6 +28,7 @@ from wekapet.jvm.fitted_elsewhere import FittedElsewhere, is_wrapped_classifier
 from wekapet.jvm.weka_packages import installation_advice
 from wekapet.models.saving.codec import Decoder, Encoder, UnregisteredClassError
 from wekapet.models.saving.weka_models import as_estimator
+from wekapet.option_names import for_caller, option
 
 FORMAT = "wekapet-model"
 FORMAT_VERSION = 2
@@ -36,6 +37,7 @@ _INDEX = "model.json"
 _MOST_BYTES = 8 << 30
 _MOST_JAVA_BYTES = 2**31 - 1024
 _JAVA_STREAM, _GZIP = b"\xac\xed", b"\x1f\x8b"
+_FIT_AGAIN = "Copy it again, or fit the model again."
 _NAME_A_MODEL = "Name a file from 'wekapet fit' or wekapet.save, or a .model file from Weka."
 
 
@@ -66,12 +68,12 @@ def save(model: Any, path: StrPath, *, overwrite: bool = False, trust: Sequence[
         for name, part in {_INDEX: json.dumps(index).encode(), **encoder.parts}.items():
             archive.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
     # Better to learn now that the file would be refused than on the day that it is needed.
-    _read(content.getvalue(), path, trust)
+    _read(content.getvalue(), path, [trust] if isinstance(trust, str) else trust)
     write_atomically(path, content.getvalue(), overwrite=overwrite)
 
 
 def require_storable(model: Any) -> None:
-    """Before a long fit: raise ModelFileError if a file could not hold even its parameters."""
+    """Raise ModelFileError before a long fit if a file could not hold the model's parameters."""
     Encoder().encode(model)
 
 
@@ -126,7 +128,7 @@ def load(
     if content.startswith(_JAVA_STREAM):
         return _read_wekas(content, str(path), trusted, train, target)
     if train is not None:
-        raise ModelFileError(f"{path} is not Weka's own kind of file, so it needs no --train.")
+        raise ModelFileError(f"{path} is not a file from Weka, so leave out {option('train')}.")
     return _read(content, path, trusted)
 
 
@@ -161,16 +163,16 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str]) -> Any:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             index = _index(archive, path)
-            trusted = [trust] if isinstance(trust, str) else trust
-            model = Decoder(archive.read, trusted).decode(index["model"])
+            model = Decoder(archive.read, trust).decode(index["model"])
             made_by = index["made_by"].get("weka")
             # A J48 loads without Java, if that is not yet running.
             has_java_parts = any(name.endswith(".ser") for name in archive.namelist())
             uses_java = has_java_parts and runtime.is_started()
     except UnregisteredClassError as error:
+        how = for_caller(python="", command_line=", with --import FILE.py")
         raise ModelFileError(
             f"{path} holds a {str(error)[:100]!r}, a class of its author's. First import the code "
-            "that marks it with @wekapet.register (--import FILE.py on the command line)."
+            f"that marks it with @wekapet.register{how}."
         ) from None
     except (ModelFileError, HeapError):
         raise
@@ -180,9 +182,7 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str]) -> Any:
         *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RecursionError),
         *(LookupError, ValueError, TypeError, AttributeError),
     ) as error:
-        raise ModelFileError(
-            f"{path} is cut short or damaged ({error}). Copy it again, or fit the model again."
-        ) from None
+        raise ModelFileError(f"{path} is cut short or damaged ({error}). {_FIT_AGAIN}") from None
     if uses_java and made_by and made_by != (running := runtime.platform().weka):
         warn(f"{path} was made with Weka {made_by}, and is now running on {running}.")
     return model
@@ -208,7 +208,7 @@ def _java_problem(error: WekaError, path: StrPath) -> str:
     if isinstance(error, RefusedClassError):
         return (
             f"{path}: the Java class {error} is not on the allow-list. If you trust the model's "
-            "source, allow it with --trust NAME (trust=[NAME] in Python)."
+            f"source, allow it with {option('trust', [str(error)])}."
         )
     if isinstance(error, MissingClassError):
         advice = installation_advice(str(error)) or "Install the Weka package that has it."
@@ -221,5 +221,5 @@ def _java_problem(error: WekaError, path: StrPath) -> str:
     if isinstance(error, HeaderMismatchError):
         return f"{path} loads another model, and {error}. Open that file instead."
     if isinstance(error, DamagedStreamError):
-        return f"{path} is cut short or damaged. Copy it again, or fit the model again."
-    return f"{path}: Weka cannot read the model ({error}). Copy it again, or fit the model again."
+        return f"{path} is cut short or damaged. {_FIT_AGAIN}"
+    return f"{path}: Weka cannot read the model ({error}). {_FIT_AGAIN}"
