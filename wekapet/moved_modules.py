@@ -10,6 +10,7 @@ from types import ModuleType
 
 # Each room, and the modules that lay directly in its package until version 0.3.0.
 _ROOMS = {
+    "crosscheck.structure": "departure edges nodes",
     "models.adapters": "foreign",
     "models.in_weka": "filters learners native text_columns",
     "models.trees": "pet_auto pet_small probability_tree",
@@ -23,7 +24,10 @@ _MOVED_TO = {
     f"wekapet.{room.partition('.')[0]}.{module}": f"wekapet.{room}.{module}"
     for room, modules in _ROOMS.items()
     for module in modules.split()
-} | {"wekapet.trees.smoother": "wekapet.trees.fitted_model"}
+} | {
+    "wekapet.crosscheck.statement": "wekapet.crosscheck.searching.finding",
+    "wekapet.trees.smoother": "wekapet.trees.fitted_model",
+}
 
 
 class _MovedModules:

@@ -1,4 +1,4 @@
-"""For the test suites of other implementations."""
+"""An assertion for the test suites of other implementations of Weka's learners."""
 
 from typing import Any
 
@@ -8,16 +8,16 @@ __all__ = ["assert_matches_weka"]
 
 
 def assert_matches_weka(data: Any, against: Any, **options: Any) -> None:
-    """Fail with the explanation that ``wekapet check`` prints.
+    """Raise AssertionError, with the verdict of ``wekapet.check``, unless a candidate agrees.
 
     Parameters
     ----------
     data : path or (X, y)
         One data set.
     against : str or classifier
-        The model to be equal to.
+        The reference model, which the candidate should equal.
     **options
-        The candidate and the rest, as in ``wekapet.check``.
+        The candidate and any other arguments of ``wekapet.check``.
     """
     __tracebackhide__ = True
     verdict = check(data, against, **options)

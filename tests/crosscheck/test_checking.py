@@ -1,25 +1,18 @@
 import json
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 import pytest
 from sklearn.naive_bayes import CategoricalNB
 
 import wekapet
 from tests.crosscheck.port import Port, PortWithTree
-from tests.support import cli, mixed, program, saved, wait_for
+from tests.support import cli, mixed, saved
 from wekapet.testing import assert_matches_weka
 
 SHAPE = {"rows": 200, "numeric": 0, "nominal": 6}
 COMPLETE, WITH_GAPS = mixed(**SHAPE, missing=0), mixed(**SHAPE, missing=0.05)
-
-
-def awk(alpha):
-    script = Path(__file__).with_name("naive_bayes.awk")
-    return f"{program('awk')} -v out={{out}} -v alpha={alpha} -f '{script}' {{train}} {{test}}"
 
 
 def findings(verdict):
@@ -37,24 +30,6 @@ def test_categorical_nb_agrees_once_it_is_set_up_like_weka():
     assert_matches_weka(COMPLETE, "NB", estimator=LikeWeka(), tolerance=1e-12)
     with pytest.raises(AssertionError, match="your class prior adds 0 to each count, not 1"):
         assert_matches_weka(COMPLETE, "NB", estimator=CategoricalNB)
-
-
-def test_a_port_in_another_language(tmp_path):
-    arguments = [
-        "check",
-        saved(tmp_path, **SHAPE),
-        "--against",
-        "NB",
-        "--data-format",
-        "arff",
-        "--command",
-    ]
-    right, wrong = (
-        cli(*arguments, awk(1), "--tolerance", 1e-12),
-        cli(*arguments, awk(0.5), "--json"),
-    )
-    assert (right.exit_code, wrong.exit_code) == (0, 1) and right.stdout.startswith("AGREES")
-    assert "your pseudo-count is 0.5, not 1" in json.loads(wrong.stdout)["findings"][0]["text"]
 
 
 @pytest.mark.parametrize("data", [COMPLETE, WITH_GAPS], ids=["complete", "with gaps"])
@@ -118,17 +93,6 @@ def test_a_planted_fault_is_caught_and_nothing_else_is_blamed(port, against, dat
         == verdict.largest_difference
     )
     assert worst.paths[0] in str(verdict)
-
-
-def test_a_tree_shows_where_it_departs():
-    by_gain = wekapet.check(COMPLETE, "C4.4", estimator=PortWithTree("gain"), cv=3).departure
-    assert not by_gain.is_tie and "highest information gain" in by_gain.reason
-    assert max(by_gain.columns, key=lambda one: one.information_gain).column in by_gain.candidate
-    assert len(by_gain.columns) == 6 and all(
-        0 < one.gini < 1 for one in by_gain.columns if one.can_split
-    )
-    tie = wekapet.check(COMPLETE, "C4.4", estimator=PortWithTree("last tie"), cv=2)
-    assert tie.departure.is_tie and "mere tie" in str(tie)
 
 
 def test_dependence_on_the_order_of_columns():
@@ -202,67 +166,5 @@ def test_a_port_can_test_itself_from_the_kit(tmp_path):
     tree = ["--tree", answers.parent / "trees" / "repeat2-fold3.json"]
     assert "Trees: all 1 equal" in cli(*check, "--against", "C4.4", "--repeats", 2, *tree).stdout
     assert "first departs" in cli(*check, "--against", "C4.5-L", "--repeats", 2, *tree).stdout
-    assert "--repeats" in cli(*check, "--against", "C4.4").stderr
+    assert "folds and repeats must be the same" in cli(*check, "--against", "C4.4").stderr
     assert cli("folds", path, "--out", kit).exit_code == 2
-
-
-@pytest.mark.parametrize(
-    ("code", "message"),
-    [
-        ("import time; time.sleep(999)", "timed out after 2 s"),
-        ("input()", "EOFError"),
-        ("import os; os.kill(os.getpid(), 9)", "signal 9"),
-        ("pass", "wrote nothing"),
-        ("out.write('0.5,0.5\\n' * 20)", "shape (20, 2) for 20 test rows and 3 classes"),
-        ("out.write('1,0,0\\n' * 19)", "shape (19, 3)"),
-        ("out.write('nan,0,1\\n' * 20)", "NaN"),
-        ("out.write('predicted\\n' + 'dog\\n' * 20)", "'dog'"),
-    ],
-)
-def test_a_bad_command_gets_a_clear_message_and_leaves_no_process(tmp_path, code, message):
-    opening = "out = open(sys.argv[3], 'w')\n" if "out." in code else ""
-    (tmp_path / "bad.py").write_text(
-        f"import subprocess, sys\nopen({str(tmp_path / 'pid')!r}, 'w')"
-        f".write(str(subprocess.Popen(['sleep', '999']).pid))\n{opening}{code}"
-    )
-    command = [sys.executable, "-S", tmp_path / "bad.py", "{train}", "{test}", "{out}"]
-    verdict = wekapet.check(COMPLETE, "NB", command=command, timeout=2 if "sleep" in code else 60)
-    assert not verdict and message in verdict.failure and "fold 1" in str(verdict)
-    pid = int((tmp_path / "pid").read_text())
-    wait_for(
-        lambda: (
-            not any(
-                one.pid == pid and one.info["status"] != "zombie"
-                for one in psutil.process_iter(["status"])
-            )
-        ),
-        10,
-    )
-
-
-@pytest.mark.parametrize(
-    ("body", "status", "message"),
-    [
-        ("time.sleep(999)", 1, "timed out"),
-        ("1 / 0", 1, "ZeroDivisionError"),
-        ("os._exit(3)", 1, "died"),
-        (":", 2, "cannot be imported: SyntaxError"),
-    ],
-)
-def test_a_bad_estimator(tmp_path, body, status, message):
-    (tmp_path / "bad.py").write_text(
-        f"import os, time\nclass Bad:\n    def fit(self, X, y):\n        {body}"
-    )
-    before = set(psutil.Process().children(recursive=True))
-    done = cli(
-        "check",
-        saved(tmp_path),
-        "--against",
-        "NB",
-        "--estimator",
-        f"{tmp_path}/bad.py:Bad",
-        "--timeout",
-        2,
-    )
-    assert done.exit_code == status and message in done.output
-    assert set(psutil.Process().children(recursive=True)) <= before

@@ -1,4 +1,4 @@
-"""wekapet folds and wekapet check."""
+"""The commands that test another implementation against Weka: folds and check."""
 
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ def folds(
 ) -> None:
     """Export the data, the folds and Weka's answers, for testing a port without a JVM."""
     from wekapet.crosscheck.kit import write_kit
-    from wekapet.crosscheck.problem import Problem
+    from wekapet.crosscheck.running.problem import Problem
     from wekapet.resampling.weka_kfold import WekaKFold
 
     write_kit(Problem.of(data, preprocess, WekaKFold(folds, repeats), reading, note), out, models)
@@ -38,20 +38,33 @@ def folds(
 
 @click.command()
 @click.argument("data")
-@click.option("--against", required=True, metavar="MODEL", help="The model to be equal to.")
+@click.option(
+    "--against", required=True, metavar="MODEL", help="The model that yours should equal."
+)
 @click.option("--estimator", metavar="MODULE:NAME", help="A scikit-learn-style class or object.")
 @click.option("--command", metavar="CMD", help="A command with {train}, {test} and {out}.")
-@click.option("--predictions", type=PATH, metavar="FILE", help="Answers for the rows of a kit.")
-@click.option("--tree", type=PATH, metavar="FILE", help="Its tree or TAN's parents, as JSON.")
+@click.option("--predictions", type=PATH, metavar="FILE", help="Predictions for 'wekapet folds'.")
+@click.option("--tree", type=PATH, metavar="FILE", help="Your tree, or TAN's parents, as JSON.")
 @click.option(
     "--data-format",
     type=click.Choice(["csv", "arff"]),
     default="csv",
-    help="Of a command's {train} and {test}.",
+    help="The format of the files that a command gets as {train} and {test}.",
 )
-@click.option("--tolerance", default=1e-6, show_default=True, help="On each probability.")
+@click.option(
+    "--tolerance",
+    default=1e-6,
+    show_default=True,
+    help="The largest difference that counts as agreement.",
+)
 @click.option("--label-tolerance", default=0.0, help="The share of labels that may differ.")
-@click.option("--timeout", default=60.0, show_default=True, metavar="SECONDS", help="For one fold.")
+@click.option(
+    "--timeout",
+    default=60.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="The time allowed for one fold.",
+)
 @click.option(
     "--minimize",
     type=PATH,
@@ -60,9 +73,9 @@ def folds(
     metavar="[FILE]",
     help="Shrink a disagreement, and write it here (minimal.arff).",
 )
-@click.option("--budget", default=300, show_default=True, help="The runs that shrinking may take.")
+@click.option("--budget", default=300, show_default=True, help="How many runs shrinking may take.")
 @click.option("--last-row", is_flag=True, help="Test the last row alone, as --minimize writes it.")
-@click.option("--json", "as_json", is_flag=True, help="Print the findings for programs.")
+@click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
 @flags.overwrite
 @flags.preprocess()
 @flags.folds(repeats=1)
@@ -80,7 +93,7 @@ def check(
 ) -> None:
     """Run another implementation on Weka's folds, and say where it departs from Weka."""
     from wekapet.crosscheck.checking import Check
-    from wekapet.crosscheck.problem import Problem
+    from wekapet.crosscheck.running.problem import Problem
     from wekapet.resampling.last_row import LastRow
     from wekapet.resampling.weka_kfold import WekaKFold
 

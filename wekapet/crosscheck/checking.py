@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.crosscheck.answers import CandidateFailure, read_tree
-from wekapet.crosscheck.candidates import (
+from wekapet.crosscheck.diagnosis import diagnose
+from wekapet.crosscheck.running.answers import CandidateFailure, read_tree
+from wekapet.crosscheck.running.candidates import (
     Candidate,
     CommandCandidate,
     EstimatorCandidate,
     PredictionsCandidate,
 )
-from wekapet.crosscheck.departure import first_departure
-from wekapet.crosscheck.diagnosis import diagnose
-from wekapet.crosscheck.edges import first_differing_edge
-from wekapet.crosscheck.evidence import Evidence, labels_differ
-from wekapet.crosscheck.problem import Problem, Reference
+from wekapet.crosscheck.running.evidence import Evidence, labels_differ
+from wekapet.crosscheck.running.problem import Problem, Reference
 from wekapet.crosscheck.shrinking import shrink
+from wekapet.crosscheck.structure.departure import first_departure
+from wekapet.crosscheck.structure.edges import first_differing_edge
 from wekapet.crosscheck.verdict import Verdict, WorstRow
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError, ModelError
@@ -27,6 +27,8 @@ from wekapet.files import StrPath, refuse_existing
 from wekapet.metrics.catalog import own_scores
 from wekapet.metrics.forecasts import Forecasts
 from wekapet.models.specs import named_models
+from wekapet.option_names import option
+from wekapet.readers.predictions import BadPredictionError
 from wekapet.trees import routing
 from wekapet.trees.drawing.text import cell_text
 from wekapet.trees.views.conditions import path_text
@@ -64,32 +66,32 @@ def check(
     data : path or (X, y)
         One data set.
     against : str or classifier
-        The model to be equal to.
+        The reference model, which the candidate should equal.
     estimator : object, class, "FILE.py:NAME" or "MODULE:NAME", optional
-        It has ``fit``, and ``predict_proba`` or ``predict``. Your own code is given DataFrames.
+        A candidate with ``fit``, and ``predict_proba`` or ``predict``. Your code gets DataFrames.
     command : str or list of str, optional
-        A command with {train}, {test} and {out}.
+        A candidate that is a program. It reads {train} and {test}, and writes to {out}.
     predictions : str or path-like, optional
-        Answers for the rows of a kit.
+        A file of predictions for the folds that ``export_folds`` writes.
     tree : dict, str or path-like, optional
         The candidate's tree, or its TAN's parents, in the JSON form.
     cv : int or splitter, default 10
         The folds, as in ``compare``.
     preprocess : {"none", "paper"}, default "none"
-        The preprocessing.
+        With "paper", both sides get the data after the preprocessing of the 2006 study.
     tolerance : float, default 1e-6
-        On each probability.
+        The largest difference in a probability that counts as agreement.
     label_tolerance : float, default 0
         The share of labels that may differ.
     timeout : float, optional
         Seconds per fold: 60 for a command, and none for an estimator, which then runs in this
         process.
     data_format : {"csv", "arff"}, default "csv"
-        Of a command's {train} and {test}.
+        The format of the files that a command gets as {train} and {test}.
     minimize : str or path-like, optional
         Shrink a disagreement, and write it to this ARFF file.
     budget : int, default 300
-        The runs that shrinking may take.
+        How often shrinking may run the candidate.
     overwrite : bool, default False
         Replace the file named by ``minimize``.
     """
@@ -102,6 +104,8 @@ def check(
 
 @dataclass
 class Check:
+    """A check with its options, which ``check`` describes, ready to run on some data."""
+
     against: Any
     estimator: Any
     command: Any
@@ -120,11 +124,10 @@ class Check:
             raise ModelError("Give exactly one candidate: an estimator, a command or predictions.")
         for name in ("tolerance", "label_tolerance"):
             if not 0 <= getattr(self, name) < 1:
-                raise ModelError(
-                    f"{name} must be 0 or more, and below 1; got {getattr(self, name)}."
-                )
+                rule = f"The {name.replace('_', ' ')} must be 0 or more, and below 1"
+                raise ModelError(f"{rule}; got {option(name, getattr(self, name))}.")
         if self.timeout is not None and not self.timeout > 0:
-            raise ModelError(f"timeout must be above 0 seconds; got {self.timeout}.")
+            raise ModelError(f"The timeout must be above 0 seconds; got {self.timeout}.")
         if self.minimize is not None:
             if self.predictions is not None:
                 raise ModelError(
@@ -137,7 +140,11 @@ class Check:
     def run(self, problem: Problem) -> Verdict:
         ((name, model),) = named_models([self.against]).items()
         references = [Reference.of(model, problem.data, split) for split in problem.splits]
-        with contextlib.closing(self._candidate(problem)) as candidate:
+        try:
+            candidate = self._candidate(problem)
+        except BadPredictionError as failure:
+            return Verdict(name, False, self.tolerance, str(failure))
+        with contextlib.closing(candidate):
             answers = []
             for split in problem.splits:
                 try:
@@ -192,7 +199,7 @@ class Check:
         )
 
     def _with_trees(self, verdict: Verdict, evidence: Evidence) -> Verdict:
-        """A tree that departs explains a verdict. It is the answers that decide it."""
+        """Add where the candidate's trees depart. That explains a verdict, and never decides it."""
         trees = {at: one.tree for at, one in enumerate(evidence.answers) if one.tree is not None}
         splits = evidence.problem.splits
         if self.tree is not None:

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from wekapet.crosscheck import noise, symptoms
-from wekapet.crosscheck.answers import Answer
-from wekapet.crosscheck.confirming import explain
-from wekapet.crosscheck.evidence import Evidence, rows_differ
+from wekapet.crosscheck import symptoms
 from wekapet.crosscheck.families.recognising import family_of
-from wekapet.crosscheck.family import Family
-from wekapet.crosscheck.generated import USUAL_SHAPES
-from wekapet.crosscheck.statement import Finding
-from wekapet.crosscheck.trials import Bench
+from wekapet.crosscheck.running.answers import Answer
+from wekapet.crosscheck.running.evidence import Evidence, rows_differ
+from wekapet.crosscheck.searching import noise
+from wekapet.crosscheck.searching.confirming import explain
+from wekapet.crosscheck.searching.family import Family
+from wekapet.crosscheck.searching.finding import Finding
+from wekapet.crosscheck.searching.generated import USUAL_SHAPES
+from wekapet.crosscheck.searching.trials import Bench
 from wekapet.metrics.forecasts import SUM_TOLERANCE
 
 
@@ -69,7 +70,7 @@ def _departures(family: Family, bench: Bench, sums_are_off: bool) -> Finding | N
 
 
 def _when_standardised(family: Family, bench: Bench) -> Finding | None:
-    """A solver that stops early hides all else. Most reach the end on standardised columns."""
+    """Search again on standardised columns, where a solver that stopped early should converge."""
     rescaled = bench.on_standardised_columns()
     if rescaled is None or any(one.warning for one in rescaled.evidence.answers):
         return None

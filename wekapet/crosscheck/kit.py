@@ -1,4 +1,4 @@
-"""The reference kit: all that a port needs to test itself with no JVM."""
+"""Writes a kit: the data, folds and answers with which a port can test itself with no JVM."""
 
 import json
 import re
@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekapet.crosscheck.edges import network_json
 from wekapet.crosscheck.families.bagged import BagPlan
-from wekapet.crosscheck.problem import Problem, Reference, schema_json
+from wekapet.crosscheck.running.problem import Problem, Reference, schema_json
+from wekapet.crosscheck.structure.edges import network_json
 from wekapet.data.dataset import Rows
 from wekapet.errors import DataError
 from wekapet.files import StrPath, write_folder_atomically
@@ -44,7 +44,7 @@ def export_folds(
     cv : int or splitter, default 10
         The folds, as in ``compare``.
     preprocess : {"none", "paper"}, default "none"
-        The preprocessing.
+        With "paper", the kit holds the data after the preprocessing of the 2006 study.
     """
     write_kit(Problem.of(data, preprocess, cv), Path(out), models)
 
@@ -52,7 +52,7 @@ def export_folds(
 def write_kit(problem: Problem, folder: Path, models: Any) -> None:
     named = named_models(models) if hasattr(models, "fit") or len(models) else {}
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise DataError(f"{folder} exists and is not an empty folder. Choose another with --out.")
+        raise DataError(f"{folder} exists and is not an empty folder. Choose another.")
     write_folder_atomically(folder, _files(problem, named))
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from wekapet.crosscheck.answers import CandidateFailure
-from wekapet.crosscheck.evidence import Evidence, rows_differ
-from wekapet.crosscheck.problem import Reference
+from wekapet.crosscheck.running.answers import CandidateFailure
+from wekapet.crosscheck.running.evidence import Evidence, rows_differ
+from wekapet.crosscheck.running.problem import Reference
 from wekapet.data.dataset import Dataset
 from wekapet.errors import WekaError
 from wekapet.files import write_atomically

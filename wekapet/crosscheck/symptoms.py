@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekapet.crosscheck import nodes
-from wekapet.crosscheck.answers import Answer
-from wekapet.crosscheck.evidence import rows_differ
-from wekapet.crosscheck.statement import Finding
-from wekapet.crosscheck.trials import Bench, Trial
+from wekapet.crosscheck.running.answers import Answer
+from wekapet.crosscheck.running.evidence import rows_differ
+from wekapet.crosscheck.searching.finding import Finding
+from wekapet.crosscheck.searching.trials import Bench, Trial
+from wekapet.crosscheck.structure import nodes
 from wekapet.data.dataset import Bools, Ints, Rows
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaFilter
@@ -23,7 +23,7 @@ _FOLDS_WITHOUT_GAPS = 2
 
 
 def confinement(bench: Bench, is_explained: bool) -> Iterator[Finding]:
-    """Kinds of row that hold all that differ, in the folds and in generated tables."""
+    """Report each kind of row that includes all that differ, in folds and generated tables."""
     evidence, command = bench.evidence, bench.evidence.j48_command
     groups: list[tuple[str, str, Callable[[Trial], Bools]]] = [
         ("missing_values", "have missing values", lambda t: np.isnan(t.test).sum(axis=1) > 0)

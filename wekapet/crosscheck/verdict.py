@@ -2,12 +2,13 @@
 
 from dataclasses import asdict, dataclass, field
 
-from wekapet.crosscheck.departure import Departure
-from wekapet.crosscheck.edges import DifferingEdge
+from wekapet.crosscheck.searching.finding import Finding
+from wekapet.crosscheck.searching.trials import MOST_RERUNS
 from wekapet.crosscheck.shrinking import Shrunk
-from wekapet.crosscheck.statement import Finding
-from wekapet.crosscheck.trials import MOST_RERUNS
+from wekapet.crosscheck.structure.departure import Departure
+from wekapet.crosscheck.structure.edges import DifferingEdge
 from wekapet.errors import counted
+from wekapet.option_names import option
 from wekapet.report.as_json import strict_json
 from wekapet.report.document import number
 from wekapet.trees.drawing.text import printable
@@ -38,9 +39,10 @@ class WorstRow:
 
 @dataclass(frozen=True)
 class Verdict:
-    """True if the candidate agrees. Differences are None if it failed or gave labels only.
+    """The outcome of a check, which is true if the candidate agrees.
 
-    ``cll`` and ``auc`` are means per fold: Weka's, then the candidate's.
+    The differences are None if it failed or gave labels only. ``cll`` and ``auc`` are means per
+    fold: Weka's, then the candidate's.
     """
 
     against: str
@@ -175,5 +177,7 @@ class Verdict:
         size = (
             f"{counted(small.training_rows, 'training row')} and {counted(small.columns, 'column')}"
         )
-        end = "" if small.complete else " The budget ran out; see --budget."
+        end = (
+            "" if small.complete else f" The budget ran out; raise {option('budget', of='check')}."
+        )
         return ["", f"Wrote {small.path}: {size}, in {small.runs} of {small.budget} runs.{end}"]

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wekapet.crosscheck.families import preparing
-from wekapet.crosscheck.family import UNCHANGED, Family, Knob, Settings, option
-from wekapet.crosscheck.problem import Reference, weka_command
-from wekapet.crosscheck.statement import Finding
-from wekapet.crosscheck.trials import Bench, Trial
+from wekapet.crosscheck.running.problem import Reference, weka_scheme
+from wekapet.crosscheck.searching.family import UNCHANGED, Family, Knob, Settings
+from wekapet.crosscheck.searching.finding import Finding
+from wekapet.crosscheck.searching.trials import Bench, Trial
 from wekapet.data.dataset import Floats, Ints
 from wekapet.jvm import sampling
+from wekapet.jvm.schemes import Scheme
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.specs import as_classifier
@@ -27,6 +28,8 @@ _OTHER_SEEDS = (1000, 2000, 3000, 4000)
 
 @dataclass(frozen=True)
 class BagPlan:
+    """How a bagged model draws its samples, and the ``member`` that it fits to each."""
+
     member: Classifier
     members: int
     percent: int
@@ -37,14 +40,14 @@ class BagPlan:
         if isinstance(model, Bagging):
             member = as_classifier(J48() if model.estimator is None else model.estimator)
             return cls(member, model.n_estimators, model.bag_percent, model.seed)
-        options, _, member_command = weka_command(model).partition(" -W ")
-        if not options.startswith(f"{_BAGGING} "):
+        scheme = weka_scheme(model)
+        if scheme.class_name != _BAGGING or (inner := scheme.inner()) is None:
             return None
-        numbers = (int(float(option(options, flag, "1"))) for flag in ("-I", "-P", "-S"))
-        return cls(as_classifier(member_command.replace(" -- ", " ", 1)), *numbers)
+        numbers = (int(float(scheme.value(flag, "1"))) for flag in ("-I", "-P", "-S"))
+        return cls(as_classifier(inner.command), *numbers)
 
     def samples(self, weights: Floats) -> list[Ints]:
-        """For each member, positions among the training rows."""
+        """For each member, the positions among the training rows that Weka draws for it."""
         seeds = range(self.seed, self.seed + self.members)
         return [sampling.bag(weights, seed, self.percent) for seed in seeds]
 
@@ -77,14 +80,12 @@ class BaggedFamily(Family):
         )
 
     def command(self, settings: Settings) -> str | None:
-        member = (
-            self._members.command(settings) if self._members else weka_command(self._plan.member)
-        )
+        own = weka_scheme(self._plan.member).command
+        member = self._members.command(settings) if self._members else own
         if not member or settings["combining"] != "mean" or settings["drawing"] != "weka":
             return None
-        name, _, options = member.partition(" ")
         bags = f"-P {settings['bag_size']} -S {settings['seed']} -I {settings['members']}"
-        return f"{_BAGGING} {bags} -W {name} -- {options}".removesuffix(" -- ")
+        return Scheme(_BAGGING, bags).around(Scheme.parse(member)).command
 
     def predict(self, settings: Settings, trial: Trial) -> Floats | None:
         answers = []

@@ -8,13 +8,13 @@ import numpy as np
 
 from wekapet.crosscheck.families import preparing
 from wekapet.crosscheck.families.leaf_estimates import leaf_answers, leaf_knobs
-from wekapet.crosscheck.family import Family, Knob, Settings, has_flag, option
-from wekapet.crosscheck.trials import Trial
+from wekapet.crosscheck.searching.family import Family, Knob, Settings
+from wekapet.crosscheck.searching.trials import Trial
 from wekapet.data.dataset import Dataset, Floats, Rows
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.j48 import VARIANT_J48_CLASS
-from wekapet.jvm.schemes import J48_CLASS
+from wekapet.jvm.schemes import J48_CLASS, Scheme
 from wekapet.trees.smoothers import leaves
 from wekapet.trees.smoothers.smoother import Smoother
 from wekapet.trees.tree import LEAF, THRESHOLD, Tree
@@ -49,8 +49,8 @@ _OPTIONS = (*_SWITCHES, "confidence", "min_leaf")
 class TreeFamily(Family):
     title = "J48"
 
-    def __init__(self, command: str, smoother: Smoother | None, data: Dataset) -> None:
-        native = leaves.Laplace() if has_flag(command, "-A") else leaves.Frequency()
+    def __init__(self, scheme: Scheme, smoother: Smoother | None, data: Dataset) -> None:
+        native = leaves.Laplace() if scheme.has("-A") else leaves.Frequency()
         self._smoother = native if smoother is None else smoother
         is_nominal = preparing.nominal_columns(data.schema)
         idle = {"binary"} if not is_nominal.any() else set()
@@ -67,7 +67,7 @@ class TreeFamily(Family):
                 *(
                     Knob(
                         name,
-                        has_flag(command, flag),
+                        scheme.has(flag),
                         {} if name in idle else {True: having, False: lacking},
                         under=_PRUNED if name == "raising" else None,
                     )
@@ -75,12 +75,12 @@ class TreeFamily(Family):
                 ),
                 Knob(
                     "confidence",
-                    float(option(command, "-C", "0.25")),
+                    float(scheme.value("-C", "0.25")),
                     confidence,
                     (0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5),
                     under=_PRUNED,
                 ),
-                Knob("min_leaf", int(option(command, "-M", "2")), min_leaf, (2, 3, 4, 5, 10, 20)),
+                Knob("min_leaf", int(scheme.value("-M", "2")), min_leaf, (2, 3, 4, 5, 10, 20)),
                 Knob("criterion", "ratio", _CRITERIA),
                 Knob("tied_columns", False, last),
                 Knob(
@@ -113,7 +113,7 @@ class TreeFamily(Family):
 
     def name(self, settings: Settings) -> str:
         if command := self.command(settings):
-            return command.replace(J48_CLASS, "J48")
+            return Scheme("J48", Scheme.parse(command).options).command
         others = sum(name not in _OPTIONS for name, _ in self.variant(settings))
         change = {0: "the same leaf estimates", 1: "one change"}.get(others, f"{others} changes")
         return " ".join(["J48", *_options(settings), "with", change])

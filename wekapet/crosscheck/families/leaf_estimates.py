@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.crosscheck.family import Knob, Settings, number_knob
+from wekapet.crosscheck.searching.family import Knob, Settings, number_knob
 from wekapet.data.dataset import Floats
 from wekapet.trees.smoothers import leaves
 from wekapet.trees.smoothers.ling_yan import LingYan
@@ -98,7 +98,7 @@ def leaf_knobs(smoother: Smoother, has_gaps: bool) -> Iterator[Knob]:
 
 
 def leaf_answers(settings: Settings, smoother: Smoother, tree: Tree, values: Floats) -> Floats:
-    """``smoother`` is the reference model's, for when it is none that the knobs describe."""
+    """Predict with a tree. ``smoother`` is the reference model's, used if no knob describes it."""
     estimates = _estimates(settings, smoother, tree)
     if settings["empty_leaves"] != "parent":
         instead = estimates[0] if settings["empty_leaves"] == "root" else 1 / tree.n_classes

@@ -5,21 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import log_softmax
 
-from wekapet.crosscheck import noise
 from wekapet.crosscheck.families import preparing
-from wekapet.crosscheck.family import (
+from wekapet.crosscheck.searching import noise
+from wekapet.crosscheck.searching.family import (
     UNCHANGED,
     Family,
     Knob,
     Settings,
     Variant,
-    has_flag,
     number_knob,
-    option,
 )
-from wekapet.crosscheck.statement import Finding
-from wekapet.crosscheck.trials import Bench, Trial
+from wekapet.crosscheck.searching.finding import Finding
+from wekapet.crosscheck.searching.trials import Bench, Trial
 from wekapet.data.dataset import Dataset, Floats
+from wekapet.jvm.schemes import Scheme
 
 _SCALINGS = preparing.SCALINGS | {
     "none": "your penalty is on the raw columns, where Weka's is on standardised ones",
@@ -44,14 +43,14 @@ class LogisticFamily(Family):
     # The solution is defined only where the classes overlap.
     table_shapes = ((500, 0.3), (350, 0.45))
 
-    def __init__(self, command: str, data: Dataset) -> None:
+    def __init__(self, scheme: Scheme, data: Dataset) -> None:
         penalty = "your L2 penalty, where Weka's -R is {own:g}, is about {penalty:.3g}"
         super().__init__(
             [
                 number_knob(
-                    "penalty", float(option(command, "-R", "1e-8")), penalty, (1e-8, 0.005, 0.5, 50)
+                    "penalty", float(scheme.value("-R", "1e-8")), penalty, (1e-8, 0.005, 0.5, 50)
                 ),
-                Knob("scaling", "none" if has_flag(command, "-S") else "deviation", _SCALINGS),
+                Knob("scaling", "none" if scheme.has("-S") else "deviation", _SCALINGS),
                 Knob("classes", "last", _CLASSES if len(data.schema.classes) > 2 else {}),
                 Knob("intercept", "free", _INTERCEPTS),
                 Knob(
@@ -152,7 +151,7 @@ def _is_separable(trial: Trial, settings: Settings) -> bool:
 def fit_logistic(
     cells: Floats, targets: Floats, weights: Floats, ridges: Floats, all_classes: bool = False
 ) -> Floats:
-    """(columns, classes), by Newton's method. The last class's are zero unless ``all_classes``."""
+    """Fit coefficients, a column for each class. The last class's are 0 unless ``all_classes``."""
     width, free = cells.shape[1], targets.shape[1] - (not all_classes)
     coefficients = np.zeros((width, targets.shape[1]))
 

@@ -6,9 +6,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from wekapet.crosscheck.families import preparing
-from wekapet.crosscheck.family import Family, Knob, Settings, has_flag, number_knob
-from wekapet.crosscheck.trials import Trial
+from wekapet.crosscheck.searching.family import Family, Knob, Settings, number_knob
+from wekapet.crosscheck.searching.trials import Trial
 from wekapet.data.dataset import Dataset, Floats
+from wekapet.jvm.schemes import Scheme
 
 _NORMAL = ("numbers", "normal")
 _ESTIMATORS = {
@@ -94,9 +95,9 @@ class BayesFamily(Family):
     title = "naive Bayes"
     is_smooth = True
 
-    def __init__(self, command: str, data: Dataset) -> None:
+    def __init__(self, scheme: Scheme, data: Dataset) -> None:
         is_nominal = preparing.nominal_columns(data.schema)
-        own = next((flag for flag in ("-K", "-D") if has_flag(command, flag)), "normal")
+        own = next((flag for flag in ("-K", "-D") if scheme.has(flag)), "normal")
         prior = "your class prior adds {prior:.4g} to each count, not 1"
         super().__init__(
             [

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from wekapet.crosscheck.families import preparing
-from wekapet.crosscheck.family import Family, Knob, Settings, has_flag, option
-from wekapet.crosscheck.trials import Trial
+from wekapet.crosscheck.searching.family import Family, Knob, Settings
+from wekapet.crosscheck.searching.trials import Trial
 from wekapet.data.dataset import Bools, Dataset, Floats
+from wekapet.jvm.schemes import Scheme
 
 _SCALINGS = preparing.SCALINGS | {
     "none": "you do not scale the columns by their range",
@@ -45,19 +46,21 @@ class NeighbourFamily(Family):
     title = "nearest neighbours"
     most_variants = 600
 
-    def __init__(self, command: str, data: Dataset) -> None:
-        options, _, search = command.partition(" -A ")
-        k = int(option(options, "-K", "1"))
+    def __init__(self, scheme: Scheme, data: Dataset) -> None:
+        search = scheme.inner("-A")
+        distance = (search and search.inner("-A")) or Scheme("EuclideanDistance")
+        k = int(scheme.value("-K", "1"))
         usual = [one for one in (*range(1, 12), 15, 20, 30, 50, k - 1, k + 1) if one > 0]
-        weighting = next((flag for flag in ("-I", "-F") if has_flag(options, flag)), "equal")
-        metric = next((name for name in _METRICS if name in search), "Euclidean")
+        weighting = next((flag for flag in ("-I", "-F") if scheme.has(flag)), "equal")
+        metric = next((name for name in _METRICS if name in distance.class_name), "Euclidean")
         has_nominal = preparing.nominal_columns(data.schema).any()
         has_dates = any(column.kind == "date" for column in data.schema.columns)
         dates = {True: "dates count in your distances, where Weka's pass over them"}
+        added = "1" if "Laplace" in scheme.class_name else "1/N"
         super().__init__(
             [
                 Knob("k", k, {None: "your k is {k}, not {own}"}, usual),
-                Knob("scaling", "none" if has_flag(search, "-D") else "widening", _SCALINGS),
+                Knob("scaling", "none" if distance.has("-D") else "widening", _SCALINGS),
                 Knob("nominal", "mismatch", _ENCODINGS if has_nominal else {}),
                 Knob("metric", metric, {name: f"your distance is {name}" for name in _METRICS}),
                 *preparing.gap_knobs(
@@ -68,7 +71,7 @@ class NeighbourFamily(Family):
                 Knob("dates", False, dates if has_dates else {}),
                 Knob("tied_neighbours", "all", _TIES, loose=("some",)),
                 Knob("weighting", weighting, _WEIGHTINGS),
-                Knob("votes", "1" if "Laplace" in options else "1/N", _VOTES, leaves_a_mark=True),
+                Knob("votes", added, _VOTES, leaves_a_mark=True),
             ]
         )
 

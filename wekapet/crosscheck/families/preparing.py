@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wekapet.crosscheck.family import Knob, Settings
-from wekapet.crosscheck.trials import Trial
+from wekapet.crosscheck.searching.family import Knob, Settings
+from wekapet.crosscheck.searching.trials import Trial
 from wekapet.data.dataset import Bools, Dataset, Floats, Schema
 
 # A missing nominal value that is none of the declared ones.
@@ -40,7 +40,7 @@ def nominal_columns(schema: Schema) -> Bools:
 
 
 def gap_knobs(data: Dataset, own: tuple[str, str], **more: str) -> Iterator[Knob]:
-    """``own`` is for numbers and for nominal values. ``more`` are further ways for either."""
+    """Knobs for missing numbers and values. ``own`` is Weka's way for each; ``more`` add ways."""
     has_gaps, is_nominal = np.isnan(data.values).any(axis=0), nominal_columns(data.schema)
     if (has_gaps & ~is_nominal).any():
         texts = {way: text.format("number") for way, text in more.items()}
@@ -51,7 +51,7 @@ def gap_knobs(data: Dataset, own: tuple[str, str], **more: str) -> Iterator[Knob
 
 
 def encoding_knobs(data: Dataset) -> Iterator[Knob]:
-    """For learners that fill in gaps and make nominal columns 0/1, as Weka's functions do."""
+    """Knobs for learners that fill in gaps and make nominal columns 0/1, as Logistic does."""
     yield from gap_knobs(data, ("mean", "mode"))
     if nominal_columns(data.schema).any():
         yield Knob("nominal", "weka", _ENCODINGS)
@@ -62,7 +62,7 @@ def preparation(settings: Settings) -> tuple[str, ...]:
 
 
 def filled(trial: Trial, settings: Settings, cells: Floats) -> Floats:
-    """Gaps stay where the settings do not fill them."""
+    """Fill in missing cells as the settings say, from the trial's training rows."""
     ways = (settings.get("missing_numbers"), settings.get("missing_nominal"))
 
     def fillers() -> Floats:
@@ -99,7 +99,7 @@ def encoded(schema: Schema, cells: Floats, encoding: str) -> Floats:
 
 
 def shift_and_scale(train: Floats, weights: Floats, scaling: str) -> tuple[Floats, Floats]:
-    """A constant column keeps a scale of one."""
+    """What to subtract from each column and to divide it by. A constant one is divided by 1."""
     if scaling == "none":
         return np.zeros(train.shape[1]), np.ones(train.shape[1])
     low, high = np.fmin.reduce(train), np.fmax.reduce(train)
@@ -112,7 +112,7 @@ def shift_and_scale(train: Floats, weights: Floats, scaling: str) -> tuple[Float
 
 
 def as_numbers(trial: Trial, settings: Settings) -> tuple[Floats, Floats]:
-    """The training rows and the test rows."""
+    """The training rows and the test rows, filled in, encoded and scaled as the settings say."""
 
     def prepare() -> tuple[Floats, Floats]:
         train, test = (

@@ -8,8 +8,8 @@ from wekapet.crosscheck.families.nbtree import NBTreeFamily
 from wekapet.crosscheck.families.neighbours import NeighbourFamily
 from wekapet.crosscheck.families.svm import SvmFamily
 from wekapet.crosscheck.families.tan import TanFamily
-from wekapet.crosscheck.family import Family
-from wekapet.crosscheck.problem import is_tan, weka_command
+from wekapet.crosscheck.running.problem import is_tan, weka_scheme
+from wekapet.crosscheck.searching.family import Family
 from wekapet.data.dataset import Dataset
 from wekapet.jvm.schemes import J48_CLASS
 from wekapet.models.core.classifier import Classifier
@@ -29,13 +29,13 @@ _BY_CLASS = {
 def family_of(model: Classifier, data: Dataset) -> Family | None:
     if plan := BagPlan.of(model):
         return BaggedFamily(plan, family_of(plan.member, data))
-    command = weka_command(model)
-    name = command.partition(" ")[0]
+    scheme = weka_scheme(model)
+    name = scheme.class_name
     if name == J48_CLASS:
         is_smoothed = isinstance(model, ProbabilityTree)
         smoother = (model.get_params()["smoothing"] or Laplace()) if is_smoothed else None
-        return TreeFamily(command, smoother, data)
-    if is_tan(command):
-        return TanFamily(command, data)
-    family: Family | None = _BY_CLASS[name](command, data) if name in _BY_CLASS else None
+        return TreeFamily(scheme, smoother, data)
+    if is_tan(scheme):
+        return TanFamily(scheme, data)
+    family: Family | None = _BY_CLASS[name](scheme, data) if name in _BY_CLASS else None
     return family

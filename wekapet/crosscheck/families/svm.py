@@ -12,9 +12,10 @@ from sklearn.svm import SVC
 
 from wekapet.crosscheck.families import preparing
 from wekapet.crosscheck.families.logistic import fit_logistic
-from wekapet.crosscheck.family import Family, Knob, Settings, has_flag, number_knob, option
-from wekapet.crosscheck.trials import Trial
+from wekapet.crosscheck.searching.family import Family, Knob, Settings, number_knob
+from wekapet.crosscheck.searching.trials import Trial
 from wekapet.data.dataset import Bools, Dataset, Floats
+from wekapet.jvm.schemes import Scheme
 
 _SCALINGS = {"range": "0", "deviation": "1", "none": "2"}
 _KERNELS = {
@@ -44,7 +45,7 @@ _MOST_FREE_SIGMOIDS = 6
 
 @dataclass(frozen=True)
 class _Machine:
-    """Its margins are positive for the class ``first``."""
+    """A support vector machine for two classes, whose margins are positive for ``first``."""
 
     first: int
     second: int
@@ -62,14 +63,13 @@ class SvmFamily(Family):
     # With many wrong labels the margins are flat, and their sigmoid magnifies the solver's noise.
     table_shapes = ((400, 0.03), (250, 0.08))
 
-    def __init__(self, command: str, data: Dataset) -> None:
-        options, _, rest = command.partition(" -K ")
-        kernel = rest.partition(" -calibrator ")[0]
-        degree = int(float(option(kernel, "-E", "1")))
-        kind = "rbf" if "RBF" in kernel else "linear" if degree == 1 else "poly"
-        scaling = {code: name for name, code in _SCALINGS.items()}[option(options, "-N", "0")]
-        gamma, cost = float(option(kernel, "-G", "0.01")), float(option(options, "-C", "1"))
-        calibration = "logistic" if has_flag(options, "-M") else "votes"
+    def __init__(self, scheme: Scheme, data: Dataset) -> None:
+        kernel = scheme.inner("-K") or Scheme("PolyKernel")
+        degree = int(float(kernel.value("-E", "1")))
+        kind = "rbf" if "RBF" in kernel.class_name else "linear" if degree == 1 else "poly"
+        scaling = {code: name for name, code in _SCALINGS.items()}[scheme.value("-N", "0")]
+        gamma, cost = float(kernel.value("-G", "0.01")), float(scheme.value("-C", "1"))
+        calibration = "logistic" if scheme.has("-M") else "votes"
         super().__init__(
             [
                 number_knob(
@@ -217,7 +217,7 @@ def _plane(cells: Floats, is_first: Bools, costs: Floats) -> Floats:
 
 
 def _sigmoid(machine: _Machine, calibration: str) -> Floats:
-    """The slope and the intercept."""
+    """The slope and intercept of the sigmoid that turns a machine's margin into a probability."""
     if calibration == "plain":
         return np.array([1.0, 0.0])
     target, margins = machine.is_first, machine.train_margins

@@ -7,13 +7,14 @@ import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import entr
 
-from wekapet.crosscheck.edges import Parents, given_parents, parents_in, undirected
 from wekapet.crosscheck.families import preparing
-from wekapet.crosscheck.family import Family, Knob, Settings, number_knob, option
-from wekapet.crosscheck.trials import Trial
+from wekapet.crosscheck.searching.family import Family, Knob, Settings, number_knob
+from wekapet.crosscheck.searching.trials import Trial
+from wekapet.crosscheck.structure.edges import Parents, given_parents, parents_in, undirected
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaFilter, JavaModel
+from wekapet.jvm.schemes import Scheme
 from wekapet.models.in_weka.learners import TAN
 from wekapet.trees.drawing.networks import Network
 
@@ -33,8 +34,10 @@ class TanFamily(Family):
     follows_column_order = True
     most_variants = 400
 
-    def __init__(self, command: str, data: Dataset) -> None:
-        alpha = float(option(command, "-A", "0.5"))
+    def __init__(self, scheme: Scheme, data: Dataset) -> None:
+        search = scheme.inner("-Q") or scheme
+        estimator = Scheme.of_words(search.value("-E"), search.words[len(search.own_words) + 1 :])
+        alpha = float(estimator.value("-A", "0.5"))
         roots = {"first": "your root is the first column, where Weka's follows from its scores"}
         roots["any"] = "your tree has another root than Weka's"
         spread = {
@@ -44,7 +47,7 @@ class TanFamily(Family):
         priors = {0: "your class prior is not smoothed", 1: "your class prior adds 1, not α"}
         super().__init__(
             [
-                Knob("score", option(command, "-S", "BAYES"), _SCORES, loose=("given",)),
+                Knob("score", search.value("-S", "BAYES"), _SCORES, loose=("given",)),
                 Knob("root", "weka", roots, loose=("any",)),
                 number_knob(
                     "alpha",

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from wekapet.crosscheck.answers import Answer
-from wekapet.crosscheck.candidates import Candidate
-from wekapet.crosscheck.problem import Problem, Reference, weka_command
+from wekapet.crosscheck.running.answers import Answer
+from wekapet.crosscheck.running.candidates import Candidate
+from wekapet.crosscheck.running.problem import Problem, Reference, weka_scheme
 from wekapet.data.dataset import Bools, Floats, Ints
 from wekapet.jvm.schemes import J48_CLASS
 from wekapet.models.core.classifier import Classifier
@@ -33,7 +33,7 @@ def rows_differ(expected: Floats, answer: Answer, tolerance: float) -> Bools:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """The arrays run over the test rows of all folds, end to end."""
+    """Weka's answers are ``expected`` and the candidate's ``given``, for all folds end to end."""
 
     problem: Problem
     model: Classifier
@@ -76,9 +76,10 @@ class Evidence:
 
     @cached_property
     def j48_command(self) -> str | None:
-        """If the reference model is one J48 tree."""
-        command = weka_command(self.model) if self.references[0].tree is not None else ""
-        return command if command.startswith(J48_CLASS) else None
+        """J48's command line, or None unless the reference model is one J48 tree."""
+        scheme = weka_scheme(self.model)
+        is_one_tree = scheme.class_name == J48_CLASS and self.references[0].tree is not None
+        return scheme.command if is_one_tree else None
 
     def is_matched_by(self, probabilities: Floats) -> bool:
         return not rows_differ(probabilities, self.given, self.tolerance).any()

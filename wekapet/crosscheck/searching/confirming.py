@@ -1,15 +1,15 @@
-"""Holds what the search found against rows that it did not use, and says no more than they bear."""
+"""Tests what the search found on rows that it did not use, and claims no more than they show."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from wekapet.crosscheck.family import UNCHANGED, Family, Variant
-from wekapet.crosscheck.noise import rounded_up
-from wekapet.crosscheck.problem import Reference
-from wekapet.crosscheck.search import OutOfTime, VariantSearch
-from wekapet.crosscheck.statement import Finding
-from wekapet.crosscheck.trials import Bench, Trial
+from wekapet.crosscheck.running.problem import Reference
+from wekapet.crosscheck.searching.family import UNCHANGED, Family, Variant
+from wekapet.crosscheck.searching.finding import Finding
+from wekapet.crosscheck.searching.noise import rounded_up
+from wekapet.crosscheck.searching.search import OutOfTime, VariantSearch
+from wekapet.crosscheck.searching.trials import Bench, Trial
 from wekapet.data.dataset import Floats
 from wekapet.errors import ModelError, WekaError, counted
 
@@ -23,7 +23,7 @@ _RIVALS_SHOWN = 4
 
 
 def explain(family: Family, bench: Bench, slack: float, normalise: bool) -> Finding | None:
-    """``normalise`` scales the candidate's rows to a sum of one first."""
+    """Find and test a cause. ``normalise`` first scales the candidate's rows to a sum of one."""
     search = VariantSearch(family, slack, float(bench.evidence.gaps.mean()), normalise)
     try:
         return _Inquiry(search, bench).finding()
@@ -33,6 +33,8 @@ def explain(family: Family, bench: Bench, slack: float, normalise: bool) -> Find
 
 
 class _Inquiry:
+    """Searches on the ``used`` trials and tests on the others, in turn, until a variant holds."""
+
     def __init__(self, search: VariantSearch, bench: Bench) -> None:
         self.search, self.family, self.bench = search, search.family, bench
         self.used = [bench.first]
@@ -68,7 +70,7 @@ class _Inquiry:
         return self._in_part()
 
     def _mirrors_weka(self) -> bool:
-        """An option that the family does not know would pass for a departure of the candidate's."""
+        """Whether the family imitates Weka here. If not, its own error would pass for a cause."""
 
         def agrees(trial: Trial, expected: Floats) -> bool:
             gaps = np.abs(self.search.predict(UNCHANGED, trial) - expected).max(axis=1)
@@ -83,7 +85,7 @@ class _Inquiry:
         )
 
     def _challenged(self, fitting: list[Variant]) -> list[Variant]:
-        """Those that still fit after reruns on the generated tables that part them most."""
+        """The variants that still fit after reruns on the generated tables that part them most."""
         passed = 0
         while fitting and self.bench.can_generate:
             best, *rivals = self._leading(fitting)
@@ -107,7 +109,7 @@ class _Inquiry:
         return fitting
 
     def _leading(self, fitting: list[Variant]) -> list[Variant]:
-        """Less those that only add to another, that are loose, or that fit far worse."""
+        """Drop the variants that only add to another, that are loose, or that fit far worse."""
         kept = [one for one in fitting if not self.family.is_loose(one)] or fitting
         kept = [one for one in kept if not any(other < one for other in kept)]
         if self.family.solver_noise and not self.labels_only:
@@ -117,7 +119,7 @@ class _Inquiry:
         return kept
 
     def _unshown(self, variant: Variant) -> list[str]:
-        """Its departures without which it would fit the unused rows just as well."""
+        """The departures without which the variant would fit the unused rows just as well."""
         return [
             name
             for name in sorted(dict(variant))
@@ -197,7 +199,7 @@ class _Inquiry:
         return f", to within {rounded_up(gap)}" if gap > self.bench.evidence.tolerance else ""
 
     def _command(self, variant: Variant) -> str | None:
-        """Only once Weka itself has given the candidate's answers with it."""
+        """The variant's command line, once Weka has given the candidate's answers with it."""
         if (command := self.family.command(self.family.settings(variant))) is None:
             return None
         try:

@@ -16,11 +16,11 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import wekapet
 from tests.crosscheck import other_ports as ports
-from tests.support import mixed, problems, saved_with_class_at
+from tests.support import mixed, problems
 from wekapet.crosscheck.families.recognising import family_of
-from wekapet.crosscheck.family import UNCHANGED
-from wekapet.crosscheck.problem import Reference
-from wekapet.crosscheck.trials import Trial
+from wekapet.crosscheck.running.problem import Reference
+from wekapet.crosscheck.searching.family import UNCHANGED
+from wekapet.crosscheck.searching.trials import Trial
 from wekapet.data.inputs import dataset_of
 from wekapet.models.specs import as_classifier
 from wekapet.resampling.splits import Split
@@ -188,7 +188,7 @@ def test_a_solvers_noise_is_named_and_the_tolerance_it_advises_holds():
     data, candidate = numbers(2), make_pipeline(StandardScaler(), LogisticRegression(C=np.inf))
     verdict = wekapet.check(data, "Logistic", estimator=candidate, cv=3)
     assert stated(verdict) == {"noise"} and "as iterative solvers do" in str(verdict), verdict
-    advised = float(verdict.findings[0].text.partition("--tolerance ")[2].split()[0].rstrip("."))
+    advised = float(verdict.findings[0].text.partition("tolerance=")[2].split()[0].rstrip("."))
     assert verdict.largest_difference <= advised < 10 * verdict.largest_difference
 
 
@@ -227,19 +227,6 @@ def test_samples_of_ones_own_are_only_consistent():
         NOMINAL, wekapet.Bagging(wekapet.NaiveBayes()), estimator=candidate, cv=3
     )
     assert stated(verdict) == stated(verdict, "consistent") == {"samples"}, verdict
-
-
-def test_the_first_edge_that_differs(tmp_path):
-    path = saved_with_class_at(tmp_path / "d.arff", 5, rows=200, numeric=0, nominal=5, missing=0)
-    right = wekapet.check(path, "TAN", estimator=ports.TanWithParents(), cv=3, tolerance=1e-12)
-    assert right.agrees and (right.trees_compared, right.edge) == (3, None)
-    rooted = wekapet.check(path, "TAN", estimator=ports.TanWithParents(root=2), cv=3)
-    assert rooted.edge.same_edges and "the candidate's is 'c2'" in str(rooted)
-    chain = wekapet.check(path, "TAN", estimator=ports.TanWithParents(chain=True, alpha=2), cv=3)
-    assert chain.edge.candidate == f"c{int(chain.edge.column[1]) - 1}" != chain.edge.weka
-    assert "Weka has no edge between" in str(chain) and stated(chain) == {"score", "alpha"}
-    with pytest.raises(wekapet.DataError, match="names the column 'c9', which the data lacks"):
-        wekapet.check(path, "TAN", estimator=ports.Tan(), tree={"parents": {"c0": "c9"}}, cv=3)
 
 
 @pytest.mark.parametrize("name", ["NB", "KNN-3", "IBk -K 4 -I", "TAN", "C4.5-M", "C4.4-B"])

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
-from wekapet.crosscheck.answers import Answer, CandidateFailure
-from wekapet.crosscheck.evidence import Evidence, rows_differ
-from wekapet.crosscheck.generated import Shapes, generated_table
-from wekapet.crosscheck.problem import Reference
+from wekapet.crosscheck.running.answers import Answer, CandidateFailure
+from wekapet.crosscheck.running.evidence import Evidence, rows_differ
+from wekapet.crosscheck.running.problem import Reference
+from wekapet.crosscheck.searching.generated import Shapes, generated_table
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows
 from wekapet.errors import WekaError
 from wekapet.jvm import schemes
@@ -22,7 +22,7 @@ from wekapet.trees.tree import Tree
 T = TypeVar("T")
 
 MOST_RERUNS = 12
-# Of those, so that some are left to look for symptoms.
+# Generated tables may not take every rerun, so that some are left to look for symptoms.
 _MOST_GENERATED = 7
 _MOST_FOLDS = 20
 _MOST_ASKED = 300
@@ -65,7 +65,7 @@ class Trial:
         return self.data.values[self.split.test[self.asked]]
 
     def memo(self, key: Hashable, make: Callable[[], T]) -> T:
-        """For work that does not depend on the candidate's answer."""
+        """Do some work only once for this trial. It must not depend on the candidate's answer."""
         if key not in self.remembered:
             self.remembered[key] = make()
         value: T = self.remembered[key]
@@ -81,7 +81,7 @@ class Trial:
 
 
 class Bench:
-    """Every rerun of the candidate in a diagnosis goes through here."""
+    """Supplies the trials of a diagnosis, and keeps its reruns of the candidate within limits."""
 
     def __init__(self, evidence: Evidence, shapes: Shapes) -> None:
         self.evidence, self._shapes = evidence, shapes
@@ -94,14 +94,14 @@ class Bench:
 
     @cached_property
     def folds(self) -> list[Trial]:
-        """A bounded part of them. Those with the most rows that differ come first."""
+        """A bounded sample of the folds, those with the most rows that differ first."""
         counts = np.bincount(self.evidence.fold_of, self.evidence.differs)
         return [
             self._fold(at, _MOST_ASKED) for at in np.argsort(-counts, kind="stable")[:_MOST_FOLDS]
         ]
 
     def _fold(self, at: int, most_rows: int | None) -> Trial:
-        """Of a long fold: rows that differ, and as many others."""
+        """One fold as a trial. A long fold is cut down to rows that differ, and as many others."""
         evidence = self.evidence
         differs, answer = evidence.differs[evidence.fold_of == at], evidence.answers[at]
         rank = np.where(differs, np.cumsum(differs), np.cumsum(~differs))
@@ -149,7 +149,7 @@ class Bench:
         return trial
 
     def some_generated(self, count: int) -> list[Trial]:
-        """All that have been run, after running enough to make up this count if that can be."""
+        """Run generated tables until there are ``count``, if possible, and return all so far."""
         while len(self.generated) < count and self.can_generate:
             self.run_generated(self.unused_tables[0])
         return self.generated
@@ -180,7 +180,7 @@ class Bench:
         return replace(table, expected=reference.probabilities, answer=answer, tree=tree)
 
     def _rerun(self, data: Dataset, split: Split) -> tuple[Reference, Answer] | None:
-        """None if a side fails on data that was not asked for, which proves nothing either way."""
+        """Run both sides. A failure gives None, as on data of our own making it proves nothing."""
         if not self.evidence.candidate.can_rerun or self.reruns >= MOST_RERUNS:
             return None
         try:

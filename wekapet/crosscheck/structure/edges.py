@@ -58,7 +58,7 @@ def network_json(network: Network, schema: Schema, split: Split) -> str:
 
 
 def given_parents(structure: Any, schema: Schema) -> Parents:
-    """A parent is a name, null or a list of names. The class among them is passed over."""
+    """Read a candidate's parents: each a name, null or a list, in which the class is ignored."""
 
     def refuse(problem: str) -> DataError:
         return DataError(f"The candidate's network {problem}. See docs/formats.md for its form.")
@@ -89,7 +89,7 @@ def undirected(parents: Parents) -> set[frozenset[int]]:
 def first_differing_edge(
     structure: Any, network: Network, schema: Schema, split: Split
 ) -> DifferingEdge | None:
-    """In the order of the columns. An edge that one side lacks comes before a reversed one."""
+    """Search in the order of the columns, for an edge that a side lacks before a reversed one."""
     ours, theirs = parents_in(network, schema), given_parents(structure, schema)
     if ours == theirs:
         return None

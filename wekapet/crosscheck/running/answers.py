@@ -14,6 +14,7 @@ from wekapet.data.dataset import Floats
 from wekapet.errors import DataError, WekapetError, listing
 from wekapet.readers import content, safe_text
 from wekapet.readers.options import ReadOptions
+from wekapet.readers.predictions import class_columns
 from wekapet.readers.spreadsheets.delimited import DelimitedText
 
 
@@ -23,7 +24,10 @@ class CandidateFailure(WekapetError):
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """Labels are held as rows of zeros with a single one. ``warning`` says it did not converge."""
+    """The candidate's answer on one fold, and its own ``warning`` if it did not converge.
+
+    Where it gave ``labels_only``, each row of ``probabilities`` is zeros with a single one.
+    """
 
     probabilities: Floats
     labels_only: bool = False
@@ -72,53 +76,34 @@ def from_probabilities(
     return Answer(probabilities)
 
 
-def read_rows(path: Path) -> list[list[str]]:
+def from_output(path: Path, classes: Sequence[str], rows: int) -> Answer:
+    """Read what a command wrote: a line for each test row in order, with or without a header."""
     options = ReadOptions()
     text = DelimitedText.sniff(content.to_utf8(content.read_bytes(path, options), path, options))
-    return [[cell.strip() for cell in row] for _, row in text.records(path) if row]
-
-
-def from_rows(
-    header: list[str] | None, body: list[list[str]], classes: Sequence[str], rows: int
-) -> Answer:
-    """Columns p_<class> or <class> if there are any; otherwise 'predicted' or the only column."""
-    widths = {len(row) for row in body} | ({len(header)} if header else set())
-    if len(widths) > 1:
+    lines = [[cell.strip() for cell in row] for _, row in text.records(path) if row]
+    if len(widths := {len(line) for line in lines}) > 1:
         raise CandidateFailure(f"its rows have different numbers of cells: {sorted(widths)}")
-    table = np.array(body, dtype=object).reshape(len(body), max(widths, default=1))
-    if header is None and table.shape[1] > 1:
+    table = np.array(lines, dtype=object)
+    header = lines[0] if _is_header(lines[0], classes, len(lines) == rows + 1) else []
+    table = table[bool(header) :]
+    if columns := class_columns(header, classes, path):
+        cells = table[:, [header.index(name) for name in columns]]
+        return from_probabilities(cells, list(columns.values()), classes, rows)
+    if table.shape[1] > 1 and not header:
         return from_probabilities(table, None, classes, rows)
-    names = {
-        at: name
-        for at, cell in enumerate(header or ())
-        if (name := _class_of(cell, classes)) is not None
-    }
-    if names and (
-        stray := [
-            cell for at, cell in enumerate(header or ()) if cell[:2] == "p_" and at not in names
-        ]
-    ):
-        raise CandidateFailure(f"{listing(stray)} names no class; they are {listing(classes, 10)}")
-    if names:
-        return from_probabilities(table[:, list(names)], list(names.values()), classes, rows)
-    if header and "predicted" not in header and len(header) > 1:
+    if table.shape[1] > 1 and "predicted" not in header:
         raise CandidateFailure(f"its header is {listing(header)}; expected p_<class> or predicted")
-    labels = table[:, header.index("predicted") if header and "predicted" in header else 0]
+    labels = table[:, header.index("predicted") if "predicted" in header else 0]
     return from_labels(
         [one if one in classes else safe_text.unescape(one) for one in labels], classes, rows
     )
 
 
-def from_output(path: Path, classes: Sequence[str], rows: int) -> Answer:
-    table = read_rows(path)
-    is_named = any(cell == "predicted" or cell.startswith("p_") for cell in table[0])
-    if (is_named and not set(table[0]) <= set(classes)) or (
-        len(table) == rows + 1 and len(table[0]) > 1 and set(table[0]) <= set(classes)
-    ):
-        return from_rows(table[0], table[1:], classes, rows)
-    if len(table) == rows + 1 and len(table[0]) == 1 and table[0][0] not in classes:
-        table = table[1:]
-    return from_rows(None, table, classes, rows)
+def _is_header(first: list[str], classes: Sequence[str], is_a_line_over: bool) -> bool:
+    if set(first) <= set(classes):
+        return is_a_line_over and len(first) > 1
+    is_named = any(cell == "predicted" or cell.startswith("p_") for cell in first)
+    return is_named or (is_a_line_over and len(first) == 1)
 
 
 def read_tree(path: Path) -> Any:
@@ -128,8 +113,3 @@ def read_tree(path: Path) -> Any:
         raise DataError(
             f"{path} is not JSON: {error}. See docs/formats.md for a tree's form."
         ) from None
-
-
-def _class_of(cell: str, classes: Sequence[str]) -> str | None:
-    spellings = (cell[2:], cell) if cell.startswith("p_") else (cell, safe_text.unescape(cell))
-    return next((name for name in spellings if name in classes), None)

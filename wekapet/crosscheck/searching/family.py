@@ -5,24 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from wekapet.crosscheck.generated import USUAL_SHAPES
-from wekapet.crosscheck.statement import Finding
-from wekapet.crosscheck.trials import Bench, Trial
+from wekapet.crosscheck.searching.finding import Finding
+from wekapet.crosscheck.searching.generated import USUAL_SHAPES
+from wekapet.crosscheck.searching.trials import Bench, Trial
 from wekapet.data.dataset import Floats
 
 Settings = Mapping[str, Any]
-# The settings that are not the reference model's.
+# A variant is a possible implementation: the settings in which it is not the reference model.
 Variant = frozenset[tuple[str, Any]]
 UNCHANGED: Variant = frozenset()
 
 
 @dataclass(frozen=True)
 class Knob:
-    """One thing that may be done otherwise. ``own`` is how the reference model does it.
+    """One thing that an implementation may do otherwise. ``own`` is the reference model's way.
 
     ``texts`` say what each value means, and may quote settings in braces. A number has one text,
     under None, and ``usual`` values to try; the search tunes it further if it ``is_continuous``.
-    ``under`` is the setting without which this one means nothing. A ``loose`` value looks at the
+    The knob applies only ``under`` that setting of another. A ``loose`` value adapts itself to the
     candidate's answer, so it counts only where no other fits. A knob ``leaves_a_mark`` if single
     rows show it beyond chance, even when another departure is still unknown.
     """
@@ -48,16 +48,6 @@ def number_knob(
     return Knob(name, own, {None: text}, usual, True, under, leaves_a_mark=True)
 
 
-def option(command: str, flag: str, default: str) -> str:
-    """The word after the first such flag in a command line."""
-    found = re.search(rf' {flag} ([^\s"\\]+)', command)
-    return found[1] if found else default
-
-
-def has_flag(command: str, flag: str) -> bool:
-    return re.search(rf' {flag}(?![^\s"\\])', command) is not None
-
-
 class Family:
     """A subclass lists its knobs, and predicts as an implementation with any settings would."""
 
@@ -77,11 +67,11 @@ class Family:
         self.knobs = {knob.name: knob for knob in knobs}
 
     def predict(self, settings: Settings, trial: Trial) -> Floats | None:
-        """None for settings that do not go together."""
+        """The trial's probabilities under these settings, or None if they do not go together."""
         raise NotImplementedError
 
     def starts(self) -> Iterator[Settings]:
-        """Settings that come together, and that single steps may not lead to."""
+        """Usual mixes of settings, which a search that changes one at a time might miss."""
         return iter(())
 
     def command(self, settings: Settings) -> str | None:
@@ -92,7 +82,7 @@ class Family:
         return f"{self.title} with other settings"
 
     def last_resort(self, bench: Bench) -> Finding | None:
-        """A cause that no variant can stand for."""
+        """Look for a cause that no variant can imitate, once the search has found none."""
         return None
 
     def settings(self, variant: Variant) -> dict[str, Any]:
@@ -123,7 +113,7 @@ class Family:
         return any(value in self.knobs[name].loose for name, value in variant)
 
     def causes(self, variant: Variant) -> dict[str, str]:
-        """By the knob's name. A number that another cause quotes is not said again."""
+        """A sentence for each changed knob, except for a number that another sentence quotes."""
         settings, changed = self.settings(variant), dict(variant)
         texts = {
             knob.name: knob.texts.get(settings[knob.name]) or knob.texts[None]

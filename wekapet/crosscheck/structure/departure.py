@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.crosscheck import nodes
-from wekapet.crosscheck.nodes import ColumnScore
+from wekapet.crosscheck.structure import nodes
+from wekapet.crosscheck.structure.nodes import ColumnScore
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.data.frames import value_name
 from wekapet.errors import DataError

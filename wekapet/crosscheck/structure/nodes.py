@@ -11,7 +11,7 @@ from wekapet.trees.tree import SMALL, Tree
 
 @dataclass(frozen=True)
 class ColumnScore:
-    """As J48 has them: a numeric column's gain is less the cost of naming its threshold."""
+    """One column's scores at a node. As in J48, a number's gain is less its threshold's cost."""
 
     column: str
     can_split: bool

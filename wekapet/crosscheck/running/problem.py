@@ -1,10 +1,11 @@
-"""The data and folds on which two implementations meet."""
+"""The data and folds of a check, and what the reference model gives on them."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.errors import DataError, ModelError, StudyError, warn
+from wekapet.jvm.schemes import Scheme
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
 from wekapet.models.in_studies.fitting import run_fold
@@ -19,7 +20,7 @@ from wekapet.trees.fitted_model import SmoothedTree
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Weka's folds, less any rows without a class: neither side is given those."""
+    """A data set and its folds, less any rows without a class: neither side is given those."""
 
     name: str
     data: Dataset
@@ -53,7 +54,7 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """What the model to be matched gave on one fold."""
+    """What the reference model, which the candidate should equal, gave on one fold."""
 
     probabilities: Floats
     tree: SmoothedTree | None
@@ -66,7 +67,7 @@ class Reference:
         # Behind preprocessing, a tree or a network has other columns than the candidate's.
         if run.fitted.inner_schema(data.schema) is not data.schema:
             return cls(run.predictions, None, None)
-        graph = run.fitted.graph() if is_tan(weka_command(model)) else None
+        graph = run.fitted.graph() if is_tan(weka_scheme(model)) else None
         network = graph if isinstance(graph, Network) else None
         return cls(run.predictions, run.fitted.single_tree(), network)
 
@@ -80,13 +81,14 @@ def schema_json(schema: Schema) -> dict[str, Any]:
     return {"columns": columns[:-1], "class": columns[-1]}
 
 
-def weka_command(model: Classifier) -> str:
-    """Empty if no part of the model runs in Weka."""
+def weka_scheme(model: Classifier) -> Scheme:
+    """The scheme that Weka runs for the model. Its class name is empty if there is none."""
     try:
-        return model.command_line()
+        return Scheme.parse(model.command_line())
     except (ModelError, NotImplementedError):
-        return ""
+        return Scheme("")
 
 
-def is_tan(command: str) -> bool:
-    return command.startswith("weka.classifiers.bayes.BayesNet ") and ".local.TAN " in command
+def is_tan(scheme: Scheme) -> bool:
+    is_network = scheme.class_name == "weka.classifiers.bayes.BayesNet"
+    return is_network and scheme.value("-Q").endswith(".local.TAN")

@@ -1,4 +1,4 @@
-"""The three kinds of implementation that can be checked."""
+"""The candidate, or implementation under test: an estimator, a command or a file."""
 
 import contextlib
 import json
@@ -18,16 +18,18 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.naive_bayes import CategoricalNB
 
 from wekapet.commands import kill_group, split_words, start_group
-from wekapet.crosscheck import answers
-from wekapet.crosscheck.answers import Answer, CandidateFailure
-from wekapet.crosscheck.problem import Problem, schema_json
+from wekapet.crosscheck.running import answers
+from wekapet.crosscheck.running.answers import Answer, CandidateFailure
+from wekapet.crosscheck.running.problem import Problem, schema_json
 from wekapet.data.asking import ask_probabilities
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, ModelError
 from wekapet.models.adapters import foreign
 from wekapet.models.adapters.users_code import estimator_from
+from wekapet.option_names import option
 from wekapet.readers.arff import arff_text
 from wekapet.readers.exporting import dataset_csv
+from wekapet.readers.predictions import read_predictions
 from wekapet.resampling.splits import Split
 from wekapet.study.running.child import Child, Lost
 
@@ -42,7 +44,7 @@ _NOT_CONVERGED = re.compile(
 
 
 class Candidate:
-    """One that ``can_rerun`` answers for any rows and columns, not only for the folds."""
+    """An implementation. If it ``can_rerun``, it answers for any table, not only for the folds."""
 
     can_rerun = True
 
@@ -60,7 +62,7 @@ class Candidate:
 
 
 class EstimatorCandidate(Candidate):
-    """With a time limit it runs in a process of its own, so that it can be stopped."""
+    """A Python estimator. Given a time limit, it runs in a process of its own that can be ended."""
 
     def __init__(self, estimator: Any, timeout: float | None) -> None:
         self._estimator, self._timeout = estimator, timeout
@@ -96,7 +98,7 @@ def _raise_unless_ready(reply: Any) -> None:
 
 
 def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> Iterator[Any]:
-    """Yields None or why there is no estimator; then the answer or why there is none."""
+    """Yield None once the estimator is loaded, and then its answer. A string reports a failure."""
     try:
         estimator = foreign.unfitted_copy(estimator_from(given))
     except ModelError as error:
@@ -115,7 +117,7 @@ def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> I
 
 @contextlib.contextmanager
 def _convergence_warnings() -> Iterator[list[str]]:
-    """Collects those for the verdict, whatever the filters say. Others go their usual way."""
+    """Collect warnings of no convergence, whatever the filters say, and let the others pass."""
     heard: list[str] = []
     with warnings.catch_warnings():
         show = warnings.showwarning
@@ -172,7 +174,7 @@ class CommandCandidate(Candidate):
     def _answer(self, train: Dataset, test: Dataset) -> Answer:
         if train.is_weighted and self._format == "csv":
             raise DataError(
-                "The rows have weights, which CSV cannot hold. Give --data-format arff."
+                f"CSV cannot hold the rows' weights. Give {option('data_format', 'arff')}."
             )
         with tempfile.TemporaryDirectory(prefix="wekapet-", ignore_cleanup_errors=True) as name:
             suffixes = {"train": self._format, "test": self._format, "out": "csv", "log": "txt"}
@@ -207,13 +209,14 @@ class CommandCandidate(Candidate):
                 process = start_group(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
             except OSError as error:
                 raise ModelError(
-                    f"{words[0]!r} cannot be run: {error.strerror}. Check --command."
+                    f"{words[0]!r} cannot be run: {error.strerror}. "
+                    f"Correct {option('command', of='check')}."
                 ) from None
         try:
             status = process.wait(self._timeout)
         except subprocess.TimeoutExpired:
             raise CandidateFailure(
-                f"it timed out after {self._timeout:g} s. See --timeout"
+                f"it timed out after {self._timeout:g} s. Raise {option('timeout', of='check')}"
             ) from None
         finally:
             kill_group(process)
@@ -234,51 +237,15 @@ def _tail(log: Path) -> str:
 
 
 class PredictionsCandidate(Candidate):
-    """A file keyed as the kit's probabilities.csv is. ``row`` alone will do for one repeat."""
+    """A file of predictions for the test rows of every fold."""
 
     can_rerun = False
 
     def __init__(self, path: Path, problem: Problem) -> None:
-        self._path = path
-        header, *body = answers.read_rows(path)
-        if "row" not in header:
-            raise DataError(
-                f"{path} has no column 'row'. Key it as 'wekapet folds' keys its files."
-            )
-        self._keys = [name for name in ("repeat", "fold", "row") if name in header]
-        self._header = [name for name in header if name not in self._keys]
-        self._rows: dict[tuple[str, ...], list[str]] = {}
-        for at, cells in enumerate(body, 1):
-            if len(cells) != len(header):
-                raise DataError(
-                    f"{path}, data row {at}: {len(cells)} cells under {len(header)} names."
-                )
-            key = tuple(cells[header.index(name)] for name in self._keys)
-            if key in self._rows:
-                raise DataError(f"{path} has {self._named(key)} twice. Keep one.")
-            self._rows[key] = [
-                c for name, c in zip(header, cells, strict=True) if name not in self._keys
-            ]
-        due = [self._key(split, row) for split in problem.splits for row in split.test]
-        if len(set(due)) < len(due):
-            raise DataError(f"{path} needs a column 'repeat', since there is more than one.")
-        for odd, problem_text in (
-            (set(due) - self._rows.keys(), "lacks"),
-            (self._rows.keys() - set(due), "also has"),
-        ):
-            if odd:
-                raise DataError(
-                    f"{path} {problem_text} {self._named(min(odd))} ({len(odd):,} such rows). "
-                    "Give the --folds and --repeats of the kit; rows count from 0."
-                )
+        tested = {(split.repeat, split.fold): split.test for split in problem.splits}
+        read = read_predictions(path, tested, problem.data.schema.classes, problem.data.labels)
+        by_fold = (Answer(one, read.labels_only) for one in read.by_fold)
+        self._answers = dict(zip(tested, by_fold, strict=True))
 
     def answer(self, data: Dataset, split: Split) -> Answer:
-        body = [self._rows[self._key(split, row)] for row in split.test]
-        return answers.from_rows(self._header, body, data.schema.classes, len(body))
-
-    def _key(self, split: Split, row: int) -> tuple[str, ...]:
-        parts = {"repeat": split.repeat, "fold": split.fold, "row": row}
-        return tuple(str(parts[name]) for name in self._keys)
-
-    def _named(self, key: tuple[str, ...]) -> str:
-        return ", ".join(f"{name} {value}" for name, value in zip(self._keys, key, strict=True))
+        return self._answers[split.repeat, split.fold]

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from wekapet.crosscheck.evidence import labels_differ
-from wekapet.crosscheck.family import UNCHANGED, Family, Variant
-from wekapet.crosscheck.trials import Trial
+from wekapet.crosscheck.running.evidence import labels_differ
+from wekapet.crosscheck.searching.family import UNCHANGED, Family, Variant
+from wekapet.crosscheck.searching.trials import Trial
 from wekapet.data.dataset import Bools, Floats
 from wekapet.errors import ModelError, WekaError
 
@@ -36,7 +36,7 @@ class VariantSearch:
         self.tried: dict[Variant, None] = {}
 
     def predict(self, variant: Variant, trial: Trial) -> Floats:
-        """Where the variant has no answer, this is one that matches nothing."""
+        """The variant's probabilities or, where it has none, values that match nothing."""
         if (variant, trial) not in self._predictions:
             if time.monotonic() > self._deadline:
                 raise OutOfTime

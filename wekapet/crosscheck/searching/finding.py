@@ -8,11 +8,11 @@ Certainty = Literal["confirmed", "consistent", "observed"]
 
 @dataclass(frozen=True)
 class Finding:
-    """What is "observed" is a fact about the answers, and names no cause.
+    """One statement of a diagnosis. If it is merely "observed", it is a fact that names no cause.
 
-    ``causes`` are the short names of the departures that ``text`` states. ``rivals`` fit as well.
-    Weka agrees with the candidate when it runs ``command``. ``in_part`` means that
-    something else departs too.
+    ``causes`` are the short names of the departures that ``text`` states, and ``rivals`` are other
+    explanations that fit as well. Weka agrees with the candidate when it runs ``command``.
+    ``in_part`` means that something else departs too.
     """
 
     kind: str

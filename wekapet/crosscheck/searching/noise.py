@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from wekapet.crosscheck.evidence import Evidence
-from wekapet.crosscheck.statement import Finding
-from wekapet.crosscheck.trials import Bench, Trial
+from wekapet.crosscheck.running.evidence import Evidence
+from wekapet.crosscheck.searching.finding import Finding
+from wekapet.crosscheck.searching.trials import Bench, Trial
+from wekapet.option_names import option
 
 # Single precision, through sums of logarithms, stays below this.
 _ARITHMETIC = 1e-4
@@ -32,7 +33,7 @@ def rounding(evidence: Evidence) -> Finding | None:
 
 
 def numerical_noise(bench: Bench, solver_noise: float) -> Finding | None:
-    """For when no departure fits. The differences must stay as small on generated rows."""
+    """Call the differences noise if they are small, and stay as small on generated rows."""
     evidence = bench.evidence
     gap = float(evidence.gaps.max())
     if evidence.given.labels_only or not is_noise(bench.folds, solver_noise):
@@ -59,7 +60,7 @@ def largest_gap(trials: list[Trial]) -> float:
 
 
 def _one_side(evidence: Evidence) -> str:
-    """Noise falls on both sides of Weka's answer. A weak penalty or a small floor does not."""
+    """Whether the candidate is nearly always "more" or "less" sure than Weka, as noise is not."""
     expected = evidence.expected
     changes = (evidence.given.probabilities - expected)[
         range(len(expected)), expected.argmax(axis=1)
@@ -77,11 +78,11 @@ def is_noise(trials: list[Trial], solver_noise: float) -> bool:
 
 
 def _advice(gap: float) -> str:
-    return f"try --tolerance {rounded_up(10.0 ** math.ceil(math.log10(gap)))}"
+    return f"try {option('tolerance', 10.0 ** math.ceil(math.log10(gap)))}"
 
 
 def rounded_up(value: float) -> str:
-    """To one digit, as a bound."""
+    """Write a value with one digit, rounded up so that it is still an upper bound."""
     exponent = math.floor(math.log10(value) + 1e-9)
     digit = math.ceil(value / 10.0**exponent - 1e-9)
     return (

@@ -1,0 +1,1 @@
+"""Runs the candidate and the reference model on the same folds, and holds their answers."""

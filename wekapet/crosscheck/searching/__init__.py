@@ -1,0 +1,1 @@
+"""Searches for departures that give the candidate's answers, and tests what it finds."""
