@@ -66,6 +66,12 @@ final class Storage {
    * <p>{@code alsoAllowed} holds the beginnings of further class names that the caller trusts.
    */
   static Object[] read(byte[] bytes, int count, Object[] alsoAllowed) throws Exception {
+    return read(bytes, count, alsoAllowed, null);
+  }
+
+  /** The same, with the classes of another Weka if {@code otherWeka} is not null. */
+  static Object[] read(byte[] bytes, int count, Object[] alsoAllowed, ClassLoader otherWeka)
+      throws Exception {
     ByteArrayInputStream source = new ByteArrayInputStream(bytes);
     try (ObjectInputStream stream =
         new ObjectInputStream(source) {
@@ -82,6 +88,9 @@ final class Storage {
           protected Class<?> resolveClass(ObjectStreamClass type)
               throws IOException, ClassNotFoundException {
             check(type.getName(), alsoAllowed);
+            if (otherWeka != null) {
+              return Class.forName(type.getName(), false, otherWeka);
+            }
             // These two have kept their serial numbers since Weka 3.6, but not their fields.
             if (type.getName().equals("weka.core.FastVector") && type.getField("m_Objects") != null) {
               return wekapet.old.FastVector.class;

@@ -1,0 +1,177 @@
+package wekapet;
+
+import java.io.File;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.List;
+import java.util.concurrent.Callable;
+import weka.core.Attribute;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.SparseInstance;
+
+/**
+ * Another version of Weka, in a class loader that cannot see the bundled one.
+ *
+ * <p>Its classes are reached by reflection, through methods that every Weka since 3.4 has. Rows are
+ * copied to it as doubles, since ARFF text would round them.
+ */
+public final class OtherWeka {
+  final ClassLoader loader;
+  private final Constructor<?> denseRow;
+  private final Constructor<?> sparseRow;
+  // Weka 3.7 changed from FastVector to Java's lists, and made FastVector one of them.
+  private final Class<?> listOfValues;
+  private final Class<?> listOfAttributes;
+
+  private OtherWeka(ClassLoader loader) throws Exception {
+    this.loader = loader;
+    Class<?> row = core("Instance");
+    Class<?> dense = row.isInterface() ? core("DenseInstance") : row;
+    denseRow = dense.getConstructor(double.class, double[].class);
+    sparseRow =
+        core("SparseInstance").getConstructor(double.class, double[].class, int[].class, int.class);
+    listOfValues = row.isInterface() ? List.class : core("FastVector");
+    listOfAttributes = row.isInterface() ? java.util.ArrayList.class : core("FastVector");
+  }
+
+  /** Loads a jar. {@code home} stands in for the user's Weka folder. */
+  public static OtherWeka open(String jar, String home) throws Exception {
+    URL[] classPath = {new File(jar).toURI().toURL()};
+    ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
+    OtherWeka weka = new OtherWeka(new URLClassLoader(classPath, platform));
+    if (weka.loader.getResource("weka/core/WekaPackageManager.class") != null) {
+      // The package manager reads its settings from this Weka's own copy of the environment.
+      Object variables = weka.call(weka.core("Environment"), "getSystemWide");
+      weka.call(variables, "addVariable", "WEKA_HOME", home);
+      weka.call(variables, "addVariable", "weka.packageManager.offline", "true");
+      weka.call(variables, "addVariable", "weka.packageManager.loadPackages", "false");
+      // As it starts, it also unpacks the matrix libraries that Weka 3.8 keeps inside its jar.
+      weka.run(() -> Class.forName("weka.core.WekaPackageManager", true, weka.loader));
+    }
+    return weka;
+  }
+
+  Class<?> core(String simpleName) throws ClassNotFoundException {
+    return loader.loadClass("weka.core." + simpleName);
+  }
+
+  /** Runs this Weka's code, some of which looks up classes through the thread's loader. */
+  <T> T run(Callable<T> work) throws Exception {
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    thread.setContextClassLoader(loader);
+    try {
+      return work.call();
+    } catch (InvocationTargetException wrapper) {
+      throw wrapper.getCause() instanceof Exception ? (Exception) wrapper.getCause() : wrapper;
+    } finally {
+      thread.setContextClassLoader(before);
+    }
+  }
+
+  /** Calls a public method of an object, or a static method of a class. */
+  Object call(Object target, String name, Object... arguments) throws Exception {
+    Class<?> type = target instanceof Class ? (Class<?>) target : target.getClass();
+    Class<?>[] types = new Class<?>[arguments.length];
+    for (int i = 0; i < types.length; i++) {
+      Class<?> own = arguments[i].getClass();
+      types[i] = own == Integer.class ? int.class : own == Double.class ? double.class : own;
+    }
+    Method method = type.getMethod(name, types);
+    return run(() -> method.invoke(target, arguments));
+  }
+
+  /** This Weka's copy of a table. */
+  Object table(Instances table) throws Exception {
+    Object copy = header(table);
+    Method add = core("Instances").getMethod("add", core("Instance"));
+    for (Instance row : table) {
+      add.invoke(copy, row(row));
+    }
+    return copy;
+  }
+
+  /** This Weka's copy of a table's columns, with the values of any text columns. */
+  Object header(Instances table) throws Exception {
+    Object[] attributes = new Object[table.numAttributes()];
+    for (int i = 0; i < attributes.length; i++) {
+      attributes[i] = attribute(table.attribute(i));
+    }
+    Object header =
+        core("Instances")
+            .getConstructor(String.class, listOfAttributes, int.class)
+            .newInstance(table.relationName(), list(attributes), 0);
+    call(header, "setClassIndex", table.classIndex());
+    return header;
+  }
+
+  /** This Weka's copy of a row, which belongs to no table yet. */
+  Object row(Instance row) throws Exception {
+    if (!(row instanceof SparseInstance)) {
+      return denseRow.newInstance(row.weight(), row.toDoubleArray());
+    }
+    double[] values = new double[row.numValues()];
+    int[] columns = new int[values.length];
+    for (int at = 0; at < values.length; at++) {
+      values[at] = row.valueSparse(at);
+      columns[at] = row.index(at);
+    }
+    return sparseRow.newInstance(row.weight(), values, columns, row.numAttributes());
+  }
+
+  /** The bundled Weka's copy of the columns of one of this Weka's tables. */
+  Instances bundledHeader(Object table) throws Exception {
+    Object[] columns = new Object[(int) call(table, "numAttributes")];
+    for (int i = 0; i < columns.length; i++) {
+      Object attribute = call(table, "attribute", i);
+      int type = (int) call(attribute, "type");
+      Object[] values = new Object[type == Attribute.NOMINAL ? (int) call(attribute, "numValues") : 0];
+      for (int at = 0; at < values.length; at++) {
+        values[at] = call(attribute, "value", at);
+      }
+      String kind = new String[] {"numeric", "nominal", "text", "date", "text"}[type];
+      double[] weight = {(double) call(attribute, "weight")};
+      columns[i] = new Object[] {call(attribute, "name"), kind, values, weight};
+    }
+    return Tables.create(columns, (int) call(table, "classIndex"), 0);
+  }
+
+  private Object attribute(Attribute original) throws Exception {
+    Class<?> type = core("Attribute");
+    String name = original.name();
+    Object[] values = new Object[original.numValues()];
+    java.util.Arrays.setAll(values, original::value);
+    Object copy;
+    if (original.isDate()) {
+      copy =
+          type.getConstructor(String.class, String.class)
+              .newInstance(name, original.getDateFormat());
+    } else if (original.isNumeric()) {
+      copy = type.getConstructor(String.class).newInstance(name);
+    } else {
+      // Weka makes a text column from a list of values that is null.
+      Object labels = original.isNominal() ? list(values) : null;
+      copy = type.getConstructor(String.class, listOfValues).newInstance(name, labels);
+      for (int at = 0; labels == null && at < values.length; at++) {
+        call(copy, "addStringValue", values[at]);
+      }
+    }
+    if (original.weight() != 1) {
+      call(copy, "setWeight", original.weight());
+    }
+    return copy;
+  }
+
+  private Object list(Object[] items) throws Exception {
+    Object list = core("FastVector").getConstructor().newInstance();
+    Method add = list.getClass().getMethod("addElement", Object.class);
+    for (Object item : items) {
+      add.invoke(list, item);
+    }
+    return list;
+  }
+}
