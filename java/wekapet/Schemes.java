@@ -8,12 +8,17 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import weka.associations.Associator;
+import weka.attributeSelection.ASEvaluation;
+import weka.attributeSelection.ASSearch;
 import weka.classifiers.Classifier;
 import weka.classifiers.SingleClassifierEnhancer;
 import weka.classifiers.bayes.NaiveBayes;
 import weka.classifiers.lazy.IBk;
 import weka.classifiers.rules.PART;
 import weka.classifiers.trees.J48;
+import weka.clusterers.Clusterer;
 import weka.core.Attribute;
 import weka.core.Capabilities;
 import weka.core.Capabilities.Capability;
@@ -28,9 +33,19 @@ import weka.core.WekaPackageClassLoaderManager;
 import weka.filters.Filter;
 import wekapet.fast.Fields;
 
-/** Makes classifiers and filters from command lines. */
+/** Makes classifiers, filters and Weka's other kinds of scheme from command lines. */
 public final class Schemes {
   private static final int REMEMBERED = 256;
+  private static final Map<String, Class<?>> KINDS = new LinkedHashMap<>();
+
+  static {
+    KINDS.put("classifier", Classifier.class);
+    KINDS.put("filter", Filter.class);
+    KINDS.put("clusterer", Clusterer.class);
+    KINDS.put("evaluator", ASEvaluation.class);
+    KINDS.put("search", ASSearch.class);
+    KINDS.put("associator", Associator.class);
+  }
 
   // Weka scans its class path for every nested scheme, so each command line is parsed once.
   private static final Map<String, Callable<Object>> TEMPLATES =
@@ -48,13 +63,9 @@ public final class Schemes {
   /** The full command line, then the names of the things that the scheme is or can handle. */
   public static Object[] describe(String command) throws Exception {
     Object scheme = make(command);
-    List<String> traits = new ArrayList<>();
+    List<String> traits = kindsOf(scheme.getClass());
     if (scheme instanceof Classifier) {
-      traits.add("classifier");
       checkOptions((Classifier) make(command));
-    }
-    if (scheme instanceof Filter) {
-      traits.add("filter");
     }
     if (scheme.getClass().getName().startsWith("weka.filters.unsupervised.")) {
       traits.add("unsupervised");
@@ -70,7 +81,28 @@ public final class Schemes {
         }
       }
     }
-    return new Object[] {Utils.toCommandLine(scheme), traits.toArray()};
+    return new Object[] {commandLine(scheme), traits.toArray()};
+  }
+
+  /** Weka's own, unless Weka cannot read that back: it leaves out an option's empty value. */
+  static String commandLine(Object scheme) {
+    String usual = Utils.toCommandLine(scheme);
+    String[] words =
+        scheme instanceof OptionHandler ? ((OptionHandler) scheme).getOptions() : new String[0];
+    if (!Arrays.asList(words).contains("") || readsBack(usual)) {
+      return usual;
+    }
+    return Arrays.stream(words)
+        .map(word -> word.isEmpty() ? "\"\"" : Utils.joinOptions(new String[] {word}))
+        .collect(Collectors.joining(" ", scheme.getClass().getName() + " ", ""));
+  }
+
+  private static boolean readsBack(String command) {
+    try {
+      return Utils.toCommandLine(make(command)).equals(command);
+    } catch (Exception refused) {
+      return false;
+    }
   }
 
   public static Object[] split(String options) throws Exception {
@@ -97,6 +129,28 @@ public final class Schemes {
     return template(command).call();
   }
 
+  /** What a property holds, such as a kernel. The start of its class's name may be left off. */
+  static synchronized Object makePart(String command, Class<?> type) throws Exception {
+    String[] words = Utils.splitOptions(command);
+    String name = words.length == 0 ? "" : words[0].replaceFirst("^\\.", "");
+    List<Class<?>> matches = new ArrayList<>();
+    // A full name needs no search, and may be outside Weka's own packages.
+    for (Object full : name.matches("weka(pet)?\\..*") ? new Object[0] : names("weka.")) {
+      if (((String) full).endsWith("." + name) && type.isAssignableFrom(load((String) full))) {
+        matches.add(load((String) full));
+      }
+    }
+    if (matches.size() > 1) {
+      String choices = matches.stream().map(Class::getName).collect(Collectors.joining(" or "));
+      throw new IllegalArgumentException("'" + name + "' could be " + choices);
+    }
+    Class<?> found = matches.isEmpty() ? load(name) : matches.get(0);
+    if (!type.isAssignableFrom(found)) {
+      throw new IllegalArgumentException(name + " is no " + type.getSimpleName());
+    }
+    return withOptions(found, words);
+  }
+
   // Weka's class discovery keeps static state without locks.
   private static synchronized Callable<Object> template(String command) throws Exception {
     Callable<Object> template = TEMPLATES.get(command);
@@ -120,10 +174,25 @@ public final class Schemes {
 
   private static Object parse(String command) throws Exception {
     String[] words = Utils.splitOptions(command);
-    Class<?> type = WekaPackageClassLoaderManager.forName(words[0], false);
-    if (!Classifier.class.isAssignableFrom(type) && !Filter.class.isAssignableFrom(type)) {
+    Class<?> type = load(words[0]);
+    if (kindsOf(type).isEmpty()) {
       throw new ClassNotFoundException(words[0]);
     }
+    return withOptions(type, words);
+  }
+
+  private static Class<?> load(String name) throws ClassNotFoundException {
+    return WekaPackageClassLoaderManager.forName(name, false);
+  }
+
+  private static List<String> kindsOf(Class<?> type) {
+    List<String> kinds = new ArrayList<>(KINDS.keySet());
+    kinds.removeIf(kind -> !KINDS.get(kind).isAssignableFrom(type));
+    return kinds;
+  }
+
+  /** The words are a whole command line, so the first is the class's name. */
+  private static Object withOptions(Class<?> type, String[] words) throws Exception {
     Object scheme = type.getConstructor().newInstance();
     String[] options = Arrays.copyOfRange(words, 1, words.length);
     if (scheme instanceof OptionHandler) {

@@ -36,9 +36,14 @@ def test_an_option_is_the_one_that_weka_finds(utils, own, wrapped, flag):
 
 
 @given(own=OPTIONS, value=VALUES)
-def test_an_added_option_is_read_before_the_others(utils, own, value):
-    scheme = Scheme.of_words("Outer", own).with_option("-C", value)
-    assert str(utils.getOption("C", utils.splitOptions(scheme.options))) == value
+def test_an_added_option_replaces_its_like_and_no_other(utils, own, value):
+    words = [*own, "--", "-C", "inner"]
+    left = utils.splitOptions(Scheme.of_words("Outer", words).with_option("-C", value).options)
+    assert str(utils.getOption("C", left)) == value
+    expected = java_words(words)
+    while str(utils.getOption("C", expected)):
+        pass
+    assert utils.joinOptions(left) == utils.joinOptions(expected)
 
 
 def test_an_empty_value_does_not_become_the_next_option():
@@ -69,6 +74,11 @@ def test_an_inner_scheme_is_the_one_that_weka_makes(weka, utils, command, flag, 
     assert scheme.inner("-absent") is None
 
 
+def test_the_estimator_of_a_network_follows_its_search():
+    search = describe(wekapet.TAN(alpha=2, criterion="MDL").command_line()).inner("-Q")
+    assert (search.value("-S"), search.inner("-E").value("-A")) == ("MDL", "2.0")
+
+
 def test_wrapping_gives_the_inner_scheme_its_own_options(weka):
     inner = describe("AdaBoostM1 -I 4 -W .J48 -- -M 7")
     made = weka.classifier(Scheme("weka.classifiers.meta.Bagging", "-I 3").around(inner).command)
@@ -81,6 +91,36 @@ def test_only_j48_itself_loses_laplace():
     assert describe("J48 -U -A").without_laplace == describe("J48 -U")
     for command in ("Bagging -W .J48 -- -A", "IBk"):
         assert describe(command).without_laplace == describe(command)
+
+
+@pytest.mark.parametrize("kind", ["supervised", "unsupervised"])
+def test_the_end_of_a_name_is_enough(kind):
+    full = f"weka.filters.{kind}.attribute.Discretize"
+    assert wekapet.WekaFilter(f"{kind}.attribute.Discretize").command_line().startswith(full)
+    nested = describe(f'FilteredClassifier -F "{kind}.attribute.Discretize -R 1"')
+    assert nested.inner("-F").class_name == full
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("Apriori", "association rules. In Python, use python-weka-wrapper3"),
+        ("weka.associations.Apriori", "association rules. In Python, use python-weka-wrapper3"),
+        ("SimpleKMeans -N 3", "is not a classifier, but a clusterer. In Python, use WekaClusterer"),
+        ("InfoGainAttributeEval", "but an attribute evaluator"),
+        ("Remove", "but a filter"),
+        ("weka.core.EuclideanDistance", "is one of Weka's classes"),
+        ("trees.J84", "Weka has no scheme 'trees.J84'. Did you mean 'weka.classifiers.trees.J48'"),
+    ],
+)
+def test_only_what_weka_lacks_is_said_to_be_missing(name, message):
+    with pytest.raises(wekapet.ModelError, match=message):
+        wekapet.make_model(name)
+
+
+def test_a_misspelt_name_is_offered_every_class_that_it_may_mean():
+    with pytest.raises(wekapet.ModelError, match=r"\.supervised\..* or .*\.unsupervised\."):
+        wekapet.WekaFilter("Discretise").command_line()
 
 
 def test_the_remedy_for_a_regressor_suits_the_caller(tmp_path):

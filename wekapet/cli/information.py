@@ -1,18 +1,57 @@
 """The commands that describe the installation: wekapet models and wekapet doctor."""
 
 import platform
+import shutil
+import textwrap
 
 import click
 
 from wekapet._version import __version__
 from wekapet.cli.output import show_tables
 from wekapet.errors import JvmError, ModelError
+from wekapet.report.as_text import visible
 from wekapet.report.document import Table, cells
 
 
 @click.command()
-def models() -> None:
-    """List the named models, each with its Weka command line."""
+@click.argument("scheme", required=False)
+def models(scheme: str | None) -> None:
+    """List the named models, each with its Weka command line, or the parameters of SCHEME.
+
+    SCHEME is any Weka class, such as RandomForest, or a command line in quotes.
+    """
+    if scheme is None:
+        _list_named_models()
+    else:
+        _list_parameters(scheme)
+
+
+def _list_parameters(text: str) -> None:
+    from wekapet.jvm import properties, schemes
+    from wekapet.models.named import NAMED
+    from wekapet.models.specs import make_model, name_and_model
+
+    if (name := name_and_model(text)[1]) in NAMED and not schemes.is_known(name):
+        parameters = sorted(make_model(name).get_params().items())
+        rows = [cells(key, repr(value)) for key, value in parameters]
+        show_tables([Table(f"Parameters of {name}", ["Name", "Value"], rows, prose=True)])
+        return
+    scheme = schemes.describe(text)
+    # The rest of Weka's description cites papers.
+    first_paragraph = properties.summary(scheme).strip().partition("\n\n")[0]
+    print(visible(f"{scheme.command}\n\n{_indented(first_paragraph, 0)}"))
+    for one in properties.properties_of(scheme, {}).values():
+        print(visible(f"\n{one.name} = {one.value!r}"))
+        choices = f" One of: {', '.join(map(repr, one.choices))}." if one.choices else ""
+        print(_indented(one.help + choices, 4))
+
+
+def _indented(text: str, spaces: int) -> str:
+    width = min(shutil.get_terminal_size().columns, 100) - spaces
+    return textwrap.indent(textwrap.fill(" ".join(text.split()), width), " " * spaces)
+
+
+def _list_named_models() -> None:
     from wekapet.models.named import NAMED
 
     rows = []

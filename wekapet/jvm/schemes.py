@@ -1,9 +1,11 @@
 """A scheme, Weka's word for a classifier or filter with its options, and how to look one up."""
 
+import contextlib
 import functools
 import itertools
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from wekapet.errors import HeapError, ModelError, WekaError, suggestion
@@ -17,10 +19,27 @@ from wekapet.jvm.failures import (
 from wekapet.jvm.weka_packages import installation_advice
 
 J48_CLASS = "weka.classifiers.trees.J48"
-# Weka completes a nested name by its ending, which wekapet.LaplaceIBk shares.
-_NESTED_IBK = re.compile(r'(-[A-Z] +[\\"]*)IBk\b')
+# Weka completes a nested name by its ending, so it would find LaplaceIBk or "unsupervised." too.
+_AMBIGUOUS_ENDING = re.compile(r'(-[A-Z] +[\\"]*)(IBk\b|supervised\.)')
 # -W names the classifier that a scheme wraps, and -Q the search of a BayesNet.
 _OPTIONS_AFTER_DASHES = ("-W", "-Q")
+_FLAG = re.compile(r"-[A-Za-z][\w-]*")
+_PACKAGES = tuple(
+    f"weka.{name}."
+    for name in ("classifiers", "filters", "clusterers", "attributeSelection", "associations")
+)
+# For each kind of scheme, which is one of its traits: what messages call it, and what runs it.
+_KINDS = {
+    "classifier": ("a classifier", "WekaClassifier or WekaRegressor"),
+    "filter": ("a filter", "WekaFilter"),
+    "clusterer": ("a clusterer", "WekaClusterer"),
+    "evaluator": ("an attribute evaluator", "the evaluator of WekaSelector or 'wekapet select'"),
+    "search": ("a search for attributes", "the search of WekaSelector or 'wekapet select'"),
+    "associator": (
+        "a learner of association rules",
+        "python-weka-wrapper3's weka.associations.Associator, as wekapet has no association rules",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -79,14 +98,32 @@ class Scheme:
         if not (written := self.value(flag)):
             return None
         inner = Scheme.parse(written)
-        if inner.options or flag not in _OPTIONS_AFTER_DASHES:
+        is_net_estimator = ".net.estimate." in inner.class_name
+        if inner.options or not (flag in _OPTIONS_AFTER_DASHES or is_net_estimator):
             return inner
         return Scheme.of_words(inner.class_name, self.words[len(self.own_words) + 1 :])
 
     def with_option(self, flag: str, *value: object) -> "Scheme":
-        """The same scheme with one more option, which goes before the others."""
-        added = Scheme.of_words(self.class_name, [flag, *value])
-        return Scheme(self.class_name, f"{added.options} {self.options}".strip())
+        """The same scheme with this option, in place of any that it had with the same flag."""
+        return self.overridden_by(Scheme.of_words(self.class_name, [flag, *value]).options)
+
+    def without_options(self, *flags: str) -> "Scheme":
+        """The same scheme without some of its own options, and without their values."""
+        kept, is_dropped = [], False
+        for word in self.own_words:
+            is_dropped = word in flags if _FLAG.fullmatch(word) else is_dropped
+            if not is_dropped:
+                kept.append(word)
+        return Scheme.of_words(self.class_name, [*kept, *self.words[len(self.own_words) :]])
+
+    def overridden_by(self, options: str) -> "Scheme":
+        """The same scheme with more options, which replace those that have the same flags."""
+        later = Scheme(self.class_name, options)
+        kept = self.without_options(*later.own_words)
+        has_new_inner = "--" in later.words or any(map(later.has, _OPTIONS_AFTER_DASHES))
+        inner = later if has_new_inner else kept
+        words = [*later.own_words, *kept.own_words, *inner.words[len(inner.own_words) :]]
+        return Scheme.of_words(self.class_name, words)
 
     def around(self, inner: "Scheme") -> "Scheme":
         """The same scheme with ``inner`` as the classifier that it wraps (its ``-W``)."""
@@ -99,6 +136,14 @@ class Scheme:
         special = {"date": "date_attributes", "text": "string_attributes"}
         return frozenset(kind for kind, trait in special.items() if trait in self.traits)
 
+    def require_kind(self, kind: str) -> None:
+        """Raise ModelError unless it is a "classifier", a "filter" or whichever kind is named."""
+        if kind not in self.traits:
+            noun, runner = next(words for own, words in _KINDS.items() if own in self.traits)
+            raise ModelError(
+                f"{self.class_name} is not {_KINDS[kind][0]}, but {noun}. In Python, use {runner}."
+            )
+
     @property
     def is_j48(self) -> bool:
         return "j48" in self.traits
@@ -108,37 +153,39 @@ class Scheme:
         """The scheme that grows the same tree: J48's -A changes only how the leaves answer."""
         if not (self.is_j48 and self.has("-A")):
             return self
-        words = (word for word in self.words if word != "-A")
-        return describe(Scheme.of_words(self.class_name, words).command)
+        return describe(self.without_options("-A").command)
 
 
 @functools.lru_cache(maxsize=1024)
 def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
     """Have Weka check a command line, and return it with every option spelled out.
 
-    A class name without a package is looked for below ``package``.
+    The start of the class's name may be left off. It is then looked for below ``package`` first.
     """
-    written = Scheme.parse(_NESTED_IBK.sub(r"\1.IBk", command))
-    name = written.class_name
-    if "." not in name.lstrip("."):
-        name = _full_name(name.lstrip("."), package) or name
-    try:
+    written = Scheme.parse(_AMBIGUOUS_ENDING.sub(r"\1.\2", command))
+    name = _full_name(written.class_name, package) or written.class_name
+    if not name:
+        raise _no_such_scheme(name, package)
+    with refusals_explained(command, package):
         full, traits = runtime.call("Schemes.describe", Scheme(name, written.options).command)
+    return replace(Scheme.parse(full), traits=frozenset(traits))
+
+
+@contextlib.contextmanager
+def refusals_explained(given: str, package: str) -> Iterator[None]:
+    """Turn Weka's exception over a command line or a property into a ModelError with a remedy."""
+    try:
+        yield
     except HeapError:
         raise
+    except MissingClassError as error:
+        # Weka's class loader may put words of its own before the name.
+        raise _no_such_scheme(re.findall(r"[\w.$/-]+|^$", str(error))[-1], package) from None
     except WekaError as error:
-        if isinstance(error, MissingClassError) or not name:
-            # It may be a scheme that an option names.
-            name = str(error) if str(error) in written.options else name
-            advice = installation_advice(name) or (
-                f"{_suggest_scheme(name, package)} If it is in a Weka package, install that with "
-                "Weka's package manager."
-            )
-            raise ModelError(f"Weka has no scheme {name!r}. {advice.strip()}") from None
         said = str(error).split()
         # Weka's message ends with the name that it could not find.
         if isinstance(error, UnknownNameError) and (advice := installation_advice(said[-1])):
-            raise ModelError(f"Weka refused {command!r}: {advice}") from None
+            raise ModelError(f"Weka refused {given!r}: {advice}") from None
         reason = " ".join(said)[:300].rstrip(".")
         if isinstance(error, BadNumberError):
             reason = f"a number is expected ({reason})"
@@ -146,32 +193,52 @@ def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
             reason = (
                 "the reduced-error pruning (-R) of J48 and PART is broken in this release of Weka"
             )
-        raise ModelError(f"Weka refused {command!r}: {reason}. Correct the options.") from None
-    return replace(Scheme.parse(full), traits=frozenset(traits))
+        raise ModelError(f"Weka refused {given!r}: {reason}. Correct the options.") from None
 
 
 def is_known(name: str) -> bool:
-    return _full_name(name.lstrip("."), "weka.classifiers.") is not None
+    """Whether Weka has a scheme, of any kind, whose class's name ends so."""
+    return _full_name(name, "weka.classifiers.") is not None
 
 
-def _full_name(simple: str, package: str) -> str | None:
-    matches = [name for name in _class_names(package) if name.rpartition(".")[2] == simple]
-    if package == "weka.classifiers.":
-        # Search algorithms and kernels live below the classifiers' own packages.
-        matches = [name for name in matches if name.count(".") == 3]
-    if len(matches) > 1:
-        raise ModelError(f"{simple!r} could be {' or '.join(matches)}. Give the full name.")
-    return matches[0] if matches else None
+def _full_name(written: str, package: str) -> str | None:
+    """The one scheme whose name ends as written, where a full name was not written."""
+    if written.startswith(("weka.", "wekapet.")):
+        return None
+    for place in dict.fromkeys([package, *_PACKAGES]):
+        matches = _ending_with(written, _class_names(place))
+        if place == "weka.classifiers.":
+            # Search algorithms and kernels live below the classifiers' own packages.
+            matches = [name for name in matches if name.count(".") == 3]
+        if len(matches) > 1:
+            raise ModelError(f"{written!r} could be {' or '.join(matches)}. Give the full name.")
+        if matches:
+            return matches[0]
+    return None
+
+
+def _no_such_scheme(name: str, package: str) -> ModelError:
+    if found := _ending_with(name, _class_names("weka.")):
+        return ModelError(
+            f"{found[0]} is one of Weka's classes, but it cannot be used here. "
+            "'wekapet models SCHEME' shows the parts that a scheme takes, such as its kernel."
+        )
+    by_simple_name = defaultdict(list)
+    for full in _class_names(package):
+        by_simple_name[full.rpartition(".")[2]].append(repr(full))
+    hint = suggestion(name.rpartition(".")[2], by_simple_name)
+    for simple, full_names in by_simple_name.items():
+        hint = hint.replace(repr(simple), " or ".join(full_names))
+    advice = installation_advice(name) or (
+        f"{hint} If it is in a Weka package, install that with Weka's package manager."
+    )
+    return ModelError(f"Weka has no scheme {name!r}. {advice.strip()}")
+
+
+def _ending_with(written: str, class_names: list[str]) -> list[str]:
+    return [name for name in class_names if f".{name}".endswith(f".{written.lstrip('.')}")]
 
 
 def _class_names(package: str) -> list[str]:
     names: list[str] = runtime.call("Schemes.names", package)
     return names
-
-
-def _suggest_scheme(name: str, package: str) -> str:
-    by_simple = {full.rpartition(".")[2]: full for full in _class_names(package) if full != name}
-    text = suggestion(name.rpartition(".")[2], by_simple)
-    for simple, full in by_simple.items():
-        text = text.replace(repr(simple), repr(full))
-    return text

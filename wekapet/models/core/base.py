@@ -38,6 +38,10 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
     def _text_columns(self) -> list[str]:
         return []
 
+    def _runs_in_weka(self) -> bool:
+        """Whether Weka alone can run it, from its command line."""
+        return False
+
     def _state(self) -> dict[str, Any]:
         """What a model file holds of the fitted estimator. The keys are part of the format."""
         named = hasattr(self, "feature_names_in_")

@@ -29,11 +29,13 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
     Parameters
     ----------
     classname : str, default "weka.filters.unsupervised.attribute.ReplaceMissingValues"
-        The Weka class.
+        The Weka class, or a whole command line. The start of its name may be left off.
     options : str or list of str, default ""
         As on Weka's command line. An unsupervised filter numbers the columns of X alone.
     text_columns : list of str, optional
         Columns of free text, which become Weka's string attributes. Other strings are nominal.
+    **properties
+        The filter's properties, by the names in Weka's dialogs. They override the options.
     """
 
     output_schema_: Schema
@@ -44,8 +46,9 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         classname: str = "weka.filters.unsupervised.attribute.ReplaceMissingValues",
         options: str | Sequence[str] = "",
         text_columns: Sequence[str] | None = None,
+        **properties: Any,
     ) -> None:
-        super().__init__(classname, options, text_columns)
+        super().__init__(classname, options, text_columns, **properties)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn from the rows.
@@ -174,8 +177,8 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         return None if {"unsupervised", "no_class"} <= self._scheme().traits else y
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> tuple[Dataset, Dataset]:
-        self._require_trait("filter", "is not a filter")
         scheme = self._scheme()
+        scheme.require_kind("filter")
         target: inputs.TargetKind = "either" if "nominal_class" in scheme.traits else "numbers"
         before = inputs.dataset_of(X, y, sample_weight, target=target, text=self._text_columns())
         require_matching_models(scheme, before)

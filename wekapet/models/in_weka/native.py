@@ -1,6 +1,7 @@
 """The classifiers and regressors that a Weka command line describes, and their base classes."""
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,6 +14,7 @@ from wekapet.models.core.base import Estimator, Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
+from wekapet.models.in_weka.properties import WithProperties
 from wekapet.models.in_weka.text_columns import OnText, as_text
 from wekapet.option_names import for_caller
 from wekapet.parameters import require
@@ -43,6 +45,9 @@ class InWeka(Estimator):
         """
         write_atomically(path, self._java_model().to_bytes(), overwrite=overwrite)
 
+    def _runs_in_weka(self) -> bool:
+        return True
+
     def _command(self) -> str:
         raise NotImplementedError
 
@@ -61,9 +66,6 @@ class InWeka(Estimator):
 
 
 class NativeLearner(InWeka, Learner):
-    def _runs_in_weka(self) -> bool:
-        return True
-
     def _learn(self, training: Training) -> Fitted:
         names = tuple(self._text_columns())
         if (data := as_text(training.data, names)) is training.data:
@@ -82,29 +84,42 @@ class NativeLearner(InWeka, Learner):
 
 class NativeClassifier(NativeLearner, Classifier):
     def _check(self) -> None:
-        self._require_trait("classifier", "is not a classifier. For a filter, use WekaFilter")
+        self._scheme().require_kind("classifier")
         if not self._scheme().traits & {"nominal_class", "binary_class"}:
             remedy = for_caller(python="use WekaRegressor", command_line="give a numeric target")
             name = self._scheme().class_name
             raise ModelError(f"{name} cannot predict classes. Choose a classifier, or {remedy}.")
 
 
-class AnyScheme(InWeka):
+class AnyScheme(WithProperties, InWeka):
     """An estimator for whichever Weka class the user names."""
 
     def __init__(
-        self, classname: str, options: str | Sequence[str], text_columns: Sequence[str] | None
+        self,
+        classname: str,
+        options: str | Sequence[str],
+        text_columns: Sequence[str] | None,
+        **properties: Any,
     ) -> None:
+        self._properties = properties
         self.classname = classname
         self.options = options
         self.text_columns = text_columns
 
-    def _command(self) -> str:
+    def _command_before_properties(self) -> str:
         require(self, "classname", isinstance(self.classname, str), "the name of a Weka class")
         require(self, "options", isinstance(self.options, str | list | tuple), "a string or a list")
-        if isinstance(self.options, str):
-            return Scheme(self.classname, self.options).command
-        return Scheme.of_words(self.classname, self.options).command
+        options = self.options
+        if not isinstance(options, str):
+            options = Scheme.of_words(self.classname, options).options
+        named, joined = Scheme.parse(self.classname), Scheme(self.classname, options).command
+        if named.options and options:
+            # Some options may be repeated, as Vote's -B is, and only Weka knows which.
+            try:
+                schemes.describe(joined, self._package)
+            except ModelError:
+                return named.overridden_by(options).command
+        return joined
 
     def _text_columns(self) -> list[str]:
         if self.text_columns is None:
@@ -120,16 +135,21 @@ class WekaClassifier(AnyScheme, NativeClassifier):
     Parameters
     ----------
     classname : str, default "weka.classifiers.trees.J48"
-        The Weka class. Its package may be left off.
+        The Weka class, or a whole command line. The package may be left off.
     options : str or list of str, default ""
-        As on Weka's command line.
+        As on Weka's command line. They override those in ``classname``.
     text_columns : list of str, optional
         Columns of free text, which become Weka's string attributes. Other strings are nominal.
+    **properties
+        The scheme's properties, by the names in Weka's dialogs. They override the options.
+        ``wekapet models SCHEME`` lists them.
 
     Examples
     --------
     >>> WekaClassifier("JRip", "-N 4").command_line()
     'weka.classifiers.rules.JRip -F 3 -N 4.0 -O 2 -S 1'
+    >>> WekaClassifier("JRip", "-N 4").set_params(folds=5).command_line()
+    'weka.classifiers.rules.JRip -F 5 -N 4.0 -O 2 -S 1'
     """
 
     def __init__(
@@ -137,8 +157,9 @@ class WekaClassifier(AnyScheme, NativeClassifier):
         classname: str = J48_CLASS,
         options: str | Sequence[str] = "",
         text_columns: Sequence[str] | None = None,
+        **properties: Any,
     ) -> None:
-        super().__init__(classname, options, text_columns)
+        super().__init__(classname, options, text_columns, **properties)
 
 
 class WekaRegressor(AnyScheme, NativeLearner, Regressor):
@@ -147,11 +168,14 @@ class WekaRegressor(AnyScheme, NativeLearner, Regressor):
     Parameters
     ----------
     classname : str, default "weka.classifiers.trees.REPTree"
-        The Weka class. Its package may be left off.
+        The Weka class, or a whole command line. The package may be left off.
     options : str or list of str, default ""
-        As on Weka's command line.
+        As on Weka's command line. They override those in ``classname``.
     text_columns : list of str, optional
         Columns of free text, which become Weka's string attributes. Other strings are nominal.
+    **properties
+        The scheme's properties, by the names in Weka's dialogs. They override the options.
+        ``wekapet models SCHEME`` lists them.
     """
 
     def __init__(
@@ -159,9 +183,10 @@ class WekaRegressor(AnyScheme, NativeLearner, Regressor):
         classname: str = "weka.classifiers.trees.REPTree",
         options: str | Sequence[str] = "",
         text_columns: Sequence[str] | None = None,
+        **properties: Any,
     ) -> None:
-        super().__init__(classname, options, text_columns)
+        super().__init__(classname, options, text_columns, **properties)
 
     def _check(self) -> None:
-        self._require_trait("classifier", "does not predict. For a filter, use WekaFilter")
+        self._scheme().require_kind("classifier")
         self._require_trait("numeric_class", "cannot predict numbers. Use WekaClassifier")
