@@ -10,7 +10,7 @@ from sklearn import metrics as reference
 import wekapet
 from tests.support import INPUTS, succeeds
 from wekapet import metrics
-from wekapet.metrics.catalog import own_scores
+from wekapet.metrics.catalog import declared_metrics
 from wekapet.metrics.forecasts import Forecasts, sum_where
 from wekapet.metrics.truth import kl, truth_error
 
@@ -135,7 +135,7 @@ def test_a_fold_has_the_same_bits_in_a_stack_as_alone(seed, rows, classes, is_we
         Forecasts(**{name: array[part] for name, array in arrays.items()}, costs=costs)
         for part in np.split(np.arange(size), folds)
     ]
-    for name, score in own_scores().items():
+    for name, score in declared_metrics().items():
         expected = [score.compute(one) for one in alone]
         np.testing.assert_array_equal(score.function(stack), expected, name)
 

@@ -1,8 +1,7 @@
 """Options that several commands share."""
 
 import functools
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +30,22 @@ def _limits(
 
 
 _FORMAT = stacked(
-    click.option("--separator", metavar="CHAR", help="Between cells; 'tab' for a tab."),
+    click.option("--separator", metavar="CHAR", help="The character between cells, or 'tab'."),
     click.option("--decimal", metavar="CHAR", help="The decimal mark: '.' or ','."),
-    click.option("--encoding", metavar="NAME", help="Such as utf-8 or cp1250."),
-    click.option("--header-row", type=int, metavar="N", help="The header's line; 0 for none."),
-    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="Day or month first."),
+    click.option(
+        "--encoding", metavar="NAME", help="The file's encoding, such as utf-8 or cp1250."
+    ),
+    click.option(
+        "--header-row",
+        type=int,
+        metavar="N",
+        help="The line that has the column names, or 0 for none.",
+    ),
+    click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy"]),
+        help="Whether the day or the month comes first in dates.",
+    ),
     click.option("--sheet", metavar="NAME", help="The worksheet of an xlsx file."),
     click.option("--missing", multiple=True, metavar="WORD", help="Also read this as missing."),
     click.option(
@@ -48,7 +58,7 @@ _FORMAT = stacked(
     ),
 )
 _COLUMNS = stacked(
-    click.option("--target", metavar="COLUMN", help="The class; the last column by default."),
+    click.option("--target", metavar="COLUMN", help="The column to predict. Default: the last."),
     click.option("--nominal", multiple=True, metavar="COLUMN", help="Read this column as labels."),
     click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave this column out."),
 )
@@ -77,9 +87,19 @@ def models(default: str) -> Decorator:
 
 def folds(repeats: int) -> Decorator:
     return stacked(
-        click.option("--folds", type=click.IntRange(2), default=10, show_default=True, metavar="N"),
         click.option(
-            "--repeats", type=click.IntRange(1), default=repeats, show_default=True, metavar="N"
+            "--folds",
+            type=click.IntRange(2),
+            default=10,
+            metavar="N",
+            help="The number of folds. Default: 10.",
+        ),
+        click.option(
+            "--repeats",
+            type=click.IntRange(1),
+            default=repeats,
+            metavar="N",
+            help=f"How often to shuffle and divide the rows. Default: {repeats}.",
         ),
     )
 
@@ -94,7 +114,7 @@ def preprocess(*more: str) -> Decorator:
     )
 
 
-overwrite = click.option("--overwrite", is_flag=True, help="Replace what is there.")
+overwrite = click.option("--overwrite", is_flag=True, help="Replace an output file that exists.")
 trust = click.option(
     "--trust", multiple=True, metavar="NAME", help="Also load Java classes whose names start so."
 )
@@ -118,7 +138,10 @@ imports = click.option(
     help="Run this first, to register the classes of your own that the model holds.",
 )
 costs = click.option(
-    "--costs", type=PATH, metavar="FILE", help="A cost matrix: actual rows, predicted columns."
+    "--costs",
+    type=PATH,
+    metavar="FILE",
+    help="A cost matrix, with a row for each actual class and a column for each predicted one.",
 )
 running = stacked(
     click.option("--out", type=PATH, metavar="DIR", help="Keep the study here; resume from here."),
@@ -128,9 +151,18 @@ running = stacked(
         metavar="NAME",
         help="Drop this model's stored folds, and redo them.",
     ),
-    click.option("--jobs", type=click.IntRange(1), metavar="N", help="Every core by default."),
+    click.option(
+        "--jobs",
+        type=click.IntRange(1),
+        metavar="N",
+        help="The number of folds to run at once. Default: one for each core.",
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
-    click.option("--stock", is_flag=True, help="Turn off every fast path."),
+    click.option(
+        "--stock",
+        is_flag=True,
+        help="Run Weka's own code, without fast paths. The results are the same.",
+    ),
     click.option(
         "--timeout",
         type=click.FloatRange(0, min_open=True),
@@ -138,24 +170,38 @@ running = stacked(
         help="A model fails on a data set if one fold takes longer.",
     ),
 )
-scoring = stacked(
-    click.option(
-        "--metric",
-        "metrics",
-        multiple=True,
-        metavar="NAME",
-        help="Such as cll, auc, accuracy, brier or kappa; a wrong name lists them all. Or your own "
-        "FILE.py:NAME. Repeatable. Default: cll and auc.",
-    ),
-    click.option("--baseline", metavar="MODEL", help="Test against this; the first by default."),
-    click.option("--holm", is_flag=True, help="Adjust p for the number of models."),
-    click.option(
-        "--rope",
-        type=click.FloatRange(0, math.inf, max_open=True),
-        default=0.0,
-        metavar="SIZE",
-        help="Differences in the first metric up to this are equivalent.",
-    ),
-    click.option("--floor", type=float, metavar="P", help="The least probability that CLL counts."),
-    costs,
+floor = click.option(
+    "--floor",
+    type=float,
+    metavar="P",
+    help="Count smaller probabilities as this in CLL and log loss.",
 )
+groups = click.option(
+    "--groups", metavar="COLUMN", help="Keep the rows that agree in this column in one fold."
+)
+regression = click.option(
+    "--regression",
+    is_flag=True,
+    help="Take a target of whole numbers as numbers, and not as classes.",
+)
+split = click.option(
+    "--split",
+    type=click.FloatRange(1, 100, max_open=True),
+    metavar="PERCENT",
+    help="Train on this percentage of the rows and test on the rest, as the Experimenter does.",
+)
+
+
+def metrics_referred_to(names: Iterable[str]) -> tuple[Any, ...]:
+    """Put the Metric that a FILE.py:NAME refers to in its place."""
+    from wekapet.models.adapters.users_code import is_reference, referred_to
+
+    return tuple(referred_to(name) if is_reference(name) else name for name in names)
+
+
+def metrics(default: str) -> Decorator:
+    text = (
+        "A metric to show, such as auc, accuracy or brier, or your own FILE.py:NAME. A wrong name "
+        f"lists them all. Repeatable. {default}"
+    )
+    return click.option("--metric", "metrics", multiple=True, metavar="NAME", help=text)

@@ -9,7 +9,7 @@ import click
 from wekapet.cli import flags
 from wekapet.cli.flags import PATH
 from wekapet.cli.output import note, say, show_tables
-from wekapet.cli.study_flags import Scoring
+from wekapet.cli.study_flags import ReportOptions
 from wekapet.errors import counted
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def _edit(folder: Path, change: Callable[["Record"], "Record"], start: Any = Non
     from wekapet.study.editing import edit
 
     results = edit(
-        folder, change, lambda stored: Scoring().write(stored, folder / "report.html"), start
+        folder, change, lambda stored: ReportOptions().write(stored, folder / "report.html"), start
     )
     held = (
         f"{counted(len(results.models), 'model')} on {counted(len(results.datasets), 'data set')}"

@@ -1,20 +1,15 @@
 """Results go to stdout. Notes, warnings and progress go to stderr."""
 
-import contextlib
 import errno
 import sys
 import textwrap
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.text import Text
 
 from wekapet.report.as_text import PLAIN_WIDTH, fitted_tables, table_lines, visible
 from wekapet.report.document import Table
-
-_SECONDS_BETWEEN_LINES = 30
 
 
 class _Console(Console):
@@ -43,34 +38,3 @@ def show_tables(tables: Iterable[Table]) -> None:
         for text in table.notes:
             say(text)
         print()
-
-
-@contextlib.contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """A bar in a terminal; elsewhere, a line now and then."""
-    console = Console(stderr=True)
-    columns = ("Folds", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    last_line: float | None = None
-
-    def update(done: int, due: int) -> None:
-        nonlocal last_line
-        if last_line is None:
-            note(
-                f"Resuming: {done:,} of {due:,} folds are stored."
-                if done
-                else f"Running {due:,} folds."
-            )
-            last_line = time.monotonic()
-            bar.add_task("", total=due, completed=done)
-            bar.start()
-        elif not console.is_terminal and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
-            note(f"{done:,} of {due:,} folds are done.")
-            last_line = time.monotonic()
-        bar.update(bar.task_ids[0], completed=done)
-
-    try:
-        yield update
-    finally:
-        if console.is_terminal:
-            bar.stop()

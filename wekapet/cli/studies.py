@@ -9,10 +9,11 @@ import click
 
 from wekapet.cli import flags, study_flags
 from wekapet.cli.flags import PATH
-from wekapet.cli.output import note, progress_bar, say, show_tables
-from wekapet.cli.study_flags import Scoring
+from wekapet.cli.output import note, say, show_tables
+from wekapet.cli.study_flags import ReportOptions
 from wekapet.commands import join_words
 from wekapet.errors import warn
+from wekapet.progress import progress_bar
 from wekapet.readers.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -22,25 +23,25 @@ if TYPE_CHECKING:
 def run_study(
     data: Mapping[str, Any],
     models: Mapping[str, Any],
-    scoring: Scoring,
+    options: ReportOptions,
     page: bool = True,
     **how: Any,
 ) -> "Results":
     """With ``page``, report.html is written of all that the folder holds."""
     from wekapet.study.comparing import Study
 
-    scoring.check(models)
+    options.check(models)
     out = how["out"]
 
     def write_page(stored: "Results") -> None:
-        scoring.write(stored, out / "report.html")
+        options.write(stored, out / "report.html")
 
     with progress_bar() as progress:
         results = Study(
             **how,
-            floor=scoring.floor,
-            costs=scoring.costs,
-            metrics=scoring.metrics,
+            floor=options.floor,
+            costs=options.costs,
+            metrics=options.metrics,
             progress=progress,
             note=note,
             command=join_words(["wekapet", *sys.argv[1:]]),
@@ -52,11 +53,11 @@ def run_study(
     return results
 
 
-def show_results(results: "Results", scoring: Scoring, p_values: bool = False) -> None:
+def show_results(results: "Results", options: ReportOptions, p_values: bool = False) -> None:
     from wekapet.report import remarks, tables
     from wekapet.report.conclusion import conclusion
 
-    views = scoring.views(results)
+    views = options.views(results)
     for view in views:
         show_tables([tables.score_table(view)])
         if view.test_kinds == {"none"}:
@@ -93,7 +94,7 @@ def _finish(results: "Results") -> None:
 @flags.preprocess("per-fold")
 @study_flags.design
 @flags.running
-@study_flags.scoring
+@study_flags.reporting
 @click.option("--p-values", is_flag=True, help="List each test; the default for one data set.")
 @flags.reading()
 def compare(
@@ -122,15 +123,15 @@ def compare(
     design = DesignSettings(
         **{name: given.pop(name) for name in settings}, test=bool(test), groups=groups is not None
     )
-    cv = design.resampling(lambda name: "--" + name.replace("_", "-"))
-    scoring, target = Scoring.taken_from(given), target_kind(models or None, regression)
+    cv = design.resampling()
+    options, target = ReportOptions.taken_from(given), target_kind(models or None, regression)
     how: dict[str, Any] = {"target": target, "test": test or None, "groups": groups}
     preprocess = given["preprocess"]
     found = (
         sources.gather(data, reading, preprocess, note, **how) if data else sources.bundled(note)
     )
-    results = run_study(found, learners_for(found, models or None), scoring, cv=cv, **given)
-    show_results(results, scoring, p_values)
+    results = run_study(found, learners_for(found, models or None), options, cv=cv, **given)
+    show_results(results, options, p_values)
 
 
 @click.command()
@@ -145,7 +146,7 @@ def compare(
 @flags.models("the paper's 13")
 @flags.folds(repeats=10)
 @flags.running
-@study_flags.scoring
+@study_flags.reporting
 def paper(
     data: Path | None,
     as_published: bool,
@@ -159,16 +160,19 @@ def paper(
     from wekapet.paper import replication
     from wekapet.resampling.weka_kfold import WekaKFold
 
-    scoring, named = Scoring.taken_from(given), replication.chosen_models(models, as_published)
+    options, named = (
+        ReportOptions.taken_from(given),
+        replication.chosen_models(models, as_published),
+    )
     wanted = [name.strip() for name in datasets.split(",") if name.strip()]
     found, settings = (
         replication.chosen_data(data, wanted, note),
         replication.settings(as_published),
     )
     results = run_study(
-        found, named, scoring, cv=WekaKFold(folds, repeats), settings=settings, **given
+        found, named, options, cv=WekaKFold(folds, repeats), settings=settings, **given
     )
-    show_tables(replication.tables_beside_printed(scoring.views(results)))
+    show_tables(replication.tables_beside_printed(options.views(results)))
     _finish(results)
 
 
@@ -177,7 +181,7 @@ def paper(
 @click.option("--format", "form", type=click.Choice(["html", "markdown", "latex"]), default="html")
 @click.option("-m", "--model", "models", multiple=True, metavar="NAME", help="Only these models.")
 @click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="Only these data sets.")
-@study_flags.scoring
+@study_flags.reporting
 def report(
     folder: Path, form: str, models: tuple[str, ...], datasets: tuple[str, ...], **given: Any
 ) -> None:
@@ -188,15 +192,15 @@ def report(
     from wekapet.report.writing import FORMATS
     from wekapet.study.analysing.results import Results
 
-    scoring = Scoring.taken_from(given)
+    options = ReportOptions.taken_from(given)
     results = Results(
         folder,
-        floor=scoring.floor,
-        costs=scoring.costs,
-        metrics=scoring.metrics,
+        floor=options.floor,
+        costs=options.costs,
+        metrics=options.metrics,
         models=models or None,
         datasets=datasets or None,
     )
     path = folder / f"report{FORMATS[form]}"
-    scoring.write(results, path, figure_files=True)
+    options.write(results, path, figure_files=True)
     print(path)

@@ -9,7 +9,7 @@ from wekapet.cli import flags
 from wekapet.cli.flags import PATH
 from wekapet.cli.output import note
 from wekapet.cli.studies import run_study, show_results
-from wekapet.cli.study_flags import Scoring
+from wekapet.cli.study_flags import ReportOptions
 from wekapet.errors import StudyError
 
 
@@ -42,10 +42,10 @@ def run(file: Path, data: Path | None, trust: tuple[str, ...], **given: Any) -> 
         study = read_study_file(file, note)
     how = {"out": file.with_suffix(""), **study.how}
     how |= {name: value for name, value in given.items() if value}
-    scoring = Scoring.taken_from(dict(study.report))
-    results = run_study(study.data, study.models, scoring, page=False, **how)
+    options = ReportOptions.taken_from(dict(study.report))
+    results = run_study(study.data, study.models, options, page=False, **how)
     for form in study.formats:
         path = how["out"] / f"report{FORMATS[form]}"
-        scoring.write(results, path)
+        options.write(results, path)
         note(f"Wrote {path}")
-    show_results(results, scoring)
+    show_results(results, options)

@@ -1,5 +1,6 @@
 """The options of a study's design and of its tables, and what they ask for."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,18 +24,27 @@ def _sizes(context: click.Context, parameter: click.Parameter, text: str | None)
 
 
 design = flags.stacked(
-    click.option("--folds", type=click.IntRange(2), metavar="N", help="Default: 10."),
-    click.option("--repeats", type=click.IntRange(1), metavar="N", help="Default: 10."),
-    click.option("--seed", type=click.IntRange(0), metavar="N", help="Of repeat 1. Default: 1."),
     click.option(
-        "--split",
-        type=click.FloatRange(1, 100, max_open=True),
-        metavar="PERCENT",
-        help="Train on this percentage of the rows, and test on the rest.",
+        "--folds", type=click.IntRange(2), metavar="N", help="The number of folds. Default: 10."
     ),
+    click.option(
+        "--repeats",
+        type=click.IntRange(1),
+        metavar="N",
+        help="How often to shuffle and divide the rows. Default: 10.",
+    ),
+    click.option(
+        "--seed",
+        type=click.IntRange(0),
+        metavar="N",
+        help="The seed of the first repeat. Default: 1.",
+    ),
+    flags.split,
     click.option("--keep-order", is_flag=True, help="Split once, without shuffling."),
-    click.option("--test", multiple=True, metavar="FILE", help="Test on this; one for each DATA."),
-    click.option("--groups", metavar="COLUMN", help="Keep rows with equal values in one fold."),
+    click.option(
+        "--test", multiple=True, metavar="FILE", help="Test on this file. Give one for each DATA."
+    ),
+    flags.groups,
     click.option("--leave-one-out", is_flag=True, help="Test each row, or each group, in turn."),
     click.option(
         "--train-sizes",
@@ -42,10 +52,27 @@ design = flags.stacked(
         metavar="10,25,50,100",
         help="Learning curves, on these percentages of the training rows.",
     ),
-    click.option("--regression", is_flag=True, help="A target of whole numbers is numeric."),
+    flags.regression,
 )
-scoring = flags.stacked(
-    flags.scoring,
+reporting = flags.stacked(
+    flags.metrics("Default: cll and auc."),
+    click.option(
+        "--baseline",
+        metavar="MODEL",
+        help="The model that the others are tested against. Default: the first.",
+    ),
+    click.option(
+        "--holm", is_flag=True, help="Adjust p-values for the number of models, by Holm's method."
+    ),
+    click.option(
+        "--rope",
+        type=click.FloatRange(0, math.inf, max_open=True),
+        default=0.0,
+        metavar="SIZE",
+        help="In the Bayesian tests, count differences in the first metric up to this as none.",
+    ),
+    flags.floor,
+    flags.costs,
     click.option(
         "--alpha",
         type=click.FloatRange(0, 1, min_open=True, max_open=True),
@@ -53,14 +80,21 @@ scoring = flags.stacked(
         metavar="LEVEL",
         help="The significance level. Default: 0.05.",
     ),
-    click.option("--decimals", type=click.IntRange(0, 15), metavar="N", help="Of every score."),
+    click.option(
+        "--decimals",
+        type=click.IntRange(0, 15),
+        metavar="N",
+        help="Show every score with this many decimals.",
+    ),
     click.option("--percent", is_flag=True, help="Show accuracy, AUC and such as percentages."),
     click.option("--deviation/--no-deviation", default=True, help="Show ± after each mean."),
 )
 
 
 @dataclass
-class Scoring:
+class ReportOptions:
+    """What a study's tables and reports show, and how. Each field is a flag."""
+
     metrics: tuple[Any, ...] = ()
     baseline: str | None = None
     holm: bool = False
@@ -73,21 +107,19 @@ class Scoring:
     deviation: bool = True
 
     @classmethod
-    def taken_from(cls, given: dict[str, Any]) -> "Scoring":
+    def taken_from(cls, given: dict[str, Any]) -> "ReportOptions":
         from wekapet.metrics.catalog import as_list
-        from wekapet.models.adapters.users_code import is_reference, referred_to
         from wekapet.readers.cost_files import read_costs
 
-        scoring = cls(
+        options = cls(
             **{name: given.pop(name) for name in cls.__dataclass_fields__ if name in given}
         )
-        found = (referred_to(one) if is_reference(one) else one for one in scoring.metrics)
-        scoring.metrics = tuple(as_list(found))
-        scoring.costs = None if scoring.costs is None else read_costs(scoring.costs)
-        return scoring
+        options.metrics = tuple(as_list(flags.metrics_referred_to(options.metrics)))
+        options.costs = None if options.costs is None else read_costs(options.costs)
+        return options
 
     def check(self, models: Mapping[str, Any]) -> None:
-        """Before a long run, not after it."""
+        """Find a wrong option before a long run, and not after it."""
         from wekapet.report.tables import TableStyle
 
         TableStyle(**self._style())

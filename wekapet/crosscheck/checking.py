@@ -24,7 +24,7 @@ from wekapet.crosscheck.verdict import Verdict, WorstRow
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError, ModelError
 from wekapet.files import StrPath, refuse_existing
-from wekapet.metrics.catalog import own_scores
+from wekapet.metrics.catalog import declared_metrics
 from wekapet.metrics.forecasts import Forecasts
 from wekapet.models.specs import named_models
 from wekapet.option_names import option
@@ -245,7 +245,7 @@ def _mean_scores(evidence: Evidence, probabilities: Floats) -> tuple[float, floa
         forecasts = Forecasts(
             labels, probabilities[evidence.fold_of == at], data.weights[split.test]
         )
-        scores.append(tuple(own_scores()[name].compute(forecasts) for name in ("cll", "auc")))
+        scores.append(tuple(declared_metrics()[name].compute(forecasts) for name in ("cll", "auc")))
     cll, auc = np.array(scores).T
     defined = auc[~np.isnan(auc)]
     return float(cll.mean()), float(defined.mean()) if len(defined) else np.nan

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
-from wekapet.data.dataset import Floats
+from wekapet.data.dataset import Ints
 
 _TAILS = (0.025, 0.975)
 _MANY_PROBABILITIES = 50_000
@@ -16,17 +17,19 @@ def usual_draws(probabilities: int) -> int:
 
 
 def intervals(
-    figures_of: Callable[[Floats], dict[str, float]], rows: int, draws: int, seed: int
+    figures_of: Callable[[Ints], dict[str, float]], units: Ints, draws: int, seed: int
 ) -> dict[str, tuple[float, float]]:
-    """95% percentile intervals. ``figures_of`` is given how often each row was drawn.
+    """Give 95% percentile intervals, except for figures undefined in over a tenth of the draws.
 
-    A figure that is undefined in over a tenth of the draws has none.
+    ``figures_of`` is given the positions of a sample's predictions. Those with an equal number in
+    ``units``, such as the rows of one patient, are drawn together.
     """
-    random = np.random.default_rng(seed)
-    samples = [
-        figures_of(np.bincount(random.integers(rows, size=rows), minlength=rows).astype(float))
-        for _ in range(draws)
-    ]
+    random, samples = np.random.default_rng(seed), []
+    units, distinct = pd.factorize(units)
+    for _ in range(draws):
+        drawn = random.integers(len(distinct), size=len(distinct))
+        times = np.bincount(drawn, minlength=len(distinct))[units]
+        samples.append(figures_of(np.repeat(np.arange(len(units)), times)))
     found = {}
     for name in samples[0] if samples else ():
         values = np.array([sample[name] for sample in samples])

@@ -1,29 +1,31 @@
-"""Evaluates one model, on a test set or by the Explorer's pooled cross-validation."""
+"""Evaluates one model on a test set, or on folds that are pooled as the Explorer pools them."""
 
 import contextlib
-import numbers
 import os
 from typing import Any
 
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.data import frames, inputs
-from wekapet.data.dataset import Dataset
+from wekapet.data import frames, synthetic
 from wekapet.errors import DataError, ModelError, warn
-from wekapet.evaluation import pooling
-from wekapet.evaluation.findings import Findings, Request
+from wekapet.evaluation import tested_rows
+from wekapet.evaluation.figures import EvaluationFigures, EvaluationOptions
 from wekapet.evaluation.result import Evaluation, evaluation_of
-from wekapet.metrics.forecasts import check_floor
-from wekapet.models.core.base import Learner, warn_of_rows
+from wekapet.evaluation.tested_rows import TestedRows
+from wekapet.jvm.schemes import Scheme
 from wekapet.models.in_studies.fitting import remarks_about
 from wekapet.models.in_weka.native import AnyScheme
-from wekapet.models.specs import as_learner, target_for
+from wekapet.option_names import option
 from wekapet.readers.options import ReadOptions
-from wekapet.resampling.choosing import as_resampling, design_of, splits_of
-from wekapet.resampling.weka_kfold import WekaKFold
+from wekapet.resampling.choosing import design_of, seeded
 from wekapet.study import whole_files
 from wekapet.study.planning import sources
+from wekapet.study.planning.design import Design
+from wekapet.study.planning.sources import Note, Source
+from wekapet.study.planning.tasks import learners_for, target_kind
+
+_GIVEN_ROWS = "the given rows"
 
 
 def evaluate(
@@ -38,6 +40,10 @@ def evaluate(
     positive: Any = None,
     bootstrap: int | None = None,
     seed: int = 1,
+    metrics: Any = (),
+    groups: Any = None,
+    preprocess: str = "none",
+    regression: bool = False,
 ) -> Evaluation:
     """Judge a classifier or a regressor as Weka's Explorer does.
 
@@ -48,14 +54,15 @@ def evaluate(
     ----------
     model : estimator or str
         wekapet's, scikit-learn's or your own; or a model's name or Weka command line.
-    X : DataFrame, array, or path
-        The rows, or a file that has them and their class.
+    X : DataFrame or array; or a path, (X, y) or (X, y, weights)
+        The rows or, without ``y``, a whole data set in any form that ``compare`` takes.
     y : array-like of shape (rows,), optional
         The true labels or numbers. Rows without one are left out.
     sample_weight : array-like of shape (rows,), optional
         The row weights.
-    cv : int or splitter, optional
-        The folds. The default for a model that is not fitted is the Explorer's ten.
+    cv : int, splitter or list of (train, test), optional
+        The folds, or a ``WekaSplit``. The default for a model that is not fitted is the
+        Explorer's ten folds.
     costs : DataFrame or dict, optional
         Actual classes as rows and predicted classes as columns, matched by name.
     floor : float, optional
@@ -67,11 +74,19 @@ def evaluate(
         50,000 probabilities.
     seed : int, default 1
         The seed of Weka's folds and of the bootstrap.
+    metrics : list of Metric or str, optional
+        Further metrics to show with an interval, which may be your own.
+    groups : str or array-like of shape (rows,), optional
+        Each row's group, or the column that holds it. Folds and the bootstrap keep a group whole.
+    preprocess : {"none", "paper", "per-fold"}, default "none"
+        The paper's preprocessing, fitted on the whole set or on each training fold.
+    regression : bool, default False
+        Take a target of whole numbers as numbers, and not as classes.
 
     Returns
     -------
     Evaluation
-        The figures. Print it, or write it as JSON or HTML.
+        The figures and each row's prediction. Print it, or write it as JSON or HTML.
 
     Examples
     --------
@@ -81,75 +96,80 @@ def evaluate(
     >>> wekapet.evaluate(model, X[200:], y[200:]).confusion.shape
     (3, 3)
     """
-    request = checked(Request(costs, floor, positive, bootstrap, seed))
-    is_file = isinstance(X, str | os.PathLike)
-    if (y is None) != is_file or (is_file and sample_weight is not None):
-        raise DataError("Give X and y, or only the path of a file that has them both.")
-    if cv is None and _is_fitted(model):
-        if is_file:
-            return on_test_file(model, X, ReadOptions(), request, sources.ignore_note)
-        pooled = pooling.on_test_set(model, X, y, sample_weight)
-        return _concluded(model, "Tested on the given rows", pooled, request)
-    if is_file:
-        learner, source = whole_files.learner_and_source(
-            model, X, ReadOptions(), "none", sources.ignore_note
+    options = EvaluationOptions(metrics, costs, floor, positive, bootstrap, seed)
+    is_whole = isinstance(X, str | os.PathLike) or (y is None and isinstance(X, tuple))
+    if (y is None) != is_whole or (is_whole and sample_weight is not None):
+        raise DataError("Give X and y, or only a path or a tuple that has them both.")
+    data = X if is_whole else (X, y, sample_weight)
+    if cv is not None or not _is_fitted(model):
+        name = _GIVEN_ROWS if isinstance(data, tuple) else os.fspath(data)
+        target = target_kind({name: model}, regression)
+        found = sources.gather(
+            {name: data}, ReadOptions(), preprocess, target=target, groups=groups
         )
-        return cross_validated(learner, source.data, os.fspath(X), cv, request)
-    data = inputs.dataset_of(X, y, sample_weight, target=target_for([model]))
-    learner = as_learner(model, "classes" if data.schema.classes else "numbers")
-    return cross_validated(learner, data, "the given rows", cv, request)
+        return by_resampling(model, found, seeded(cv, seed, repeats=1), preprocess, options, warn)
+    if groups is not None or preprocess != "none":
+        raise DataError(
+            "groups and preprocess are for cross-validation, and the model is fitted. Give cv= to "
+            "fit it anew on each fold."
+        )
+    if not isinstance(data, tuple):
+        return on_test_file(model, data, ReadOptions(), options, sources.ignore_note)
+    tested = tested_rows.on_test_set(model, *(*data, None)[:3])
+    return _concluded(model, f"Tested on {_GIVEN_ROWS}", tested, options)
 
 
-def checked(request: Request) -> Request:
-    check_floor(request.floor)
-    for name, value in (("bootstrap", request.bootstrap or 0), ("seed", request.seed)):
-        if not (isinstance(value, numbers.Integral) and 0 <= int(value) < 2**31):
-            raise DataError(f"{name} must be a whole number, 0 or more; got {value!r}.")
-    return request
-
-
-def cross_validated(
-    model: Learner, data: Dataset, name: str, cv: Any, request: Request
+def by_resampling(
+    model: Any,
+    data: dict[str, Source],
+    cv: Any,
+    preprocess: str,
+    options: EvaluationOptions,
+    note: Note,
 ) -> Evaluation:
-    if cv is None or isinstance(cv, numbers.Integral):
-        cv = WekaKFold(10 if cv is None else int(cv), 1, request.seed)
-    resampling = as_resampling(cv, WekaKFold())
-    warn_of_rows(data, name)
-    if len(data.schema.classes) == 1:
-        raise DataError(f"{name}: there is only one class, so nothing can be judged. See --target.")
-    for remark in remarks_about(model, data):
+    """Run the model on each fold of the one data set, just as a study of that design would."""
+    (learner,) = learners_for(data, {"model": model}).values()
+    design = Design.of(data, cv, preprocess)
+    ((name, folds),) = design.divided([100], note)[0].items()
+    # A wrong name of a metric is better found before the folds have run.
+    options.usable_metrics(design.task, folds.data.truth is not None)
+    for remark in remarks_about(design.as_run(learner), folds.data):
         warn(remark)
-    pooled = pooling.by_cross_validation(model, data, splits_of(data, resampling, name))
-    method = f"{design_of(resampling)['title'].removeprefix('1 × ')} on {name}, pooled"
-    return _concluded(model, method, pooled, request)
+    tested = tested_rows.by_resampling(design.as_run(learner), folds)
+    method = f"{design_of(design.resampling)['title'].removeprefix('1 × ')} on {name}"
+    method += ", pooled" if len(folds.splits) > 1 else ""
+    method += "" if preprocess == "none" else f"; preprocessing: {preprocess}"
+    return _concluded(learner, method, tested, options)
 
 
 def on_test_file(
-    model: Any, place: Any, options: ReadOptions, request: Request, note: sources.Note
+    model: Any, place: Any, reading: ReadOptions, options: EvaluationOptions, note: Note
 ) -> Evaluation:
-    table, rows = whole_files.rows_for(model, place, options, note)
-    if table.as_read.schema.target is None:
-        assert table.model is not None
-        name = getattr(table.model.target, "name", "class")
+    if synthetic.is_spec(os.fspath(place)):
+        data = synthetic.generate(os.fspath(place))
+        rows = frames.to_frame(data)
+    else:
+        table, rows = whole_files.rows_for(model, place, reading, note)
+        data, place = table.as_read, table.path
+    if data.schema.target is None:
+        name = getattr(table.model and table.model.target, "name", "class")
         raise DataError(
-            f"{table.path} has no column {name!r}, the model's class. Name the column that has the "
-            "true classes with --target, or use 'wekapet predict'."
+            f"{place} has no column {name!r}, the model's class. Name the column that has the true "
+            f"classes with {option('target', of='read_data')}, or only predict those rows."
         )
-    pooled = pooling.on_test_set(model, rows, frames.to_labels(table.as_read), table.weights)
-    return _concluded(model, f"Tested on {table.path}", pooled, request)
+    tested = tested_rows.on_test_set(model, rows, frames.to_labels(data), data.weights)
+    return _concluded(model, f"Tested on {place}", tested, options)
 
 
-def _concluded(model: Any, method: str, pooled: pooling.Pooled, request: Request) -> Evaluation:
-    findings = Findings.of(_title(model), method, pooled, request)
-    for caution in findings.cautions():
+def _concluded(
+    model: Any, method: str, tested: TestedRows, options: EvaluationOptions
+) -> Evaluation:
+    is_scheme = isinstance(model, AnyScheme)
+    title = Scheme(model.classname, model.options).command if is_scheme else repr(model)
+    figures = EvaluationFigures(" ".join(title.split()), method, tested, options)
+    for caution in figures.cautions():
         warn(caution)
-    return evaluation_of(findings)
-
-
-def _title(model: Any) -> str:
-    if isinstance(model, AnyScheme):
-        return f"{model.classname} {model.options}".strip()
-    return " ".join(repr(model).split())
+    return evaluation_of(figures)
 
 
 def _is_fitted(model: Any) -> bool:

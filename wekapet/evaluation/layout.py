@@ -1,19 +1,22 @@
-"""An evaluation as the blocks of a report."""
+"""Lays out an evaluation's figures as tables."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
 
 from wekapet.errors import counted
-from wekapet.evaluation import summary, two_classes
-from wekapet.evaluation.findings import Findings
+from wekapet.evaluation import two_classes
+from wekapet.evaluation.figures import EvaluationFigures
+from wekapet.metrics.catalog import declared_metrics
 from wekapet.metrics.forecasts import Forecasts
 from wekapet.metrics.likelihood import zeros
+from wekapet.option_names import option
 from wekapet.report.document import Cell, Table, cells, number
 
-_WEKAS = {
+# The lines of Weka's own summary, in its order and its words.
+_WEKAS_SUMMARY = {
     "correct": "Correctly classified",
     "incorrect": "Incorrectly classified",
     "accuracy": "Accuracy",
@@ -28,16 +31,11 @@ _WEKAS = {
     "unclassified": "Unclassified",
     "total": "Total number of rows",
 }
-_OWN = {
-    "cll": "CLL",
-    "log_loss": "Log loss",
-    "auc": "AUC (M-measure)",
-    "brier": "Brier score",
-    "cost": "Cost, deciding by least cost",
+_CALIBRATION_LINE = {
     "calibration_slope": "Calibration slope",
     "calibration_intercept": "Calibration intercept",
 }
-_PERCENTAGES = ("accuracy", "rae", "rrse")
+_WEKAS_PERCENTAGES = ("accuracy", "rae", "rrse")
 _COUNTS = ("correct", "incorrect", "unclassified", "total")
 _PER_CLASS = {
     "tp_rate": "TP rate",
@@ -51,84 +49,97 @@ _PER_CLASS = {
 }
 
 
-def summary_tables(findings: Findings) -> Iterator[Table]:
-    yield _figures(findings, "Weka's summary", _WEKAS, list(_summary_notes(findings)))
-    if findings.of_classes is not None:
-        notes = list(_probability_notes(findings, findings.of_classes))
-        yield _figures(findings, "Probabilities", _OWN, notes)
+def summary_tables(figures: EvaluationFigures) -> Iterator[Table]:
+    own = declared_metrics(figures.task)
+    users = {name for name, metric in figures.shown.items() if metric is not own.get(name)}
+    wekas = {name: label for name, label in _WEKAS_SUMMARY.items() if name not in users}
+    notes = list(_summary_notes(figures))
+    yield _figures_table(figures, "Weka's summary", wekas, notes, _WEKAS_PERCENTAGES)
+    further = {name: one.title for name, one in figures.shown.items() if name not in wekas}
+    if figures.of_classes is not None:
+        notes = list(_probability_notes(figures, figures.of_classes))
+        yield _figures_table(figures, "Probabilities", further | _CALIBRATION_LINE, notes)
+    elif further:
+        yield _figures_table(figures, "Further metrics", further, [])
 
 
-def class_tables(findings: Findings) -> Iterator[Table]:
-    if (forecasts := findings.of_classes) is None:
+def class_tables(figures: EvaluationFigures) -> Iterator[Table]:
+    if (forecasts := figures.of_classes) is None:
         return
-    yield _per_class(forecasts)
+    yield _per_class(figures.per_class, forecasts)
     rows = [
         [Cell(name), *(Cell(_count(cell), strong=at == own) for at, cell in enumerate(row))]
         for own, (name, row) in enumerate(zip(forecasts.classes, forecasts.confusion, strict=True))
     ]
     yield Table("Confusion matrix", ["Actual \\ predicted", *forecasts.classes], rows)
-    if (thresholds := findings.thresholds()) is not None and findings.positive is not None:
-        yield _thresholds(thresholds, forecasts.classes[findings.positive])
+    if (thresholds := figures.thresholds()) is not None and figures.positive is not None:
+        yield _thresholds(thresholds, forecasts.classes[figures.positive])
 
 
-def _figures(findings: Findings, title: str, names: dict[str, str], notes: list[str]) -> Table:
+def _figures_table(
+    figures: EvaluationFigures,
+    title: str,
+    names: dict[str, str],
+    notes: list[str],
+    percentages: Collection[str] = (),
+) -> Table:
     def shown(name: str, value: float) -> str:
-        if name in _PERCENTAGES and math.isfinite(value):
+        if name in percentages and math.isfinite(value):
             return f"{100 * value:.2f}%"
         if name in _COUNTS:
             return _count(value)
         # A numeric target may be on any scale.
-        is_tiny = findings.of_classes is None and 0 < abs(value) < 1e-3
+        is_tiny = figures.of_classes is None and 0 < abs(value) < 1e-3
         return f"{value:.4g}" if is_tiny else number(value, 4)
 
     def interval(name: str) -> list[str]:
-        low, high = findings.intervals.get(name, (math.nan, math.nan))
+        low, high = figures.intervals.get(name, (math.nan, math.nan))
         text = "" if math.isnan(low) else f"{shown(name, low)} to {shown(name, high)}"
-        return [text] if findings.draws else []
+        return [text] if figures.draws else []
 
     rows = [
-        cells(label, shown(name, findings.figures[name]), *interval(name))
+        cells(label, shown(name, figures.values[name]), *interval(name))
         for name, label in names.items()
-        if name in findings.figures and (name != "unclassified" or findings.figures[name])
+        if name in figures.values and (name != "unclassified" or figures.values[name])
     ]
     return Table(
-        title, ["Figure", "Value", *(["95% interval"] if findings.draws else [])], rows, notes
+        title, ["Figure", "Value", *(["95% interval"] if figures.draws else [])], rows, notes
     )
 
 
-def _summary_notes(findings: Findings) -> Iterator[str]:
-    if findings.pooled.without_class:
-        yield f"Left out {counted(findings.pooled.without_class, 'row')} without a class."
-    if math.isnan(findings.figures["rae"]):
-        yield "Relative errors need the training labels. With Weka's file, give --train."
-    if findings.draws:
+def _summary_notes(figures: EvaluationFigures) -> Iterator[str]:
+    if figures.rows_without_class:
+        yield f"Left out {counted(figures.rows_without_class, 'row')} without a class."
+    if math.isnan(figures.values["rae"]):
+        yield f"Relative errors need the training labels. Open Weka's file with {option('train')}."
+    if figures.draws:
         yield (
-            f"Intervals are percentiles of {findings.draws:,} bootstrap samples of the test rows "
-            f"(seed {findings.seed}). They leave out how training would vary."
+            f"Intervals are percentiles of {figures.draws:,} bootstrap samples of the test rows "
+            f"(seed {figures.seed}). They leave out how training would vary."
         )
 
 
-def _probability_notes(findings: Findings, forecasts: Forecasts) -> Iterator[str]:
+def _probability_notes(figures: EvaluationFigures, forecasts: Forecasts) -> Iterator[str]:
     if count := int(zeros(forecasts)):
         effect = (
-            "so CLL is −∞. --floor sets a least probability"
+            f"so CLL is −∞. A least probability can be set with {option('floor')}"
             if forecasts.floor is None
             else f"which counts as {forecasts.floor:g}"
         )
         yield f"The true class has probability zero in {counted(count, 'row')}, {effect}."
     elif forecasts.floor is not None:
         yield f"Probabilities under {forecasts.floor:g} count as that."
-    if findings.positive is not None:
-        certain = int(two_classes.is_certain(forecasts, findings.positive).sum())
+    if figures.positive is not None:
+        certain = int(two_classes.is_certain(forecasts, figures.positive).sum())
         yield (
-            f"Calibration is for {forecasts.classes[findings.positive]!r}. A slope under 1 means "
+            f"Calibration is for {forecasts.classes[figures.positive]!r}. A slope under 1 means "
             "that the probabilities are too extreme; an intercept above 0, that they are too low."
             + (f" Both leave out {counted(certain, 'row')} given 0 or 1." if certain else "")
         )
 
 
-def _per_class(forecasts: Forecasts) -> Table:
-    table = summary.per_class(forecasts)[list(_PER_CLASS)]
+def _per_class(every_column: pd.DataFrame, forecasts: Forecasts) -> Table:
+    table = every_column[list(_PER_CLASS)]
     average = [forecasts.over_classes(table[name].to_numpy()) for name in table]
     named = [*zip(forecasts.classes, table.to_numpy(), strict=True), ("Weighted average", average)]
     rows = [cells(name, *(number(value, 3) for value in values)) for name, values in named]
@@ -144,7 +155,7 @@ def _thresholds(table: pd.DataFrame, positive: str) -> Table:
     note = (
         "Net benefit is true positives per row, less false positives at the threshold's odds. A "
         "model helps where it beats both calling all rows positive, and calling none (0). "
-        "--positive chooses the class."
+        f"Another class can be chosen with {option('positive')}."
     )
     return Table(f"Thresholds on the probability of {positive!r}", header, rows, [note])
 

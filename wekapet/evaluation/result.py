@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from wekapet.evaluation import layout, summary
-from wekapet.evaluation.findings import Findings
+from wekapet.evaluation import layout
+from wekapet.evaluation.figures import EvaluationFigures
 from wekapet.files import StrPath, refuse_existing, write_atomically
 from wekapet.report.as_json import strict_json
 from wekapet.report.as_text import tables_text, visible
@@ -21,7 +22,7 @@ class Evaluation:
     ``accuracy`` and ``rae`` run from 0 to 1, where Weka prints percentages.
     """
 
-    _findings: Findings
+    _figures: EvaluationFigures
 
     def __getattr__(self, name: str) -> float:
         if name.startswith("_") or name not in self.figures:
@@ -34,28 +35,28 @@ class Evaluation:
     @property
     def figures(self) -> dict[str, float]:
         """Every single figure, by the names of the metrics. An undefined one is NaN."""
-        return dict(self._findings.figures)
+        return dict(self._figures.values)
 
     @property
     def intervals(self) -> dict[str, tuple[float, float]]:
-        """The 95% bootstrap intervals of the main figures."""
-        return dict(self._findings.intervals)
+        """The 95% bootstrap intervals of the main figures, and of the metrics asked for."""
+        return dict(self._figures.intervals)
 
     @property
     def classes(self) -> list[str]:
         """The model's classes in their declared order, then any that only the test rows have."""
-        forecasts = self._findings.of_classes
+        forecasts = self._figures.of_classes
         return [] if forecasts is None else list(forecasts.classes)
 
     @property
     def unseen_classes(self) -> list[str]:
         """The classes of test rows that training never saw."""
-        return list(self._findings.pooled.unseen)
+        return list(self._figures.tested.unseen)
 
     @property
     def confusion(self) -> pd.DataFrame | None:
         """Row weights, with the actual classes as rows. None for a numeric target."""
-        if (forecasts := self._findings.of_classes) is None:
+        if (forecasts := self._figures.of_classes) is None:
             return None
         axes = (pd.Index(self.classes, name=name) for name in ("actual", "predicted"))
         return pd.DataFrame(forecasts.confusion, *axes, copy=True)
@@ -63,37 +64,52 @@ class Evaluation:
     @property
     def per_class(self) -> pd.DataFrame | None:
         """Weka's detailed accuracy by class. None for a numeric target."""
-        forecasts = self._findings.of_classes
-        return None if forecasts is None else summary.per_class(forecasts)
+        return None if self._figures.of_classes is None else self._figures.per_class.copy()
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """The prediction for each tested row that has a class, in the order of the rows.
+
+        The columns are ``repeat``, ``fold``, ``row``, ``actual``, ``predicted`` and, for classes,
+        ``p_<class>``. ``row`` counts from 0 among all the given rows, so it suits ``X.iloc``.
+        """
+        tested, forecasts = self._figures.tested, self._figures.of_classes
+        table = tested.pooled.table()
+        table["row"] = np.flatnonzero(tested.has_class)[table["row"]]
+        if forecasts is not None:
+            table.insert(
+                4, "predicted", pd.Categorical.from_codes(forecasts.predicted, self.classes)
+            )
+        return table.sort_values(["repeat", "row"], ignore_index=True)
 
     @property
     def thresholds(self) -> pd.DataFrame | None:
         """Sensitivity, specificity and net benefit by threshold. None without a positive class."""
-        return self._findings.thresholds()
+        return self._figures.thresholds()
 
     def to_json(self) -> str:
         """Everything, as strict JSON: infinities are "inf" and "-inf", and NaN is null."""
-        findings = self._findings
+        figures = self._figures
         fields: dict[str, Any] = {
             "format": "wekapet-evaluation",
             "version": FORMAT_VERSION,
-            "model": findings.model,
-            "method": findings.method,
+            "model": figures.model,
+            "method": figures.method,
             **self.figures,
-            "rows_without_class": findings.pooled.without_class,
+            "rows_without_class": figures.rows_without_class,
             "intervals": self.intervals,
-            "bootstrap": {"draws": findings.draws, "seed": findings.seed},
+            "bootstrap": {"draws": figures.draws, "seed": figures.seed},
         }
-        if (forecasts := findings.of_classes) is not None:
+        if (forecasts := figures.of_classes) is not None:
             fields |= {
                 "classes": self.classes,
                 "unseen_classes": self.unseen_classes,
                 "floor": forecasts.floor,
                 "confusion": forecasts.confusion.tolist(),
-                "per_class": summary.per_class(forecasts).to_dict("index"),
+                "per_class": figures.per_class.to_dict("index"),
             }
-        if (thresholds := self.thresholds) is not None and findings.positive is not None:
-            fields["positive"] = self.classes[findings.positive]
+        if (thresholds := self.thresholds) is not None and figures.positive is not None:
+            fields["positive"] = self.classes[figures.positive]
             fields["thresholds"] = thresholds.reset_index().to_dict("records")
         return strict_json(fields)
 
@@ -110,23 +126,23 @@ class Evaluation:
         from wekapet.evaluation.web_page import page
 
         refuse_existing(path, overwrite)
-        write_atomically(path, page(self._findings), overwrite=overwrite)
+        write_atomically(path, page(self._figures), overwrite=overwrite)
 
     def __repr__(self) -> str:
         return "\n".join([*heading_of(self), "", tables_text(tables_of(self))])
 
 
-def evaluation_of(findings: Findings) -> Evaluation:
+def evaluation_of(figures: EvaluationFigures) -> Evaluation:
     evaluation = Evaluation()
-    evaluation._findings = findings
+    evaluation._figures = figures
     return evaluation
 
 
 def heading_of(evaluation: Evaluation) -> list[str]:
-    findings = evaluation._findings
-    return [visible(line) for line in (findings.model, findings.method, *findings.cautions())]
+    figures = evaluation._figures
+    return [visible(line) for line in (figures.model, figures.method, *figures.cautions())]
 
 
 def tables_of(evaluation: Evaluation) -> list[Table]:
-    findings = evaluation._findings
-    return [*layout.summary_tables(findings), *layout.class_tables(findings)]
+    figures = evaluation._figures
+    return [*layout.summary_tables(figures), *layout.class_tables(figures)]

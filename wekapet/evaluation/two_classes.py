@@ -17,7 +17,7 @@ _NEWTON_STEPS = 60
 
 
 def positive_class(forecasts: Forecasts, wanted: object) -> int | None:
-    """The second of two by default. Classes that are declared and have no rows do not count."""
+    """Find the wanted class, or else the second of two. Classes without rows do not count."""
     classes = list(range(2) if forecasts.n_classes == 2 else np.unique(forecasts.actual))
     if wanted is None:
         return int(classes[1]) if len(classes) == 2 else None
@@ -34,7 +34,7 @@ def is_certain(forecasts: Forecasts, positive: int) -> Bools:
 
 
 def calibration_line(forecasts: Forecasts, positive: int) -> dict[str, float]:
-    """By logistic regression on the log odds. For the intercept, the slope is held at one."""
+    """Regress the outcome on the log odds. For the intercept, the slope is held at one."""
     used = ~is_certain(forecasts, positive) & (forecasts.weights > 0)
     odds = special.logit(forecasts.probabilities[used, positive])
     outcomes, weights = forecasts.outcomes[used, positive], forecasts.weights[used]

@@ -12,11 +12,12 @@ from .decisions import least_cost_class as least_cost_class
 from .likelihood import cll as cll
 from .likelihood import count_zeros as count_zeros
 from .likelihood import log_loss as log_loss
+from .probability_errors import brier as brier
+from .probability_errors import mae as mae
+from .probability_errors import rmse as rmse
+from .probability_errors import rmse_true_class as rmse_true_class
 from .ranking import m_measure as m_measure
 from .ranking import pr_auc as pr_auc
 from .ranking import roc_area as roc_area
 from .scorers import cll_scorer as cll_scorer
 from .scorers import m_measure_scorer as m_measure_scorer
-from .squared_errors import brier as brier
-from .squared_errors import rmse as rmse
-from .squared_errors import rmse_true_class as rmse_true_class

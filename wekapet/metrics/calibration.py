@@ -8,7 +8,7 @@ from wekapet.metrics.forecasts import BINS, Forecasts, PerFold, bin_of, ratio, s
 
 
 def _mean_square(gaps: Floats, rows: Forecasts) -> PerFold:
-    """Of gaps that are summed by class and bin."""
+    """The mean squared gap per row, from the sums of gaps in each class and bin."""
     weight = rows.binned[0].reshape(*gaps.shape[:-2], -1)
     return sum_where(ratio(gaps.reshape(weight.shape) ** 2, weight), weight > 0) / rows.total
 
@@ -30,7 +30,7 @@ def resolution(forecasts: Forecasts) -> PerFold:
     return _mean_square(outcome - expected, rows)
 
 
-@declare(10, "calibration_error", "Calibration error", higher_is_better=False)
+@declare(10, "calibration_error", "Calibration error", higher_is_better=False, aliases=("ece",))
 def calibration_error(forecasts: Forecasts) -> PerFold:
     """The mean gap between the top probability and accuracy, in ten equal bins."""
     rows = forecasts.classified

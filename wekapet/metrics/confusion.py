@@ -1,7 +1,7 @@
 """Scores of the most probable class, as Weka's Evaluation defines them."""
 
+import functools
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from wekapet.metrics.forecasts import Forecasts, PerFold, ratio
 
 @dataclass(frozen=True, eq=False)
 class OneAgainstRest:
-    """Weights, and rates that are NaN where Weka prints '?'. Each has an entry per class."""
+    """Each class's two-by-two table, and its rates, which are NaN where Weka prints '?'."""
 
     hits: Floats
     false_alarms: Floats
@@ -26,11 +26,11 @@ class OneAgainstRest:
         errors, rejections = confusion * others, ((others @ confusion) * others).sum(axis=-1)
         return cls(_hits(confusion), errors.sum(axis=-2), errors.sum(axis=-1), rejections)
 
-    @cached_property
+    @functools.cached_property
     def precision(self) -> Floats:
         return ratio(self.hits, self.hits + self.false_alarms)
 
-    @cached_property
+    @functools.cached_property
     def recall(self) -> Floats:
         return ratio(self.hits, self.hits + self.misses)
 
@@ -60,13 +60,26 @@ def _hits(confusion: Floats) -> Floats:
     return confusion.diagonal(axis1=-2, axis2=-1)
 
 
-@declare(3, "accuracy", "Accuracy", higher_is_better=True)
+# Every metric here looks only at the predicted class, and is better when higher.
+_declare = functools.partial(declare, higher_is_better=True, needs_only_labels=True)
+
+
+@_declare(
+    3,
+    "accuracy",
+    "Accuracy",
+    per_row=lambda rows: 1.0 * (rows.predicted == rows.actual),
+    is_right_or_wrong=True,
+    is_share=True,
+    is_headline=True,
+    wekas_column=("Percent_correct", 0.01),
+)
 def accuracy(forecasts: Forecasts) -> PerFold:
     """The share of rows whose most probable class is right. A tie goes to the first column."""
     return forecasts.mean(forecasts.predicted == forecasts.actual)
 
 
-@declare(14, "kappa", "Kappa", higher_is_better=True)
+@_declare(14, "kappa", "Kappa", is_headline=True, wekas_column=("Kappa_statistic", 1))
 def kappa(forecasts: Forecasts) -> PerFold:
     """Cohen's kappa. As in Weka, it is 1 where chance alone would always agree."""
     confusion = forecasts.confusion
@@ -77,25 +90,40 @@ def kappa(forecasts: Forecasts) -> PerFold:
     return np.where(chance >= 1, 1.0, ratio(agreement - chance, 1 - chance))
 
 
-@declare(15, "precision", "Precision", higher_is_better=True)
+@_declare(
+    15,
+    "precision",
+    "Weighted precision",
+    is_share=True,
+    wekas_column=("Weighted_avg_IR_precision", 1),
+)
 def precision(forecasts: Forecasts) -> PerFold:
     """Each class's precision, weighted by its rows; NaN if one with rows is never predicted."""
     return forecasts.over_classes(forecasts.shared(_against_rest).precision)
 
 
-@declare(16, "recall", "Recall", higher_is_better=True)
+@_declare(
+    16, "recall", "Weighted recall", is_share=True, wekas_column=("Weighted_avg_IR_recall", 1)
+)
 def recall(forecasts: Forecasts) -> PerFold:
     """Each class's recall, weighted by its rows."""
     return forecasts.over_classes(forecasts.shared(_against_rest).recall)
 
 
-@declare(17, "f_measure", "F-measure", higher_is_better=True, aliases=("f1", "fmeasure"))
+@_declare(
+    17,
+    "f_measure",
+    "Weighted F-measure",
+    aliases=("f1", "fmeasure"),
+    is_share=True,
+    wekas_column=("Weighted_avg_F_measure", 1),
+)
 def f_measure(forecasts: Forecasts) -> PerFold:
     """Each class's F-measure, weighted by its rows; NaN if one with rows is never predicted."""
     return forecasts.over_classes(forecasts.shared(_against_rest).f_measure)
 
 
-@declare(18, "mcc", "MCC", higher_is_better=True)
+@_declare(18, "mcc", "Weighted MCC", wekas_column=("Weighted_avg_matthews_correlation", 1))
 def mcc(forecasts: Forecasts) -> PerFold:
     """Matthews' correlation of each class against the rest, weighted by its rows, or NaN."""
     return forecasts.over_classes(forecasts.shared(_against_rest).mcc)

@@ -2,21 +2,37 @@
 
 import numpy as np
 
+from wekapet.data.dataset import Floats, Ints
 from wekapet.metrics.catalog import declare
 from wekapet.metrics.decisions import cheapest
 from wekapet.metrics.forecasts import Forecasts, PerFold
 
 
+def costs_of_decisions(forecasts: Forecasts, decided: Ints) -> Floats:
+    """What each row costs. As in Weka, an unclassified row costs the most that its class can."""
+    assert forecasts.costs is not None
+    worst = forecasts.costs.max(axis=1)[forecasts.actual]
+    return np.where(forecasts.is_unclassified, worst, forecasts.costs[forecasts.actual, decided])
+
+
+def _least_costs(forecasts: Forecasts) -> Floats:
+    assert forecasts.costs is not None
+    return costs_of_decisions(forecasts, cheapest(forecasts.probabilities, forecasts.costs))
+
+
 @declare(
-    11, "cost", "Expected cost", higher_is_better=False, needs="costs", aliases=("expected_cost",)
+    11,
+    "cost",
+    "Expected cost",
+    higher_is_better=False,
+    aliases=("expected_cost",),
+    needs="costs",
+    per_row=_least_costs,
+    is_headline=True,
 )
 def expected_cost(forecasts: Forecasts) -> PerFold:
     """The cost per row of deciding by least expected cost.
 
     As in Weka, an unclassified row costs the most that its class can.
     """
-    if (costs := forecasts.costs) is None:
-        return np.nan
-    decided = costs[forecasts.actual, cheapest(forecasts.probabilities, costs)]
-    worst = costs.max(axis=1)[forecasts.actual]
-    return forecasts.mean(np.where(forecasts.is_unclassified, worst, decided))
+    return np.nan if forecasts.costs is None else forecasts.mean(_least_costs(forecasts))

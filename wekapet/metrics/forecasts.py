@@ -56,7 +56,7 @@ def bin_of(probabilities: Floats) -> Ints:
 
 
 def ratio(above: Any, below: Any) -> Floats:
-    """NaN where Weka prints '?'."""
+    """Divide, giving NaN for a zero denominator, where Weka prints '?'."""
     quotient: Floats = above / _nan_for_zero(below)
     return quotient
 
@@ -66,7 +66,7 @@ def _nan_for_zero(totals: Any) -> Any:
 
 
 def sum_where(values: Floats, counted: Bools) -> PerFold:
-    """Along the last axis, each with the bits of ``values[counted].sum()``."""
+    """Sum along the last axis, with exactly the bits of ``values[counted].sum()``."""
     if counted.all():
         return values.sum(axis=-1)
     # Zeros in place of the others would change how NumPy pairs the terms, and so the last bit.
@@ -91,9 +91,12 @@ def weighted_mean(per_row: Floats, weights: Floats) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Forecasts:
-    """``actual`` and ``weights`` are (rows,); ``probabilities`` and ``truth`` are (rows, classes).
+    """A model's class probabilities for some rows: what every metric and every curve is made from.
 
-    ``costs[actual, predicted]`` is the cost of a decision. ``classes`` are the names.
+    ``actual`` and ``weights`` are (rows,); ``probabilities`` and ``truth`` are (rows, classes).
+    ``costs[actual, predicted]`` is the cost of a decision, and ``classes`` are the names.
+    ``prior_errors`` is (rows, 2): the absolute and the squared error, summed over the classes, of
+    answering with the class shares of the row's training set. It is None if those are not known.
 
     A small fold costs more in calls than in arithmetic, so folds of one size may be stacked along
     a first axis, unless one has unclassified rows. Each gets the bits that it would get alone.
@@ -106,20 +109,19 @@ class Forecasts:
     costs: Floats | None = None
     truth: Floats | None = None
     classes: tuple[str, ...] = ()
+    prior_errors: Floats | None = None
 
     def stacked(self, folds: int) -> Self:
-        """These rows, cut into that many folds."""
+        """Cut these rows into that many folds of one size."""
+        return self._changed(lambda one: one.reshape(folds, len(one) // folds, *one.shape[1:]))
 
-        def cut(array: Any) -> Any:
-            return array.reshape(folds, len(array) // folds, *array.shape[1:])
+    def take(self, rows: Ints | Bools) -> Self:
+        return self._changed(lambda one: one[rows])
 
-        return replace(
-            self,
-            actual=cut(self.actual),
-            probabilities=cut(self.probabilities),
-            weights=cut(self.weights),
-            truth=None if self.truth is None else cut(self.truth),
-        )
+    def _changed(self, change: Callable[[Any], Any]) -> Self:
+        per_row = ("actual", "probabilities", "weights", "truth", "prior_errors")
+        arrays = {name: getattr(self, name) for name in per_row}
+        return replace(self, **{name: change(a) for name, a in arrays.items() if a is not None})
 
     @property
     def n_classes(self) -> int:
@@ -148,14 +150,10 @@ class Forecasts:
         if not self._has_unclassified:
             return self
         assert self.actual.ndim == 1, "a stack has no unclassified rows"
-        kept = ~self.is_unclassified
-        return replace(
-            self,
-            actual=self.actual[kept],
-            probabilities=self.probabilities[kept],
-            weights=self.weights[kept],
-            truth=None if self.truth is None else self.truth[kept],
-        )
+        return self.take(~self.is_unclassified)
+
+    def where_classified(self, per_row: Floats) -> Floats:
+        return np.where(self.is_unclassified, np.nan, per_row)
 
     @cached_property
     def of_actual(self) -> Floats:
@@ -183,7 +181,7 @@ class Forecasts:
         return {}
 
     def shared(self, compute: Callable[[Self], T]) -> T:
-        """What several metrics need, computed once."""
+        """Compute something that several metrics need, only the first time that it is asked for."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
         value: T = self._shared[compute]
@@ -204,7 +202,7 @@ class Forecasts:
             return np.log(np.maximum(probabilities, self.floor or 0))
 
     def tally(self, cells: Ints, values: Floats, *shape: int) -> Floats:
-        """Each fold's table of that shape, with the values summed in their cells' flat places."""
+        """Sum the values into a table of that shape for each fold. ``cells`` are flat places."""
         folds, size = self.actual.shape[:-1], math.prod(shape)
         count = math.prod(folds)
         places = cells.reshape(count, -1) + size * np.arange(count)[:, None]
@@ -232,7 +230,7 @@ class Forecasts:
 
     @cached_property
     def binned(self) -> tuple[Floats, Floats, Floats]:
-        """(classes, bins) each: the weight, its sum of forecasts and its sum of outcomes."""
+        """Three tables of (classes, bins): the weight of the rows, their forecasts and outcomes."""
         shape = self.n_classes, BINS
         cells = bin_of(self.probabilities) + np.arange(self.n_classes) * BINS
         weights = np.repeat(self.weights, self.n_classes).reshape(cells.shape)
@@ -245,7 +243,7 @@ class Forecasts:
 
 @dataclass(frozen=True, eq=False)
 class NumericForecasts:
-    """Each array is (rows,). ``baseline`` is the mean of the target in the row's training set."""
+    """A model's numbers for some rows. ``baseline`` is the mean target of a row's training set."""
 
     actual: Floats
     predicted: Floats
@@ -258,9 +256,11 @@ class NumericForecasts:
 
     @property
     def classified(self) -> "NumericForecasts":
-        kept = ~self.is_unclassified
+        return self.take(~self.is_unclassified)
+
+    def take(self, rows: Ints | Bools) -> "NumericForecasts":
         arrays = (self.actual, self.predicted, self.weights, self.baseline)
-        return NumericForecasts(*(array[kept] for array in arrays))
+        return NumericForecasts(*(array[rows] for array in arrays))
 
     def mean(self, per_row: Floats) -> float:
         return weighted_mean(per_row, self.weights)

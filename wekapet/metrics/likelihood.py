@@ -1,7 +1,10 @@
 """The probability that was given to the true class."""
 
+import math
+
 import numpy as np
 
+from wekapet.data.dataset import Floats
 from wekapet.metrics.arrays import on_arrays
 from wekapet.metrics.catalog import declare
 from wekapet.metrics.forecasts import Forecasts, PerFold
@@ -11,7 +14,22 @@ def _log_likelihood(rows: Forecasts) -> PerFold:
     return rows.sum(rows.floored_log(rows.of_actual))
 
 
-@declare(1, "cll", "CLL", higher_is_better=True, decimals=2, takes_logarithms=True)
+def _log_of_actual(rows: Forecasts) -> Floats:
+    return rows.where_classified(rows.floored_log(rows.of_actual))
+
+
+@declare(
+    1,
+    "cll",
+    "CLL",
+    higher_is_better=True,
+    decimals=2,
+    per_row=_log_of_actual,
+    is_sum=True,
+    takes_logarithms=True,
+    is_headline=True,
+    wekas_column=("SF_scheme_entropy", -math.log(2)),
+)
 def cll(forecasts: Forecasts) -> PerFold:
     """The sum of ln p(true class). A zero gives −∞, unless ``floor`` raises it."""
     rows = forecasts.classified
@@ -19,7 +37,16 @@ def cll(forecasts: Forecasts) -> PerFold:
     return rows.shared(_log_likelihood) if rows.actual.size else np.nan
 
 
-@declare(4, "log_loss", "Log loss", higher_is_better=False, takes_logarithms=True)
+@declare(
+    4,
+    "log_loss",
+    "Log loss",
+    higher_is_better=False,
+    per_row=lambda rows: -_log_of_actual(rows),
+    takes_logarithms=True,
+    is_headline=True,
+    wekas_column=("SF_mean_scheme_entropy", math.log(2)),
+)
 def log_loss(forecasts: Forecasts) -> PerFold:
     """−CLL per row."""
     rows = forecasts.classified

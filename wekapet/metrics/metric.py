@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from wekapet.data.dataset import Floats
 from wekapet.errors import StudyError, warn
 from wekapet.metrics.forecasts import Forecasts, NumericForecasts
 
@@ -61,23 +62,40 @@ class Metric:
 
 
 @dataclass(frozen=True)
-class Score:
-    """A metric as studies and evaluations use it.
+class DeclaredMetric:
+    """All that studies, tests, tables and evaluations know of a metric.
 
-    ``needs`` is what it takes beyond the predictions. A metric that ``takes_logarithms`` is
-    infinite at a zero probability, unless there is a floor. The ``function`` of one that
-    ``takes_stacks`` gives an array for a stack of folds; see Forecasts.
+    They go by these fields and never by the name, so a metric acts alike whatever it is called.
     """
 
     name: str
     title: str
     higher_is_better: bool
+    # From Forecasts to a number or, if it takes_stacks, to an array for a stack of folds.
     function: Callable[[Any], Any]
-    decimals: int = 3
-    needs: Literal["costs", "truth"] | None = None
-    takes_logarithms: bool = False
-    aliases: tuple[str, ...] = ()
     takes_stacks: bool = False
+    decimals: int = 3
+    aliases: tuple[str, ...] = ()
+    # What it needs besides the predictions. Without that, a study leaves it out.
+    needs: Literal["costs", "truth"] | None = None
+    # Whether it looks only at the predicted class, so that a model without probabilities has it.
+    needs_only_labels: bool = False
+    # Each row's own score, where the metric is their mean or sum. NaN leaves a row out.
+    per_row: Callable[[Any], Floats] | None = None
+    is_sum: bool = False
+    # Whether each row scores 1 or 0, as McNemar's test requires.
+    is_right_or_wrong: bool = False
+    # Whether a zero probability makes it infinite, unless there is a floor.
+    takes_logarithms: bool = False
+    # Whether it can be shown as a percentage.
+    is_share: bool = False
+    is_in_units_of_target: bool = False
+    # Whether it sets rows against each other, which misleads when each had a model of its own.
+    compares_rows: bool = False
+    # Whether an evaluation shows it unasked, with an interval.
+    is_headline: bool = False
+    # Its column in the Experimenter's results, and the factor from that column's unit.
+    wekas_column: tuple[str, float] | None = None
 
     def compute(self, forecasts: Forecasts | NumericForecasts) -> float:
         return float(self.function(forecasts))
@@ -91,14 +109,15 @@ class Score:
         return f"{'higher' if self.higher_is_better else 'lower'} is better"
 
     @classmethod
-    def of(cls, metric: Metric) -> "Score":
+    def of(cls, metric: Metric) -> "DeclaredMetric":
         try:
             wanted = set(inspect.signature(metric.function).parameters)
         except ValueError:
             wanted = set()
 
         compute = functools.partial(_call, metric, wanted)
-        return cls(metric.name, metric.title, metric.higher_is_better, compute, metric.decimals)
+        traits = (metric.name, metric.title, metric.higher_is_better)
+        return cls(*traits, compute, decimals=metric.decimals)
 
 
 def _call(metric: Metric, wanted: set[str], forecasts: Forecasts | NumericForecasts) -> float:

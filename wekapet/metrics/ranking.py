@@ -1,5 +1,6 @@
 """How well the probabilities order the rows."""
 
+import functools
 import math
 from collections.abc import Iterator
 
@@ -11,6 +12,8 @@ from wekapet.metrics.forecasts import Forecasts, PerFold, ratio, sum_where
 
 # A ranking takes about ten times the memory of its probabilities.
 _MOST_CELLS_RANKED = 1 << 20
+
+_declare = functools.partial(declare, higher_is_better=True, is_share=True, compares_rows=True)
 
 
 class _Ranking:
@@ -37,7 +40,7 @@ class _Ranking:
 
 
 def _rankings(forecasts: Forecasts) -> Iterator[_Ranking]:
-    """Of all the classes, in order."""
+    """Rank the rows for all the classes, a few classes at a time if memory requires."""
     step = 1 + _MOST_CELLS_RANKED // (1 + forecasts.actual.size)
     if step >= forecasts.n_classes:
         yield forecasts.shared(_Ranking)
@@ -51,7 +54,7 @@ def _line_starts(shape: tuple[int, ...]) -> Ints:
     return shape[-1] * np.arange(math.prod(lines)).reshape(*lines, 1)
 
 
-@declare(2, "auc", "AUC", higher_is_better=True, aliases=("m_measure",))
+@_declare(2, "auc", "AUC", aliases=("m_measure",), is_headline=True)
 def m_measure(forecasts: Forecasts) -> PerFold:
     """Hand and Till's AUC over the pairs of classes present; NaN with fewer than two."""
     actual = forecasts.actual
@@ -68,7 +71,7 @@ def m_measure(forecasts: Forecasts) -> PerFold:
 
 
 def _own_above(ranking: _Ranking, weights: Floats) -> Floats:
-    """(classes, rows): the share of the class's own rows that rank above the row. A tie is half."""
+    """For each class and row, the share of the class's own rows that rank above. A tie is half."""
     *lines, rows = ranking.rows.shape
     below = np.zeros((*lines, rows + 1))
     (weights.take(ranking.rows) * ranking.is_own).cumsum(axis=-1, out=below[..., 1:])
@@ -91,7 +94,7 @@ def _areas(ranking: _Ranking, forecasts: Forecasts) -> tuple[Floats, Floats]:
     lines = weights.shape[:-1]
 
     def summed(own: Floats) -> tuple[Floats, Floats, Floats]:
-        """In all, in each tie, and from the top down to each tie's end."""
+        """Sum the weights in all, within each tie, and from the top down to each tie's end."""
         from_top = np.zeros((*lines, own.shape[-1] + 1))
         own[..., ::-1].cumsum(axis=-1, out=from_top[..., :-1][..., ::-1])
         through = from_top.take(ranking.firsts + ranking.line)
@@ -109,13 +112,25 @@ def _areas(ranking: _Ranking, forecasts: Forecasts) -> tuple[Floats, Floats]:
     )
 
 
-@declare(19, "pr_auc", "PR-AUC", higher_is_better=True, aliases=("prc_area",))
+@_declare(
+    19,
+    "pr_auc",
+    "Weighted PR-AUC",
+    aliases=("prc_area",),
+    wekas_column=("Weighted_avg_area_under_PRC", 1),
+)
 def pr_auc(forecasts: Forecasts) -> PerFold:
     """Weka's PRC area: each class's average precision against the rest, weighted by its rows."""
     return forecasts.over_classes(forecasts.shared(areas_by_class)[1])
 
 
-@declare(20, "roc_area", "Weighted ROC area", higher_is_better=True, aliases=("weighted_auc",))
+@_declare(
+    20,
+    "roc_area",
+    "Weighted ROC area",
+    aliases=("weighted_auc",),
+    wekas_column=("Weighted_avg_area_under_ROC", 1),
+)
 def roc_area(forecasts: Forecasts) -> PerFold:
     """Weka's ROC area: each class's AUC against the rest, weighted by its rows."""
     return forecasts.over_classes(forecasts.shared(areas_by_class)[0])

@@ -1,5 +1,6 @@
 """Scores of a numeric prediction, as Weka's Evaluation defines them."""
 
+import functools
 import math
 
 import numpy as np
@@ -7,8 +8,17 @@ import numpy as np
 from wekapet.metrics.catalog import declare
 from wekapet.metrics.forecasts import NumericForecasts
 
+_declare = functools.partial(declare, task="numbers", higher_is_better=False, is_headline=True)
 
-@declare(1, "correlation", "Correlation", task="numbers", higher_is_better=True)
+
+@_declare(
+    1,
+    "correlation",
+    "Correlation",
+    higher_is_better=True,
+    compares_rows=True,
+    wekas_column=("Correlation_coefficient", 1),
+)
 def correlation(forecasts: NumericForecasts) -> float:
     rows = forecasts.classified
     if not len(rows.actual):
@@ -20,41 +30,54 @@ def correlation(forecasts: NumericForecasts) -> float:
     return rows.mean(actual * predicted) / math.sqrt(spread)
 
 
-@declare(2, "mae", "Mean absolute error", task="numbers", higher_is_better=False)
+@_declare(
+    2,
+    "mae",
+    "Mean absolute error",
+    per_row=lambda rows: np.abs(rows.predicted - rows.actual),
+    is_in_units_of_target=True,
+    wekas_column=("Mean_absolute_error", 1),
+)
 def mae(forecasts: NumericForecasts) -> float:
     rows = forecasts.classified
     return rows.mean(np.abs(rows.predicted - rows.actual))
 
 
-@declare(3, "rmse", "Root mean squared error", task="numbers", higher_is_better=False)
+@_declare(
+    3,
+    "rmse",
+    "Root mean squared error",
+    is_in_units_of_target=True,
+    wekas_column=("Root_mean_squared_error", 1),
+)
 def rmse(forecasts: NumericForecasts) -> float:
     rows = forecasts.classified
     return math.sqrt(rows.mean((rows.predicted - rows.actual) ** 2))
 
 
-@declare(
+@_declare(
     4,
     "rae",
     "Relative absolute error",
-    task="numbers",
-    higher_is_better=False,
     aliases=("relative_absolute_error",),
+    is_share=True,
+    wekas_column=("Relative_absolute_error", 0.01),
 )
 def relative_absolute_error(forecasts: NumericForecasts) -> float:
-    """As a share, where Weka prints a percentage."""
+    """The error as a share of that of predicting the training mean. Weka prints a percentage."""
     return _relative(mae(forecasts), _baseline_error(forecasts, 1))
 
 
-@declare(
+@_declare(
     5,
     "rrse",
     "Root relative squared error",
-    task="numbers",
-    higher_is_better=False,
     aliases=("root_relative_squared_error",),
+    is_share=True,
+    wekas_column=("Root_relative_squared_error", 0.01),
 )
 def root_relative_squared_error(forecasts: NumericForecasts) -> float:
-    """As a share, where Weka prints a percentage."""
+    """The error as a share of that of predicting the training mean. Weka prints a percentage."""
     return _relative(rmse(forecasts), math.sqrt(_baseline_error(forecasts, 2)))
 
 

@@ -11,10 +11,11 @@ from wekapet.trees.drawing.text import printable
 # The first eight suit colour-blind readers.
 _COLOURS = (*COLOURS, "#7B3294", "#8C510A", "#B2DF3A", "#E7298A", "#002B7F", "#00C8C8", "#B2182B")
 _MARKERS = "os^DvPX<>*hpd"
+GUIDE = {"color": "black", "lw": 0.7, "ls": "--"}
 
 
 def literal(text: str) -> str:
-    """Matplotlib would read text between dollar signs as mathematics."""
+    """Escape a user's text, as Matplotlib reads what is between dollar signs as mathematics."""
     return printable(text).replace("$", r"\$")
 
 
@@ -43,10 +44,22 @@ def look_of(results: Results, model: str) -> dict[str, Any]:
 
 
 def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], **place: Any) -> None:
-    """Of an axis or a figure. By default it is at the right of the axis."""
+    """Give an axis or a figure a legend. By default it is at the right of the axis."""
     if handles:
         place = place or {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
         box = owner.legend(handles, ["label"] * len(labels), frameon=False, fontsize=9, **place)
         # Set afterwards, because Matplotlib drops a label that starts with an underscore.
         for text, label in zip(box.get_texts(), labels, strict=True):
             text.set_text(label)
+
+
+def legend_below(figure: Any) -> None:
+    """Replace the axes' legends, which must all be the same, with one below the figure."""
+    boxes = [box for ax in figure.axes if (box := ax.get_legend()) is not None]
+    if boxes:
+        names = [text.get_text() for text in boxes[0].get_texts()]
+        columns = max(int(figure.get_figwidth() / (0.55 + 0.075 * max(map(len, names)))), 1)
+        figure.set_figheight(figure.get_figheight() + 0.22 * -(-len(names) // columns))
+        legend(figure, boxes[0].legend_handles, names, loc="outside lower center", ncols=columns)
+    for box in boxes:
+        box.remove()

@@ -38,7 +38,7 @@ def conclusion(view: View) -> list[str]:
         lines.append(f"Its mean is {mean}; {labels[leader]} has the best mean, {other}.")
     else:
         lines.append(f"{labels[best]} has the best mean, {mean}.")
-    if view.metric.name == "cll":
+    if view.metric.is_sum:
         lines[-1] = lines[-1].removesuffix(".") + ", in which large data sets dominate."
     return [*lines, *_across_sets(view, best, ranking.index[1], sets), *_left_out(view)]
 

@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from wekapet import plots
-from wekapet.plots.style import legend
+from wekapet.plots.style import legend_below
 from wekapet.report.document import Picture
 from wekapet.report.tables import View
 from wekapet.study.analysing.results import Results, table_of_scores
@@ -32,7 +32,7 @@ def panels(
     most_columns: int = 5,
     side: float = 1.75,
 ) -> Figure:
-    """``draw(item, ax)`` on a grid that has one pair of axis labels."""
+    """Call ``draw(item, ax)`` for each cell of a grid, with axes labelled only at its edges."""
     rows = math.ceil(len(items) / most_columns)
     columns = math.ceil(len(items) / rows)
     side = side if columns > 2 else 2.8
@@ -40,11 +40,9 @@ def panels(
     for at, item in enumerate(items, 1):
         ax = figure.add_subplot(rows, columns, at)
         draw(item, ax)
-        names = ax.get_xlabel(), ax.get_ylabel()
-        ax.set(xlabel="", ylabel="")
         ax.tick_params(labelsize=8)
-    figure.supxlabel(names[0], fontsize=10)
-    figure.supylabel(names[1], fontsize=10)
+        ax.set_xlabel(ax.get_xlabel() if at + columns > len(items) else "", fontsize=9)
+        ax.set_ylabel(ax.get_ylabel() if (at - 1) % columns == 0 else "", fontsize=9)
     return figure
 
 
@@ -74,23 +72,12 @@ def learning_pictures(view: View) -> list[Picture]:
         plots.learning_curves(view.results, view.metric.name, dataset=name, ax=ax)
 
     figure = panels(names, draw, most_columns=3, side=2.6)
-    _gather_legends(figure)
+    legend_below(figure)
     caption = (
         f"{view.metric.title} by the size of the training set. A band is one deviation over the "
         "folds. An infinite score is not drawn."
     )
     return [Picture(f"learning-curves-{view.stem}", caption, figure)]
-
-
-def _gather_legends(figure: Figure) -> None:
-    """The axes have the same legend, so one at the right serves them all."""
-    boxes = [box for ax in figure.axes if (box := ax.get_legend()) is not None]
-    if boxes:
-        names = [text.get_text() for text in boxes[0].get_texts()]
-        figure.set_figwidth(figure.get_figwidth() + 0.6 + 0.07 * max(map(len, names)))
-        legend(figure, boxes[0].legend_handles, names, loc="outside right upper")
-    for box in boxes:
-        box.remove()
 
 
 def _curve_pictures(results: Results, models: list[str]) -> list[Picture]:
@@ -102,7 +89,7 @@ def _curve_pictures(results: Results, models: list[str]) -> list[Picture]:
         left, right = figure.subplots(1, 2)
         plots.reliability_diagram(results, models, ax=left)
         plots.roc_curves(results, models, ax=right)
-        _gather_legends(figure)
+        legend_below(figure)
         caption = "Reliability and ROC curves" + ("" if is_one_set else ", over all the data sets")
         pictures.append(Picture("overlaid", f"{caption}. {_CLASSES_SHOWN}", figure))
     lines = "" if is_one_set else " Thin lines are the data sets; bold is all of them."
@@ -151,7 +138,7 @@ def _by_dataset(results: Results, names: list[str], stem: str, which: str) -> li
 
 
 def rendered(figure: Figure, kind: str) -> bytes:
-    """As "svg" or "pdf", with the same bytes every time."""
+    """Save a figure as "svg" or "pdf", with the same bytes every time."""
     stream = io.BytesIO()
     metadata = {"Date": None} if kind == "svg" else {"CreationDate": None}
     settings = {"svg.fonttype": "none", "svg.hashsalt": "wekapet", "pdf.fonttype": 42}

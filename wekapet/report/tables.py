@@ -12,7 +12,7 @@ import pandas as pd
 
 from wekapet.errors import StudyError, counted
 from wekapet.metrics.catalog import as_list
-from wekapet.metrics.metric import Metric, Score
+from wekapet.metrics.metric import DeclaredMetric, Metric
 from wekapet.report.document import Cell, Table, cells, number, p_value
 from wekapet.study.analysing.fit_metrics import TIMES
 from wekapet.study.analysing.labels import short_labels
@@ -21,9 +21,6 @@ from wekapet.study.analysing.score_table import ScoreTable
 from wekapet.study.analysing.significance import SIGNIFICANCE, check_level
 
 MARKS = {"loss": "●", "win": "○"}
-_SHARES = frozenset(
-    {"accuracy", "auc", "roc_area", "pr_auc", "precision", "recall", "f_measure", "rae", "rrse"}
-)
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ class View:
     """One metric of a study, seen from one baseline."""
 
     results: Results
-    metric: Score
+    metric: DeclaredMetric
     baseline: str
     holm: bool = False
     rope: float = 0.0
@@ -66,7 +63,7 @@ class View:
 
     @property
     def in_percent(self) -> bool:
-        return self.style.percent and self.metric.name in _SHARES
+        return self.style.percent and self.metric.is_share
 
     @property
     def stem(self) -> str:
@@ -197,11 +194,9 @@ def score_table(view: View) -> Table:
         footer.append(row("average", average, cells(*map(view.shown, average[view.models]))))
         if len(view.models) > 1 and view.test_kinds != {"none"}:
             footer.append(cells("win/tie/loss", "·", *_tallies_of_marks(view)))
-        if view.metric.name == "cll":
-            notes.append(
-                "CLL is a sum over the test rows, so large data sets dominate its average."
-            )
-        elif view.scores.task == "numbers" and view.metric.name in ("mae", "rmse"):
+        if view.metric.is_sum:
+            notes.append(f"{view.metric.title} is a sum, so large data sets dominate its average.")
+        elif view.metric.is_in_units_of_target:
             notes.append("Targets of a large scale dominate the average; rae and rrse have none.")
         if len(independent) < len(rows):
             notes.append("What sums up the data sets counts each once, at its largest size.")
@@ -246,7 +241,7 @@ def score_notes(view: View) -> list[str]:
         notes.append("[k n/a]: undefined in k folds, which the mean and the tests leave out.")
     if len(view.models) > 1 and view.test_kinds & {"rows", "jackknife", "mcnemar"}:
         notes.append("The test compares these fitted models; other training rows could differ.")
-    if "pooled" in view.test_kinds and view.metric.name in ("auc", "roc_area", "correlation"):
+    if "pooled" in view.test_kinds and view.metric.compares_rows:
         notes.append("Pooling is biased against weak models: each row's absence shifts the prior.")
     return notes + (_time_notes(view) if view.metric.name in TIMES else [])
 

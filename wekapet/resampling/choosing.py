@@ -1,4 +1,4 @@
-"""From what a caller gave as ``cv`` to splits and their description."""
+"""Turns what a caller gave as ``cv`` into splits and their description."""
 
 import numbers
 from collections.abc import Iterable
@@ -20,14 +20,19 @@ def as_resampling(cv: Any, default: Resampling) -> Resampling:
     if isinstance(cv, Resampling):
         return cv
     if isinstance(cv, numbers.Integral):
-        from wekapet.resampling.weka_kfold import WekaKFold
-
-        return WekaKFold(int(cv))
+        return ExperimenterFolds(int(cv))
     if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise StudyError(
             f"cv must be a number of folds, a splitter or a list of folds; got {cv!r}."
         )
     return Splitter(cv) if hasattr(cv, "split") else ListedFolds(list(cv))
+
+
+def seeded(cv: Any, seed: int, repeats: int) -> Any:
+    """Give Weka's folds this seed. ``repeats`` is for a ``cv`` of None; a number is run once."""
+    if cv is None:
+        return ExperimenterFolds(10, repeats, seed)
+    return ExperimenterFolds(int(cv), 1, seed) if isinstance(cv, numbers.Integral) else cv
 
 
 def splits_of(data: Dataset, resampling: Resampling, name: str) -> tuple[Split, ...]:

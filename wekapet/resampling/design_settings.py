@@ -1,9 +1,9 @@
 """A design as the command line and a study file state it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 
 from wekapet.errors import StudyError
+from wekapet.option_names import option
 from wekapet.resampling.experimenter_folds import ExperimenterFolds
 from wekapet.resampling.leave_out import EachInTurn
 from wekapet.resampling.splits import Resampling
@@ -19,7 +19,7 @@ _DESIGNS = {
 
 @dataclass(frozen=True)
 class DesignSettings:
-    """None and False are settings that were not given."""
+    """Each field is a flag, or a key of a study file. None and False mean that it was not given."""
 
     folds: int | None = None
     repeats: int | None = None
@@ -30,20 +30,20 @@ class DesignSettings:
     test: bool = False
     groups: bool = False
 
-    def resampling(self, spelled: Callable[[str], str]) -> Resampling | None:
-        """None where the data has test sets. ``spelled`` gives a setting as its user wrote it."""
+    def resampling(self, usual_repeats: int = 10, usual_seed: int = 1) -> Resampling | None:
+        """Make the resampling that the settings describe, or None if the data has test sets."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         given = [name for name, value in values.items() if value is not None and value is not False]
         design = next((name for name in _DESIGNS if name in given), None)
         for name in given:
             if design is not None and name not in _DESIGNS[design]:
-                raise StudyError(f"{spelled(name)} does not go with {spelled(design)}. Drop one.")
+                raise StudyError(f"{option(name)} does not go with {option(design)}. Drop one.")
         if self.test:
             return None
         if self.leave_one_out:
             return EachInTurn()
-        repeats = 10 if self.repeats is None else self.repeats
-        seed = 1 if self.seed is None else self.seed
+        repeats = usual_repeats if self.repeats is None else self.repeats
+        seed = usual_seed if self.seed is None else self.seed
         if self.split is not None:
             from wekapet.resampling.weka_split import WekaSplit
 
@@ -51,5 +51,5 @@ class DesignSettings:
                 self.split, 1 if self.keep_order else repeats, seed, not self.keep_order
             )
         if self.keep_order:
-            raise StudyError(f"{spelled('keep_order')} needs {spelled('split')}.")
+            raise StudyError(f"{option('keep_order')} needs {option('split')}.")
         return ExperimenterFolds(10 if self.folds is None else self.folds, repeats, seed)

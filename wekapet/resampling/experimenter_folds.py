@@ -10,6 +10,7 @@ from wekapet.data import inputs
 from wekapet.data.dataset import Dataset, Ints
 from wekapet.errors import DataError, counted
 from wekapet.jvm import sampling
+from wekapet.option_names import for_caller
 from wekapet.parameters import int_at_least
 from wekapet.resampling.splits import Resampling, Split
 
@@ -79,7 +80,8 @@ class ExperimenterFolds(Resampling):
             raise DataError(f"X has {size} rows and y has {len(labels)}. They must be equal.")
         if size < self.n_splits:
             raise DataError(
-                f"{counted(size, 'row')} cannot fill {self.n_splits} folds. Lower --folds."
+                f"{counted(size, 'row')} cannot fill {self.n_splits} folds. Lower "
+                f"{for_caller(python='n_splits, or cv', command_line='--folds')}."
             )
         for repeat, seed in enumerate(self._seeds(), 1):
             folds = sampling.cross_validation(labels, classes, self.n_splits, seed)

@@ -8,6 +8,7 @@ import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Ints
 from wekapet.errors import DataError, counted
+from wekapet.option_names import option
 from wekapet.resampling.splits import Resampling, Split, strata
 
 
@@ -26,7 +27,8 @@ class GroupedFolds(Resampling):
         classes = strata(data)[rows]
         if (count := int(groups.max()) + 1) < self.folds:
             raise DataError(
-                f"{counted(count, 'group')} cannot fill {self.folds} folds. Lower --folds."
+                f"{counted(count, 'group')} cannot fill {self.folds} folds. Lower "
+                f"{option('cv', flag='folds')}."
             )
         shares = np.zeros((count, classes.max() + 1))
         np.add.at(shares, (groups, classes), 1 / np.bincount(classes)[classes])

@@ -1,4 +1,4 @@
-"""The one split of a shrunken disagreement."""
+"""The one split of the small file that 'wekapet check' makes to show a disagreement."""
 
 from collections.abc import Iterator
 

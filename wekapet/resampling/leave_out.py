@@ -7,6 +7,7 @@ import numpy as np
 
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError
+from wekapet.option_names import option
 from wekapet.resampling.splits import Resampling, Split
 
 # The lists of training rows then take 400 MB.
@@ -25,7 +26,7 @@ class EachInTurn(Resampling):
         if len(distinct) * len(rows) > _MOST_ROWS**2:
             raise DataError(
                 f"leave-one-out would fit each model {len(distinct):,} times on {len(rows):,} "
-                "rows. Use --folds."
+                f"rows. Use {option('cv', 10, flag='folds')}."
             )
         for fold, unit in enumerate(distinct, 1):
             yield Split(1, fold, rows[units != unit], rows[units == unit])

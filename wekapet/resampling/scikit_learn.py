@@ -15,7 +15,7 @@ from wekapet.resampling.splits import Resampling, Split
 
 @dataclass(frozen=True)
 class Splitter(Resampling):
-    """It divides the rows that have a class, as it cannot stratify the others."""
+    """A splitter of scikit-learn's. It gets only the rows with a class, so that it can stratify."""
 
     splitter: Any
 

@@ -11,7 +11,7 @@ from wekapet.data.dataset import Dataset, Ints
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Positions among all the rows, with those that have no class. ``train`` is in order."""
+    """One fold's rows, as positions among all the rows. ``train`` is in the order of training."""
 
     repeat: int
     fold: int
@@ -55,9 +55,9 @@ class Resampling:
         raise NotImplementedError
 
     def _settings(self) -> dict[str, Any]:
-        """For the manifest. A study resumes only with equal settings."""
+        """Describe the design for the manifest. A study resumes only with equal settings."""
         raise NotImplementedError
 
     def _title(self) -> str:
-        """For reports."""
+        """Describe the design in words, for reports."""
         raise NotImplementedError

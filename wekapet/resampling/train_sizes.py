@@ -14,7 +14,7 @@ from wekapet.resampling.splits import Split, strata
 
 
 def percentages(train_sizes: Any) -> list[float]:
-    """In rising order. With none, all the training rows."""
+    """Check the sizes and sort them. With none, the only size is all the training rows."""
     if train_sizes is None:
         return [100.0]
     sizes = list(train_sizes) if isinstance(train_sizes, Iterable) else [train_sizes]

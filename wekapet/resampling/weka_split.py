@@ -10,6 +10,7 @@ from wekapet.data import frames, inputs
 from wekapet.data.dataset import Dataset, Floats, Ints
 from wekapet.errors import DataError, counted
 from wekapet.jvm import experiments
+from wekapet.option_names import option
 from wekapet.parameters import int_at_least, positive_float, require
 from wekapet.resampling.splits import Resampling, Split
 
@@ -111,6 +112,6 @@ class WekaSplit(Resampling, BaseCrossValidator):  # type: ignore[misc]
             if np.isnan(labels[train]).all() or np.isnan(labels[test]).all():
                 raise DataError(
                     f"a split of {self.percent:g}% of {counted(len(codes), 'row')} leaves one side "
-                    "without a labelled row. Change --split."
+                    f"without a labelled row. Change {option('percent', flag='split')}."
                 )
             yield Split(repeat, 1, train, test)

@@ -1,6 +1,7 @@
 """Runs a study."""
 
 import contextlib
+import numbers
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,15 +19,15 @@ from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.in_studies.fingerprint import fingerprint
 from wekapet.models.in_studies.fitting import remarks_about
 from wekapet.models.in_studies.measures import measure_names
-from wekapet.models.wrappers.preprocessing import Preprocessed
 from wekapet.parameters import int_at_least
+from wekapet.progress import progress_reporter
 from wekapet.readers.options import ReadOptions
-from wekapet.resampling.choosing import design_of
+from wekapet.resampling.choosing import design_of, seeded
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.resampling.train_sizes import percentages
 from wekapet.study.analysing.results import Results, write_tables
 from wekapet.study.analysing.score_table import model_named
-from wekapet.study.analysing.scoring import Scorer
+from wekapet.study.analysing.scoring import StudyScorer
 from wekapet.study.planning import sources
 from wekapet.study.planning.design import Design, dataset_record
 from wekapet.study.planning.sources import Note, Source
@@ -53,13 +54,14 @@ def compare(
     out: StrPath | None = None,
     floor: float | None = None,
     costs: Any = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Callable[[int, int], None] | bool | None = None,
     metrics: Any = (),
     recompute: str | Sequence[str] = (),
     test: Any = None,
     groups: Any = None,
     train_sizes: Sequence[float] | None = None,
     regression: bool = False,
+    seed: int | None = None,
 ) -> Results:
     """Score every model on every data set, on the same folds.
 
@@ -91,8 +93,8 @@ def compare(
         The least probability that CLL, log loss and KL divergence count.
     costs : DataFrame or dict, optional
         A labelled cost matrix, which adds the metric "cost".
-    progress : callable, optional
-        ``progress(done, due)`` is called as folds finish.
+    progress : bool or callable, optional
+        True shows a progress bar. A function is called with ``(done, due)`` as folds finish.
     metrics : list of Metric or str, optional
         Metrics of your own to add, and the ones that a report shows.
     recompute : str or list of str, optional
@@ -107,6 +109,8 @@ def compare(
         becomes a data set named as in "iris @25%".
     regression : bool, default False
         Take a target of whole numbers as numbers, and not as classes.
+    seed : int, default 1
+        The seed of the first repeat of Weka's folds. A splitter has a seed of its own.
 
     Returns
     -------
@@ -119,8 +123,12 @@ def compare(
     (1, 2)
     """
     target = target_kind(models, regression)
+    if seed is not None and (test is not None or not isinstance(cv, numbers.Integral | None)):
+        raise StudyError(
+            "seed is for Weka's folds. A splitter has its own, and a test set has none."
+        )
     study = Study(
-        cv=cv,
+        cv=cv if seed is None else seeded(cv, seed, repeats=10),
         preprocess=preprocess,
         jobs=jobs,
         scheduler=scheduler,
@@ -129,13 +137,13 @@ def compare(
         out=out,
         floor=floor,
         costs=costs,
-        progress=progress,
         metrics=metrics,
         recompute=recompute,
         train_sizes=train_sizes,
     )
     found = sources.gather(data, ReadOptions(), preprocess, target=target, test=test, groups=groups)
-    results = study.run(found, learners_for(found, models))
+    with progress_reporter(progress) as study.progress:
+        results = study.run(found, learners_for(found, models))
     if len(failures := results.failures):
         first = failures.iloc[0]
         warn(
@@ -151,6 +159,8 @@ def compare(
 
 @dataclass
 class Study:
+    """How a study is run. The fields up to ``train_sizes`` are those of ``compare``."""
+
     cv: Any = None
     preprocess: str = "none"
     jobs: int | None = None
@@ -187,16 +197,17 @@ class Study:
             {name: dataset_record(folds) for name, folds in datasets.items()},
         )
         measures = [name for model in models.values() for name in measure_names(model)]
-        scorer = Scorer(planned, self.floor, self.costs, self.metrics, measures)
+        scorer = StudyScorer(planned, self.floor, self.costs, self.metrics, measures)
+        as_run = {name: design.as_run(model) for name, model in models.items()}
         if self.out is None:
-            self._compute(datasets, models, planned, scorer, None)
+            self._compute(datasets, as_run, planned, scorer, None)
             return Results._of(planned, scorer.including_measures())
         with contextlib.closing(Store(Path(self.out))) as store:
             whole_study = store.begin(planned, recompute)
             # The folder may hold more than was asked for now, and scores.csv covers it all.
-            everything = Scorer(whole_study, *scorer.options)
+            everything = StudyScorer(whole_study, *scorer.options)
             try:
-                self._compute(datasets, models, whole_study, everything, store)
+                self._compute(datasets, as_run, whole_study, everything, store)
             finally:
                 _accept_own_state(models, whole_study, store)
             stored = Results._of(whole_study, everything.including_measures())
@@ -225,11 +236,9 @@ class Study:
         datasets: Mapping[str, DatasetFolds],
         models: Mapping[str, Learner],
         record: Record,
-        scorer: Scorer,
+        scorer: StudyScorer,
         store: Store | None,
     ) -> None:
-        if self.preprocess == "per-fold":
-            models = {name: Preprocessed(model) for name, model in models.items()}
         _warn_of_remarks(datasets, models)
         # A time limit is for one fold, and so is what a cluster repeats when it loses a worker.
         threads = self.jobs if self.scheduler is None and self.timeout is None else None

@@ -7,7 +7,7 @@ from pathlib import Path
 from wekapet.errors import StudyError, suggestion
 from wekapet.study.analysing.results import Results, write_tables
 from wekapet.study.analysing.score_table import datasets_named, model_named
-from wekapet.study.analysing.scoring import Scorer
+from wekapet.study.analysing.scoring import StudyScorer
 from wekapet.study.storing import manifest
 from wekapet.study.storing.record import Pair, Record, curves_of, sized_name
 from wekapet.study.storing.store import Store, holds_study, read_record
@@ -21,13 +21,13 @@ def edit(
     when_stored: Callable[[Results], None],
     start: Record | None = None,
 ) -> Results:
-    """A folder without a study begins as ``start``. ``when_stored`` runs under the lock."""
+    """Store a change, and call ``when_stored`` under the lock. A new folder begins as ``start``."""
     if not holds_study(folder):
         # Refuse before anything is made there.
         change(read_record(folder) if start is None else start)
     with contextlib.closing(Store(folder)) as store:
         record = change(store.read() or start or read_record(folder))
-        results = Results._of(record, Scorer(record))
+        results = Results._of(record, StudyScorer(record))
         store.replace(record)
         write_tables(results, folder)
         when_stored(results)
@@ -80,7 +80,7 @@ def renamed(record: Record, kind: str, old: str, new: str) -> Record:
 
 
 def combined(own: Record, other: Record, folder: Path, source: object) -> Record:
-    """A fold that both have stays as it is in ``own``."""
+    """Add the other study's results. A fold that both have stays as it is in ``own``."""
     merged = manifest.merged(own.manifest, other.manifest, folder, source=source)
     for pair in own.results.keys() & other.results.keys():
         # No definition or fingerprint vouches for what was imported.

@@ -14,25 +14,34 @@ from wekapet.metrics.forecasts import unclassified_rows
 from wekapet.models.core.base import Learner, warn_of_rows
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.in_studies.fitting import fit_table
-from wekapet.models.specs import as_learner, target_for
+from wekapet.models.specs import as_learner
 from wekapet.models.wrappers.preprocessing import Preprocessed, dropped_note
+from wekapet.option_names import option
 from wekapet.readers.data_file import DataFile
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_table, schema_of
 from wekapet.study.planning import sources
 from wekapet.study.planning.sources import Note, Source
+from wekapet.study.planning.tasks import target_kind
 
 
 def learner_and_source(
-    model: Any, place: StrPath, options: ReadOptions, preprocess: str, note: Note
+    model: Any,
+    place: StrPath,
+    options: ReadOptions,
+    preprocess: str,
+    note: Note,
+    regression: bool = False,
 ) -> tuple[Learner, Source]:
-    """Unfitted: a regressor if the file's target is numeric, and a classifier if not."""
-    source = sources.load(place, options, preprocess, note, target_for([model]))
+    """Read the file, and make the model a regressor or a classifier, as its target requires."""
+    source = sources.load(place, options, preprocess, note, target_kind({"": model}, regression))
     learner = as_learner(model, "classes" if source.data.schema.classes else "numbers")
     if preprocess == "none":
         return learner, source
     if not isinstance(learner, Classifier):
-        raise ModelError("The paper's preprocessing is for classifiers. Leave out --preprocess.")
+        raise ModelError(
+            f"The paper's preprocessing is for classifiers. Leave out {option('preprocess')}."
+        )
     if dropped := dropped_note(source.data):
         note(f"{place}: {dropped}.")
     return Preprocessed(learner), source
@@ -44,7 +53,7 @@ def fit_on(learner: Learner, source: Source) -> None:
 
 
 def rows_for(model: Any, place: StrPath, options: ReadOptions, note: Note) -> tuple[DataFile, Any]:
-    """The file as a fitted model's columns, and its rows as the model's X."""
+    """Read a file as the columns of a fitted model, and give it with the X to ask that model."""
     table = read_table(place, options, schema_of(model))
     note(table.summary())
     return table, table.model_rows(labelled=False) if table.as_read.is_sparse else table.X
@@ -68,7 +77,7 @@ def prediction_table(model: Any, X: Any, costs: pd.DataFrame | None) -> pd.DataF
 
 
 def with_kept_columns(table: pd.DataFrame, file: DataFile, keep: Sequence[str]) -> pd.DataFrame:
-    """As the file has them, before the predictions."""
+    """Put these columns, just as the file has them, before the predictions."""
     kept = {str(column.name): column.to_numpy() for column in map(file.text_of, keep)}
     if taken := [name for name in kept if name in table.columns]:
         raise DataError(

@@ -83,6 +83,7 @@ class Tree:
 
     @property
     def n_classes(self) -> int:
+        """The number of declared classes."""
         return int(self.counts.shape[1])
 
     @cached_property

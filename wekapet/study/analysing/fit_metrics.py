@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from wekapet.metrics.metric import Score
+from wekapet.metrics.metric import DeclaredMetric
 
 TIMES = ("fit_seconds", "predict_seconds")
 
@@ -27,13 +27,15 @@ def _not_of_predictions(forecasts: object) -> float:
     return math.nan
 
 
-def fit_scores(measures: Iterable[str]) -> dict[str, Score]:
-    """wekapet's own, and those of Weka's that are named."""
-    scores = {
-        name: Score(name, title, False, _not_of_predictions, decimals, aliases=aliases)
+def fit_metrics(measures: Iterable[str]) -> dict[str, DeclaredMetric]:
+    """Declare the times and sizes that every study has, and the named measures of Weka's."""
+    metrics = {
+        name: DeclaredMetric(
+            name, title, False, _not_of_predictions, decimals=decimals, aliases=aliases
+        )
         for name, (title, decimals, aliases) in _OWN.items()
     }
     for name in measures:
         is_gain = _HIGHER_IS_BETTER.search(name) is not None
-        scores.setdefault(name, Score(name, name, is_gain, _not_of_predictions))
-    return scores
+        metrics.setdefault(name, DeclaredMetric(name, name, is_gain, _not_of_predictions))
+    return metrics

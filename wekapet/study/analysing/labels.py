@@ -14,7 +14,7 @@ def without_packages(command: str) -> str:
 
 
 def names_of_schemes(commands: Sequence[str]) -> dict[str, str]:
-    """Each command line's class, with its options where another has the same class."""
+    """Name each command line by its class, with its options where another has the same class."""
     short = {command: without_packages(command) for command in commands}
     classes = {command: Scheme.parse(name).class_name for command, name in short.items()}
 

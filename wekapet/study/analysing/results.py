@@ -19,7 +19,7 @@ from wekapet.files import StrPath, write_atomically
 from wekapet.metrics.metric import Metric
 from wekapet.readers.safe_text import csv_text
 from wekapet.study.analysing.score_table import ScoreTable, datasets_named, model_named
-from wekapet.study.analysing.scoring import Scorer, failures_of
+from wekapet.study.analysing.scoring import StudyScorer, failures_of
 from wekapet.study.analysing.significance import SIGNIFICANCE, PairTester, check_level, outcome
 from wekapet.study.storing.record import Record
 from wekapet.study.storing.store import read_record
@@ -55,10 +55,10 @@ class Results:
         datasets: str | Sequence[str] | None = None,
     ) -> None:
         self._record = _selected(read_record(Path(folder)), models, datasets)
-        self._scorer = Scorer(self._record, floor, costs, metrics)
+        self._scorer = StudyScorer(self._record, floor, costs, metrics)
 
     @classmethod
-    def _of(cls, record: Record, scorer: Scorer) -> "Results":
+    def _of(cls, record: Record, scorer: StudyScorer) -> "Results":
         results = cls.__new__(cls)
         results._record, results._scorer = record, scorer
         return results
@@ -76,7 +76,7 @@ class Results:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._record = state["record"]
-        self._scorer = Scorer(self._record, *state["scoring"])
+        self._scorer = StudyScorer(self._record, *state["scoring"])
 
     @property
     def datasets(self) -> list[str]:
@@ -91,7 +91,7 @@ class Results:
     @property
     def metrics(self) -> list[str]:
         """The metrics in ``scores``. The times and sizes in ``fits`` serve as metrics too."""
-        return list(self._scorer.scores)
+        return list(self._scorer.metrics)
 
     @property
     def floor(self) -> float | None:
@@ -154,25 +154,9 @@ class Results:
             and ``p_<class>`` for each class or, for a numeric target, ``predicted``.
         """
         pair = self._table.dataset(dataset), self._table.model(model)
-        data, stored = self._record.datasets[dataset], self._record.results.get(pair)
-        if not stored or self._record.is_imported:
+        if not self._record.results.get(pair) or self._record.is_imported:
             raise StudyError(f"There are no predictions of {pair[1]!r} on {dataset!r}.")
-        folds = [data.folds[split] for split in sorted(stored)]
-        rows, sizes = np.concatenate([one.test for one in folds]), [len(one.test) for one in folds]
-        answers = np.concatenate([np.asarray(stored[at].predictions) for at in sorted(stored)])
-        actual = data.labels[rows]
-        names = [f"p_{name}" for name in data.classes] or ["predicted"]
-        return pd.DataFrame(
-            {
-                "repeat": np.repeat([one.repeat for one in folds], sizes),
-                "fold": np.repeat([one.fold for one in folds], sizes),
-                "row": rows,
-                "actual": pd.Categorical.from_codes(actual, data.classes)
-                if data.classes
-                else actual,
-                **dict(zip(names, answers.T, strict=True)),
-            }
-        )
+        return self._scorer.pooled(pair).table()
 
     def means(self, metric: str | None = None) -> pd.DataFrame:
         """The mean over the folds where the metric is defined.
@@ -399,7 +383,7 @@ def pair_tester(results: Results, metric: str) -> PairTester:
 
 
 def table_of_scores(results: Results) -> ScoreTable:
-    """For plots and reports."""
+    """Give plots and reports the table behind the results, which is not public."""
     return results._table
 
 

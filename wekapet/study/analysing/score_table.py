@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,30 +11,14 @@ import pandas as pd
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import StudyError, listing, suggestion
-from wekapet.metrics.catalog import Task, own_scores, score_named
-from wekapet.metrics.forecasts import Forecasts, NumericForecasts
-from wekapet.metrics.metric import Score
+from wekapet.metrics.catalog import Task, usable_metric
+from wekapet.metrics.metric import DeclaredMetric
+from wekapet.study.analysing.pooled import PooledPredictions
 from wekapet.study.storing.record import DatasetRecord, Pair, curves_of, task_of
-
-_NEEDED = {
-    "costs": "a cost matrix. Give --costs FILE (costs= in Python)",
-    "truth": "generated data, such as synthetic:tree",
-    None: "predictions, which this study does not have",
-}
-
-
-def usable_metric(name: str, at_hand: Mapping[str, Score], task: Task = "classes") -> Score:
-    if task == "numbers" and name not in at_hand and name in own_scores():
-        usual = ", ".join(own_scores(task))
-        raise StudyError(f"The metric {name!r} is for classes. A numeric target has {usual}.")
-    score = score_named(name, {**own_scores(task), **at_hand}.values())
-    if score.name not in at_hand:
-        raise StudyError(f"The metric {score.name!r} needs {_NEEDED[score.needs]}.")
-    return score
 
 
 def model_named(name: str, models: Iterable[str]) -> str:
-    """Exactly, or else in any letter case."""
+    """Find a model by its exact name, or else by its name in any letter case."""
     models = list(models)
     alike = (model for model in models if model.casefold() == name.strip().casefold())
     if (found := name if name in models else next(alike, None)) is None:
@@ -57,20 +41,21 @@ def datasets_named(names: Iterable[str], manifest: Mapping[str, Any]) -> list[st
 
 @dataclass(frozen=True, eq=False)
 class ScoreTable:
-    """``frame`` is scores.csv. ``chosen`` are the metrics that were asked for, if any.
+    """A study's scores, with what is needed to make sense of them.
 
-    ``pooled`` gives a pair's predictions over all its folds, or None where there are none.
-    ``make_fits`` gives fits.csv, which has the metrics that ``frame`` has not.
+    ``frame`` is scores.csv, and ``make_fits`` gives fits.csv, which has the times and sizes.
+    ``chosen`` are the metrics that were asked for, if any. ``pooled`` gives the predictions of a
+    model that has finished a data set, over all its folds.
     """
 
     manifest: dict[str, Any]
     frame: pd.DataFrame
-    metrics: dict[str, Score]
-    chosen: list[str] = field(default_factory=list)
-    floor: float | None = None
-    pooled: Callable[[Pair], Forecasts | NumericForecasts | None] = lambda pair: None
-    make_fits: Callable[[], pd.DataFrame] = pd.DataFrame
-    records: Mapping[str, DatasetRecord] = field(default_factory=dict)
+    metrics: dict[str, DeclaredMetric]
+    chosen: list[str]
+    floor: float | None
+    pooled: Callable[[Pair], PooledPredictions]
+    make_fits: Callable[[], pd.DataFrame]
+    records: Mapping[str, DatasetRecord]
 
     @property
     def task(self) -> Task:
@@ -91,7 +76,7 @@ class ScoreTable:
 
     @property
     def usual_metrics(self) -> list[str]:
-        """What to show when none were asked for."""
+        """The metrics to show when none were asked for."""
         if self.task == "numbers":
             usual = ["rmse", "correlation"]
         else:
@@ -107,13 +92,13 @@ class ScoreTable:
     def models(self) -> list[str]:
         return list(self.manifest["models"])
 
-    def metric(self, name: str | None) -> Score:
-        """CLL by default, or RMSE for a numeric target."""
+    def metric(self, name: str | None) -> DeclaredMetric:
+        """Find a metric by name. The default is CLL, or RMSE for a numeric target."""
         default = "cll" if self.task == "classes" else "rmse"
         return usable_metric(default if name is None else name, self.metrics, self.task)
 
     def model(self, name: str | None) -> str:
-        """The first by default."""
+        """Find a model by name. The default is the first."""
         return self.models[0] if name is None else model_named(name, self.models)
 
     def dataset(self, name: str) -> str:
@@ -145,14 +130,15 @@ class ScoreTable:
     def is_pooled(self, metric: str, dataset: str) -> bool:
         """One row has no AUC or correlation, so leave-one-out scores all its rows at once.
 
-        CLL is a sum, and stays per fold.
+        A sum, such as CLL, stays per fold.
         """
-        return dataset in self._leave_one_out and self.is_of_predictions(metric) and metric != "cll"
+        can_be_pooled = self.is_of_predictions(metric) and not self.metrics[metric].is_sum
+        return can_be_pooled and dataset in self._leave_one_out
 
     def scored(self, metric: str, pair: Pair) -> Floats:
-        """What a mean is taken over: each fold's score, or the one of the pooled rows."""
-        if self.is_pooled(metric, pair[0]) and (pooled := self.pooled(pair)) is not None:
-            return np.array([self.metrics[metric].compute(pooled)])
+        """The values that a mean is taken over: each fold's score, or that of the pooled rows."""
+        if pair in self.finished and self.is_pooled(metric, pair[0]):
+            return np.array([self.metrics[metric].compute(self.pooled(pair).forecasts)])
         return self.per_fold(metric, pair)
 
     def per_fold(self, column: str, pair: Pair) -> Floats:

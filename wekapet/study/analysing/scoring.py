@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from wekapet.errors import StudyError
-from wekapet.metrics.catalog import as_list, own_scores
+from wekapet.metrics.catalog import as_list, chosen_names, declared_metrics, with_users_metrics
 from wekapet.metrics.decisions import cost_matrix
 from wekapet.metrics.forecasts import Forecasts, NumericForecasts, check_floor
 from wekapet.metrics.likelihood import zeros
-from wekapet.metrics.metric import Metric, Score
-from wekapet.study.analysing.fit_metrics import fit_scores
-from wekapet.study.analysing.score_table import ScoreTable, usable_metric
+from wekapet.metrics.metric import Metric
+from wekapet.study.analysing.fit_metrics import fit_metrics
+from wekapet.study.analysing.pooled import PooledPredictions
+from wekapet.study.analysing.score_table import ScoreTable
 from wekapet.study.storing.record import Pair, Record
 
 _KEYS = ["dataset", "model", "repeat", "fold", "n_train", "n_test"]
@@ -23,15 +24,15 @@ _NOT_METRICS = [*_KEYS, "zeros", "floor", "sums_to_one", "unclassified"]
 _COUNTS = ("zeros", "unclassified")
 # A larger stack would fall out of the processor's cache.
 _CELLS_PER_STACK = 1 << 15
-# In version 1 of scores.csv, the columns that are not metrics came after this one.
-_LAST_OF_VERSION_1 = "truth_error"
+# In scores.csv the columns that are not metrics follow this one, as they did when it was the last.
+_LAST_BEFORE_COUNTS = {"classes": "truth_error", "numbers": "rrse"}
 
 
-class Scorer:
-    """Remembers each pair's scores, so that a running study can score a pair once it is done.
+class StudyScorer:
+    """Scores each model on each data set once, which a running study does as each finishes.
 
-    ``metrics`` are names and users' Metrics: the ones to show first. ``measures`` are those of
-    Weka's that folds still to come will have.
+    ``metrics`` are the names and users' Metrics that were asked for. ``measures`` are Weka's
+    additional measures, such as a number of rules, that folds still to come will have.
     """
 
     def __init__(
@@ -51,64 +52,46 @@ class Scorer:
         }
         has_truth = any(dataset.truth is not None for dataset in record.datasets.values())
         at_hand = {None: True, "costs": costs is not None, "truth": has_truth}
-        self._given, own = as_list(metrics), own_scores(record.task)
+        self._given, own = as_list(metrics), declared_metrics(record.task)
         stored = _measures_in(record)
-        self.scores = {
+        computable = {
             name: one
             for name, one in own.items()
             if (name in stored if record.is_imported else at_hand[one.needs])
         }
-        self.measures = fit_scores(name for name in (*stored, *measures) if name not in own)
-        for metric in dict.fromkeys(one for one in self._given if isinstance(one, Metric)):
-            if metric.name in (*_NOT_METRICS, "train_size", *own, *self.scores, *self.measures):
-                raise StudyError(f"{metric.name!r} is taken. Give your metric another name.")
-            self.scores[metric.name] = Score.of(metric)
-        names = (one if isinstance(one, str) else one.name for one in self._given)
-        every = self.scores | self.measures
-        self.chosen = list(
-            dict.fromkeys(usable_metric(one, every, record.task).name for one in names)
-        )
+        self.measures = fit_metrics(name for name in (*stored, *measures) if name not in own)
+        taken = (*_NOT_METRICS, "train_size", *self.measures)
+        self.metrics = with_users_metrics(computable, metrics, record.task, taken)
+        self.chosen = chosen_names(metrics, self.metrics | self.measures, record.task)
         self._columns: dict[Pair, dict[str, Any]] = {}
 
     @property
     def options(self) -> tuple[float | None, Any, list[str | Metric], list[str]]:
         return self.floor, self._costs, self._given, list(self.measures)
 
-    def including_measures(self) -> "Scorer":
-        """After a run, whose models may have had measures that were not foreseen."""
-        stored = (name for name in _measures_in(self._record) if name not in self.scores)
-        self.measures |= fit_scores(stored)
+    def including_measures(self) -> "StudyScorer":
+        """Add the measures that a run stored without their being foreseen."""
+        stored = (name for name in _measures_in(self._record) if name not in self.metrics)
+        self.measures |= fit_metrics(stored)
         return self
 
-    def with_metrics(self, metrics: Sequence[Metric]) -> "Scorer":
+    def with_metrics(self, metrics: Sequence[Metric]) -> "StudyScorer":
         kept = (one for one in self._given if isinstance(one, Metric))
         by_name = {metric.name: metric for metric in (*kept, *metrics)}
-        return Scorer(self._record, self.floor, self._costs, list(by_name.values()), self.measures)
-
-    def forecasts(self, pair: Pair, splits: Sequence[int]) -> Forecasts | NumericForecasts:
-        dataset, results = self._record.datasets[pair[0]], self._record.results[pair]
-        folds = [dataset.folds[split] for split in splits]
-        test = np.concatenate([fold.test for fold in folds])
-        predictions = np.concatenate([np.asarray(results[split].predictions) for split in splits])
-        if not dataset.classes:
-            means = np.concatenate(
-                [np.repeat(np.asarray(one.prior), len(one.test)) for one in folds]
-            )
-            return NumericForecasts(
-                dataset.labels[test], predictions[:, 0], dataset.weights[test], means
-            )
-        return Forecasts(
-            dataset.labels[test],
-            predictions,
-            dataset.weights[test],
-            self.floor,
-            self._matrices.get(pair[0]),
-            None if dataset.truth is None else dataset.truth[test],
-            dataset.classes,
+        return StudyScorer(
+            self._record, self.floor, self._costs, list(by_name.values()), self.measures
         )
 
+    def pooled(self, pair: Pair, splits: Sequence[int] | None = None) -> PooledPredictions:
+        """Put together the predictions of these folds or, by default, of all that are stored."""
+        results = self._record.results[pair]
+        splits = sorted(results) if splits is None else splits
+        answers = np.concatenate([np.asarray(results[split].predictions) for split in splits])
+        dataset, costs = self._record.datasets[pair[0]], self._matrices.get(pair[0])
+        return PooledPredictions(dataset, splits, answers, self.floor, costs)
+
     def columns(self, pair: Pair) -> dict[str, Any]:
-        """Of a pair that has all its folds: its part of the table, as an array for each column."""
+        """Score a model that has finished a data set, giving an array for each column."""
         if pair not in self._columns:
             folds = self._record.datasets[pair[0]].folds
             keys = np.array([(one.repeat, one.fold, one.n_train, len(one.test)) for one in folds])
@@ -119,54 +102,48 @@ class Scorer:
     def _imported(self, pair: Pair) -> dict[str, Any]:
         results = self._record.results[pair]
         rows = [{"zeros": 0, **results[split].facts.measures} for split in sorted(results)]
-        names = ("n_test", *self.scores, *_COUNTS)
+        names = ("n_test", *self.metrics, *_COUNTS)
         return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
 
     def _scored(self, pair: Pair) -> dict[str, Any]:
         size = len(self._record.datasets[pair[0]].folds)
-        columns: dict[str, Any] = {name: np.empty(size) for name in self.scores}
+        columns: dict[str, Any] = {name: np.empty(size) for name in self.metrics}
         columns |= {name: np.empty(size, np.int64) for name in _COUNTS}
         for splits, forecasts in self._stacks(pair):
-            for name, score in self.scores.items():
+            for name, metric in self.metrics.items():
                 columns[name][splits] = (
-                    score.function(forecasts)
-                    if score.takes_stacks
-                    else [score.compute(self.forecasts(pair, [split])) for split in splits]
+                    metric.function(forecasts)
+                    if metric.takes_stacks
+                    else [metric.compute(self.pooled(pair, [one]).forecasts) for one in splits]
                 )
             columns["zeros"][splits] = zeros(forecasts) if isinstance(forecasts, Forecasts) else 0
             columns["unclassified"][splits] = forecasts.is_unclassified.sum(axis=-1)
         return columns
 
     def _stacks(self, pair: Pair) -> Iterator[tuple[list[int], Forecasts | NumericForecasts]]:
-        """Every fold once: stacked with others of its size where it can be, and otherwise alone."""
+        """Give every fold once: stacked with others of its size if possible, or else alone."""
         dataset, by_size = self._record.datasets[pair[0]], defaultdict(list)
         for split, fold in enumerate(dataset.folds):
             by_size[len(fold.test)].append(split)
         for size, alike in by_size.items():
             step = 1 + _CELLS_PER_STACK // (1 + size * len(dataset.classes))
             for splits in (alike[first : first + step] for first in range(0, len(alike), step)):
-                joined = self.forecasts(pair, splits)
+                joined = self.pooled(pair, splits).forecasts
                 stack = joined.stacked(len(splits)) if isinstance(joined, Forecasts) else None
                 if stack is None or stack.is_unclassified.any():
-                    yield from (([split], self.forecasts(pair, [split])) for split in splits)
+                    yield from (([one], self.pooled(pair, [one]).forecasts) for one in splits)
                 else:
                     yield splits, stack
 
     def table(self, record: Record) -> ScoreTable:
-        """Of the scorer's record, or of a part of it."""
-
-        def pooled(pair: Pair) -> Forecasts | NumericForecasts | None:
-            if record.is_imported or not record.is_complete(pair):
-                return None
-            return self.forecasts(pair, range(len(record.datasets[pair[0]].folds)))
-
+        """Make the table of the whole study, or of a selection from it."""
         return ScoreTable(
             record.manifest,
             self._frame(record),
-            self.scores | self.measures,
+            self.metrics | self.measures,
             self.chosen,
             self.floor,
-            pooled,
+            self.pooled,
             lambda: self._fits(record),
             record.datasets,
         )
@@ -177,7 +154,7 @@ class Scorer:
         parts = [self.columns(pair) for pair in dict.fromkeys(pairs)]
         columns = {
             name: np.concatenate([part[name] for part in parts] or [np.empty(0)])
-            for name in (*_KEYS[2:], *self.scores, *_COUNTS)
+            for name in (*_KEYS[2:], *self.metrics, *_COUNTS)
         }
         frame = pd.concat([pd.DataFrame(pairs, columns=_KEYS[:2]), pd.DataFrame(columns)], axis=1)
         if self.floor is not None:
@@ -186,16 +163,15 @@ class Scorer:
             frame["sums_to_one"] = [models[name]["sums_to_one"] for name in frame["model"]]
         if any("train_size" in dataset for dataset in datasets.values()):
             frame["train_size"] = [datasets[one].get("train_size", 100) for one in frame["dataset"]]
-        first = list(own_scores(record.task))
-        if record.task == "classes":
-            first = first[: first.index(_LAST_OF_VERSION_1) + 1]
-        else:
+        own = list(declared_metrics(record.task))
+        first = own[: own.index(_LAST_BEFORE_COUNTS[record.task]) + 1]
+        if record.task == "numbers":
             frame = frame.drop(columns="zeros")
-        order = [*_KEYS, *first, *_NOT_METRICS, *self.scores, "train_size"]
+        order = [*_KEYS, *first, *_NOT_METRICS, *self.metrics, "train_size"]
         return frame[[name for name in dict.fromkeys(order) if name in frame]]
 
     def _fits(self, record: Record) -> pd.DataFrame:
-        """It has the rows of the table of scores."""
+        """Make fits.csv, which has a row for each row of scores.csv."""
         rows: list[dict[str, Any]] = []
         for pair, split in finished_folds(record):
             fold, facts = record.datasets[pair[0]].folds[split], record.results[pair][split].facts
@@ -210,7 +186,7 @@ class Scorer:
 
 
 def finished_folds(record: Record) -> Iterator[tuple[Pair, int]]:
-    """Each fold of each model that finished a data set."""
+    """Give each fold of each model that has finished a data set."""
     for pair in itertools.product(record.datasets, record.manifest["models"]):
         if record.is_complete(pair):
             yield from ((pair, split) for split in range(len(record.datasets[pair[0]].folds)))

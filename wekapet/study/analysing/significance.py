@@ -1,4 +1,4 @@
-"""Two models on one data set, by the test that is valid for its splits."""
+"""Tests two models on one data set, by the test that is valid for its splits."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from wekapet import stats
-from wekapet.data.dataset import Floats, Ints
+from wekapet.data.dataset import Floats
 from wekapet.errors import StudyError
-from wekapet.metrics.metric import Score
+from wekapet.metrics.metric import DeclaredMetric
 from wekapet.stats.t_tests import Posterior, TTest, paired
 from wekapet.study.analysing import jackknife
 from wekapet.study.analysing.score_table import ScoreTable
@@ -30,10 +30,10 @@ _TITLES: dict[Kind, str] = {
 
 @dataclass(eq=False)
 class PairTester:
-    """Of one metric in one study."""
+    """Tests two models against each other on one metric."""
 
     table: ScoreTable
-    metric: Score
+    metric: DeclaredMetric
     _values: dict[Pair, Floats] = field(default_factory=dict)
 
     def title(self, dataset: str) -> str:
@@ -50,12 +50,12 @@ class PairTester:
         if not self.table.is_of_predictions(self.metric.name):
             return "none"
         is_plain = record.groups is None and (record.weights == 1).all()
-        if self.metric.name == "accuracy" and is_plain:
+        if self.metric.is_right_or_wrong and is_plain:
             return "mcnemar"
-        return "rows" if jackknife.is_additive(self.metric) else "jackknife"
+        return "jackknife" if self.metric.per_row is None else "rows"
 
     def run(self, dataset: str, one: str, other: str, rope: float) -> tuple[TTest, Posterior]:
-        """In the posterior, above means better."""
+        """Test ``one`` minus ``other``. In the posterior, "above" means that ``one`` is better."""
         kind, table = self.kind(dataset), self.table
         a, b = self._sample((dataset, one)), self._sample((dataset, other))
         if len(a) != len(b):
@@ -79,15 +79,8 @@ class PairTester:
         if self.kind(pair[0]) in ("folds", "none"):
             return self.table.per_fold(self.metric.name, pair)
         if pair not in self._values:
-            forecasts, units = self.table.pooled(pair), self._units(pair[0])
-            self._values[pair] = jackknife.pseudo_values(self.metric, forecasts, units)
+            self._values[pair] = jackknife.pseudo_values(self.metric, self.table.pooled(pair))
         return self._values[pair]
-
-    def _units(self, dataset: str) -> Ints:
-        record = self.table.records[dataset]
-        rows = np.concatenate([fold.test for fold in record.folds])
-        units = rows if record.groups is None else record.groups[rows]
-        return np.unique(units, return_inverse=True)[1]
 
 
 def check_level(alpha: float) -> None:

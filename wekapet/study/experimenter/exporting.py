@@ -10,7 +10,7 @@ import numpy as np
 from wekapet.errors import StudyError, counted, warn
 from wekapet.files import refuse_existing, write_atomically
 from wekapet.jvm import experiments
-from wekapet.metrics.catalog import own_scores
+from wekapet.metrics.catalog import declared_metrics
 from wekapet.study.analysing.scoring import failures_of
 from wekapet.study.experimenter.importing import NO_OPTIONS, RENAMED
 from wekapet.study.storing.record import Pair, Record
@@ -72,7 +72,7 @@ def _rows(record: Record) -> list[dict[str, Any]]:
 
 def _result_columns(record: Record, pair: Pair, split: int) -> dict[str, float]:
     dataset, result = record.datasets[pair[0]], record.results[pair][split]
-    derived = {*own_scores(record.task), "n_test", "unclassified"}
+    derived = {*declared_metrics(record.task), "n_test", "unclassified"}
     measures = {
         _WEKAS_NAMES.get(name, name): value
         for name, value in result.facts.measures.items()

@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import io
-import math
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 
 from wekapet._version import __version__
 from wekapet.errors import DataError, listing
-from wekapet.metrics.catalog import Task
+from wekapet.metrics.catalog import Task, declared_metrics
 from wekapet.models.in_studies.measures import SIZES
 from wekapet.readers import content
 from wekapet.readers.options import ReadOptions
@@ -36,29 +35,6 @@ RENAMED = {
     **SIZES,
 }
 _NOT_SCORES = re.compile(r"Key_|Date_time$|Summary$|Instance_ID$|Targets$|Predictions$|$")
-# wekapet's metric: Weka's column, and the factor from its unit.
-_METRICS: dict[Task, dict[str, tuple[str, float]]] = {
-    "classes": {
-        "cll": ("SF_scheme_entropy", -math.log(2)),
-        "log_loss": ("SF_mean_scheme_entropy", math.log(2)),
-        "accuracy": ("Percent_correct", 0.01),
-        "rmse": ("Root_mean_squared_error", 1),
-        "kappa": ("Kappa_statistic", 1),
-        "precision": ("Weighted_avg_IR_precision", 1),
-        "recall": ("Weighted_avg_IR_recall", 1),
-        "f_measure": ("Weighted_avg_F_measure", 1),
-        "mcc": ("Weighted_avg_matthews_correlation", 1),
-        "roc_area": ("Weighted_avg_area_under_ROC", 1),
-        "pr_auc": ("Weighted_avg_area_under_PRC", 1),
-    },
-    "numbers": {
-        "correlation": ("Correlation_coefficient", 1),
-        "mae": ("Mean_absolute_error", 1),
-        "rmse": ("Root_mean_squared_error", 1),
-        "rae": ("Relative_absolute_error", 0.01),
-        "rrse": ("Root_relative_squared_error", 0.01),
-    },
-}
 
 
 def read_results(path: Path) -> Record | None:
@@ -144,9 +120,10 @@ def _scores(row: Row, task: Task, where: str) -> dict[str, float]:
                 scores[RENAMED.get(name, name)] = float(text.replace(",", "."))
             except ValueError:
                 raise DataError(f"{where}: {name} is {text!r}, which is not a number.") from None
-    for metric, (column, factor) in _METRICS[task].items():
+    for metric in declared_metrics(task).values():
+        column, factor = metric.wekas_column or ("", 0)
         if column in scores:
-            scores[metric] = scores[column] * factor
+            scores[metric.name] = scores[column] * factor
     # Weka 3.4 has only the number of test rows, under this name.
     tested = scores.get(_TESTED, scores.get("Number_of_instances"))
     if tested is None:

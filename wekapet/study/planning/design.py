@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.data.dataset import Dataset, Floats, Ints
 from wekapet.errors import DataError, StudyError
+from wekapet.metrics.catalog import Task
+from wekapet.models.core.base import Learner, target_summary
+from wekapet.models.wrappers.preprocessing import Preprocessed
 from wekapet.resampling.choosing import as_resampling, keeping_groups, settings_of, splits_of
 from wekapet.resampling.experimenter_folds import ExperimenterFolds
 from wekapet.resampling.given_test import GivenTest
@@ -21,6 +23,8 @@ from wekapet.study.storing.record import DatasetRecord, FoldRecord, sized_name
 
 @dataclass(frozen=True)
 class Design:
+    """The data of a study or an evaluation, how it is divided, and how it is prepared."""
+
     sources: Mapping[str, Source]
     resampling: Resampling
     preprocess: str
@@ -38,6 +42,13 @@ class Design:
         resampling = GivenTest() if is_tested else as_resampling(cv, ExperimenterFolds(10, 10))
         return cls(sources, keeping_groups(resampling) if is_grouped else resampling, preprocess)
 
+    @property
+    def task(self) -> Task:
+        return "numbers" if is_regression(self.sources) else "classes"
+
+    def as_run(self, model: Learner) -> Learner:
+        return Preprocessed(model) if self.preprocess == "per-fold" else model
+
     def settings(self) -> dict[str, Any]:
         task = {"task": "regression"} if is_regression(self.sources) else {}
         return {**settings_of(self.resampling), "preprocess": self.preprocess, **task}
@@ -45,7 +56,7 @@ class Design:
     def divided(
         self, sizes: Sequence[float], note: Note
     ) -> tuple[dict[str, DatasetFolds], dict[str, Any]]:
-        """A data set for each table and training size, and their entries in the manifest."""
+        """Make a data set for each table and training size, and its entry in the manifest."""
         datasets: dict[str, DatasetFolds] = {}
         entries = {}
         for table, source in self.sources.items():
@@ -76,16 +87,9 @@ def dataset_record(folds: DatasetFolds) -> DatasetRecord:
     data, records = folds.data.labelled(), []
     for split in folds.splits:
         own = split.among_labelled(folds.data)
-        prior = _prior(data, own.train)
+        prior = target_summary(data, own.train)
         records.append(FoldRecord(split.repeat, split.fold, len(split.train), own.test, prior))
     labels = data.labels.astype(np.int32) if data.schema.classes else data.labels
     return DatasetRecord(
         data.schema.classes, labels, data.weights, data.truth, tuple(records), data.groups
     )
-
-
-def _prior(data: Dataset, train: Ints) -> Floats:
-    labels, weights = data.labels[train], data.weights[train]
-    if classes := len(data.schema.classes):
-        return np.asarray(np.bincount(labels.astype(np.intp), weights, classes), float)
-    return np.array([float((labels * weights).sum()) / (float(weights.sum()) or np.nan)])

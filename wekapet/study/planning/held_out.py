@@ -30,7 +30,7 @@ def with_groups(data: Dataset, groups: Any) -> Dataset:
 
 
 def matched(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
-    """Both in one schema. The test table's columns are found by name."""
+    """Bring both tables into one schema, finding the test table's columns by name."""
     schema, position = train.schema, {name: at for at, name in enumerate(test.schema.names)}
     if absent := [name for name in schema.names if name not in position]:
         raise DataError(f"the test set lacks the columns {listing(absent)}. Add them.")

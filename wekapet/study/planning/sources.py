@@ -15,6 +15,7 @@ from wekapet.errors import DataError, StudyError, blaming, counted, listing, war
 from wekapet.files import StrPath
 from wekapet.models.core.base import warn_of_rows
 from wekapet.models.wrappers.preprocessing import Recipe, dropped_note
+from wekapet.option_names import option
 from wekapet.readers.options import ReadOptions, find_column
 from wekapet.readers.reading import read_table
 from wekapet.readers.typed_table import TypedTable
@@ -28,7 +29,7 @@ Note = Callable[[str], None]
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """``test`` is in the schema of ``data``. ``relation`` is an ARFF file's own name."""
+    """A data set as it was read, and perhaps its test set. ``relation`` is its name in ARFF."""
 
     data: Dataset
     origin: str
@@ -58,7 +59,7 @@ def load(
     target: TargetKind = "classes",
     groups: str | None = None,
 ) -> Source:
-    """A file, or generated data such as 'synthetic:tree'. No model sees the column ``groups``."""
+    """Read a file, or generate data such as 'synthetic:tree'. Models never see ``groups``."""
     text = os.fspath(place)
     if synthetic.is_spec(text):
         if groups is not None or target == "numbers":
@@ -102,6 +103,7 @@ def gather(
     test: Any = None,
     groups: Any = None,
 ) -> dict[str, Source]:
+    """Read one data set or several, in any form that ``compare`` takes, and name each."""
     if isinstance(data, str | os.PathLike) or _is_arrays(data):
         data = [data]
     if not isinstance(data, Mapping):
@@ -132,12 +134,12 @@ def gather(
 
 
 def prepared(name: str, data: Dataset, preprocess: str, note: Note = warn) -> Dataset:
-    """After the preprocessing that covers the whole set."""
+    """Check a data set, and apply the preprocessing that covers the whole of it."""
     return prepared_rows(name, Source(data, name), preprocess, note)
 
 
 def prepared_rows(name: str, source: Source, preprocess: str, note: Note) -> Dataset:
-    """The same, followed by the rows of its test set, which do not shape the preprocessing."""
+    """Prepare a data set, and append its test set, which does not shape the preprocessing."""
     if preprocess not in PREPROCESSING:
         raise StudyError(
             f"preprocess must be one of {', '.join(PREPROCESSING)}; got {preprocess!r}."
@@ -146,7 +148,8 @@ def prepared_rows(name: str, source: Source, preprocess: str, note: Note) -> Dat
     warn_of_rows(data, name)
     if len(data.schema.classes) == 1:
         raise DataError(
-            f"{name}: there is only one class, so nothing can be compared. See --target."
+            f"{name}: there is only one class, so nothing can be judged. Choose another column "
+            f"with {option('target', of='read_data')}."
         )
     if preprocess != "none" and (dropped := dropped_note(data)):
         note(f"{name}: {dropped}.")
@@ -172,7 +175,7 @@ def _for_each(given: Any, names: list[str], what: str) -> list[Any]:
     if len(given) != len(names):
         raise StudyError(
             f"There are {counted(len(names), 'data set')} and {len(given)} {what}. Give one for "
-            "each, in the same order: --test FILE as often as there are data sets."
+            "each, in the same order."
         )
     return list(given)
 

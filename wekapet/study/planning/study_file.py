@@ -13,6 +13,7 @@ from wekapet.errors import ModelError, StudyError, blaming, suggestion
 from wekapet.models.adapters.users_code import is_reference
 from wekapet.models.core.base import Learner
 from wekapet.models.specs import name_and_model
+from wekapet.option_names import called_from
 from wekapet.readers import content
 from wekapet.readers.options import ReadOptions
 from wekapet.resampling.design_settings import DesignSettings
@@ -70,7 +71,7 @@ _FORMATS = ("html", "markdown", "latex")
 
 @dataclass(frozen=True)
 class StudyPlan:
-    """``how`` are arguments of Study, and ``report`` the options of the tables."""
+    """What a file asks to run. ``how`` has arguments of Study, and ``report`` of ReportOptions."""
 
     data: dict[str, Source]
     models: dict[str, Learner]
@@ -79,6 +80,7 @@ class StudyPlan:
     formats: tuple[str, ...] = ("html",)
 
 
+@called_from("study file")
 def read_study_file(path: Path, note: Note) -> StudyPlan:
     options = ReadOptions()
     text = content.to_utf8(content.read_bytes(path, options), path, options).decode()
@@ -104,7 +106,7 @@ def read_study_file(path: Path, note: Note) -> StudyPlan:
             name: design.pop(name) for name in ("train_sizes", "preprocess") if name in design
         }
         has = {key: any(key in one for one in entries.values()) for key in ("test", "groups")}
-        how["cv"] = DesignSettings(**design, **has).resampling(repr)
+        how["cv"] = DesignSettings(**design, **has).resampling()
         if not report.get("rope", 0) >= 0:
             raise StudyError("report.rope must be zero or more.")
     for section, key in ((report, "costs"), (run, "out")):

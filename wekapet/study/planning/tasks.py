@@ -8,6 +8,7 @@ from wekapet.errors import DataError
 from wekapet.metrics.catalog import Task
 from wekapet.models.core.base import Learner
 from wekapet.models.specs import as_learner, by_name, target_for
+from wekapet.option_names import option
 from wekapet.study.planning.sources import Source
 
 DEFAULT_MODELS = ("C4.4", "C4.5-L", "C4.4-M", "NB", "TAN")
@@ -15,7 +16,7 @@ DEFAULT_REGRESSORS = ("REPTree", "M5P", "LinearRegression")
 
 
 def target_kind(models: Any, regression: bool) -> TargetKind:
-    """How to read the target. A wrong name of a model is found here, before any reading."""
+    """Say how the target must be read. This finds a wrong name of a model before any reading."""
     usable = "either" if models is None else target_for(by_name(models).values())
     return "numbers" if regression else usable
 
@@ -26,13 +27,14 @@ def is_regression(data: Mapping[str, Source]) -> bool:
         other = next(name for name in data if name not in numeric)
         raise DataError(
             f"{numeric[0]} has a numeric target and {other} has classes, and a study has one kind. "
-            "Run two studies, or see --target, --nominal and --regression."
+            f"Run two studies, or see {option('target', of='read_data')}, "
+            f"{option('nominal', of='read_data')} and {option('regression', True)}."
         )
     return bool(numeric)
 
 
 def learners_for(data: Mapping[str, Source], models: Any) -> dict[str, Learner]:
-    """With no models, the usual ones for such data."""
+    """Make learners of the given models or, if none are given, of the usual ones for the data."""
     task: Task = "numbers" if is_regression(data) else "classes"
     usual = DEFAULT_REGRESSORS if task == "numbers" else DEFAULT_MODELS
     given = by_name(usual if models is None else models)

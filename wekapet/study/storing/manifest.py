@@ -11,6 +11,7 @@ import numpy as np
 from wekapet._version import __version__
 from wekapet.errors import StudyError, listing, warn
 from wekapet.jvm import runtime
+from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
 
 FORMAT_VERSION = 2
@@ -82,7 +83,8 @@ def merged(
             f"mix. {remedy}"
         )
 
-    elsewhere = "Choose another folder with --out." if source is None else "Keep the two apart."
+    another_folder = f"Choose another folder with {option('out')}."
+    elsewhere = another_folder if source is None else "Keep the two apart."
     renaming = "Give one of the two another name with 'wekapet study rename'."
     if old["settings"].get("imported") != new["settings"].get("imported"):
         held = "of imported scores" if "imported" in old["settings"] else "with predictions"
@@ -101,8 +103,8 @@ def merged(
     for name in kept:
         if difference := _model_difference(name, old["models"][name], new["models"][name]):
             redoing = (
-                f"Redo that model alone with --recompute {name!r} (recompute=[{name!r}] in "
-                "Python), give it another name, or choose another folder with --out."
+                f"Redo that model alone with {option('recompute', [name])}, give it another name, "
+                f"or choose another folder with {option('out')}."
             )
             raise refusal(difference, redoing if source is None else renaming)
     _warn_of_unchecked(old, new, kept, folder)
@@ -161,7 +163,7 @@ def _warn_of_unchecked(old: Entry, new: Entry, kept: list[str], folder: object) 
     if models:
         warn(
             f"{folder} has no fingerprint of the code of {listing(models)}, so its stored folds "
-            "are taken on trust. If the code has changed since, use --recompute NAME."
+            f"are taken on trust. If the code has changed since, use {option('recompute', models)}."
         )
     unseen = [
         name

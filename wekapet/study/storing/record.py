@@ -14,7 +14,7 @@ Pair = tuple[str, str]  # data set, model
 
 @dataclass(frozen=True, eq=False)
 class FoldRecord:
-    """``test`` counts among the rows that have a class. ``n_train``, as in Weka, counts all.
+    """One fold. ``test`` counts among the rows with a class; ``n_train``, as in Weka, counts all.
 
     ``prior`` is each class's training weight, or the training mean. Version 1 did not keep it.
     """
@@ -28,7 +28,7 @@ class FoldRecord:
 
 @dataclass(frozen=True, eq=False)
 class DatasetRecord:
-    """Of the rows that have a class. With no ``classes``, the labels are numbers."""
+    """The labels and folds of the rows that have a class. Without ``classes``, they are numbers."""
 
     classes: tuple[str, ...]
     labels: Any
@@ -75,6 +75,8 @@ class FoldResult:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
+    """What came of running one model on one fold: a result, or the cause of a failure."""
+
     dataset: str
     split: int
     model: str
@@ -85,7 +87,7 @@ class Outcome:
 
 @dataclass(eq=False)
 class Record:
-    """``results`` are keyed by the fold's position in its data set's folds."""
+    """All that a study folder holds. A model's ``results`` are keyed by the fold's position."""
 
     manifest: dict[str, Any]
     datasets: dict[str, DatasetRecord]
@@ -113,7 +115,7 @@ class Record:
         return len(self.results.get(pair, ())) == len(self.datasets[pair[0]].folds)
 
     def named(self, datasets: Mapping[str, str], models: Mapping[str, str]) -> "Record":
-        """Only these, in this order, each under the name that it is mapped to."""
+        """Keep only these data sets and models, in this order, under the names that they map to."""
 
         def kept(by_pair: dict[Pair, Any]) -> dict[Pair, Any]:
             return {

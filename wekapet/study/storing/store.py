@@ -15,6 +15,7 @@ import numpy as np
 
 from wekapet.errors import StorageError, StudyError, warn
 from wekapet.files import write_atomically
+from wekapet.option_names import option
 from wekapet.study.storing import manifest
 from wekapet.study.storing.record import (
     DatasetRecord,
@@ -54,7 +55,9 @@ def holds_study(folder: Path) -> bool:
 
 def read_record(folder: Path) -> Record:
     if not holds_study(folder):
-        raise StudyError(f"{folder} holds no study. Name a folder that was given to --out.")
+        raise StudyError(
+            f"{folder} holds no study. Name a folder that was given to {option('out')}."
+        )
     with _reading(folder), contextlib.closing(_connect(folder)) as database:
         database.execute("BEGIN")
         record = _read(database, folder)
@@ -72,7 +75,7 @@ class Store:
         if foreign and not (folder / DATABASE).exists():
             raise StudyError(
                 f"{folder} has a {foreign[0]} but is not a study folder, and that file would be "
-                "replaced. Choose another folder with --out."
+                f"replaced. Choose another folder with {option('out')}."
             )
         self._lock = filelock.FileLock(folder / ".lock", timeout=0)
         try:
@@ -81,7 +84,8 @@ class Store:
                 self._lock.acquire()
         except filelock.Timeout:
             raise StudyError(
-                f"Another run is using {folder}. Wait for it, or choose another folder with --out."
+                f"Another run is using {folder}. Wait for it, or choose another folder with "
+                f"{option('out')}."
             ) from None
         except OSError as error:
             raise StudyError(f"{folder} cannot be the study folder: {error.strerror}.") from None

@@ -1,0 +1,163 @@
+"""Computes every figure of an evaluation from the model's predictions."""
+
+import numbers
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekapet.data.dataset import Ints
+from wekapet.errors import DataError, counted, listing
+from wekapet.evaluation import bootstrap, two_classes
+from wekapet.evaluation.tested_rows import TestedRows
+from wekapet.metrics.catalog import Task, chosen_names, declared_metrics, with_users_metrics
+from wekapet.metrics.confusion import OneAgainstRest
+from wekapet.metrics.costs import costs_of_decisions
+from wekapet.metrics.decisions import cost_matrix
+from wekapet.metrics.forecasts import UNCLASSIFIED_RULE, Forecasts, NumericForecasts, check_floor
+from wekapet.metrics.metric import DeclaredMetric
+from wekapet.metrics.ranking import areas_by_class
+from wekapet.option_names import option
+
+# A user's metric cannot have these names, which an evaluation's figures or its JSON use.
+_NOT_METRICS = (
+    *("correct", "incorrect", "unclassified", "total", "total_cost", "average_cost"),
+    *("calibration_slope", "calibration_intercept", "positive", "thresholds", "floor"),
+    *("format", "version", "model", "method", "rows_without_class", "intervals", "bootstrap"),
+    *("classes", "unseen_classes", "confusion", "per_class"),
+)
+
+
+@dataclass(frozen=True)
+class EvaluationOptions:
+    """What was asked for beyond the model and the rows."""
+
+    metrics: Any = ()
+    costs: Any = None
+    floor: float | None = None
+    positive: object = None
+    bootstrap: int | None = None
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        check_floor(self.floor)
+        for name, value in (("bootstrap", self.bootstrap or 0), ("seed", self.seed)):
+            if not (isinstance(value, numbers.Integral) and 0 <= int(value) < 2**31):
+                raise DataError(f"{name} must be a whole number, 0 or more; got {value!r}.")
+
+    def usable_metrics(
+        self, task: Task, has_truth: bool
+    ) -> tuple[dict[str, DeclaredMetric], list[str]]:
+        """Give every metric that can be computed, and the names of those that were asked for."""
+        for name in ("costs", "floor", "positive") if task == "numbers" else ():
+            if getattr(self, name) is not None:
+                raise DataError(f"The target is numeric, so leave out {option(name)}.")
+        at_hand = {None: True, "costs": self.costs is not None, "truth": has_truth}
+        own = {name: one for name, one in declared_metrics(task).items() if at_hand[one.needs]}
+        metrics = with_users_metrics(own, self.metrics, task, _NOT_METRICS)
+        return metrics, chosen_names(self.metrics, metrics, task)
+
+
+class EvaluationFigures:
+    """``model`` and ``method`` say in words what was judged, and on which rows.
+
+    ``values`` has every single figure. ``shown`` are the metrics that get an interval: the
+    headline ones, and those that were asked for.
+    """
+
+    def __init__(
+        self, model: str, method: str, tested: TestedRows, options: EvaluationOptions
+    ) -> None:
+        self.model, self.method, self.tested, self.seed = model, method, tested, options.seed
+        data = tested.pooled.dataset
+        self.task: Task = "classes" if data.classes else "numbers"
+        metrics, chosen = options.usable_metrics(self.task, data.truth is not None)
+        self.shown = {n: one for n, one in metrics.items() if one.is_headline or n in chosen}
+        costs = None if options.costs is None else cost_matrix(options.costs, data.classes)
+        self.forecasts = replace(tested.pooled, floor=options.floor, costs=costs).forecasts
+        self.positive: int | None = None
+        if self.of_classes is not None:
+            self.positive = two_classes.positive_class(self.of_classes, options.positive)
+        self.values = _counts(self.forecasts) | self._scores(self.forecasts, metrics)
+        usual_draws = bootstrap.usual_draws(tested.pooled.answers.size)
+        self.draws = usual_draws if options.bootstrap is None else options.bootstrap
+
+        def score_sample(rows: Ints) -> dict[str, float]:
+            return self._scores(self.forecasts.take(rows), self.shown)
+
+        self.intervals = bootstrap.intervals(
+            score_sample, tested.pooled.units, self.draws, self.seed
+        )
+
+    def _scores(
+        self, rows: Forecasts | NumericForecasts, metrics: dict[str, DeclaredMetric]
+    ) -> dict[str, float]:
+        scores = {name: metric.compute(rows) for name, metric in metrics.items()}
+        if isinstance(rows, Forecasts) and self.positive is not None:
+            scores |= two_classes.calibration_line(rows, self.positive)
+        return scores
+
+    @property
+    def of_classes(self) -> Forecasts | None:
+        return self.forecasts if isinstance(self.forecasts, Forecasts) else None
+
+    @cached_property
+    def per_class(self) -> pd.DataFrame:
+        forecasts = self.of_classes
+        assert forecasts is not None
+        counts, (roc, prc) = (
+            OneAgainstRest.of(forecasts.confusion),
+            forecasts.shared(areas_by_class),
+        )
+        columns = {
+            "support": np.bincount(forecasts.actual, forecasts.weights, forecasts.n_classes),
+            "tp_rate": counts.recall,
+            "fp_rate": counts.false_positive_rate,
+            "precision": counts.precision,
+            "recall": counts.recall,
+            "f_measure": counts.f_measure,
+            "mcc": counts.mcc,
+            "roc_area": roc,
+            "pr_auc": prc,
+        }
+        return pd.DataFrame(columns, index=pd.Index(forecasts.classes, name="class"))
+
+    def thresholds(self) -> pd.DataFrame | None:
+        if self.of_classes is None or self.positive is None:
+            return None
+        return two_classes.threshold_table(self.of_classes, self.positive)
+
+    @property
+    def rows_without_class(self) -> int:
+        return int((~self.tested.has_class).sum())
+
+    def cautions(self) -> list[str]:
+        """What a reader must know before trusting the figures."""
+        names, cautions = self.tested.unseen, []
+        if self.of_classes is not None and names:
+            unseen = [self.of_classes.classes.index(name) for name in names]
+            rows = counted(int(np.isin(self.of_classes.actual, unseen).sum()), "test row")
+            cautions.append(
+                f"Classes not seen in training: {listing(names)}, in {rows}. Those rows are scored "
+                "with the rest."
+            )
+        if unclassified := int(self.forecasts.is_unclassified.sum()):
+            rule = UNCLASSIFIED_RULE if self.of_classes else "The errors leave them out."
+            cautions.append(f"The model left {counted(unclassified, 'row')} unclassified. {rule}")
+        return cautions
+
+
+def _counts(forecasts: Forecasts | NumericForecasts) -> dict[str, float]:
+    """The figures of Weka's summary that are sums of weights or costs, and not metrics."""
+    weights = forecasts.weights
+    counts = {"total": weights.sum(), "unclassified": weights[forecasts.is_unclassified].sum()}
+    if isinstance(forecasts, Forecasts):
+        confusion = forecasts.confusion
+        counts["correct"] = confusion.trace()
+        counts["incorrect"] = (confusion - np.diag(confusion.diagonal())).sum()
+        if forecasts.costs is not None:
+            average = forecasts.mean(costs_of_decisions(forecasts, forecasts.predicted))
+            counts |= {"total_cost": average * forecasts.total, "average_cost": average}
+    return {name: float(count) for name, count in counts.items()}

@@ -1,0 +1,84 @@
+"""Gets a model's predictions for the rows that judge it: a test set, or every fold in turn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekapet.data import frames, inputs
+from wekapet.data.asking import ask_probabilities, final_step, in_declared_order
+from wekapet.data.dataset import Bools, Column, Floats, Rows
+from wekapet.errors import DataError, ModelError
+from wekapet.metrics.forecasts import check_distributions
+from wekapet.models.adapters.foreign import may_leave_unclassified
+from wekapet.models.core.base import Learner, training_summary
+from wekapet.models.core.training import Training
+from wekapet.models.in_studies.fitting import run_fold
+from wekapet.resampling.splits import DatasetFolds
+from wekapet.study.analysing.pooled import PooledPredictions
+from wekapet.study.planning.design import dataset_record
+from wekapet.study.storing.record import DatasetRecord, FoldRecord
+
+
+@dataclass(frozen=True, eq=False)
+class TestedRows:
+    """The predictions, and which of the caller's rows have a class and so could be scored.
+
+    ``unseen`` are the classes of test rows that had no training rows.
+    """
+
+    pooled: PooledPredictions
+    has_class: Bools
+    unseen: tuple[str, ...] = ()
+
+
+def by_resampling(model: Learner, folds: DatasetFolds) -> TestedRows:
+    data, answers = folds.data, []
+    for split in folds.splits:
+        training = Training(data, split.train, "fastest", one_use=True)
+        answers.append(run_fold(model, training, Rows(data, split.test)).predictions)
+    pooled = PooledPredictions(dataset_record(folds), range(len(answers)), np.concatenate(answers))
+    return TestedRows(pooled, data.has_class)
+
+
+def on_test_set(model: Any, X: Any, y: Any, sample_weight: Any) -> TestedRows:
+    """Ask a fitted model about X, which is whatever that model takes."""
+    last, X = final_step(model, X)
+    series = inputs.as_series(y)
+    known, prior = series.notna().to_numpy(), training_summary(last)
+    if not known.any():
+        raise DataError("No test row has a class, so there is nothing to judge the model by.")
+    classes, answers = _answers(last, X, series)
+    if len(answers) != len(series):
+        raise DataError(f"X has {len(answers)} rows and y has {len(series)}. They must be equal.")
+    unseen: tuple[str, ...] = ()
+    if classes:
+        labels: Any = frames.positions(series, classes)[0][known].astype(np.intp)
+        own = len(getattr(last, "declared_classes_", getattr(last, "classes_", classes)))
+        trained = np.zeros(len(classes))
+        trained[:own] = np.nan if prior is None else prior
+        prior, unseen = trained, tuple(classes[at] for at in np.unique(labels) if trained[at] == 0)
+    else:
+        labels = frames.numbers(series, Column(str(series.name), "numeric"))[known]
+        prior = np.full(1, np.nan) if prior is None else prior
+    weights = inputs.as_weights(sample_weight, len(series))[known]
+    fold = FoldRecord(1, 1, 0, np.arange(len(labels)), prior)
+    record = DatasetRecord(classes, labels, weights, None, (fold,))
+    return TestedRows(PooledPredictions(record, [0], answers[known]), known, unseen)
+
+
+def _answers(model: Any, X: Any, y: pd.Series) -> tuple[tuple[str, ...], Floats]:
+    """Give the classes, if any, and a column for each. A class that the model lacks has zeros."""
+    name = type(model).__name__
+    if not hasattr(model, "predict_proba"):
+        if not hasattr(model, "predict") or hasattr(model, "classes_"):
+            raise ModelError(f"{name} gives neither class probabilities nor numbers.")
+        return (), np.asarray(model.predict(X), dtype=np.float64).reshape(-1, 1)
+    answer, names = ask_probabilities(model, X)
+    if names is None:
+        raise ModelError(f"{name} has no classes_ to name its columns by.")
+    classes = (*names, *frames.positions(y, names)[1])
+    probabilities = in_declared_order(answer, names, classes)
+    check_distributions(probabilities, name, may_be_unclassified=may_leave_unclassified(model))
+    return classes, probabilities
