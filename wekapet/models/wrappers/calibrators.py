@@ -32,19 +32,9 @@ class SigmoidCurves:
 
     @classmethod
     def fit(cls, held_out: Forecasts) -> "SigmoidCurves":
-        from sklearn.linear_model import LogisticRegression
-
-        def line(odds: Floats, targets: Floats, weights: Floats) -> list[float]:
-            # A target between 0 and 1 is a row on each side.
-            sides = np.concatenate([weights * (1 - targets), weights * targets])
-            fitted = LogisticRegression(C=1e9, tol=1e-8, max_iter=1000).fit(
-                np.tile(odds, 2)[:, None], np.repeat([0, 1], len(odds)), sample_weight=sides
-            )
-            return [fitted.coef_[0, 0], fitted.intercept_[0]]
-
         floor = _floor(held_out.probabilities)
         odds = _log_odds(held_out.probabilities, floor)
-        return cls(floor, np.array(_for_each_class(line, odds, held_out)))
+        return cls(floor, np.array(_for_each_class(_logistic_line, odds, held_out)))
 
     def apply(self, probabilities: Floats) -> Floats:
         slopes, intercepts = self.lines.T
@@ -107,6 +97,22 @@ METHODS: dict[str, Callable[[Forecasts], Calibrator]] = {
     "isotonic": IsotonicCurves.fit,
     "temperature": Temperature.fit,
 }
+
+
+def _logistic_line(odds: Floats, targets: Floats, weights: Floats) -> Floats:
+    """Find the slope and intercept of least log loss, for targets between 0 and 1."""
+    from scipy.optimize import minimize
+
+    shares, inputs = weights / weights.sum(), np.column_stack([odds, np.ones(len(odds))])
+
+    def loss_and_gradient(line: Floats) -> tuple[float, Floats]:
+        logits = inputs @ line
+        loss = shares @ (np.logaddexp(0, logits) - targets * logits)
+        return float(loss), (shares * (special.expit(logits) - targets)) @ inputs
+
+    limits = {"gtol": 1e-8, "ftol": 64 * np.finfo(float).eps}
+    best = minimize(loss_and_gradient, np.zeros(2), method="L-BFGS-B", jac=True, options=limits)
+    return np.asarray(best.x)
 
 
 def _floor(probabilities: Floats) -> float:
