@@ -22,10 +22,17 @@ def is_pipeline(estimator: Any) -> bool:
     return is_scikit_learns(estimator, "pipeline", "Pipeline")
 
 
+def is_sampler(step: Any) -> bool:
+    """Whether a pipeline's step changes the training rows and lets test rows by, as SMOTE does."""
+    return hasattr(step, "fit_resample") and not hasattr(step, "transform")
+
+
 def final_step(estimator: Any, X: Any) -> tuple[Any, Any]:
     """Finds the estimator at the end of any searches and pipelines, and the X that reaches it."""
     while is_pipeline(estimator := getattr(estimator, "best_estimator_", estimator)):
-        X = estimator[:-1].transform(X) if len(estimator) > 1 else X
+        for _, step in estimator.steps[:-1]:
+            if not (step is None or step == "passthrough" or is_sampler(step)):
+                X = step.transform(X)
         estimator = estimator[-1]
     return estimator, X
 

@@ -1,20 +1,33 @@
 """The one adapter for estimators that wekapet must run through their own ``fit``."""
 
+import contextlib
 import copy
 import inspect
-import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
-from sklearn.base import clone
+import pandas as pd
+from sklearn.base import ClassifierMixin, clone
 from sklearn.utils import get_tags
 
 from wekapet.data import frames
-from wekapet.data.asking import ask_probabilities, in_declared_order, is_pipeline, is_scikit_learns
+from wekapet.data.asking import (
+    ask_probabilities,
+    in_declared_order,
+    is_pipeline,
+    is_sampler,
+    is_scikit_learns,
+)
 from wekapet.data.dataset import Dataset, Floats, Rows
-from wekapet.errors import DataError, ModelError
-from wekapet.models.adapters import numeric_view
+from wekapet.errors import DataError, ModelError, listing
+from wekapet.models.adapters import class_labels, numeric_view
+from wekapet.models.adapters.inner_folds import (
+    draws_folds,
+    give_grouped_folds,
+    parts_given_every_row,
+)
 from wekapet.models.core.base import Estimator, Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
@@ -24,9 +37,9 @@ from wekapet.trees.fitted_model import Fitted
 
 InputForm = Literal["frame", "codes", "one-hot"]
 
-_READ_CATEGORIES = (
+_BOOSTING = ("ensemble", "HistGradientBoostingClassifier", "HistGradientBoostingRegressor")
+_ENCODERS = (
     ("compose", "ColumnTransformer"),
-    ("ensemble", "HistGradientBoostingClassifier", "HistGradientBoostingRegressor"),
     ("preprocessing", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"),
 )
 _TAKE_NUMBERS_ONLY = ("builtins", "numpy", "scipy", "sklearn")
@@ -40,7 +53,7 @@ def with_nested_parameters(estimator: Any) -> list[Any]:
 def usual_form(estimator: Any) -> InputForm:
     parts = with_nested_parameters(estimator)
     if any(isinstance(part, Estimator) for part in parts) or any(
-        is_scikit_learns(part, *kinds) for part in parts for kinds in _READ_CATEGORIES
+        is_scikit_learns(part, *kinds) for part in parts for kinds in (_BOOSTING, *_ENCODERS)
     ):
         return "frame"
     takes_codes = any(is_scikit_learns(part, "naive_bayes", "CategoricalNB") for part in parts)
@@ -60,16 +73,36 @@ def may_leave_unclassified(estimator: Any) -> bool:
 
 
 def unfitted_copy(estimator: Any) -> Any:
-    return clone(estimator) if hasattr(estimator, "get_params") else copy.deepcopy(estimator)
+    if hasattr(estimator, "get_params"):
+        # clone refuses a constructor that copies an argument, as CatBoost's does with a list.
+        with contextlib.suppress(RuntimeError):
+            return clone(estimator)
+    return copy.deepcopy(estimator)
+
+
+def gives_probabilities(estimator: Any) -> bool:
+    """False for a classifier of labels only. The adapter gives its label a probability of 1."""
+    return bool(getattr(estimator, "_gives_probabilities", hasattr(estimator, "predict_proba")))
+
+
+def is_any_classifier(estimator: Any) -> bool:
+    """Whether it has ``predict_proba``, or says in scikit-learn's way that it predicts classes."""
+    if hasattr(estimator, "predict_proba") or isinstance(estimator, ClassifierMixin):
+        return True
+    return _has_tags(estimator) and bool(get_tags(estimator).estimator_type == "classifier")
 
 
 @dataclass(eq=False)
 class ForeignModel(Fitted):
-    """A fitted estimator. ``means`` fill in missing numbers if it does not accept them."""
+    """A fitted estimator. ``means`` fill in missing numbers if it does not accept them.
+
+    ``classes`` name its columns if it cannot, as when it knows the classes only by number.
+    """
 
     estimator: Any
     form: InputForm
     means: Floats | None = None
+    classes: tuple[str, ...] | None = None
 
     @classmethod
     def fit(
@@ -82,11 +115,25 @@ class ForeignModel(Fitted):
 
             wide = numeric_view.one_hot(table)
             model.means = SimpleImputer(keep_empty_features=True).fit(wide).statistics_
-        parameter = _weights_parameter(estimator) if table.is_weighted else None
-        weights = {} if parameter is None else {parameter: table.weights}
+        if table.groups is not None:
+            give_grouped_folds(estimator, table)
+        if form == "frame":
+            table = _without_excess_values(table, _most_values(estimator))
         as_series = as_series or isinstance(_last_step(estimator), Learner)
-        labels = frames.to_labels(table) if as_series else _plain_labels(table)
-        estimator.fit(model.features(table), labels, **weights)
+        labels = frames.to_labels(table) if as_series else class_labels.plain_labels(table)
+        keywords = _fit_keywords(estimator, table)
+        try:
+            estimator.fit(model.features(table), labels, **keywords)
+        except ValueError as error:
+            if not class_labels.may_want_numbers(error, table, with_nested_parameters(estimator)):
+                raise
+            model.classes, numbers = class_labels.numbered_labels(table)
+            labels = pd.Series(numbers, dtype="category") if as_series else numbers
+            estimator.fit(model.features(table), labels, **keywords)
+        is_nameless = table.schema.classes and not hasattr(estimator, "classes_")
+        if is_nameless and not as_series and model.classes is None:
+            features = model.features(table)
+            model.classes = class_labels.classes_of_unnamed_columns(estimator, features, table)
         return model
 
     def features(self, table: Dataset) -> Any:
@@ -101,13 +148,29 @@ class ForeignModel(Fitted):
 
     def distribution(self, rows: Rows) -> Floats:
         features, classes = self.features(rows.table), rows.data.schema.classes
+        if not len(rows):
+            return np.empty((0, len(classes) or 1))
         if not classes:
             predicted = np.asarray(self.estimator.predict(features), dtype=np.float64)
             return predicted.reshape(len(rows), 1)
-        probabilities = in_declared_order(*ask_probabilities(self.estimator, features), classes)
+        probabilities = in_declared_order(*self.answer(features), classes)
         if len(probabilities) != len(rows):
             raise DataError(f"predict_proba gave {len(probabilities)} rows for {len(rows)}.")
         return probabilities
+
+    def answer(self, features: Any) -> tuple[Any, Sequence[str] | None]:
+        """Return a classifier's probabilities, unchecked, and each column's class if known."""
+        if hasattr(self.estimator, "predict_proba"):
+            probabilities, names = ask_probabilities(self.estimator, features)
+            return probabilities, self.classes or names
+        labels, positions = np.unique(self.predicted_labels(features), return_inverse=True)
+        return np.eye(len(labels))[positions], labels.tolist()
+
+    def predicted_labels(self, features: Any) -> list[str]:
+        predicted = np.ravel(self.estimator.predict(features))
+        if self.classes is None:
+            return [frames.value_name(label) for label in predicted]
+        return [self.classes[int(number)] for number in predicted]
 
     @property
     def may_leave_unclassified(self) -> bool:
@@ -128,6 +191,20 @@ def remarks_on(estimator: Any, form: InputForm, data: Dataset) -> list[str]:
     name, remarks = type(_last_step(estimator)).__name__, []
     if data.is_weighted and not takes_weights(estimator):
         remarks.append(f"{name} does not use row weights, so they are ignored.")
+    most = _most_values(estimator) if form == "frame" else None
+    if most and (wide := [one.name for one in data.schema.columns if len(one.values) > most]):
+        remarks.append(
+            f"{name} takes {most} values of a column at most, so the rarer values of "
+            f"{listing(wide)} count as missing."
+        )
+    if data.groups is not None:
+        reached = [part for _, part in parts_given_every_row(estimator)]
+        remarks += [
+            f"The inner folds of {type(part).__name__} cannot follow the groups in its place, "
+            "so they may leak. Make it the outermost estimator, or use wekapet.Tuned."
+            for part in with_nested_parameters(estimator)
+            if draws_folds(part) and not any(part is one for one in reached)
+        ]
     if form == "frame" or is_scikit_learns_own(estimator):
         return remarks
     changes = []
@@ -176,7 +253,12 @@ class ForeignLearner(Learner):
 
 class Foreign(ForeignLearner, Classifier):
     def _check(self) -> None:
-        self._require_methods("predict_proba")
+        has_labels_only = is_any_classifier(self.estimator) and not self._gives_probabilities
+        self._require_methods("predict" if has_labels_only else "predict_proba")
+
+    @property
+    def _gives_probabilities(self) -> bool:
+        return gives_probabilities(self.estimator)
 
 
 class ForeignRegressor(ForeignLearner, Regressor):
@@ -235,17 +317,25 @@ def is_unchanged(estimator: Any) -> bool:
     base, methods = Classifier, ["fit", "predict_proba", "predict_distribution"]
     if isinstance(estimator, Regressor):
         base, methods = Regressor, ["fit", "predict"]
-    return isinstance(estimator, base) and all(
-        getattr(type(estimator), name) is getattr(base, name) for name in methods
+    users = (kind for kind in type(estimator).__mro__ if not kind.__module__.startswith("wekapet."))
+    return isinstance(estimator, base) and not any(
+        getattr(type(estimator), name) is vars(kind).get(name) for kind in users for name in methods
     )
 
 
 def _last_step(estimator: Any) -> Any:
-    return estimator[-1] if is_pipeline(estimator) else estimator
+    return _steps(estimator)[-1]
+
+
+def _steps(estimator: Any) -> list[Any]:
+    return [step for _, step in estimator.steps] if is_pipeline(estimator) else [estimator]
 
 
 def takes_weights(estimator: Any) -> bool:
     """Whether ``fit`` has ``sample_weight`` or, outside scikit-learn, takes any keyword."""
+    if any(map(is_sampler, _steps(estimator))):
+        # A sampler changes the rows, and the weights would no longer line up with them.
+        return False
     last = _last_step(estimator)
     parameters = inspect.signature(last.fit).parameters
     takes_any = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
@@ -253,17 +343,50 @@ def takes_weights(estimator: Any) -> bool:
     return "sample_weight" in parameters or (takes_any and not is_library)
 
 
-def _weights_parameter(estimator: Any) -> str | None:
-    if not takes_weights(estimator):
-        return None
-    return f"{estimator.steps[-1][0]}__sample_weight" if is_pipeline(estimator) else "sample_weight"
+def _fit_keywords(estimator: Any, table: Dataset) -> dict[str, Any]:
+    """Give the weights to the last step, and the groups to each step whose ``fit`` names them."""
+    keywords: dict[str, Any] = {}
+    if table.is_weighted and takes_weights(estimator):
+        prefix = f"{estimator.steps[-1][0]}__" if is_pipeline(estimator) else ""
+        keywords[f"{prefix}sample_weight"] = table.weights
+    for prefix, part in parts_given_every_row(estimator) if table.groups is not None else ():
+        if hasattr(part, "fit") and "groups" in inspect.signature(part.fit).parameters:
+            keywords[f"{prefix}groups"] = table.groups
+    return keywords
 
 
 def _takes_nan(estimator: Any) -> bool:
     if any(type(part).__name__.endswith("Imputer") for part in with_nested_parameters(estimator)):
         return True
-    has_tags = hasattr(estimator, "__sklearn_tags__") and hasattr(estimator, "get_params")
-    return has_tags and bool(get_tags(estimator).input_tags.allow_nan)
+    return _has_tags(estimator) and bool(get_tags(estimator).input_tags.allow_nan)
+
+
+def _has_tags(estimator: Any) -> bool:
+    is_instance = not isinstance(estimator, type)
+    return is_instance and all(
+        hasattr(estimator, one) for one in ("__sklearn_tags__", "get_params")
+    )
+
+
+def _most_values(estimator: Any) -> int | None:
+    """Find how many values a column may have, if histogram boosting gets it with no encoder."""
+    parts = with_nested_parameters(estimator)
+    if any(is_scikit_learns(part, *kinds) for part in parts for kinds in _ENCODERS):
+        return None
+    return min(
+        (part.max_bins for part in parts if is_scikit_learns(part, *_BOOSTING)), default=None
+    )
+
+
+def _without_excess_values(table: Dataset, most: int | None) -> Dataset:
+    """Keep each column's most frequent values. Boosting takes one that it never saw as missing."""
+    for at, column in enumerate(table.schema.columns):
+        if most is not None and len(column.values) > most:
+            cells = table.values.copy()
+            counts = pd.Series(cells[:, at]).value_counts(sort=False).sort_index()
+            cells[~np.isin(cells[:, at], counts.nlargest(most).index), at] = np.nan
+            table = replace(table, cells=cells)
+    return table
 
 
 def _codes(table: Dataset) -> Any:
@@ -272,12 +395,3 @@ def _codes(table: Dataset) -> Any:
         remedy = option("preprocess", "paper")
         raise DataError(f"CategoricalNB needs nominal columns without gaps. Use {remedy}.")
     return table.values.astype(np.intp)
-
-
-def _plain_labels(table: Dataset) -> Any:
-    """Give the labels as whole numbers if every class is named by one, and otherwise as text."""
-    if not (names := table.schema.classes):
-        return table.labels.copy()
-    are_whole = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in names)
-    classes = np.array(list(map(int, names))) if are_whole else np.array(names, dtype=object)
-    return classes[table.labels.astype(np.intp)]

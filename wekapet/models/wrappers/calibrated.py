@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data.dataset import Dataset, Floats, Rows
 from wekapet.errors import DataError
-from wekapet.jvm import sampling
 from wekapet.metrics.forecasts import Forecasts, unclassified_rows
 from wekapet.models.adapters.foreign import adapted_classifier
+from wekapet.models.adapters.inner_folds import inner_folds
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
 from wekapet.models.wrappers.calibrators import METHODS, Calibrator
@@ -55,7 +55,7 @@ class Calibrated(Classifier):
         Platt's logistic curve on each class's log odds; a rising curve of any shape, which needs
         about a thousand rows; or one power of all probabilities, which changes no label.
     cv : int, default 5
-        The number of Weka's stratified folds.
+        The number of Weka's stratified folds. In a study with groups, they keep each group whole.
     seed : int, default 1
         The seed of those folds.
 
@@ -113,12 +113,10 @@ class Calibrated(Classifier):
             raise DataError("There is 1 sample only, and calibration needs rows to hold out.")
         labels, classes = data.labels[rows].astype(np.intp), len(data.schema.classes)
         held_out = np.empty((len(rows), classes))
-        folds = min(self.cv, len(rows))
-        for fold, (train, test) in enumerate(
-            sampling.cross_validation(labels, classes, folds, self.seed)
-        ):
+        folds = inner_folds(training.labelled().table, self.cv, self.seed)
+        for fold, (train, test) in enumerate(folds):
             part = training.shared(
-                (Calibrated, folds, self.seed, fold), partial(training.on, data, rows[train])
+                (Calibrated, self.cv, self.seed, fold), partial(training.on, data, rows[train])
             )
             held_out[test] = inner._learn(part).distribution(Rows(data, rows[test]))
         forecasts = Forecasts(labels, held_out, data.weights[rows]).classified

@@ -14,7 +14,11 @@ from wekapet.jvm import schemes
 from wekapet.jvm.failures import DuplicateBinsError
 from wekapet.jvm.fitted import JavaFilter
 from wekapet.jvm.schemes import Scheme
-from wekapet.models.adapters.foreign import adapted_classifier
+from wekapet.models.adapters.foreign import (
+    adapted_classifier,
+    gives_probabilities,
+    is_any_classifier,
+)
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
 from wekapet.parameters import require
@@ -141,7 +145,7 @@ class Preprocessed(Classifier):
         return self._inner()._with_state(self._state() | inner).model_text()
 
     def _inner(self) -> Classifier:
-        require(self, "estimator", hasattr(self.estimator, "predict_proba"), "a classifier")
+        require(self, "estimator", is_any_classifier(self.estimator), "a classifier")
         return adapted_classifier(self.estimator)
 
     def _check(self) -> None:
@@ -155,6 +159,10 @@ class Preprocessed(Classifier):
         columns = tuple(replace(column, kind="nominal") for column in data.schema.columns)
         binned = replace(data, schema=replace(data.schema, columns=columns), cells=np.zeros((0, 0)))
         return self._inner()._remarks(binned)
+
+    @property
+    def _gives_probabilities(self) -> bool:
+        return gives_probabilities(self.estimator)
 
     @property
     def _sums_to_one(self) -> bool:

@@ -1,0 +1,74 @@
+"""Folds that a model draws within its training rows, which must keep the study's groups whole."""
+
+import numbers
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from wekapet.data import frames
+from wekapet.data.asking import is_pipeline, is_sampler, is_scikit_learns
+from wekapet.data.dataset import Dataset, Ints
+from wekapet.errors import DataError
+from wekapet.models.core.base import Learner
+from wekapet.resampling.choosing import keeping_groups, splits_of
+from wekapet.resampling.experimenter_folds import ExperimenterFolds
+
+_BLIND_TO_GROUPS = (
+    *("KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold"),
+    *("ShuffleSplit", "StratifiedShuffleSplit"),
+)
+_SCIKIT_LEARNS_USUAL_FOLDS = 5
+
+
+def inner_folds(table: Dataset, cv: Any, seed: int = 1) -> list[tuple[Ints, Ints]]:
+    """Divide a table whose rows all have a class into pairs of training and test positions.
+
+    ``cv`` is a number of Weka's folds, or a splitter. If the table has groups, grouped folds take
+    the place of that number, and of a splitter that would deal out single rows.
+    """
+    has_groups = table.groups is not None
+    is_blind = isinstance(cv, ExperimenterFolds) or (
+        is_scikit_learns(cv, "model_selection", *_BLIND_TO_GROUPS)
+        and not is_scikit_learns(cv, "model_selection", "GroupShuffleSplit")
+    )
+    if has_groups and is_blind:
+        cv = cv.get_n_splits()
+    if hasattr(cv, "split"):
+        groups = {"groups": table.groups} if has_groups else {}
+        return list(cv.split(frames.to_frame(table), frames.to_labels(table), **groups))
+    most = len(table) if table.groups is None else len(np.unique(table.groups))
+    if most < 2:
+        only = "1 group" if has_groups else "1 sample"
+        raise DataError(f"There is {only} only, and inner folds need rows to hold out.")
+    folds = ExperimenterFolds(min(int(cv), most), 1, seed)
+    splits = splits_of(table, keeping_groups(folds) if has_groups else folds, "The inner folds")
+    return [(split.train, split.test) for split in splits]
+
+
+def draws_folds(part: Any) -> bool:
+    """Whether it is another library's estimator that draws folds by ``cv``, as a search does."""
+    if isinstance(part, Learner | type) or not hasattr(part, "get_params"):
+        return False
+    cv = part.get_params(deep=False).get("cv", "none")
+    is_drawn = cv is None or isinstance(cv, numbers.Integral) or hasattr(cv, "get_n_splits")
+    return is_drawn and hasattr(part, "predict")
+
+
+def parts_given_every_row(estimator: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield the estimator or a pipeline's steps up to any sampler, with each one's prefix."""
+    if not is_pipeline(estimator):
+        yield prefix, estimator
+        return
+    for name, step in estimator.steps:
+        if is_sampler(step):
+            return
+        yield from parts_given_every_row(step, f"{prefix}{name}__")
+
+
+def give_grouped_folds(estimator: Any, table: Dataset) -> None:
+    """Set each ``cv`` within reach to a list of folds, which every such estimator accepts."""
+    for _, part in parts_given_every_row(estimator):
+        if draws_folds(part):
+            cv = part.get_params(deep=False)["cv"]
+            part.set_params(cv=inner_folds(table, _SCIKIT_LEARNS_USUAL_FOLDS if cv is None else cv))
