@@ -10,12 +10,13 @@ PROGRAM = """
 import json, wekapet
 from tests.support import mixed
 from wekapet.jvm import runtime
-from wekapet.models.named import NAMED
+from wekapet.models.named import BASELINES, NAMED
+names = [name for name in NAMED if name not in BASELINES]
 data = {"mixed": mixed(rows=300), "nominal": mixed(rows=300, numeric=0, missing=0)}
-results = wekapet.compare(data, list(NAMED), cv=3)
+results = wekapet.compare(data, names, cv=3)
 found = {
     f"{model} on {name}": results.predictions(name, model).iloc[:, 4:].to_numpy().ravel().tolist()
-    for name in data for model in NAMED
+    for name in data for model in names
 }
 print(json.dumps([runtime.platform().bridge, found]))
 """

@@ -41,6 +41,7 @@ from .models.trees.reestimating import reestimate as reestimate
 from .models.wrappers.bagging import Bagging as Bagging
 from .models.wrappers.calibrated import Calibrated as Calibrated
 from .models.wrappers.preprocessing import Preprocessed as Preprocessed
+from .models.wrappers.tuned import Tuned as Tuned
 from .readers.exporting import from_instances as from_instances
 from .readers.exporting import to_instances as to_instances
 from .readers.exporting import write_data as write_data

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from wekapet.models import baselines
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.in_weka.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
 from wekapet.models.trees.pet_auto import PETAuto
@@ -37,6 +38,15 @@ def _smoothed(how: str, smoother: Callable[[], Smoother]) -> NamedModel:
     return NamedModel(f"Full tree, {how}", lambda: ProbabilityTree(_c44(), smoother()))
 
 
+# scikit-learn's own code runs these, so only pickle can store them.
+BASELINES = {
+    "HGB": NamedModel("Histogram gradient boosting", baselines.gradient_boosting),
+    "RF": NamedModel("Random forest", baselines.random_forest),
+    "LR": NamedModel("Logistic regression", baselines.logistic_regression),
+    "HGB-tuned": NamedModel("HGB, tuned by log loss", baselines.tuned_gradient_boosting),
+    "RF-tuned": NamedModel("RF, tuned by log loss", baselines.tuned_random_forest),
+    "LR-tuned": NamedModel("LR, tuned by log loss", baselines.tuned_logistic_regression),
+}
 NAMED = {
     "C4.5": NamedModel("Pruned tree, class frequencies", J48),
     "C4.5-L": NamedModel("Pruned tree, Laplace leaves", lambda: J48(laplace=True)),
@@ -61,4 +71,5 @@ NAMED = {
     "PET-Auto": NamedModel("Full tree, smoothing chosen on its training rows", PETAuto),
     "PET-Small": NamedModel("One tree of at most 32 leaves, taught by a forest", PETSmall),
     "CART": NamedModel("scikit-learn's Gini tree, class frequencies", _cart),
+    **BASELINES,
 }

@@ -4,15 +4,19 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sklearn.base import ClassifierMixin, clone
-
 from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, suggestion
 from wekapet.jvm import schemes
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.weka_packages import installation_advice
 from wekapet.metrics.catalog import Task
-from wekapet.models.adapters.foreign import WithDataFrame, adapted_classifier, adapted_regressor
+from wekapet.models.adapters.foreign import (
+    WithDataFrame,
+    adapted_classifier,
+    adapted_regressor,
+    is_any_classifier,
+    unfitted_copy,
+)
 from wekapet.models.adapters.users_code import estimator_from, is_reference
 from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier
@@ -20,7 +24,8 @@ from wekapet.models.core.regressor import Regressor
 from wekapet.models.in_studies.fingerprint import repr_without_address
 from wekapet.models.in_weka.learners import IBk
 from wekapet.models.in_weka.native import NativeClassifier, WekaClassifier, WekaRegressor
-from wekapet.models.named import NAMED
+from wekapet.models.named import BASELINES, NAMED
+from wekapet.models.wrappers.tuned import Tuned, TunedRegressor
 
 _NAMES_BY_LOWER_CASE = {name.casefold(): name for name in NAMED}
 _KNN = re.compile(r"knn-0*(\d{1,9})(-l)?", re.IGNORECASE)
@@ -69,7 +74,7 @@ def as_classifier(model: Any) -> Classifier:
     """Make a checked, unfitted classifier from a name or from any library's estimator."""
     estimator = _from_text(model) if isinstance(model, str) else model
     classifier = adapted_classifier(estimator)
-    classifier = clone(classifier) if classifier is estimator else classifier
+    classifier = unfitted_copy(classifier) if classifier is estimator else classifier
     classifier._check()
     return classifier
 
@@ -81,8 +86,10 @@ def as_regressor(model: Any) -> Regressor:
         # The same command line predicts a number where the target is one.
         scheme = Scheme.parse(estimator._command())
         estimator = WekaRegressor(scheme.class_name, scheme.options)
+    if isinstance(estimator, Tuned):
+        estimator = TunedRegressor(**estimator.get_params(deep=False))
     regressor = adapted_regressor(estimator)
-    if isinstance(getattr(regressor, "estimator", None), Classifier):
+    if isinstance(getattr(regressor, "estimator", None), Classifier) or model in list(BASELINES):
         raise ModelError(f"{model!r} predicts classes, and the target is numeric. Choose another.")
     regressor._check()
     return regressor
@@ -102,13 +109,14 @@ def target_for(models: Iterable[Any]) -> TargetKind:
 
 def _target_of(model: Any) -> TargetKind:
     estimator = _from_text(model) if isinstance(model, str) else model
+    if isinstance(estimator, Tuned):
+        return _target_of(estimator._first_variant())
     if isinstance(model, str) and isinstance(estimator, NativeClassifier):
         traits = estimator._scheme().traits if estimator._runs_in_weka() else set()
         if "numeric_class" in traits:
             return "either" if traits & {"nominal_class", "binary_class"} else "numbers"
     inner = estimator.estimator if isinstance(estimator, WithDataFrame) else estimator
-    is_regressor = hasattr(inner, "predict") and not hasattr(inner, "predict_proba")
-    return "numbers" if is_regressor and not isinstance(inner, ClassifierMixin) else "classes"
+    return "numbers" if hasattr(inner, "predict") and not is_any_classifier(inner) else "classes"
 
 
 def by_name(models: Any) -> dict[str, Any]:

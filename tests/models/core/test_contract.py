@@ -11,8 +11,10 @@ import pytest
 
 import wekapet
 from tests.support import mixed, succeeds
-from wekapet.models.named import NAMED
+from wekapet.models.named import BASELINES, NAMED
 
+# scikit-learn runs the baselines, which tests/models/test_baselines.py covers.
+OWN = [name for name in NAMED if name not in BASELINES]
 X, Y = mixed()
 NEW = mixed(rows=60, seed=1)[0]
 # Values beyond the training range, which make IBk widen its ranges as it predicts.
@@ -21,10 +23,10 @@ NEW.loc[30, ["n0", "n1"]] = 40, -25
 
 @pytest.fixture(scope="module")
 def fitted():
-    return {name: wekapet.make_model(name).fit(X, Y) for name in NAMED}
+    return {name: wekapet.make_model(name).fit(X, Y) for name in OWN}
 
 
-@pytest.fixture(params=list(NAMED))
+@pytest.fixture(params=OWN)
 def model(request, fitted):
     return fitted[request.param]
 

@@ -20,6 +20,7 @@ from wekapet.models.in_weka.native import NativeLearner
 from wekapet.option_names import option
 from wekapet.trees.fitted_model import Fitted
 
+_WEKAS_SEARCH = "CVParameterSelection"
 _QUICK = (J48_CLASS, "weka.classifiers.bayes.NaiveBayes")
 
 
@@ -82,7 +83,14 @@ def sharing_key(model: Learner) -> Hashable:
 
 
 def remarks_about(model: Learner, data: Dataset) -> list[str]:
-    return model._remarks(data)
+    remarks = model._remarks(data)
+    is_weka_model = isinstance(model, NativeLearner) and model._runs_in_weka()
+    if data.groups is not None and is_weka_model and _WEKAS_SEARCH in model.command_line():
+        remarks = [
+            *remarks,
+            f"{_WEKAS_SEARCH} cannot follow the groups, so it may leak. Use Tuned.",
+        ]
+    return remarks
 
 
 def exportable(model: Learner) -> NativeLearner:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wekapet.errors import warn
 from wekapet.jvm import experiments
 from wekapet.jvm.fitted import JavaModel
 from wekapet.models.adapters.foreign import ForeignModel
@@ -12,10 +13,12 @@ from wekapet.models.core.base import Learner
 from wekapet.models.in_weka.native import AnyScheme
 from wekapet.models.in_weka.text_columns import OnText
 from wekapet.models.wrappers.preprocessing import AfterRecipe, Preprocessed
+from wekapet.models.wrappers.tuned import AfterTuning
 from wekapet.trees.fitted_model import Fitted
 
 MeasuresAndChoices = tuple[dict[str, float], dict[str, Any]]
 
+SEARCH_FAILED = "search failed"
 SIZES = {"measureTreeSize": "tree_size", "measureNumLeaves": "leaves", "measureNumRules": "rules"}
 
 
@@ -31,6 +34,9 @@ def describe_fit(model: Any, fitted: Fitted) -> MeasuresAndChoices:
     while isinstance(fitted, AfterRecipe | OnText):
         fitted = fitted.model
     model = model.estimator if isinstance(model, Preprocessed) else model
+    if isinstance(fitted, AfterTuning):
+        measures, inner = describe_fit(fitted.learner, fitted.model)
+        return measures, inner | _choices(fitted.settings, fitted.score)
     if isinstance(fitted, JavaModel):
         return from_wekas_measures(experiments.measures_and_choices(fitted, wanted_measures(model)))
     if isinstance(fitted, ForeignModel):
@@ -56,12 +62,24 @@ def _describe_estimator(estimator: Any) -> MeasuresAndChoices:
         return describe_fit(estimator, estimator.model_)
     if isinstance(getattr(estimator, "best_params_", None), dict):
         measures, inner = _describe_estimator(getattr(estimator, "best_estimator_", None))
-        return measures, inner | {name: _for_json(x) for name, x in estimator.best_params_.items()}
+        score = getattr(estimator, "best_score_", 0)
+        if not np.isfinite(score):
+            warn(
+                f"The search failed: its best score is {score}, so {type(estimator).__name__} took "
+                "the first candidate. A rare class can cause that, and wekapet.Tuned allows for it."
+            )
+        return measures, inner | _choices(estimator.best_params_, score)
     if hasattr(estimator, "named_steps"):
         return _describe_estimator(estimator[-1])
     if hasattr(tree := getattr(estimator, "tree_", None), "n_leaves") and tree is not None:
         return {"tree_size": int(tree.node_count), "leaves": int(tree.n_leaves)}, {}
     return {}, {}
+
+
+def _choices(parameters: dict[str, Any], best_score: float) -> dict[str, Any]:
+    """Without a finite score, a search falls back on its first candidate, which is no choice."""
+    has_chosen = np.isfinite(best_score)
+    return {name: _for_json(x) if has_chosen else SEARCH_FAILED for name, x in parameters.items()}
 
 
 def _for_json(value: Any) -> Any:

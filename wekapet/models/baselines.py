@@ -1,0 +1,74 @@
+"""Today's usual baselines from scikit-learn, each made ready for any table, and their grids."""
+
+from typing import Any
+
+import pandas as pd
+
+from wekapet.models.adapters.foreign import WithDataFrame
+from wekapet.models.wrappers.tuned import Tuned
+
+_MOST_COLUMNS_FOR_A_NOMINAL = 32
+
+
+def gradient_boosting() -> WithDataFrame:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    return on_numbers(HistGradientBoostingClassifier(random_state=1))
+
+
+def random_forest() -> WithDataFrame:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return on_numbers(RandomForestClassifier(random_state=1))
+
+
+def logistic_regression() -> WithDataFrame:
+    from sklearn.linear_model import LogisticRegression
+
+    return on_numbers(LogisticRegression(max_iter=1000, random_state=1))
+
+
+def tuned_gradient_boosting() -> Tuned:
+    # The defaults suit large tables and are overconfident on small ones, hence the second grid.
+    cautious = {"max_leaf_nodes": [4, 16], "l2_regularization": [5, 30], "min_samples_leaf": [5]}
+    usual = {"max_leaf_nodes": [31], "l2_regularization": [0], "min_samples_leaf": [20]}
+    return Tuned(gradient_boosting(), [usual, cautious])
+
+
+def tuned_random_forest() -> Tuned:
+    return Tuned(random_forest(), {"max_features": ["sqrt", 0.5], "min_samples_leaf": [1, 5]})
+
+
+def tuned_logistic_regression() -> Tuned:
+    model = logistic_regression()
+    # scikit-learn 1.10 replaces C by its inverse, alpha.
+    if "alpha" in model.estimator[-1].get_params():
+        return Tuned(model, {"alpha": [100, 10, 1, 0.1, 0.01]})
+    return Tuned(model, {"C": [0.01, 0.1, 1, 10, 100]})
+
+
+def on_numbers(classifier: Any) -> WithDataFrame:
+    """Put one-hot encoding and standardisation before a classifier. Gaps get their own columns."""
+    from sklearn.compose import make_column_selector, make_column_transformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+
+    one_hot = OneHotEncoder(
+        handle_unknown="ignore", max_categories=_MOST_COLUMNS_FOR_A_NOMINAL, sparse_output=False
+    )
+    standardised = make_pipeline(
+        SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler()
+    )
+    columns = make_column_transformer(
+        (one_hot, make_column_selector(dtype_exclude="number")),
+        (standardised, make_column_selector(dtype_include="number")),
+    )
+    return WithDataFrame(make_pipeline(FunctionTransformer(_dates_as_days), columns, classifier))
+
+
+def _dates_as_days(frame: pd.DataFrame) -> pd.DataFrame:
+    dates = frame.select_dtypes("datetime").items()
+    return frame.assign(
+        **{name: (one - pd.Timestamp(0)) / pd.Timedelta("1D") for name, one in dates}
+    )

@@ -1,0 +1,265 @@
+"""Any model, with its parameters chosen by cross-validation on its own training rows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from wekapet.data import inputs
+from wekapet.data.dataset import Dataset, Floats, Rows, Schema
+from wekapet.errors import DataError, ModelError, StudyError, warn
+from wekapet.metrics.catalog import Task, own_scores, score_named
+from wekapet.metrics.metric import Metric, Score
+from wekapet.models.adapters.foreign import gives_probabilities
+from wekapet.models.adapters.inner_folds import inner_folds
+from wekapet.models.core.base import Learner
+from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.regressor import Regressor
+from wekapet.models.core.training import Training
+from wekapet.models.wrappers.search import best_position, mean_scores
+from wekapet.parameters import int_at_least, require
+from wekapet.trees.fitted_model import Fitted, SmoothedTree
+
+if TYPE_CHECKING:
+    from wekapet.trees.drawing.networks import Network
+    from wekapet.trees.drawing.weka_graphs import DrawnTree
+
+_MOST_CANDIDATES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class AfterTuning(Fitted):
+    """The unfitted ``learner`` with the chosen ``settings``, and the ``model`` that it learnt.
+
+    ``score`` is its mean over the inner folds, and NaN if no candidate had a score.
+    """
+
+    learner: Learner
+    settings: dict[str, Any]
+    score: float
+    model: Fitted
+
+    def distribution(self, rows: Rows) -> Floats:
+        return self.model.distribution(rows)
+
+    @property
+    def may_leave_unclassified(self) -> bool:
+        return self.model.may_leave_unclassified
+
+    def single_tree(self) -> SmoothedTree | None:
+        return self.model.single_tree()
+
+    def bagged(self) -> tuple[Fitted, ...]:
+        return self.model.bagged()
+
+    def graph(self) -> "DrawnTree | Network | None":
+        return self.model.graph()
+
+    def text(self) -> str:
+        return self.model.text()
+
+    def inner_schema(self, schema: Schema) -> Schema:
+        return self.model.inner_schema(schema)
+
+    def inner_table(self, table: Dataset) -> Dataset:
+        return self.model.inner_table(table)
+
+
+class TunedLearner(Learner):
+    """What tuning a classifier and tuning a regressor have in common."""
+
+    model_: AfterTuning
+    _task: Task
+
+    def __init__(
+        self, model: Any, grid: Any, metric: str | Metric = "log_loss", cv: Any = 3
+    ) -> None:
+        self.model = model
+        self.grid = grid
+        self.metric = metric
+        self.cv = cv
+
+    @property
+    def best_params_(self) -> dict[str, Any]:
+        """The values that were chosen, under the grid's own keys."""
+        check_is_fitted(self)
+        return dict(self.model_.settings)
+
+    @property
+    def best_score_(self) -> float:
+        """The metric's mean over the inner folds for those values. A loss is not negated."""
+        check_is_fitted(self)
+        return self.model_.score
+
+    @property
+    def best_estimator_(self) -> Any:
+        """The model with those values, as fitted on all the rows."""
+        check_is_fitted(self)
+        return self.model_.learner._with_state({**self._state(), "model": self.model_.model})
+
+    def command_line(self) -> str:
+        """The command line of the chosen model. There is none before ``fit``."""
+        if not hasattr(self, "model_"):
+            raise ModelError("A Tuned has no Weka command line until it is fitted.")
+        return self.model_.learner.command_line()
+
+    def model_text(self) -> str:
+        chosen = ", ".join(f"{key} = {value!r}" for key, value in self.best_params_.items())
+        return f"Tuning chose {chosen or 'the defaults'}.\n\n{self.best_estimator_.model_text()}"
+
+    def _settings(self) -> list[dict[str, Any]]:
+        """List every combination of values, in GridSearchCV's order."""
+        from sklearn.model_selection import ParameterGrid
+
+        grids = [self.grid] if isinstance(self.grid, Mapping) else self.grid
+        rule = "a dict with a list of values for each name, or a list of such dicts"
+        require(self, "grid", isinstance(grids, Sequence) and any(grids), rule)
+        require(self, "grid", all(map(_is_grid, grids)), rule)
+        count = sum(math.prod(map(len, grid.values())) for grid in grids)
+        require(self, "grid", count <= _MOST_CANDIDATES, f"{_MOST_CANDIDATES:,} candidates at most")
+        plain = [
+            {key: one.tolist() if isinstance(one, np.ndarray) else one for key, one in grid.items()}
+            for grid in grids
+        ]
+        return list(ParameterGrid(plain))
+
+    def _candidate(self, settings: Mapping[str, Any]) -> Learner:
+        # Imported here, because a name can stand for a Tuned and a Tuned can take a name.
+        from wekapet.models import settings as varying
+        from wekapet.models import specs
+
+        return specs.as_learner(varying.variant_for_tuning(self.model, settings), self._task)
+
+    def _first_variant(self) -> Any:
+        """The first candidate as a user would give it, which may predict classes or numbers."""
+        from wekapet.models.settings import variant_for_tuning
+
+        return variant_for_tuning(self.model, self._settings()[0])
+
+    def _first_candidate(self) -> Learner:
+        return self._candidate(self._settings()[0])
+
+    def _metric(self) -> Score:
+        if isinstance(self.metric, Metric):
+            return Score.of(self.metric)
+        require(self, "metric", isinstance(self.metric, str), "a name or a wekapet.Metric")
+        name = "rmse" if (self._task, self.metric) == ("numbers", "log_loss") else self.metric
+        usable = [one for one in own_scores(self._task).values() if one.needs is None]
+        try:
+            return score_named(name, usable)
+        except StudyError as error:
+            raise ModelError(f"Tuned: {error}") from None
+
+    def _check(self) -> None:
+        if not hasattr(self.cv, "get_n_splits"):
+            int_at_least(self, "cv", 2)
+        self._metric()
+        for settings in self._settings():
+            self._candidate(settings)
+
+    def _text_columns(self) -> list[str]:
+        return self._first_candidate()._text_columns()
+
+    def _remarks(self, data: Dataset) -> list[str]:
+        return self._first_candidate()._remarks(data)
+
+    def _learn(self, training: Training) -> Fitted:
+        settings, metric, labelled = self._settings(), self._metric(), training.labelled()
+        candidates = [self._candidate(one) for one in settings]
+        folds = inner_folds(labelled.table, self.cv)
+        scores = mean_scores(candidates, settings, labelled, folds, metric)
+        best = best_position(scores * metric.sign)
+        if not np.isfinite(scores[best]):
+            warn(f"The search failed: no candidate has a finite {metric.name}. The first is used.")
+        chosen = candidates[best]
+        return AfterTuning(chosen, settings[best], float(scores[best]), chosen._learn(training))
+
+
+class Tuned(TunedLearner, Classifier):
+    """A model whose parameters are chosen by cross-validation on its own training rows.
+
+    Each combination in the grid is scored on inner folds, and the one with the best mean is fitted
+    on all the rows. A tie goes to the first, in GridSearchCV's order. In a study with groups, the
+    inner folds keep each group whole. A study of a numeric target can tune a regressor.
+
+    Rare classes do not break the search. A probability of zero counts as 2.2e-16, as in
+    scikit-learn's log loss, and an inner fold on which no candidate has a score is left out.
+
+    Parameters
+    ----------
+    model : str or estimator
+        A model's name, a Weka command line, or any library's estimator.
+    grid : dict, or list of dict
+        A list of values for each key. A key is a parameter for ``set_params`` (the end of a nested
+        name is enough), a Weka option such as "-C", or a {placeholder} in the command line.
+    metric : str or Metric, default "log_loss"
+        What to choose by. For a numeric target the default stands for "rmse".
+    cv : int or splitter, default 3
+        The inner folds. A number gives those of ``WekaKFold(cv)``.
+
+    Examples
+    --------
+    >>> import wekapet
+    >>> X, y, _ = wekapet.make_data("tree", rows=200)
+    >>> wekapet.Tuned("J48 -A", {"-M": [5, 100]}).fit(X, y).best_params_
+    {'-M': 5}
+    """
+
+    _task = "classes"
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Choose the parameters, and then learn from all the rows.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix of shape (rows, columns)
+            Strings, categoricals and booleans are nominal. Any cell may be missing.
+        y : array-like of shape (rows,)
+            The labels.
+        sample_weight : array-like of shape (rows,), optional
+            The row weights, which count in fitting and in scoring.
+        groups : array-like of shape (rows,), optional
+            Each row's group. No group is on both sides of an inner fold.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        self._check()
+        y = None if y is None else inputs.as_series(y)
+        data = self._training_data(X, y, sample_weight, "classes")
+        if groups is not None:
+            numbers = inputs.as_series(groups).factorize()[0]
+            if len(numbers) != len(data) or (numbers < 0).any():
+                raise DataError(f"groups must have a value for each of the {len(data)} rows.")
+            data = replace(data, groups=numbers)
+        self._fit_dataset(data, y, inputs.has_names(X))
+        return self
+
+    @property
+    def _gives_probabilities(self) -> bool:
+        return gives_probabilities(self._first_candidate())
+
+    @property
+    def _sums_to_one(self) -> bool:
+        is_fitted = hasattr(self, "model_")
+        return (self.model_.learner if is_fitted else self._first_candidate())._sums_to_one
+
+
+class TunedRegressor(TunedLearner, Regressor):
+    """What a Tuned becomes where the target is numeric."""
+
+    _task = "numbers"
+
+
+def _is_grid(grid: Any) -> bool:
+    return isinstance(grid, Mapping) and all(
+        isinstance(key, str)
+        and isinstance(values, list | tuple | range | np.ndarray)
+        and len(values)
+        for key, values in grid.items()
+    )
