@@ -48,7 +48,7 @@ def main(uci: Path, runs: Path) -> None:
     published = study(runs / "published", "paper", "--data", uci, "--as-published")
     study(runs / "today", "paper", "--data", uci)
     today = study(runs / "today", "paper", "--data", uci, models=FURTHER_MODELS)
-    raw = choosing_tables.raw_tables(uci, runs / "raw")
+    held_out = choosing_tables.held_out_tables(uci, runs / "held-out")
     truth = study(
         runs / "truth",
         "compare",
@@ -58,7 +58,7 @@ def main(uci: Path, runs: Path) -> None:
         models=choosing_tables.ON_GENERATED,
     )
     fill("replication.md", replication_tables.tables(published, today))
-    fill("choosing.md", choosing_tables.tables(today, truth) | raw)
+    fill("choosing.md", {"pickers": [choosing_tables.pickers(truth)], **held_out})
     write_atomically(DOCS / "finding.svg", rendered(replication_tables.finding(today), "svg"))
     write_atomically(DOCS / "surfaces.svg", rendered(choosing_tables.surfaces(), "svg"))
 
