@@ -48,8 +48,10 @@ def as_word(value: Any) -> str:
 
 def _with_option(model: Any, option: str, value: Any) -> Any:
     if isinstance(model, AnyScheme):
-        options = Scheme.parse(_with_option(model._command(), option, value)).options
-        return unfitted_copy(model).set_params(options=options)
+        changed = Scheme.parse(_with_option(model._command_before_properties(), option, value))
+        return unfitted_copy(model).set_params(
+            classname=changed.class_name, options=changed.options
+        )
     scheme = Scheme.parse(model if isinstance(model, str) else type(model).__name__)
     is_named = name_and_model(scheme.class_name)[1] in NAMED.keys() - {"NBTree"}
     if not isinstance(model, str) or is_named or is_reference(model):

@@ -36,7 +36,7 @@ def test_it_chooses_what_grid_search_chooses(seed, metric, scoring, sign):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     ("model", "key"),
-    [("J48", "-M"), ("J48 -M {M}", "M"), (wekapet.WekaClassifier(), "-M")],
+    [("J48", "-M"), ("J48 -M {M}", "M"), (wekapet.WekaClassifier(), "-M"), ("J48", "minNumObj")],
 )
 def test_it_chooses_what_wekas_search_chooses(weka, tmp_path, model, key, seed):
     X, y = mixed(seed=seed)

@@ -8,7 +8,7 @@ import numpy as np
 from wekapet.data.dataset import Floats, Ints, Rows
 from wekapet.errors import HeapError, JvmError, warn
 from wekapet.metrics.forecasts import Forecasts, NumericForecasts
-from wekapet.metrics.metric import Score
+from wekapet.metrics.metric import DeclaredMetric
 from wekapet.models.core.base import Learner, target_summary
 from wekapet.models.core.training import Training
 
@@ -21,7 +21,7 @@ def mean_scores(
     settings: Sequence[Mapping[str, Any]],
     training: Training,
     folds: Sequence[tuple[Ints, Ints]],
-    metric: Score,
+    metric: DeclaredMetric,
 ) -> Floats:
     """Give each candidate's mean over the folds, or NaN if it failed where another did not.
 

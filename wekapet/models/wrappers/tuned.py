@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data import inputs
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.errors import DataError, ModelError, StudyError, warn
-from wekapet.metrics.catalog import Task, own_scores, score_named
-from wekapet.metrics.metric import Metric, Score
+from wekapet.metrics.catalog import Task, declared_metrics, usable_metric
+from wekapet.metrics.metric import DeclaredMetric, Metric
 from wekapet.models.adapters.foreign import gives_probabilities
 from wekapet.models.adapters.inner_folds import inner_folds
 from wekapet.models.core.base import Learner
@@ -142,23 +142,29 @@ class TunedLearner(Learner):
     def _first_candidate(self) -> Learner:
         return self._candidate(self._settings()[0])
 
-    def _metric(self) -> Score:
+    def _metric(self) -> DeclaredMetric:
         if isinstance(self.metric, Metric):
-            return Score.of(self.metric)
+            return DeclaredMetric.of(self.metric)
         require(self, "metric", isinstance(self.metric, str), "a name or a wekapet.Metric")
         name = "rmse" if (self._task, self.metric) == ("numbers", "log_loss") else self.metric
-        usable = [one for one in own_scores(self._task).values() if one.needs is None]
         try:
-            return score_named(name, usable)
+            metric = usable_metric(name, declared_metrics(self._task), self._task)
         except StudyError as error:
             raise ModelError(f"Tuned: {error}") from None
+        require(self, "metric", metric.needs is None, "one that needs only the predictions")
+        return metric
 
     def _check(self) -> None:
         if not hasattr(self.cv, "get_n_splits"):
             int_at_least(self, "cv", 2)
-        self._metric()
-        for settings in self._settings():
-            self._candidate(settings)
+        metric = self._metric()
+        for candidate in [self._candidate(settings) for settings in self._settings()]:
+            has_metric = metric.needs_only_labels or gives_probabilities(candidate)
+            if self._task == "classes" and not has_metric and isinstance(self.metric, str):
+                raise ModelError(
+                    f"{self.model!r} gives no probabilities, so it has no {metric.name}. Tune it "
+                    "by a metric of labels, such as 'accuracy'."
+                )
 
     def _text_columns(self) -> list[str]:
         return self._first_candidate()._text_columns()
