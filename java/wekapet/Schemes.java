@@ -12,8 +12,11 @@ import java.util.stream.Collectors;
 import weka.associations.Associator;
 import weka.attributeSelection.ASEvaluation;
 import weka.attributeSelection.ASSearch;
+import weka.attributeSelection.AttributeTransformer;
+import weka.attributeSelection.SubsetEvaluator;
 import weka.classifiers.Classifier;
 import weka.classifiers.SingleClassifierEnhancer;
+import weka.classifiers.UpdateableClassifier;
 import weka.classifiers.bayes.NaiveBayes;
 import weka.classifiers.lazy.IBk;
 import weka.classifiers.rules.PART;
@@ -37,6 +40,7 @@ import wekapet.fast.Fields;
 public final class Schemes {
   private static final int REMEMBERED = 256;
   private static final Map<String, Class<?>> KINDS = new LinkedHashMap<>();
+  private static final Map<String, Class<?>> ROLES = new LinkedHashMap<>();
 
   static {
     KINDS.put("classifier", Classifier.class);
@@ -45,6 +49,9 @@ public final class Schemes {
     KINDS.put("evaluator", ASEvaluation.class);
     KINDS.put("search", ASSearch.class);
     KINDS.put("associator", Associator.class);
+    ROLES.put("updateable", UpdateableClassifier.class);
+    ROLES.put("scores_subsets", SubsetEvaluator.class);
+    ROLES.put("makes_columns", AttributeTransformer.class);
   }
 
   // Weka scans its class path for every nested scheme, so each command line is parsed once.
@@ -72,6 +79,11 @@ public final class Schemes {
     }
     if (scheme.getClass() == J48.class) {
       traits.add("j48");
+    }
+    for (Map.Entry<String, Class<?>> role : ROLES.entrySet()) {
+      if (role.getValue().isInstance(scheme)) {
+        traits.add(role.getKey());
+      }
     }
     if (scheme instanceof CapabilitiesHandler) {
       Capabilities capabilities = ((CapabilitiesHandler) scheme).getCapabilities();
