@@ -52,10 +52,7 @@ public final class Arff extends ArffReader {
     try {
       parser = new Arff(reader);
       Instances table = parser.readRows(maxCells[0]);
-      int[] relational =
-          IntStream.range(0, table.numAttributes())
-              .filter(at -> table.attribute(at).isRelationValued())
-              .toArray();
+      int[] relational = relationalColumns(table);
       return new Object[] {true, table, table.relationName(), relational, parser.firstLineTooLong};
     } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException
         | NullPointerException failure) {
@@ -69,11 +66,7 @@ public final class Arff extends ArffReader {
   }
 
   private Instances readRows(double maxCells) throws IOException {
-    for (int i = 0; i < m_Data.numAttributes(); i++) {
-      if (m_Data.attribute(i).isDate()) {
-        readAsUtc(m_Data.attribute(i));
-      }
-    }
+    withDatesInUtc(m_Data);
     long stored = 0;
     while (stored <= maxCells) {
       FastPaths.stopIfAbandoned();
@@ -88,7 +81,22 @@ public final class Arff extends ArffReader {
     return m_Data;
   }
 
+  static int[] relationalColumns(Instances table) {
+    return IntStream.range(0, table.numAttributes())
+        .filter(at -> table.attribute(at).isRelationValued())
+        .toArray();
+  }
+
   /** A file must give the same values in every time zone. */
+  static Instances withDatesInUtc(Instances header) {
+    for (int i = 0; i < header.numAttributes(); i++) {
+      if (header.attribute(i).isDate()) {
+        readAsUtc(header.attribute(i));
+      }
+    }
+    return header;
+  }
+
   private static void readAsUtc(Attribute attribute) {
     Object info = Fields.get(Fields.of(Attribute.class, "m_AttributeInfo"), attribute);
     SimpleDateFormat format = Fields.get(Fields.of(DateAttributeInfo.class, "m_DateFormat"), info);

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from click.testing import CliRunner
 
@@ -19,7 +20,18 @@ from tests.support import INPUTS, cli
 from wekapet.cli.main import main
 from wekapet.data.inputs import dataset_of
 
-WRITERS = {"parquet": pd.DataFrame.to_parquet, "feather": pd.DataFrame.to_feather}
+
+def to_stream(frame, path):
+    table = pa.Table.from_pandas(frame)
+    with pa.ipc.new_stream(path, table.schema) as stream:
+        stream.write_table(table, max_chunksize=30)
+
+
+WRITERS = {
+    "parquet": pd.DataFrame.to_parquet,
+    "feather": pd.DataFrame.to_feather,
+    "stream": to_stream,
+}
 
 
 @pytest.mark.parametrize("form", WRITERS)
@@ -47,6 +59,50 @@ def test_columnar_files_take_options_and_limits(tmp_path, form):
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(wekapet.DataError, match="damaged or cut short"):
         wekapet.read_data(path)
+
+
+def test_a_categorical_of_numbers_is_nominal_in_parquet_as_in_feather(tmp_path):
+    assert wekapet.read_data(INPUTS / "coded.parquet")[0]["site"].dtype == "category"
+    frame = pd.DataFrame({"site": [10, 2, None, 2], "flag": [True, False] * 2, "c": [3, 1, 1, 3]})
+    for form in WRITERS:
+        WRITERS[form](frame.astype("category"), tmp_path / form)
+    tables = [dataset_of(*wekapet.read_data(tmp_path / form)) for form in WRITERS]
+    assert len({one.fingerprint for one in tables}) == 1
+    assert tables[0].schema.columns[0].values == ("2", "10")
+
+
+@pytest.mark.parametrize("keys", [["code"], ["year", "dose"], ["flag", "answer"], []])
+def test_a_partitioned_folder_is_the_table_that_pandas_saved(tmp_path, keys):
+    frame = pd.DataFrame({"code": ["007", "010"] * 3, "year": [9, 9, 10, 10, 11, 11]})
+    frame = frame.assign(dose=[0.5, 1.5, 2.5] * 2, flag=[True, False] * 3, x=range(6))
+    frame["answer"] = ["a b", "c/d"] * 3
+    frame.to_parquet(tmp_path / "whole")
+    pyarrow.parquet.write_to_dataset(pa.Table.from_pandas(frame), tmp_path / "t", keys)
+    (tmp_path / "t" / "_SUCCESS").touch()
+    X, y = wekapet.read_data(tmp_path / "t")
+    order = X["x"].argsort()
+    whole = dataset_of(*wekapet.read_data(tmp_path / "whole"))
+    assert dataset_of(X.iloc[order], y.iloc[order]).fingerprint == whole.fingerprint
+    assert "year" not in keys or X["year"].is_monotonic_increasing
+    for name in ("size", "columns", "cells", "decompressed"):
+        with pytest.raises(wekapet.DataError, match=f"limits=.'{name}': N"):
+            wekapet.read_data(tmp_path / "t", limits={name: 3})
+
+
+def test_a_folder_in_doubt(tmp_path):
+    with pytest.raises(wekapet.DataError, match="this folder has no files"):
+        wekapet.read_data(tmp_path)
+    table = pa.table({"year": [1, 2], "x": [0.5, 1.5], "c": ["p", "q"]})
+    pyarrow.parquet.write_to_dataset(table, tmp_path, ["year"])
+    with pytest.warns(wekapet.WekapetWarning, match="'year', which names the subfolders"):
+        wekapet.read_data(tmp_path)
+    assert list(wekapet.read_data(tmp_path, target="c")[0]) == ["x", "year"]
+    pyarrow.parquet.write_table(table.select(["x"]), tmp_path / "year=1" / "other.parquet")
+    with pytest.raises(wekapet.DataError, match="different columns"):
+        wekapet.read_data(tmp_path)
+    (tmp_path / "t.csv").write_text("x,c\n1,p\n")
+    with pytest.raises(wekapet.DataError, match=r"t\.csv is not Parquet"):
+        wekapet.read_data(tmp_path)
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -33,6 +33,10 @@ class HeaderMismatchError(WekaError):
     """A scheme loads a model that was trained on other columns, or in another order."""
 
 
+class BadFileError(WekaError):
+    """A loader cannot read a file. The message starts with the place, if that is known."""
+
+
 class BadNumberError(WekaError):
     """An option's value is not a number."""
 
@@ -53,6 +57,7 @@ _BY_CLASS: dict[str, type[WekaError]] = {
     "java.io.StreamCorruptedException": DamagedStreamError,
     "java.io.InvalidClassException": ChangedClassError,
     "wekapet.WekaFiles$Mismatch": HeaderMismatchError,
+    "wekapet.Loaders$BadFile": BadFileError,
     "wekapet.Storage$Refused": RefusedClassError,
 }
 # Weka throws these as plain exceptions, so only their words tell them apart.

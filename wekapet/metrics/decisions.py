@@ -8,8 +8,34 @@ import pandas as pd
 
 from wekapet.data.dataset import Floats, Ints
 from wekapet.data.frames import value_name
-from wekapet.errors import DataError, listing
+from wekapet.errors import DataError, listing, warn
 from wekapet.metrics.forecasts import check_distributions, unclassified_rows
+
+
+def by_position(matrix: Floats) -> pd.DataFrame:
+    """Labels a matrix that names no classes, as Weka's do, so that it fits them in their order."""
+    labels = _position_labels(len(matrix))
+    return pd.DataFrame(matrix, index=labels, columns=labels)
+
+
+def _position_labels(count: int) -> list[str]:
+    return [f"<class {number}>" for number in range(1, count + 1)]
+
+
+def _named_in_order(costs: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    if len(costs) != len(names):
+        raise DataError(
+            f"The cost matrix is for {len(costs)} classes, and the data has {len(names)}: "
+            f"{listing(names)}. Give it a row and a column for each."
+        )
+    # Where a file declares no order, wekapet sorts the classes and Weka's CSV loader does not.
+    if names == sorted(names) or all(name.lstrip("-").isdigit() for name in names):
+        warn(
+            f"The cost matrix names no classes, so it is read in the order {listing(names, 10)}. "
+            "For another order, give a CSV table that names them."
+        )
+    name_of = dict(zip(_position_labels(len(names)), names, strict=True))
+    return costs.rename(index=name_of, columns=name_of)
 
 
 def cost_matrix(costs: Any, classes: Sequence[Any]) -> Floats:
@@ -23,6 +49,8 @@ def cost_matrix(costs: Any, classes: Sequence[Any]) -> Floats:
         )
     names = [value_name(label) for label in classes]
     costs = costs.rename(index=value_name, columns=value_name)
+    if len(costs) and set(costs.index) == set(_position_labels(len(costs))):
+        costs = _named_in_order(costs, names)
     for axis, labels in (("row", costs.index), ("column", costs.columns)):
         if missing := [name for name in names if name not in labels]:
             raise DataError(f"The cost matrix has no {axis} for {listing(missing)}. Add it.")

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.data.dataset import Column, Dataset, Notation, Schema
+from wekapet.data.dataset import Column, Dataset
 from wekapet.errors import DataError, warn
-from wekapet.jvm.arff_parser import ArffSyntaxError, parse_arff
+from wekapet.jvm.loaders import ArffSyntaxError, load_arff
 from wekapet.readers import arff_errors
 from wekapet.readers.options import ReadOptions, find_column
 from wekapet.readers.typed_table import TypedTable
+from wekapet.readers.weka_formats import checked_table, require_java_room
 
 _START = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
 _KEEL_ROLES = re.compile(rb"(?i)(?<=[\r\n])[ \t]*@(input|output)s?[ \t]+([^\r\n]*)")
@@ -21,7 +22,6 @@ _PLAIN_WORD = re.compile(r"[\w.+-]+", re.ASCII)
 _ESCAPES = str.maketrans(
     {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\000"}
 )
-_JAVA_ARRAY_BYTES = 2**31 - 1024
 
 
 def looks_like_arff(content: bytes) -> bool:
@@ -29,8 +29,7 @@ def looks_like_arff(content: bytes) -> bool:
 
 
 def read_arff(content: bytes, path: Path, options: ReadOptions) -> TypedTable:
-    if len(content) > _JAVA_ARRAY_BYTES:
-        raise DataError(f"{path}: Weka's parser is given 2 GB at most. Save the table as CSV.")
+    require_java_room(content, path)
     data_marker = re.search(rb"(?i)[\r\n][ \t]*@data\b", content)
     header = content[: data_marker.start()] if data_marker else content
     options.enforce("columns", len(re.findall(rb"(?i)[\r\n][ \t]*@attribute", header)), path)
@@ -38,39 +37,20 @@ def read_arff(content: bytes, path: Path, options: ReadOptions) -> TypedTable:
     if keel:
         content = _keel_as_arff(header, content[len(header) :])
     try:
-        parsed = parse_arff(content, options.limit("cells"))
+        loaded, line_too_long = load_arff(content, options.limit("cells"))
     except ArffSyntaxError as error:
         raise DataError(arff_errors.explain(path, content, error)) from None
-    options.enforce("cells", parsed.stored_cells, path)
-    if parsed.line_too_long:
-        where = f"{path}, line {parsed.line_too_long}"
-        phrase = arff_errors.unquoted_phrase(content, parsed.line_too_long)
+    table = checked_table(loaded, path, options)
+    if line_too_long:
+        where = f"{path}, line {line_too_long}"
+        phrase = arff_errors.unquoted_phrase(content, line_too_long)
         if phrase is not None and phrase.encode() in header:
             raise DataError(arff_errors.needs_quotes(where, phrase))
         warn(
             f"{where}: there are more values than attributes. "
             "The extra one is ignored, as in Weka; check the row."
         )
-    data = parsed.data
-    _check_values(data, path)
-    columns = tuple(
-        replace(column, notation=Notation(is_nested=True)) if at in parsed.relational else column
-        for at, column in enumerate(data.schema.columns)
-    )
-    data = replace(data, schema=Schema(columns))
-    table = TypedTable(data, declares_numbers=True, relation=parsed.relation)
     return _with_keel_roles(table, keel, path) if keel else _with_meka_labels(table)
-
-
-def _check_values(data: Dataset, path: Path) -> None:
-    if np.isinf(data.cells.data if data.is_sparse else data.cells).any():
-        rows, positions = (abs(data.cells) == np.inf).nonzero()
-        raise DataError(
-            f"{path}, data row {rows[0] + 1}: {data.schema.names[positions[0]]!r} is infinite. "
-            "Write a number, or ? for a missing value."
-        )
-    for row in np.flatnonzero(~(np.isfinite(data.weights) & (data.weights >= 0))):
-        raise DataError(f"{path}, data row {row + 1}: the weight must be a number, zero or more.")
 
 
 def _keel_as_arff(header: bytes, rows: bytes) -> bytes:

@@ -6,7 +6,7 @@ from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 from wekapet.errors import listing, suggestion
-from wekapet.jvm.arff_parser import ArffSyntaxError
+from wekapet.jvm.loaders import ArffSyntaxError
 from wekapet.readers.options import read_option
 
 _QUOTED = r"""'(?:\\.|[^'])*'|"(?:\\.|[^"])*\""""

@@ -28,6 +28,15 @@ def shown(path: Path) -> Path:
     return Path("stdin") if path == STDIN else path
 
 
+def suffix_of(path: Path) -> str:
+    """The ending that tells a file's format: in lower case, and before any .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_utf8(path: Path, options: ReadOptions) -> bytes:
+    return to_utf8(read_bytes(path, options), shown(path), options)
+
+
 def read_bytes(path: Path, options: ReadOptions) -> bytes:
     name = shown(path)
     try:

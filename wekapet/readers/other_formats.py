@@ -23,17 +23,27 @@ _SIGNATURES = {
     rb"\$FL[23]@\(#\)": ("an SPSS file", _CONVERT),
     rb"(RDX\d\n)?X\n\0\0\0": ("R's own kind of data file", "Save the table with write.csv."),
     rb"\xac\xed\0\x05": ("a serialised Java object, such as a Weka model", "Name a data file."),
-    rb"""(\xef\xbb\xbf)?\s*(\[\s*[\[{]|\{\s*"[^"]*"\s*:)""": ("JSON", _CONVERT),
-    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html)\b": ("XML or HTML", _CONVERT),
+}
+_MARKUP = {
+    rb"""\s*(\[\s*[\[{]|\{\s*"[^"]*"\s*:)""": ("JSON of another shape than Weka's", _CONVERT),
+    rb"(?i)\s*<(\?xml|!doctype|html)\b": ("HTML, or XML other than XRFF", _CONVERT),
 }
 
 
 def refuse_other_formats(content: bytes, path: Path) -> None:
-    for signature, (what, remedy) in _SIGNATURES.items():
-        if re.match(signature, content, re.DOTALL):
-            raise DataError(f"{path}: this is {what}, which wekapet does not read. {remedy}")
+    _refuse(_SIGNATURES, content, path)
     if content.startswith(b"PK") and _is_zip_without_workbook(content):
         raise DataError(f"{path}: this is a zip archive, not an xlsx workbook. {_UNPACK}")
+
+
+def refuse_markup(text: bytes, path: Path) -> None:
+    _refuse(_MARKUP, text, path)
+
+
+def _refuse(signatures: dict[bytes, tuple[str, str]], content: bytes, path: Path) -> None:
+    for signature, (what, remedy) in signatures.items():
+        if re.match(signature, content, re.DOTALL):
+            raise DataError(f"{path}: this is {what}, which wekapet does not read. {remedy}")
 
 
 def _is_zip_without_workbook(content: bytes) -> bool:

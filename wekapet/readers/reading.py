@@ -13,12 +13,13 @@ from wekapet.files import StrPath
 from wekapet.readers import arff, columnar, content
 from wekapet.readers.data_file import DataFile
 from wekapet.readers.options import ReadOptions, find_column, find_columns, read_option
-from wekapet.readers.other_formats import refuse_other_formats
+from wekapet.readers.other_formats import refuse_markup, refuse_other_formats
 from wekapet.readers.spreadsheets.column_types import ColumnTypes
 from wekapet.readers.spreadsheets.delimited import read_delimited
 from wekapet.readers.spreadsheets.grid import Grid
 from wekapet.readers.spreadsheets.xlsx import read_xlsx
 from wekapet.readers.typed_table import TypedTable
+from wekapet.readers.weka_formats import read_weka_format
 
 # The columns to read, each with the type that it must have, or None if its cells decide that.
 Wanted = dict[str, Column | None]
@@ -41,7 +42,9 @@ def read_data(
     model: Any = None,
     return_weights: bool = False,
 ) -> tuple[Any, ...]:
-    """Read a table from ARFF, CSV, TSV, xlsx, Parquet or Feather, gzipped or not.
+    """Read a table from ARFF, CSV, TSV, xlsx, Parquet or Arrow, gzipped or not.
+
+    Weka's other formats are read too: XRFF, JSON, C4.5 and LibSVM.
 
     A file that could mean two things is refused, with the name of the option that settles it. A
     model that is fitted on the result remembers how the file was read: its missing words, decimal
@@ -50,7 +53,7 @@ def read_data(
     Parameters
     ----------
     path : str or path-like
-        The file, or ``"-"`` for standard input.
+        The file, a folder of Parquet files, or ``"-"`` for standard input.
     target : str, optional
         The class column, in any letter case. By default it is the one that the file marks, or
         else the last.
@@ -145,6 +148,8 @@ def read_table(path: StrPath, options: ReadOptions, schema: Schema | None = None
 def read_cells(
     path: Path, options: ReadOptions, model_columns: Sequence[str] = ()
 ) -> Grid | TypedTable:
+    if path != content.STDIN and path.is_dir():
+        return columnar.read_parquet_folder(path, options, is_for_model=bool(model_columns))
     return parse(content.read_bytes(path, options), content.shown(path), options, model_columns)
 
 
@@ -153,7 +158,7 @@ def parse(
 ) -> Grid | TypedTable:
     """Parses a file's bytes. Given a model's columns, finds their header and keeps empty rows."""
     refuse_other_formats(raw, path)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = content.suffix_of(path)
     if columnar.is_columnar(raw):
         return columnar.read_columnar(raw, path, options)
     if raw.startswith(b"PK\x03\x04") or suffix in (".xlsx", ".xlsm"):
@@ -161,6 +166,9 @@ def parse(
     text = content.to_utf8(raw, path, options)
     if suffix == ".arff" or arff.looks_like_arff(text):
         return arff.read_arff(text, path, options)
+    if (table := read_weka_format(text, path, options, model_columns)) is not None:
+        return table
+    refuse_markup(text, path)
     return read_delimited(text, path, options, model_columns)
 
 

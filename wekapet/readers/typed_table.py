@@ -1,4 +1,4 @@
-"""A table whose file states the type of each column: ARFF, Parquet or Feather."""
+"""A table whose file states the type of each column, as ARFF and Parquet do."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
