@@ -61,32 +61,57 @@ public final class Setups {
     };
   }
 
-  /** Refuses a command line in which any word, at any depth of quoting, is a refused class. */
+  /** Refuses a command line in which any word, at any depth of quoting, is a refused scheme. */
   public static void check(String command, Object[] trusted) throws Exception {
-    checkWords(command, Schemes.names(""), trusted);
+    checkWords(command, Schemes.names(""), new AllowList(trusted));
   }
 
-  private static void checkWords(String command, Object[] known, Object[] trusted)
+  private static void checkWords(String command, Object[] known, AllowList allowList)
       throws Exception {
-    String[] words;
+    List<String> words;
     try {
-      words = Utils.splitOptions(command);
+      words = Arrays.asList(Utils.splitOptions(command));
     } catch (Exception unbalanced) {
       // Weka could not make a scheme of it either, but a part might still be taken as a name.
-      words = command.split("[\\s\"]+");
+      words = Arrays.asList(command.split("[\\s\"]+"));
     }
-    for (String word : words) {
-      if (word.equals(command)) {
-        checkName(word, known, trusted);
-      } else {
-        checkWords(word, known, trusted);
+    for (int at = 0; at < words.size(); at++) {
+      String word = words.get(at);
+      for (String name : classesMeantBy(word, known)) {
+        checkScheme(name, optionsOf(words, at), allowList);
+      }
+      if (!word.equals(command)) {
+        checkWords(word, known, allowList);
       }
     }
   }
 
-  private static void checkName(String word, Object[] known, Object[] trusted) throws Exception {
+  private static void checkScheme(String name, List<String> options, AllowList allowList)
+      throws Storage.Refused {
+    if (!allowList.admitsClass(name)) {
+      throw new Storage.Refused(name, "");
+    }
+    for (AllowList.FileLoader loader : AllowList.FileLoader.values()) {
+      int flag = options.indexOf(loader.flag);
+      if (name.equals(loader.className) && flag >= 0 && !allowList.trusts(name)) {
+        throw new Storage.Refused(name, options.get(Math.min(flag + 1, options.size() - 1)));
+      }
+    }
+  }
+
+  /** A scheme's options follow it if it is the first word, and otherwise follow the next "--". */
+  private static List<String> optionsOf(List<String> words, int scheme) {
+    List<String> rest = words.subList(scheme + 1, words.size());
+    if (scheme > 0) {
+      rest = rest.subList(rest.indexOf("--") + 1, rest.contains("--") ? rest.size() : 0);
+    }
+    return rest.contains("--") ? rest.subList(0, rest.indexOf("--")) : rest;
+  }
+
+  private static List<String> classesMeantBy(String word, Object[] known) {
+    List<String> names = new ArrayList<>();
     if (classNamed(word) != null) {
-      Storage.check(word, trusted);
+      names.add(word);
     } else if (word.length() >= SHORTEST_NAME) {
       // Weka also takes the end of a scheme's name for the whole.
       for (Object name : known) {
@@ -94,10 +119,11 @@ public final class Setups {
         if (type != null
             && (Classifier.class.isAssignableFrom(type)
                 || OptionHandler.class.isAssignableFrom(type))) {
-          Storage.check((String) name, trusted);
+          names.add((String) name);
         }
       }
     }
+    return names;
   }
 
   private static Class<?> classNamed(String name) {

@@ -1,0 +1,47 @@
+package wekapet;
+
+import java.lang.reflect.Field;
+
+/** Reaches classes and fields by name, so that the same code serves every version of Weka. */
+final class Reflection {
+  private Reflection() {}
+
+  /** Whether the object's class, or one of its superclasses, has this full name. */
+  static boolean isA(Object object, String className) {
+    Class<?> type = object == null ? null : object.getClass();
+    while (type != null && !type.getName().equals(className)) {
+      type = type.getSuperclass();
+    }
+    return type != null;
+  }
+
+  /** The value of a field, or null if the owner is null or has no such field. */
+  static Object get(Object owner, String fieldName) {
+    Field field = owner == null ? null : field(owner.getClass(), fieldName);
+    try {
+      return field == null ? null : field.get(owner);
+    } catch (IllegalAccessException impossible) {
+      throw new IllegalStateException(impossible);
+    }
+  }
+
+  static void set(Object owner, String fieldName, Object value) {
+    try {
+      field(owner.getClass(), fieldName).set(owner, value);
+    } catch (IllegalAccessException impossible) {
+      throw new IllegalStateException(impossible);
+    }
+  }
+
+  private static Field field(Class<?> lowest, String name) {
+    for (Class<?> type = lowest; type != null; type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        if (field.getName().equals(name)) {
+          field.setAccessible(true);
+          return field;
+        }
+      }
+    }
+    return null;
+  }
+}
