@@ -9,7 +9,7 @@ import pytest
 
 import wekapet
 from tests.study.problems import numeric_problem
-from tests.support import SAMPLES, cli, mixed, saved_with_class_at
+from tests.support import INPUTS, SAMPLES, cli, mixed, saved_with_class_at
 from wekapet.cli.study_flags import ReportOptions
 
 SCHEMES = {
@@ -177,7 +177,7 @@ def test_a_set_up_gives_the_experimenters_own_results(weka, tmp_path, task, desi
         done = cli("run", tmp_path / f"setup.{suffix}", "--data", tmp_path / "here", "--out", out)
         assert done.exit_code == 0, done.stderr
         assert cli("study", "export", out, "--out", export).exit_code == 0
-        found = frame(instances(export)).filter(regex="^(?!Elapsed_Time)")
+        found = frame(instances(export)).filter(regex="^(?!Elapsed_Time|Dataset_name)")
         assert not set(frame(theirs).filter(regex=EXPORTED[task])) - set(found)
         expected = frame(theirs)[found.columns]
         pd.testing.assert_frame_equal(found, expected, rtol=0, atol=1e-9)
@@ -207,7 +207,7 @@ def test_the_class_first_and_another_class_for_the_rates(weka, tmp_path):
     done = cli("run", tmp_path / "s.exp")
     assert done.exit_code == 0, done.stderr
     cli("study", "export", tmp_path / "s", "--out", tmp_path / "ours.arff")
-    found = frame(instances(tmp_path / "ours.arff")).filter(regex="^(?!Elapsed_Time)")
+    found = frame(instances(tmp_path / "ours.arff")).filter(regex="^(?!Elapsed_Time|Dataset_name)")
     pd.testing.assert_frame_equal(found, theirs[found.columns], rtol=0, atol=1e-9)
 
 
@@ -258,7 +258,7 @@ def test_a_folder_of_version_1_exports_wekas_relative_errors(weka, tmp_path):
 @pytest.mark.parametrize("suffix", ["exp", "xml"])
 def test_a_class_outside_the_allow_list_is_refused(weka, tmp_path, suffix):
     refused = "weka.classifiers.misc.InputMappedClassifier"
-    schemes = [f"weka.classifiers.meta.Bagging -I 2 -W {refused}"]
+    schemes = [f"weka.classifiers.meta.Bagging -I 2 -W {refused} -- -L other.model"]
     path = tmp_path / f"s.{suffix}"
     files = data_files(tmp_path, "classes")[:1]
     java("Experiment").write(str(path), set_up(weka, files, "classes", "in order", schemes))
@@ -267,6 +267,32 @@ def test_a_class_outside_the_allow_list_is_refused(weka, tmp_path, suffix):
         path.write_text(path.read_text().replace(refused, "MappedClassifier"))
         assert f"--trust {refused}" in cli("run", path).stderr
     assert "allow-list" not in cli("run", path, "--trust", refused).stderr
+
+
+@pytest.mark.parametrize("suffix", ["exp", "xml"])
+def test_wrappers_that_name_no_file_run(weka, tmp_path, suffix):
+    schemes = [
+        "weka.classifiers.misc.InputMappedClassifier -M -W "
+        "weka.classifiers.functions.MultilayerPerceptron -- -L 0.2 -N 5",
+        "weka.classifiers.meta.Bagging -P 90 -I 2 -W weka.classifiers.meta.Vote",
+        "weka.classifiers.meta.FilteredClassifier -F "
+        "weka.filters.unsupervised.attribute.AddCluster",
+    ]
+    path, files = tmp_path / f"s.{suffix}", data_files(tmp_path, "classes")[:1]
+    experiment = set_up(weka, files, "classes", "in order", schemes)
+    java("Experiment").write(str(path), experiment)
+    theirs = frame(run_in_weka(experiment, tmp_path / "weka.arff"))["Root_mean_squared_error"]
+    done = cli("run", path)
+    assert done.exit_code == 0, done.stderr
+    found = wekapet.Results(tmp_path / "s").means("rmse").iloc[0]
+    assert sorted(found) == pytest.approx(sorted(theirs), abs=1e-12)
+
+
+def test_a_set_up_from_java_8_runs(tmp_path):
+    done = cli("run", INPUTS / "java8.exp", "--out", tmp_path)
+    assert done.exit_code == 0, done.stderr
+    means = wekapet.Results(tmp_path).means("accuracy").iloc[0].to_dict()
+    assert means == pytest.approx({"J48": 0.8, "NaiveBayes": 0.8833}, abs=5e-5)
 
 
 def test_a_set_ups_listeners_name_no_class_to_load(weka, tmp_path):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,15 @@ from wekapet.files import refuse_existing, write_atomically
 from wekapet.jvm import experiments
 from wekapet.metrics.catalog import declared_metrics
 from wekapet.study.analysing.scoring import failures_of
-from wekapet.study.experimenter.importing import NO_OPTIONS, RENAMED
+from wekapet.study.experimenter.importing import (
+    DATASET_NAME,
+    MODEL_NAME,
+    NO_OPTIONS,
+    RENAMED,
+    names_of_keys,
+    names_of_relations,
+)
+from wekapet.study.experimenter.result_rows import as_cell, escaped
 from wekapet.study.storing.record import Pair, Record
 from wekapet.study.storing.store import read_record
 
@@ -20,9 +29,6 @@ from wekapet.study.storing.store import read_record
 _NEEDS_THE_MODEL = re.compile(r"UserCPU|Serialized|Summary|Elapsed")
 _NOT_FOR_NUMBERS = re.compile(r"SF_|Coverage|Size_of")
 _WEKAS_NAMES = {own: wekas for wekas, own in RENAMED.items()}
-_ESCAPES = str.maketrans(
-    {"\\": r"\\", "'": r"\'", '"': r"\"", "%": r"\%", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
-)
 
 
 def export_results(folder: Path, path: Path, overwrite: bool) -> None:
@@ -40,8 +46,8 @@ def export_results(folder: Path, path: Path, overwrite: bool) -> None:
     for row in rows if suffix == ".csv" else ():
         row["Key_Scheme_options"] = row["Key_Scheme_options"] or NO_OPTIONS
     names = list(dict.fromkeys(name for row in rows for name in row))
-    lines = [",".join(_cell(row.get(name)) for name in names) for row in rows]
-    header = [",".join(names)] if suffix == ".csv" else _arff_header(names, rows)
+    lines = [",".join(as_cell(row.get(name)) for name in names) for row in rows]
+    header = [",".join(map(as_cell, names))] if suffix == ".csv" else _arff_header(names, rows)
     write_atomically(path, "\n".join([*header, *lines, ""]), overwrite=overwrite)
 
 
@@ -65,9 +71,27 @@ def _rows(record: Record) -> list[dict[str, Any]]:
                         "Key_Scheme_options": options,
                         "Key_Scheme_version_ID": version,
                         **_result_columns(record, (name, model), split),
+                        DATASET_NAME: name,
+                        MODEL_NAME: model,
                     }
                 )
+    _drop_needless_names(rows, datasets, schemes)
     return rows
+
+
+def _drop_needless_names(
+    rows: list[dict[str, Any]], datasets: dict[str, str], schemes: dict[str, list[str]]
+) -> None:
+    """Keep a column of names only if an import could not derive them from Weka's keys."""
+    derived: dict[str, Callable[[list[str]], dict[Any, str]]] = {
+        DATASET_NAME: lambda names: names_of_relations([datasets[name] for name in names]),
+        MODEL_NAME: lambda names: names_of_keys([tuple(schemes[name]) for name in names]),
+    }
+    for column, derive in derived.items():
+        names = list(dict.fromkeys(row[column] for row in rows))
+        if list(derive(names).values()) == names:
+            for row in rows:
+                del row[column]
 
 
 def _result_columns(record: Record, pair: Pair, split: int) -> dict[str, float]:
@@ -106,13 +130,14 @@ def _result_columns(record: Record, pair: Pair, split: int) -> dict[str, float]:
 def _dataset_keys(record: Record) -> dict[str, str]:
     """Choose each data set's Key_Dataset: its relation's name, unless Weka would pool two."""
     entries = record.manifest["datasets"]
-    relations = [entry.get("relation") for entry in entries.values()]
+    relations = [entry.get("relation") or "" for entry in entries.values()]
+    if not record.is_imported:
+        relations = list(map(escaped, relations))  # As Weka does, before it quotes them.
     keys = {
-        name: relation if relation and relations.count(relation) == 1 else name
+        name: relation if relation and relations.count(relation) == 1 else escaped(name)
         for name, relation in zip(entries, relations, strict=True)
     }
-    keys = keys if len(set(keys.values())) == len(keys) else {name: name for name in keys}
-    return keys if record.is_imported else {n: key.translate(_ESCAPES) for n, key in keys.items()}
+    return keys if len(set(keys.values())) == len(keys) else {name: escaped(name) for name in keys}
 
 
 def _scheme_keys(record: Record) -> dict[str, list[str]]:
@@ -127,20 +152,11 @@ def _scheme_keys(record: Record) -> dict[str, list[str]]:
     return keys
 
 
-def _cell(value: str | float | None) -> str:
-    if isinstance(value, str):
-        is_plain = re.fullmatch(r"[\w.\-]+", value) is not None
-        return value if is_plain else f"'{value.translate(_ESCAPES)}'"
-    if value is None or math.isnan(value):
-        return "?"
-    return repr(float(value)).replace("inf", "Infinity")
-
-
 def _arff_header(names: list[str], rows: list[dict[str, Any]]) -> list[str]:
     def kind(name: str) -> str:
-        if not name.startswith("Key_"):
+        if not name.startswith("Key_") and name not in (DATASET_NAME, MODEL_NAME):
             return "numeric"
-        return "{" + ",".join(dict.fromkeys(_cell(row[name]) for row in rows)) + "}"
+        return "{" + ",".join(dict.fromkeys(as_cell(row[name]) for row in rows)) + "}"
 
-    attributes = (f"@attribute {_cell(name)} {kind(name)}" for name in names)
+    attributes = (f"@attribute {as_cell(name)} {kind(name)}" for name in names)
     return ["@relation InstanceResultListener", "", *attributes, "", "@data"]

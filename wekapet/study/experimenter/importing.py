@@ -1,12 +1,12 @@
 """Reads the results of Weka's Experimenter as a study that has scores but no predictions."""
 
-import csv
 import hashlib
-import io
+import itertools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,16 +17,23 @@ from wekapet.models.in_studies.measures import SIZES
 from wekapet.readers import content
 from wekapet.readers.options import ReadOptions
 from wekapet.study.analysing.labels import names_of_schemes
+from wekapet.study.experimenter.repeated_keys import (
+    PassesByScheme,
+    SchemeKey,
+    ScoresByScheme,
+    separate_datasets,
+)
+from wekapet.study.experimenter.result_rows import Row, rows_by_line, unescaped
 from wekapet.study.storing import manifest
 from wekapet.study.storing.record import DatasetRecord, FitFacts, FoldRecord, FoldResult, Record
 
-Row = dict[str, str]
-ScoresByFold = dict[tuple[int, int], dict[str, float]]  # The key is the run and the fold.
-ScoresByScheme = dict[tuple[str, ...], ScoresByFold]
-
 # Weka reads an empty cell of a CSV file as missing, and then refuses the row.
 NO_OPTIONS = "--"
+# An export adds these columns where Weka's keys do not give the study's names.
+DATASET_NAME, MODEL_NAME = "Dataset_name", "Model_name"
 
+_Key = TypeVar("_Key")
+_JAVA_CLASS = re.compile(r"[\w.$]+")
 _SCHEME_KEYS = ("Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID")
 _TRAINED, _TESTED = "Number_of_training_instances", "Number_of_testing_instances"
 RENAMED = {
@@ -34,7 +41,13 @@ RENAMED = {
     "Elapsed_Time_testing": "predict_seconds",
     **SIZES,
 }
-_NOT_SCORES = re.compile(r"Key_|Date_time$|Summary$|Instance_ID$|Targets$|Predictions$|$")
+_NOT_SCORES = re.compile(
+    rf"Key_|(Date_time|Summary|Instance_ID|Targets|Predictions|{DATASET_NAME}|{MODEL_NAME}|)$"
+)
+_LOST_DECIMAL_POINT = (
+    " A spreadsheet seems to have taken its decimal point for a thousands separator. Import the "
+    "file as Weka wrote it."
+)
 
 
 def read_results(path: Path) -> Record | None:
@@ -43,7 +56,7 @@ def read_results(path: Path) -> Record | None:
     raw = content.read_bytes(path, options)
     if b"Key_Dataset" not in raw[:100_000].replace(b"\0", b""):
         return None
-    rows = _rows_by_line(content.to_utf8(raw, path, options).decode(), path)
+    rows = rows_by_line(content.to_utf8(raw, path, options).decode(), path)
     columns = next(iter(rows.values())).keys()
     task: Task = "numbers" if "Correlation_coefficient" in columns else "classes"
     usual = {"Key_Dataset", "Key_Run", "Key_Fold", *_SCHEME_KEYS}
@@ -55,7 +68,9 @@ def read_results(path: Path) -> Record | None:
             f"{path} {odd[0]}. Import the results of a cross-validation or a percentage split, "
             "with a row for each fold and not their averages."
         )
-    found: dict[str, ScoresByScheme] = defaultdict(lambda: defaultdict(dict))
+    found: dict[str, PassesByScheme] = defaultdict(lambda: defaultdict(list))
+    dataset_names: dict[str, str] = {}
+    model_names: dict[SchemeKey, str] = {}
     for line, row in rows.items():
         where = f"{path}, line {line}"
         try:
@@ -64,52 +79,50 @@ def read_results(path: Path) -> Record | None:
             raise DataError(f"{where}: the run and the fold must be whole numbers.") from None
         if row.get("Key_Scheme_options") in (NO_OPTIONS, "?"):
             row["Key_Scheme_options"] = ""
-        scores = found[row["Key_Dataset"]][tuple(row.get(name, "") for name in _SCHEME_KEYS)]
-        if key in scores:
-            raise DataError(
-                f"{where}: that scheme has this fold of {row['Key_Dataset']!r} twice. Two files "
-                "may have had one relation name; give the second's rows another Key_Dataset."
-            )
-        scores[key] = _scores(row, task, where)
-    return _record(found, task, path)
+        relation, scheme = row["Key_Dataset"], tuple(row.get(name, "") for name in _SCHEME_KEYS)
+        dataset_names[relation] = row.get(DATASET_NAME, "")
+        model_names[scheme] = row.get(MODEL_NAME, "")
+        passes = found[relation][scheme]
+        if all(key in scores for scores in passes):
+            passes.append({})
+        next(scores for scores in passes if key not in scores)[key] = _scores(row, task, where)
+    datasets: dict[str, tuple[str, ScoresByScheme]] = {}
+    names = _given_or_else(dataset_names, names_of_relations)
+    for relation, by_scheme in found.items():
+        for scores in separate_datasets(by_scheme, f"{path}: {listing([names[relation]])}"):
+            numbered = (f"{names[relation]} ({number})" for number in itertools.count(2))
+            free = (name for name in numbered if name not in {*datasets, *names.values()})
+            name = next(free) if names[relation] in datasets else names[relation]
+            datasets[name] = relation, scores
+    return _record(datasets, _given_or_else(model_names, names_of_keys), task, path)
 
 
-def _rows_by_line(text: str, path: Path) -> dict[int, Row]:
-    """Split ARFF or CSV into cells, whether Weka quoted them or a spreadsheet did."""
-    names: list[str] = []
-    skipped, separator = 0, ","
-    if data := re.search(r"(?im)^\s*@data\s*?$", text):
-        names = re.findall(r"(?im)^\s*@attribute\s+['\"]?([^\s'\"]+)", text[: data.start()])
-        skipped, text = text.count("\n", 0, data.end()), text[data.end() :]
-    elif after := re.search(r'Key_Dataset"?([,;\t])', text):
-        separator = after[1]
-    has_wekas_quotes = separator == "," and not re.search(r'(?m)(?:^|,)"', text)
-    quoting: dict[str, Any] = {"quotechar": "'", "escapechar": "\\"} if has_wekas_quotes else {}
-    reader, rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, **quoting), {}
-    try:
-        for cells in reader:
-            line = skipped + reader.line_num
-            if not any(map(str.strip, cells)) or cells == names or (data and cells[0][:1] == "%"):
-                continue
-            if not names:
-                names = cells if "Key_Dataset" in cells else []
-            elif len(cells) != len(names):
-                raise DataError(
-                    f"{path}, line {line}: {len(cells)} values for {len(names)} columns. If the "
-                    "experiment was cut short, delete that line."
-                )
-            else:
-                values = cells if has_wekas_quotes else map(_unquoted, cells)
-                rows[line] = dict(zip(names, values, strict=True))
-    except csv.Error as error:
-        raise DataError(f"{path}, line {skipped + reader.line_num}: {error}.") from None
-    if not rows or "Key_Dataset" not in names:
-        raise DataError(f"{path} has no results. Check that the experiment finished.")
-    return rows
+def _given_or_else(
+    given: dict[_Key, str], derive: Callable[[list[_Key]], dict[_Key, str]]
+) -> dict[_Key, str]:
+    """Use the names in the file if each key has one of its own, and otherwise derive them."""
+    return given if len(set(given.values()) - {""}) == len(given) else derive(list(given))
 
 
-def _unquoted(cell: str) -> str:
-    return re.sub(r"\\(.)", r"\1", cell[1:-1]) if re.fullmatch(r"'.*'", cell) else cell
+def names_of_relations(relations: list[str]) -> dict[str, str]:
+    """Name each Key_Dataset, which Weka has escaped and to which its filters append themselves."""
+    short = {key: unescaped(key.partition("-weka.filters.")[0]) for key in relations}
+    uses = Counter(short.values())
+    return {key: name if uses[name] == 1 else unescaped(key) for key, name in short.items()}
+
+
+def names_of_keys(keys: list[SchemeKey]) -> dict[SchemeKey, str]:
+    """Name each scheme by its class, with its options and version if those are needed."""
+    commands = _commands(keys)
+    names = names_of_schemes([commands[key] for key in keys if _JAVA_CLASS.fullmatch(key[0])])
+    return {key: names.get(command, command) for key, command in commands.items()}
+
+
+def _commands(keys: list[SchemeKey]) -> dict[SchemeKey, str]:
+    commands = {key: f"{key[0]} {key[1]}".strip() for key in keys}
+    if len(set(commands.values())) < len(commands):
+        return {key: f"{command} (version {key[2]})" for key, command in commands.items()}
+    return commands
 
 
 def _scores(row: Row, task: Task, where: str) -> dict[str, float]:
@@ -119,7 +132,10 @@ def _scores(row: Row, task: Task, where: str) -> dict[str, float]:
             try:
                 scores[RENAMED.get(name, name)] = float(text.replace(",", "."))
             except ValueError:
-                raise DataError(f"{where}: {name} is {text!r}, which is not a number.") from None
+                is_regrouped = re.fullmatch(r"-?\d+(\.\d{3}){2,}", text)
+                cause = _LOST_DECIMAL_POINT if is_regrouped else ""
+                message = f"{where}: {name} is {text!r}, which is not a number.{cause}"
+                raise DataError(message) from None
     for metric in declared_metrics(task).values():
         column, factor = metric.wekas_column or ("", 0)
         if column in scores:
@@ -145,12 +161,13 @@ def _folds(by_scheme: ScoresByScheme, where: str) -> dict[Any, FoldRecord]:
     return folds
 
 
-def _record(found: dict[str, ScoresByScheme], task: Task, path: Path) -> Record:
-    keys = dict.fromkeys(key for by_scheme in found.values() for key in by_scheme)
-    commands = {key: f"{key[0]} {key[1]}".strip() for key in keys}
-    if len(set(commands.values())) < len(commands):
-        commands = {key: f"{command} (version {key[2]})" for key, command in commands.items()}
-    names = names_of_schemes(list(commands.values()))
+def _record(
+    datasets: dict[str, tuple[str, ScoresByScheme]],
+    names: dict[SchemeKey, str],
+    task: Task,
+    path: Path,
+) -> Record:
+    commands = _commands(list(names))
     versions = {"wekapet": __version__, "weka": "of unknown version"}
     described: dict[str, Any] = {
         "format": manifest.FORMAT_VERSION,
@@ -158,15 +175,12 @@ def _record(found: dict[str, ScoresByScheme], task: Task, path: Path) -> Record:
         "settings": {"imported": True, "preprocess": "unknown"}
         | ({"task": "regression"} if task == "numbers" else {}),
         "datasets": {},
-        "models": {names[commands[key]]: _model_entry(commands[key], key) for key in keys},
+        "models": {name: _model_entry(commands[key], key) for key, name in names.items()},
         "runs": [{"command": None, "stock": True, "versions": versions}],
     }
     record = Record(described, {})
-    short = {relation: re.split(r"-weka\.filters\.", relation)[0] for relation in found}
-    for relation, by_scheme in found.items():
-        # Weka's filters append their command lines to a relation's name.
-        name = short[relation] if list(short.values()).count(short[relation]) == 1 else relation
-        folds = _folds(by_scheme, f"{path}, data set {listing([relation])}")
+    for name, (relation, by_scheme) in datasets.items():
+        folds = _folds(by_scheme, f"{path}, data set {listing([name])}")
         no_rows = np.zeros(0)
         record.datasets[name] = DatasetRecord((), no_rows, no_rows, None, tuple(folds.values()))
         sizes = repr([(one.repeat, one.fold, one.n_train) for one in folds.values()])
@@ -181,12 +195,12 @@ def _record(found: dict[str, ScoresByScheme], task: Task, path: Path) -> Record:
             for split, fold in enumerate(folds):
                 if fold in scores:
                     result = FoldResult(None, facts=FitFacts(scores[fold]))
-                    record.add((name, names[commands[key]]), split, result)
+                    record.add((name, names[key]), split, result)
     runs, per_run = (len(set(numbers)) for numbers in zip(*folds, strict=True))
     design = f"{per_run}-fold cross-validation" if per_run > 1 else "percentage split"
     described["design"] = {"title": f"{runs} × {design}, imported from the Experimenter"}
     return record
 
 
-def _model_entry(command: str, key: tuple[str, ...]) -> dict[str, Any]:
+def _model_entry(command: str, key: SchemeKey) -> dict[str, Any]:
     return {**manifest.foreign_model(command), "weka_command": command, "scheme_key": list(key)}
