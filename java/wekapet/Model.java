@@ -3,7 +3,6 @@ package wekapet;
 import java.util.Collections;
 import java.util.List;
 import weka.classifiers.Classifier;
-import weka.classifiers.lazy.IBk;
 import weka.classifiers.trees.J48;
 import weka.core.BatchPredictor;
 import weka.core.Instance;
@@ -31,7 +30,7 @@ public final class Model {
         FastPaths.fit((Classifier) Schemes.make(command), table, rows, speed);
     Model model = new Model(fitted.classifier, table.stringFreeStructure());
     model.fastPath = fitted.path;
-    if (!fitted.path.isEmpty() && !(fitted.classifier instanceof IBk)) {
+    if (!fitted.mayMeasureDistances) {
       // The search for distance functions would serialise the whole model.
       model.distances = Collections.emptyList();
     }

@@ -12,6 +12,7 @@ import weka.core.WekaPackageClassLoaderManager;
 import weka.core.WekaPackageManager;
 import wekapet.fast.FastPaths;
 import wekapet.fast.Fields;
+import wekapet.fast.Members;
 
 /** Sets up the JVM and reports on it. */
 public final class Platform {
@@ -41,6 +42,7 @@ public final class Platform {
       cache.add(learner.getName());
       loaders.putIfAbsent(learner.getName(), learner.getClassLoader());
     }
+    loaders.putIfAbsent(Members.STAND_IN.getName(), Members.STAND_IN.getClassLoader());
   }
 
   /**

@@ -1,10 +1,11 @@
 """Each fast path against stock Weka, bit for bit."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -18,16 +19,39 @@ from wekapet.models.core.training import Training
 from wekapet.models.wrappers.preprocessing import Recipe
 
 BAGGING = "Bagging -I 3 -W weka.classifiers.trees.J48"
+RBF = "-K 'weka.classifiers.functions.supportVector.RBFKernel {}'".format
+POLY = "-K 'weka.classifiers.functions.supportVector.PolyKernel {}'".format
 MODELS = {
     "J48": ["C4.5", "C4.4", "J48 -M 1 -S", "J48 -J -O -M 1 -C 0.45", "J48 -U -A -M 4"],
     "Bagging": [
         "C4.4-B",
         BAGGING,
         BAGGING.replace("-I", "-represent-copies-using-weights -P 60 -I"),
+        "Bagging -I 3 -W weka.classifiers.trees.RandomTree",
     ],
     "NaiveBayes": ["NB"],
     "NBTree": ["NBTree"],
-    "SMO": ["SVM", "SMO", "SMO -M -N 1 -C 0.3", "SMO -M -N 2 -C 5 -W 7"],
+    "SMO": [
+        "SVM",
+        "SMO",
+        "SMO -M -N 1 -C 0.3",
+        "SMO -M -N 2 -C 5 -W 7",
+        # Calibrated, since votes would hide the last bits. Caches: usual, crowded, full and none.
+        *(f"SMO -M -C 4 {RBF(f'-G 0.7 -C {cache}')}" for cache in (10007, 53, 0, -1)),
+        f"SMO -N 1 {RBF('-C 101')}",
+        f"SMO -M {POLY('-E 2 -C 1009')}",
+        f"SMO -M -C 0.1 {POLY('-E 2.5 -L -C 1009')}",
+        f"SMO -M -N 1 {POLY('-L -C 1009')}",
+    ],
+    "RandomTree": ["RandomTree", "RandomTree -K 1 -M 2.5 -B -S -7", "RandomTree -K 99 -depth 3 -U"],
+    "RandomForest": ["RandomForest -I 5 -attribute-importance", "RandomForest -I 3 -P 70 -S 9"],
+    "Logistic": ["Logistic", "Logistic -R 0.5 -S", "Logistic -M 4"],
+    "MultilayerPerceptron": [
+        "MultilayerPerceptron -N 6",
+        "MultilayerPerceptron -N 4 -H 5,1,t -D -L 0.9 -M 0.7 -S 3",
+        "MultilayerPerceptron -N 3 -H 0 -I -B",
+        "MultilayerPerceptron -N 12 -V 30 -E 1",
+    ],
     "TAN": ["TAN"],
     "IBk": ["KNN-1", "KNN-5", "KNN-500", "KNN-5-L", "IBk -K 4 -I"],
 }
@@ -76,7 +100,9 @@ def tables(draw):
 def test_on_generated_data(model, table):
     data, train = table
     stock, fast = both(model, data, train, np.arange(len(data)))
-    if PATH_OF[model] in ("J48", "Bagging", "NaiveBayes"):
+    if PATH_OF[model] == "MultilayerPerceptron":
+        assert fast.text() == stock.text()
+    if PATH_OF[model] in ("J48", "Bagging", "NaiveBayes", "RandomTree", "RandomForest", "Logistic"):
         # Every count, gain and threshold of every node, and not only those that the rows reach.
         assert fast.to_bytes() == stock.to_bytes()
 
@@ -112,18 +138,24 @@ def test_on_the_uci_sets(uci, name):
     for data in (raw, Recipe.fit(raw)[1]):
         for model in ("NB", "NBTree", "SVM", "TAN", "KNN-5", "C4.5", "C4.4-B"):
             both(model, data, train, test)
+    both("RandomForest -I 3 -P 70 -S 9", raw, train, test)
+    both("MultilayerPerceptron -N 2 -H 3", raw, train, test, "MultilayerPerceptron")
+    both("Logistic -M 4", raw, train, test)
+    both(f"SMO -M {RBF('-C 1009')}", raw, train, test, "SMO")
 
 
 @pytest.mark.parametrize(
     "model",
     [
         "SMO -M -V 3",
-        "SMO -K weka.classifiers.functions.supportVector.RBFKernel",
+        "SMO -K weka.classifiers.functions.supportVector.Puk",
         "IBk -K 5 -X",
         "NaiveBayes -K",
         "J48 -B",
         "J48 -L",
-        "Bagging -O -W weka.classifiers.trees.J48",
+        "RandomTree -N 3",
+        "Logistic -C",
+        "MultilayerPerceptron -A -N 2",
         "Bagging",
     ],
 )
@@ -168,6 +200,101 @@ def test_a_large_sparse_table_is_never_written_out():
     both("SVM", data, np.arange(60), np.arange(40, 80))
     both("NB", data, np.arange(60), np.arange(50, 70))
     both("KNN-5", data, np.arange(60), np.arange(40, 80), path="")
+
+
+def test_a_forest_on_many_rows():
+    """Sorts of several passes, and nodes that change from weighing rows to counting them."""
+    data = dataset_of(*mixed(rows=12_000, numeric=3, missing=0.001))
+    rows = np.arange(12_000)
+    stock, fast = both("RandomForest -I 3 -P 70 -S 9", data, rows[:11_000], rows[11_000:])
+    assert fast.to_bytes() == stock.to_bytes()
+
+
+def test_the_rbf_kernel_rounds_as_wekas_cache_has_it():
+    data = dataset_of(*mixed(rows=1_500, numeric=4, classes=2))
+    rows = np.arange(1_500)
+    answers = {
+        both(f"SMO -M {RBF(f'-G 2 {cache}')}", data, rows[:1_400], rows[1_400:], "SMO")[0]
+        .distribution(Rows(data, rows[1_400:]))
+        .tobytes()
+        for cache in ("", "-C -1")
+    }
+    assert len(answers) == 2, "Weka's cache makes no difference on this table"
+
+
+J48, BAYES = "weka.classifiers.trees.J48", "weka.classifiers.bayes.NaiveBayes"
+FILTERED = f"weka.classifiers.meta.FilteredClassifier -W {J48}"
+# Each wrapper, with the paths that its members take in a study and in an estimator.
+WRAPPERS = {
+    FILTERED: ("J48", "J48"),
+    f"AttributeSelectedClassifier -W {J48}": ("J48", "J48"),
+    f"AdaBoostM1 -I 3 -W {J48}": ("J48", "J48"),
+    "AdaBoostM1 -I 3 -Q -W weka.classifiers.trees.RandomTree": ("RandomTree", "RandomTree"),
+    f"Bagging -I 3 -O -W {J48}": ("J48", "J48"),
+    "RandomForest -I 3 -O": ("RandomTree", "RandomTree"),
+    "RandomCommittee -I 3": ("RandomTree", "RandomTree"),
+    f"RandomSubSpace -I 2 -W {J48}": ("J48", "J48"),
+    "MultiClassClassifier": ("Logistic", "Logistic"),
+    f"CVParameterSelection -X 2 -P 'M 1 3 2' -W {J48}": ("J48", "J48"),
+    f"CVParameterSelection -X 2 -P 'S 1 2 2' -W {FILTERED.replace('-W', '-- -W')}": ("J48", "J48"),
+    "CVParameterSelection -X 2 -P 'K 1 3 2' -W weka.classifiers.lazy.IBk": ("IBk", ""),
+    "FilteredClassifier -W weka.classifiers.functions.SMO -- -M": ("SMO", ""),
+    f"Vote -B {J48} -B {BAYES} -B weka.classifiers.rules.ZeroR": ("J48, NaiveBayes", "J48"),
+    f"Stacking -X 2 -B '{FILTERED}' -B {BAYES} -M {J48}": ("J48, NaiveBayes", "J48"),
+}
+
+
+def check_wrapper(model, data, train, in_study, in_estimator):
+    rows = np.arange(len(data))
+    both(model, data, train, rows, in_study)
+    stock, fast = both(model, data, train, rows, in_estimator, "portable")
+    assert fast.text() == stock.text()
+    assert b"wekapet.fast" not in fast.to_bytes()
+    assert b"Proxy" not in fast.to_bytes()
+
+
+@pytest.mark.parametrize("model", WRAPPERS)
+@settings(max_examples=settings().max_examples // 4)
+@given(table=tables())
+def test_a_learner_inside_another(model, table):
+    check_wrapper(model, *table, *WRAPPERS[model])
+
+
+def test_a_learner_under_costs():
+    model = f"CostSensitiveClassifier -cost-matrix '[0 1 2; 3 0 1; 1 5 0]' -W {J48}"
+    check_wrapper(model, dataset_of(*mixed(classes=3)), np.arange(100), "J48", "J48")
+
+
+def failures(model, data, train):
+    """Weka's message, and the fast paths'."""
+    messages = []
+    for speed in ("stock", "fastest"):
+        with pytest.raises(wekapet.WekapetError) as caught:
+            wekapet.make_model(model)._learn(Training(data, train, speed))
+        messages.append(str(caught.value))
+    return messages
+
+
+@pytest.mark.parametrize(
+    ("model", "weight", "cause"),
+    [
+        (f"CVParameterSelection -P 'C 0.5 1 2' -W {J48}", 1, "onfidence"),
+        ("Logistic", 0.001, "reweight"),
+        ("RandomForest -P 0", 1, "positive"),
+    ],
+)
+def test_where_weka_fails_a_fast_path_fails_alike(model, weight, cause):
+    stock, fast = failures(model, dataset_of(*mixed(), np.full(150, weight)), np.arange(100))
+    assert cause in stock
+    assert fast == stock
+
+
+def test_nbtree_fails_as_weka_does_on_bins_that_it_cannot_name():
+    """The bins are in a branch of a split that cannot win."""
+    path = Path(__file__).with_name("close-values.arff")
+    options = ["--target", "cls", "-m", "NBTree", "--folds", 3, "--repeats", 1]
+    stock, fast = (cli("compare", path, *options, *more) for more in (["--stock"], []))
+    assert fast.exit_code == stock.exit_code != 0
 
 
 @pytest.fixture

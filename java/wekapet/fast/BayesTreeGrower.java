@@ -11,11 +11,13 @@ final class BayesTreeGrower {
   private final Columns columns;
   private final int minRows;
   private final MdlCuts cuts;
+  private final boolean cutsMayFail;
 
   BayesTreeGrower(Columns columns, int mostRows, int minRows) {
     this.columns = columns;
     this.minRows = minRows;
     cuts = new MdlCuts(columns, mostRows);
+    cutsMayFail = cuts.mayBeTooClose();
   }
 
   BayesNode grow(RowSet rows) {
@@ -79,6 +81,10 @@ final class BayesTreeGrower {
     int largeEnough = 0;
     for (RowSet part : parts) {
       largeEnough += part.size >= needed ? 1 : 0;
+      if (cutsMayFail && part.size >= needed) {
+        // Weka discretises even the branches of a split that cannot win, and can fail there.
+        cuts.of(part, orders);
+      }
     }
     if (largeEnough < 2) {
       return bound;

@@ -41,6 +41,7 @@ final class Columns {
   final int[] cells;
 
   private final int classIndex;
+  private int[] textHashes;
 
   Columns(Instances table) {
     height = table.numInstances();
@@ -82,6 +83,20 @@ final class Columns {
 
   boolean isNumeric(int column) {
     return values[column] != null;
+  }
+
+  /** The most values that any nominal column has. */
+  int mostLabels() {
+    return Arrays.stream(nominal).map(column -> sizes[column]).max().orElse(0);
+  }
+
+  /** The hash of a row as Weka prints it, which can take longer than growing a small tree. */
+  synchronized int hashOfText(Instances table, int row) {
+    textHashes = textHashes == null ? new int[height] : textHashes;
+    if (textHashes[row] == 0) {
+      textHashes[row] = table.instance(row).toStringNoWeight().hashCode();
+    }
+    return textHashes[row];
   }
 
   /** The last code whose value is not above the limit. */

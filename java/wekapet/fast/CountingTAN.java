@@ -22,7 +22,7 @@ final class CountingTAN extends TAN {
   private transient double[] lnGammaOfHalves;
 
   static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
-    if (stock.getClass() != BayesNet.class || !train.fitsDensely()) {
+    if (!train.fitsDensely()) {
       return null;
     }
     BayesNet network = (BayesNet) stock;

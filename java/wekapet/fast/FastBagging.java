@@ -1,19 +1,19 @@
 package wekapet.fast;
 
 import java.lang.reflect.Field;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Random;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.classifiers.IteratedSingleClassifierEnhancer;
 import weka.classifiers.meta.Bagging;
 import weka.classifiers.trees.J48;
-import weka.core.Attribute;
-import weka.core.DenseInstance;
+import weka.classifiers.trees.RandomTree;
 import weka.core.Instances;
 
-/** Repeats Bagging.buildClassifier for J48 members, which share the table's coded columns. */
+/**
+ * Repeats Bagging.buildClassifier for members that are J48 or RandomTree, and so for RandomForest.
+ * The members share the table's coded columns.
+ */
 final class FastBagging {
   private static final Field MEMBERS =
       Fields.of(IteratedSingleClassifierEnhancer.class, "m_Classifiers");
@@ -23,47 +23,46 @@ final class FastBagging {
   private FastBagging() {}
 
   static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
-    if (stock.getClass() != Bagging.class) {
-      return null;
-    }
     Bagging bagging = (Bagging) stock;
-    if (!FastJ48.suits(bagging.getClassifier())
+    Classifier template = bagging.getClassifier();
+    if (!(FastJ48.suits(template) || FastRandomTree.suits(template))
         || bagging.getCalcOutOfBag()
         || bagging.getNumExecutionSlots() != 1
-        || bagging.getNumIterations() < 1) {
+        || bagging.getNumIterations() < 1
+        || bagging.getBagSizePercent() < 0
+        || bagging.getBagSizePercent() > 100) {
       return null;
     }
-    Classifier[] members =
-        AbstractClassifier.makeCopies(bagging.getClassifier(), bagging.getNumIterations());
-    Instances numbered = numbered(train);
-    for (int member = 0; member < members.length; member++) {
-      Instances bag =
-          numbered.resampleWithWeights(
-              new Shuffler(bagging.getSeed() + member),
-              null,
-              bagging.getRepresentCopiesUsingWeights(),
-              bagging.getBagSizePercent());
-      int[] rows = new int[bag.size()];
-      double[] weights = new double[rows.length];
-      for (int i = 0; i < rows.length; i++) {
-        rows[i] = (int) bag.instance(i).value(0);
-        weights[i] = bag.instance(i).weight();
+    Bags bags = new Bags(train);
+    Random seeds = new Random(bagging.getSeed());
+    FastRandomTree grower = template instanceof RandomTree ? new FastRandomTree(train) : null;
+    Classifier[] members = new Classifier[bagging.getNumIterations()];
+    for (int at = 0; at < members.length; at++) {
+      RowSet bag =
+          bags.draw(
+              bagging.getSeed() + at,
+              bagging.getBagSizePercent(),
+              bagging.getRepresentCopiesUsingWeights());
+      if (grower == null) {
+        members[at] = copyOf(J48.class, (J48) template, new J48());
+        FastJ48.grow((J48) members[at], train.others(bag.rows), bag.weights);
+      } else {
+        RandomTree tree = copyOf(RandomTree.class, (RandomTree) template, new RandomTree());
+        tree.setSeed(seeds.nextInt());
+        grower.grow(tree, RowSet.labelled(bag.columns, bag.rows, bag.weights));
+        members[at] = tree;
       }
-      FastJ48.grow((J48) members[member], new TrainingRows(train.table, rows), weights);
     }
     Fields.set(MEMBERS, bagging, members);
     Fields.set(HEADER, bagging, new Instances(train.table, 0));
-    Fields.set(RANDOM, bagging, new Random(bagging.getSeed()));
+    Fields.set(RANDOM, bagging, seeds);
     return bagging;
   }
 
-  /** The row numbers with their weights, for Weka's own sampling. */
-  private static Instances numbered(TrainingRows train) {
-    ArrayList<Attribute> number = new ArrayList<>(Collections.singleton(new Attribute("row")));
-    Instances numbered = new Instances("rows", number, train.rows.length);
-    for (int row : train.rows) {
-      numbered.add(new DenseInstance(train.table.instance(row).weight(), new double[] {row}));
-    }
-    return numbered;
+  /** Weka copies by serialising, which takes longer than a small tree does to grow. */
+  private static <T extends AbstractClassifier> T copyOf(Class<T> type, T template, T blank) {
+    // A shared string would be saved once, and the file would differ from Weka's.
+    Fields.copy(type, template, blank).setBatchSize(new String(template.getBatchSize()));
+    return blank;
   }
 }

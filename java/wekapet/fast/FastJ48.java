@@ -15,6 +15,7 @@ import weka.core.Instances;
  */
 final class FastJ48 {
   private static final Field ROOT = Fields.of(J48.class, "m_root");
+  private static final J48 USUAL = new J48();
 
   private final J48 settings;
   private final Columns columns;
@@ -39,7 +40,7 @@ final class FastJ48 {
     return stock;
   }
 
-  /** Schemes.describe has already had Weka refuse options that conflict. */
+  /** Options that conflict are left for Weka to refuse: a wrapper may set them as it searches. */
   static boolean suits(Classifier stock) {
     if (stock.getClass() != J48.class) {
       return false;
@@ -48,7 +49,12 @@ final class FastJ48 {
     return !tree.getBinarySplits()
         && !tree.getReducedErrorPruning()
         && !tree.getSaveInstanceData()
-        && tree.getMinNumObj() >= 1;
+        && tree.getMinNumObj() >= 1
+        && tree.getNumFolds() == USUAL.getNumFolds()
+        && tree.getSeed() == USUAL.getSeed()
+        && (tree.getUnpruned()
+            ? tree.getSubtreeRaising() && tree.getConfidenceFactor() == USUAL.getConfidenceFactor()
+            : tree.getConfidenceFactor() > 0 && tree.getConfidenceFactor() < 1);
   }
 
   /** Null weights stand for the table's own. */

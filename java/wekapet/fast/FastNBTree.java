@@ -26,9 +26,6 @@ final class FastNBTree extends NBTree {
   }
 
   static Classifier fit(Classifier stock, TrainingRows train) {
-    if (stock.getClass() != NBTree.class) {
-      return null;
-    }
     Columns columns = train.columns();
     RowSet rows = RowSet.labelled(columns, train.rows, null);
     if (rows.classes().total > LARGEST_TOTAL_WEIGHT

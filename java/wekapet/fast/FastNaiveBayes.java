@@ -27,8 +27,7 @@ final class FastNaiveBayes extends NaiveBayes {
   private transient double[] slotFactors;
 
   static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
-    if (stock.getClass() != NaiveBayes.class
-        || ((NaiveBayes) stock).getUseKernelEstimator()
+    if (((NaiveBayes) stock).getUseKernelEstimator()
         || ((NaiveBayes) stock).getUseSupervisedDiscretization()) {
       return null;
     }

@@ -1,5 +1,6 @@
 package wekapet.fast;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -33,6 +34,16 @@ public final class Fields {
     }
   }
 
+  static Constructor<?> constructor(Class<?> type, Class<?>... parameters) {
+    try {
+      Constructor<?> constructor = type.getDeclaredConstructor(parameters);
+      constructor.setAccessible(true);
+      return constructor;
+    } catch (NoSuchMethodException missing) {
+      throw new IllegalStateException("this Weka cannot make a " + type.getName(), missing);
+    }
+  }
+
   @SuppressWarnings("unchecked")
   public static <T> T get(Field field, Object owner) {
     try {
@@ -58,10 +69,15 @@ public final class Fields {
 
   /** A shallow copy of the fields that a type declares or inherits. Returns the target. */
   public static <T> T copy(Class<T> type, T source, T target) {
-    for (Field field : INSTANCE_FIELDS.computeIfAbsent(type, Fields::instanceFields)) {
+    for (Field field : all(type)) {
       set(field, target, get(field, source));
     }
     return target;
+  }
+
+  /** The fields that an object of this type has. */
+  static List<Field> all(Class<?> type) {
+    return INSTANCE_FIELDS.computeIfAbsent(type, Fields::instanceFields);
   }
 
   private static List<Field> instanceFields(Class<?> type) {

@@ -129,7 +129,7 @@ final class FreeVectors {
         own = keep ? products[point] : spare[spareIndex];
         productsHeld += keep ? own.length : 0;
       }
-      block.multiply(rowOf[point], size, own);
+      block.multiply(rowOf[point], 0, size, own);
     }
     seen[point] = changes;
     return own;

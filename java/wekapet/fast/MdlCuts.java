@@ -96,6 +96,20 @@ final class MdlCuts {
     return cuts;
   }
 
+  /** Whether any rows at all could have cuts that are too close for Weka to tell apart. */
+  boolean mayBeTooClose() {
+    for (int column : columns.numeric) {
+      double[] rising = columns.values[column];
+      // Three cuts lie among four values or more, and span at least half as much as those do.
+      for (int i = 3; i < rising.length; i++) {
+        if (rising[i] - rising[i - 3] < 2 * NARROWEST_BIN) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   /** Lists the rows that are being cut and have a value, and returns how many there are. */
   private int sift(int[] rising, int column) {
     int[] codeOf = columns.codes[column];

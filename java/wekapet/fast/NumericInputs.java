@@ -29,6 +29,23 @@ final class NumericInputs {
       }
       return sum;
     }
+
+    double square() {
+      double sum = 0;
+      for (double value : values) {
+        sum += value * value;
+      }
+      return sum;
+    }
+
+    boolean isBinary() {
+      for (double value : values) {
+        if (value != 1) {
+          return false;
+        }
+      }
+      return true;
+    }
   }
 
   final int width;
@@ -75,6 +92,14 @@ final class NumericInputs {
     }
     shifted = IntStream.range(0, width).filter(at -> offset[at] / divisor[at] != 0).toArray();
     Arrays.setAll(trainingRows, row -> scaled(trainingRows[row]));
+  }
+
+  /** For a row that Weka has filtered: a one for the intercept, then every value but the class. */
+  static double[] afterOne(Instance row) {
+    double[] values = row.toDoubleArray();
+    System.arraycopy(values, 0, values, 1, row.classIndex());
+    values[0] = 1;
+    return values;
   }
 
   Row of(Instance row) {

@@ -20,10 +20,6 @@ final class PackedSearch extends LinearNNSearch {
   private transient PackedRows packed;
 
   static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
-    // Any other subclass might keep other rows than those that are packed here.
-    if (stock.getClass() != IBk.class && stock.getClass() != LaplaceIBk.class) {
-      return null;
-    }
     IBk neighbours = (IBk) stock;
     if (neighbours.getCrossValidate()
         || neighbours.getWindowSize() > 0
@@ -36,9 +32,11 @@ final class PackedSearch extends LinearNNSearch {
     PackedSearch search = new PackedSearch();
     Columns columns = train.columns();
     search.packed = new PackedRows(train.table, RowSet.labelled(columns, train.rows, null));
-    neighbours.setNearestNeighbourSearchAlgorithm(search);
-    neighbours.buildClassifier(train.instances());
-    return neighbours;
+    // A wrapper may fit the stock classifier again, so that keeps its own search.
+    IBk fitted = stock instanceof LaplaceIBk ? new LaplaceIBk() : new IBk();
+    Fields.copy(IBk.class, neighbours, fitted).setNearestNeighbourSearchAlgorithm(search);
+    fitted.buildClassifier(train.instances());
+    return fitted;
   }
 
   /** Ranges play no part in a distance between nominal rows. */

@@ -1,51 +1,76 @@
 package wekapet.fast;
 
 /**
- * Sequential minimal optimisation for two classes and a linear kernel (Keerthi et al., 2001,
- * modification 1). It takes the steps that Weka's BinarySMO takes, with the same arithmetic.
+ * Sequential minimal optimisation for two classes (Keerthi et al., 2001, modification 1). It takes
+ * the steps that Weka's BinarySMO takes, with the same arithmetic. A subclass keeps the support
+ * vectors, of which those off their bounds are called free.
  */
-final class PairSolver {
+abstract class PairSolver implements AutoCloseable {
+  static final int NO_POINT = -1;
+
   /** SMO.m_Del: a multiplier that is within this share of a bound is put on it. */
   private static final double SNAP = 1000 * Double.MIN_VALUE;
 
-  final double[] normal;
+  /** What is kept of a solution, to score new rows before the threshold is taken off. */
+  interface Machine {
+    /** {@code kernelValues} come from {@link SupportRows}, and are null for a linear kernel. */
+    double output(NumericInputs.Row row, double[] kernelValues);
+  }
 
-  private final SparseRows rows;
-  private final int[] rowOf;
-  private final double[] sign;
-  private final double[] limit;
-  private final double tolerance;
-  private final double epsilon;
-  private final double[] margin;
-  private final double[] alpha;
+  /** The points that limit the threshold from above and from below. */
+  int up;
+
+  int low;
+
+  private double[] sign;
+  private double[] limit;
+  private double tolerance;
+  private double epsilon;
+  private double[] margin;
+  private double[] alpha;
   /** The last known error of each point that is not free. */
-  private final double[] errors;
+  private double[] errors;
 
-  private final FreeVectors free;
-  private int up;
-  private int low;
   private double upBound = -1;
   private double lowBound = 1;
 
-  /** Both signs must occur. {@code limit} is C times each point's weight. */
-  PairSolver(
-      SparseRows rows,
-      int[] rowOf,
-      double[] sign,
-      double[] limit,
-      double tolerance,
-      double epsilon) {
-    this.rows = rows;
-    this.rowOf = rowOf;
+  abstract Machine machine();
+
+  @Override
+  public abstract void close();
+
+  /** A training point's score before the threshold is taken off. */
+  abstract double output(int point);
+
+  /** The same once the pair is solved. */
+  double finalOutput(int point) {
+    return output(point);
+  }
+
+  abstract double kernel(int one, int other);
+
+  abstract boolean isFree(int point);
+
+  abstract double freeError(int point);
+
+  /** Takes in a step on two points, and adds its effect to the errors of the other free vectors. */
+  abstract void shift(int one, double oneStep, int other, double otherStep);
+
+  /** Notes where a step has left a point. Its coefficient is its multiplier with its sign. */
+  abstract void place(int point, double coefficient, boolean isFree, double error);
+
+  /** Sets {@link #up} and {@link #low} to the free vectors with the least and the greatest error. */
+  abstract void findExtremes();
+
+  /** Returns the threshold. Both signs must occur. {@code limit} is C times each point's weight. */
+  double solve(double[] sign, double[] limit, double tolerance, double epsilon) {
     this.sign = sign;
     this.limit = limit;
     this.tolerance = tolerance;
     this.epsilon = epsilon;
-    margin = new double[limit.length];
-    normal = new double[rows.width];
-    alpha = new double[rowOf.length];
-    errors = new double[rowOf.length];
-    free = new FreeVectors(rows, rowOf);
+    margin = new double[sign.length];
+    alpha = new double[sign.length];
+    errors = new double[sign.length];
     for (int point = 0; point < sign.length; point++) {
       margin[point] = SNAP * limit[point];
       if (sign[point] > 0) {
@@ -56,16 +81,11 @@ final class PairSolver {
     }
     errors[up] = upBound;
     errors[low] = lowBound;
-  }
-
-  /** Fills {@link #normal} and returns the threshold. */
-  double solve() {
     while (sweepAll()) {
       while (sweepFree()) {
         FastPaths.stopIfAbandoned();
       }
     }
-    free.release();
     return (lowBound + upBound) / 2.0;
   }
 
@@ -80,7 +100,7 @@ final class PairSolver {
   private boolean sweepFree() {
     boolean changed = false;
     for (int point = 0; point < alpha.length; point++) {
-      if (free.contains(point)) {
+      if (isFree(point)) {
         changed |= examine(point);
         if (upBound > lowBound - 2 * tolerance) {
           return false;
@@ -91,7 +111,7 @@ final class PairSolver {
   }
 
   private double error(int point) {
-    return free.contains(point) ? free.error(point) : errors[point];
+    return isFree(point) ? freeError(point) : errors[point];
   }
 
   /** Whether a point on a bound belongs with those that limit the threshold from above. */
@@ -112,14 +132,14 @@ final class PairSolver {
   }
 
   private boolean examine(int point) {
-    if (free.contains(point)) {
-      double error = free.error(point);
+    if (isFree(point)) {
+      double error = freeError(point);
       double below = lowBound - error;
       double above = error - upBound;
       return (below > 2 * tolerance || above > 2 * tolerance)
           && step(below > above ? low : up, point);
     }
-    errors[point] = rows.dot(rowOf[point], normal) - sign[point];
+    errors[point] = output(point) - sign[point];
     widenBounds(point);
     if (limitsAbove(point)) {
       return lowBound - errors[point] > 2 * tolerance && step(low, point);
@@ -138,9 +158,12 @@ final class PairSolver {
     if (floor >= ceiling) {
       return false;
     }
-    double k11 = rows.square(rowOf[one]);
-    double k12 = rows.dot(rowOf[one], rowOf[two]);
-    double k22 = rows.square(rowOf[two]);
+    double k11 = kernel(one, one);
+    double k12 = kernel(one, two);
+    double k22 = kernel(two, two);
+    if (!Double.isFinite(k11 + k12 + k22)) {
+      throw new FastPaths.Unsuitable();
+    }
     double errorOne = error(one);
     double errorTwo = error(two);
     double curvature = 2 * k12 - k11 - k22;
@@ -149,8 +172,9 @@ final class PairSolver {
       double optimum = alpha[two] - sign[two] * (errorOne - errorTwo) / curvature;
       newTwo = optimum < floor ? floor : optimum > ceiling ? ceiling : optimum;
     } else {
-      double atFloor = objective(one, two, floor, k11, k12, k22);
-      double atCeiling = objective(one, two, ceiling, k11, k12, k22);
+      double[] outputs = {output(one), output(two)};
+      double atFloor = objective(one, two, floor, outputs, k11, k12, k22);
+      double atCeiling = objective(one, two, ceiling, outputs, k11, k12, k22);
       newTwo =
           atFloor > atCeiling + epsilon ? floor
               : atFloor < atCeiling - epsilon ? ceiling : alpha[two];
@@ -163,9 +187,7 @@ final class PairSolver {
 
     double stepOne = sign[one] * (newOne - alpha[one]);
     double stepTwo = sign[two] * (newTwo - alpha[two]);
-    rows.addTo(normal, rowOf[one], stepOne);
-    rows.addTo(normal, rowOf[two], stepTwo);
-    free.shiftErrors(one, stepOne, two, stepTwo);
+    shift(one, stepOne, two, stepTwo);
     settle(one, newOne, errorOne + (stepOne * k11 + stepTwo * k12));
     settle(two, newTwo, errorTwo + (stepOne * k12 + stepTwo * k22));
     resetBounds(one, two);
@@ -173,12 +195,13 @@ final class PairSolver {
   }
 
   /** The dual objective, up to a constant, with the second multiplier at {@code second}. */
-  private double objective(int one, int two, double second, double k11, double k12, double k22) {
+  private double objective(
+      int one, int two, double second, double[] outputs, double k11, double k12, double k22) {
     double agreement = sign[one] * sign[two];
     double pullOne = sign[one] * alpha[one];
     double pullTwo = sign[two] * alpha[two];
-    double restOne = rows.dot(rowOf[one], normal) - pullOne * k11 - pullTwo * k12;
-    double restTwo = rows.dot(rowOf[two], normal) - pullOne * k12 - pullTwo * k22;
+    double restOne = outputs[0] - pullOne * k11 - pullTwo * k12;
+    double restTwo = outputs[1] - pullOne * k12 - pullTwo * k22;
     double first = alpha[one] + agreement * alpha[two] - agreement * second;
     return first
         + second
@@ -196,19 +219,17 @@ final class PairSolver {
   private void settle(int point, double value, double error) {
     alpha[point] = value;
     errors[point] = error;
-    free.place(point, value > 0 && value < limit[point], error);
+    place(point, sign[point] * value, value > 0 && value < limit[point], error);
   }
 
   private void resetBounds(int one, int two) {
-    free.findExtremes();
-    up = free.least;
-    low = free.greatest;
-    upBound = up < 0 ? Double.MAX_VALUE : free.error(up);
-    lowBound = low < 0 ? -Double.MAX_VALUE : free.error(low);
-    if (!free.contains(one)) {
+    findExtremes();
+    upBound = up < 0 ? Double.MAX_VALUE : freeError(up);
+    lowBound = low < 0 ? -Double.MAX_VALUE : freeError(low);
+    if (!isFree(one)) {
       widenBounds(one);
     }
-    if (!free.contains(two)) {
+    if (!isFree(two)) {
       widenBounds(two);
     }
     if (up < 0 || low < 0) {

@@ -114,11 +114,14 @@ final class RowSet {
 
   /** The branch of each row, or the number of branches where its value is missing. */
   int[] branches(ColumnSplit split) {
-    int[] codes = columns.codes[split.column];
+    return branches(split.column, split.lastLowCode);
+  }
+
+  int[] branches(int column, int lastLow) {
+    int[] codes = columns.codes[column];
     int[] branchOf = new int[size];
-    if (columns.isNumeric(split.column)) {
-      int lastLow = split.lastLowCode;
-      int lastKnown = columns.sizes[split.column] - 1;
+    if (columns.isNumeric(column)) {
+      int lastKnown = columns.sizes[column] - 1;
       for (int i = 0; i < size; i++) {
         int code = codes[rows[i]];
         branchOf[i] = (lastLow - code >>> 31) + (lastKnown - code >>> 31);
@@ -178,22 +181,34 @@ final class RowSet {
 
   /** As ClassifierSplitModel.split. Without a tally, one is made if a value is missing. */
   RowSet[] divide(int[] branchOf, int branches, Tally tally) {
-    return divide(branchOf, branches, tally, Utils.SMALL);
+    double[] shares = new double[branches];
+    if (hasUnknown(branchOf, branches)) {
+      shares = (tally == null ? tally(branchOf, branches) : tally).shares();
+    }
+    return divide(branchOf, shares, Utils.SMALL);
   }
 
   /** As NBTreeSplit tries a split: a row without the value joins even a branch with no share. */
   RowSet[] divideKeepingAll(int[] branchOf, Tally tally) {
-    return divide(branchOf, tally.perBranch.length, tally, -1);
+    return divide(branchOf, tally.shares(), -1);
   }
 
-  private RowSet[] divide(int[] branchOf, int branches, Tally tally, double negligibleShare) {
+  static boolean hasUnknown(int[] branchOf, int branches) {
+    int last = 0;
+    for (int branch : branchOf) {
+      last = Math.max(last, branch);
+    }
+    return last == branches;
+  }
+
+  /** A row without the value goes, in part, to each branch whose share is not negligible. */
+  RowSet[] divide(int[] branchOf, double[] shares, double negligibleShare) {
+    int branches = shares.length;
     int[] filled = new int[branches + 1];
     for (int branch : branchOf) {
       filled[branch]++;
     }
     int unknown = filled[branches];
-    double[] shares =
-        unknown == 0 ? null : (tally == null ? tally(branchOf, branches) : tally).shares();
     RowSet[] parts = new RowSet[branches];
     for (int branch = 0; branch < branches; branch++) {
       int count = filled[branch] + (unknown > 0 && shares[branch] > negligibleShare ? unknown : 0);

@@ -3,8 +3,8 @@ package wekapet.fast;
 import java.util.Arrays;
 
 /**
- * The products of PolyKernel on SMO's training rows. Each sum runs through the columns in order, as
- * Weka's does. Rows of zeros and ones are packed, and multiplied by counting bits.
+ * The products of CachedKernel.dotProd on SMO's training rows. Each sum runs through the columns in
+ * order, as Weka's does. Rows of zeros and ones are packed, and multiplied by counting bits.
  */
 final class SparseRows {
   private static final int MOST_CELLS_PER_VALUE_TO_WRITE_OUT = 8;
@@ -31,10 +31,8 @@ final class SparseRows {
     long stored = 0;
     for (int row = 0; row < rows.length; row++) {
       stored += rows[row].values.length;
-      for (double value : rows[row].values) {
-        binary &= value == 1;
-        squares[row] += value * value;
-      }
+      binary &= rows[row].isBinary();
+      squares[row] = rows[row].square();
       if (!(squares[row] < 1e200)) {
         throw new FastPaths.Unsuitable();
       }
@@ -42,9 +40,7 @@ final class SparseRows {
     if (binary && (long) words * rows.length <= stored) {
       bits = new long[Math.multiplyExact(rows.length, words)];
       for (int row = 0; row < rows.length; row++) {
-        for (int column : rows[row].columns) {
-          bits[row * words + column / Long.SIZE] |= 1L << column;
-        }
+        pack(rows[row], bits, row * words);
       }
     } else if ((long) width * rows.length <= MOST_CELLS_PER_VALUE_TO_WRITE_OUT * stored) {
       dense = new double[rows.length][];
@@ -53,6 +49,16 @@ final class SparseRows {
         addTo(dense[row], row, 1);
       }
     }
+  }
+
+  private static void pack(NumericInputs.Row row, long[] into, int first) {
+    for (int column : row.columns) {
+      into[first + column / Long.SIZE] |= 1L << column;
+    }
+  }
+
+  boolean areBits() {
+    return bits != null;
   }
 
   double square(int row) {
@@ -91,7 +97,7 @@ final class SparseRows {
   /** Some rows by slot, laid out so that one row is multiplied with all of them in a few passes. */
   final class Block {
     private int[] rowAt = new int[0];
-    private int[] shared;
+    private int[] shared = new int[0];
     private final long[][] wordsBySlot = new long[bits == null ? 0 : words][0];
     private final double[][] columnsBySlot = new double[dense == null ? 0 : width][0];
 
@@ -117,41 +123,74 @@ final class SparseRows {
       return bits != null ? 8 : 3;
     }
 
-    void multiply(int row, int size, double[] into) {
-      if (size == 0) {
-        return;
-      }
+    /** Writes a training row's product with each slot of a range at that slot's index. */
+    void multiply(int row, int from, int to, double[] into) {
       if (bits != null) {
-        countShared(row, size, into);
-      } else if (dense != null) {
-        Arrays.fill(into, 0, size, 0);
-        for (int i = 0; i < rows[row].columns.length; i++) {
-          double[] column = columnsBySlot[rows[row].columns[i]];
-          double value = rows[row].values[i];
-          for (int slot = 0; slot < size; slot++) {
-            into[slot] += value * column[slot];
-          }
-        }
+        countShared(bits, row * words, from, to, into);
       } else {
-        addTo(scattered, row, 1);
-        for (int slot = 0; slot < size; slot++) {
-          into[slot] = rows[rowAt[slot]].dot(scattered);
-        }
-        addTo(scattered, row, -1);
+        multiply(rows[row], from, to, into);
       }
     }
 
-    private void countShared(int row, int size, double[] into) {
+    /** The same for any row. */
+    void multiply(NumericInputs.Row row, int from, int to, double[] into) {
+      if (dense != null) {
+        Arrays.fill(into, from, to, 0);
+        int done = 0;
+        for (; done + 4 <= row.columns.length; done += 4) {
+          addFourColumns(row, done, from, to, into);
+        }
+        for (; done < row.columns.length; done++) {
+          addColumn(columnsBySlot[row.columns[done]], row.values[done], from, to, into);
+        }
+      } else if (bits != null && row.isBinary()) {
+        long[] packed = new long[words];
+        pack(row, packed, 0);
+        countShared(packed, 0, from, to, into);
+      } else {
+        for (int i = 0; i < row.columns.length; i++) {
+          scattered[row.columns[i]] = row.values[i];
+        }
+        for (int slot = from; slot < to; slot++) {
+          into[slot] = rows[rowAt[slot]].dot(scattered);
+        }
+        for (int column : row.columns) {
+          scattered[column] = 0;
+        }
+      }
+    }
+
+    private void addColumn(double[] column, double value, int from, int to, double[] sums) {
+      for (int slot = from; slot < to; slot++) {
+        sums[slot] += value * column[slot];
+      }
+    }
+
+    private void addFourColumns(NumericInputs.Row row, int first, int from, int to, double[] sums) {
+      double[] a = columnsBySlot[row.columns[first]];
+      double[] b = columnsBySlot[row.columns[first + 1]];
+      double[] c = columnsBySlot[row.columns[first + 2]];
+      double[] d = columnsBySlot[row.columns[first + 3]];
+      double atA = row.values[first];
+      double atB = row.values[first + 1];
+      double atC = row.values[first + 2];
+      double atD = row.values[first + 3];
+      for (int slot = from; slot < to; slot++) {
+        sums[slot] = sums[slot] + atA * a[slot] + atB * b[slot] + atC * c[slot] + atD * d[slot];
+      }
+    }
+
+    private void countShared(long[] packed, int first, int from, int to, double[] into) {
       int[] sums = shared;
-      Arrays.fill(sums, 0, size, 0);
+      Arrays.fill(sums, from, to, 0);
       for (int word = 0; word < words; word++) {
-        long own = bits[row * words + word];
+        long own = packed[first + word];
         long[] others = wordsBySlot[word];
-        for (int slot = 0; slot < size; slot++) {
+        for (int slot = from; slot < to; slot++) {
           sums[slot] += Long.bitCount(own & others[slot]);
         }
       }
-      for (int slot = 0; slot < size; slot++) {
+      for (int slot = from; slot < to; slot++) {
         into[slot] = sums[slot];
       }
     }

@@ -4,6 +4,7 @@ import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import weka.core.Attribute;
 import weka.core.Instance;
 import weka.core.Instances;
@@ -24,13 +25,32 @@ final class TrainingRows {
   final Instances table;
   final int[] rows;
   private TableFacts facts;
+  private boolean isForOneFit;
 
   TrainingRows(Instances table, int[] rows) {
     this.table = table;
     this.rows = rows;
   }
 
+  /** All the rows of a table that is not worth remembering, or that may change after the fit. */
+  static TrainingRows forOneFit(Instances table) {
+    TrainingRows train = new TrainingRows(table, IntStream.range(0, table.size()).toArray());
+    train.isForOneFit = true;
+    return train;
+  }
+
+  /** Other rows of the same table. */
+  TrainingRows others(int[] otherRows) {
+    TrainingRows others = new TrainingRows(table, otherRows);
+    others.facts = facts();
+    return others;
+  }
+
+  /** A wrapper's member gets the wrapper's own object, as it does in Weka. */
   Instances instances() {
+    if (isForOneFit) {
+      return table;
+    }
     Instances subset = new Instances(table, rows.length);
     for (int row : rows) {
       subset.add(table.instance(row));
@@ -82,7 +102,7 @@ final class TrainingRows {
 
   private TableFacts facts() {
     if (facts == null) {
-      facts = factsOf(table);
+      facts = isForOneFit ? new TableFacts(table) : factsOf(table);
     }
     return facts;
   }

@@ -131,18 +131,10 @@ final class TreeGrower {
         branches[i].to = starts[i + 1];
       }
     }
-    if (whole && !hasUnknown(branchOf, split.branches)) {
+    if (whole && !RowSet.hasUnknown(branchOf, split.branches)) {
       handDownCounts(node.tally, branches, rows.size);
     }
     return branches;
-  }
-
-  private static boolean hasUnknown(int[] branchOf, int branches) {
-    int last = 0;
-    for (int branch : branchOf) {
-      last = Math.max(last, branch);
-    }
-    return last == branches;
   }
 
   /** A branch with most of the rows is counted by taking the others away, and is grown first. */

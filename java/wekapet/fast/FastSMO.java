@@ -8,32 +8,30 @@ import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.classifiers.functions.Logistic;
 import weka.classifiers.functions.SMO;
-import weka.classifiers.functions.supportVector.PolyKernel;
+import weka.classifiers.functions.supportVector.Kernel;
 import weka.core.Attribute;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Utils;
 
-/** Repeats SMO with a linear kernel. Its pairs of classes are solved on shared sparse rows. */
-final class LinearSMO extends AbstractClassifier {
+/** Repeats SMO with PolyKernel or RBFKernel. Its pairs of classes share one set of sparse rows. */
+final class FastSMO extends AbstractClassifier {
   private static final long serialVersionUID = 1;
   private static final String USUAL_CALIBRATOR = Utils.toCommandLine(new Logistic());
   private static final int ROWS_AT_ONCE = 256;
 
   private final transient SMO settings;
   private final transient NumericInputs inputs;
+  /** Null for a linear kernel. */
+  private final transient SupportRows supports;
+
   private final transient int classes;
   /** In the order (0, 1), (0, 2), ...; null where neither class has a row. */
   private final transient Pair[] pairs;
 
   static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
-    if (stock.getClass() != SMO.class || ((SMO) stock).getKernel().getClass() != PolyKernel.class) {
-      return null;
-    }
     SMO settings = (SMO) stock;
-    PolyKernel kernel = (PolyKernel) settings.getKernel();
-    if (kernel.getExponent() != 1
-        || kernel.getUseLowerOrder()
+    if (!KernelFunction.suits(settings.getKernel())
         || train.table.checkForAttributeType(Attribute.DATE)
         || settings.getChecksTurnedOff()
         || settings.getNumFolds() > 0
@@ -41,10 +39,10 @@ final class LinearSMO extends AbstractClassifier {
         || !Utils.toCommandLine(settings.getCalibrator()).equals(USUAL_CALIBRATOR)) {
       return null;
     }
-    return new LinearSMO(settings, train);
+    return new FastSMO(settings, train);
   }
 
-  private LinearSMO(SMO settings, TrainingRows train) throws Exception {
+  private FastSMO(SMO settings, TrainingRows train) throws Exception {
     this.settings = settings;
     Instance[] data =
         Arrays.stream(train.rows)
@@ -57,6 +55,11 @@ final class LinearSMO extends AbstractClassifier {
     int filterType = settings.getFilterType().getSelectedTag().getID();
     inputs = new NumericInputs(train.table, data, filterType);
     SparseRows rows = new SparseRows(inputs);
+    Kernel kernel = settings.getKernel();
+    supports =
+        KernelFunction.isLinear(kernel)
+            ? null
+            : new SupportRows(rows, data.length, new KernelFunction(kernel, rows));
     classes = train.table.numClasses();
     int[] labels = Arrays.stream(data).mapToInt(row -> (int) row.classValue()).toArray();
     int[][] members = new int[classes][];
@@ -107,33 +110,46 @@ final class LinearSMO extends AbstractClassifier {
 
   private double[][] distributions(List<Instance> batch) {
     FastPaths.stopIfAbandoned();
-    NumericInputs.Row[] rows = batch.stream().map(inputs::of).toArray(NumericInputs.Row[]::new);
+    double[][] outputs = batch.stream().map(this::outputs).toArray(double[][]::new);
     if (!settings.getBuildCalibrationModels()) {
-      return Arrays.stream(rows).map(this::votes).toArray(double[][]::new);
+      return Arrays.stream(outputs).map(this::votes).toArray(double[][]::new);
     }
     if (classes == 2) {
-      return Arrays.stream(rows)
-          .map(row -> pairs[0].calibration.both(pairs[0].output(row)))
+      return Arrays.stream(outputs)
+          .map(output -> pairs[0].calibration.both(output[0]))
           .toArray(double[][]::new);
     }
     double[] sizes = new double[pairs.length];
-    double[][] odds = new double[pairs.length][rows.length];
+    double[][] odds = new double[pairs.length][outputs.length];
     for (int at = 0; at < pairs.length; at++) {
       Pair pair = pairs[at];
-      for (int row = 0; pair != null && row < rows.length; row++) {
+      for (int row = 0; pair != null && row < outputs.length; row++) {
         sizes[at] = pair.weight;
-        odds[at][row] = pair.calibration.first(pair.output(rows[row]));
+        odds[at][row] = pair.calibration.first(outputs[row][at]);
       }
     }
     return Coupling.solve(classes, sizes, odds);
   }
 
-  private double[] votes(NumericInputs.Row cells) {
+  /** A row's score from each pair of classes. */
+  private double[] outputs(Instance instance) {
+    NumericInputs.Row row = inputs.of(instance);
+    double[] kernelValues = supports == null ? null : supports.kernelValues(row);
+    double[] outputs = new double[pairs.length];
+    for (int at = 0; at < pairs.length; at++) {
+      if (pairs[at] != null) {
+        outputs[at] = pairs[at].machine.output(row, kernelValues) - pairs[at].threshold;
+      }
+    }
+    return outputs;
+  }
+
+  private double[] votes(double[] outputs) {
     double[] votes = new double[classes];
     for (int one = 0, pair = 0; one < classes; one++) {
       for (int other = one + 1; other < classes; other++, pair++) {
         if (pairs[pair] != null) {
-          votes[pairs[pair].output(cells) > 0 ? other : one]++;
+          votes[outputs[pair] > 0 ? other : one]++;
         }
       }
     }
@@ -142,7 +158,7 @@ final class LinearSMO extends AbstractClassifier {
   }
 
   private final class Pair {
-    final double[] normal;
+    final PairSolver.Machine machine;
     final double threshold;
     double weight;
     Calibration calibration;
@@ -155,27 +171,18 @@ final class LinearSMO extends AbstractClassifier {
         weight += weights[point];
         bothClasses |= sign[point] != sign[0];
       }
-      if (bothClasses) {
+      try (PairSolver solver =
+          supports == null ? new LinearSolver(rows, rowOf) : new KernelSolver(supports, rowOf)) {
         double tolerance = settings.getToleranceParameter();
-        PairSolver solver =
-            new PairSolver(rows, rowOf, sign, limit, tolerance, settings.getEpsilon());
-        threshold = solver.solve();
-        normal = solver.normal;
-      } else {
-        threshold = -sign[0];
-        normal = new double[rows.width];
-      }
-      if (settings.getBuildCalibrationModels()) {
-        double[] outputs = new double[rowOf.length];
-        for (int point = 0; point < rowOf.length; point++) {
-          outputs[point] = rows.dot(rowOf[point], normal) - threshold;
+        threshold =
+            bothClasses ? solver.solve(sign, limit, tolerance, settings.getEpsilon()) : -sign[0];
+        machine = solver.machine();
+        if (settings.getBuildCalibrationModels()) {
+          double[] outputs = new double[rowOf.length];
+          Arrays.setAll(outputs, point -> solver.finalOutput(point) - threshold);
+          calibration = new Calibration(outputs, sign, weights);
         }
-        calibration = new Calibration(outputs, sign, weights);
       }
-    }
-
-    double output(NumericInputs.Row row) {
-      return row.dot(normal) - threshold;
     }
   }
 }

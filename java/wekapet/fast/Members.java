@@ -1,0 +1,150 @@
+package wekapet.fast;
+
+import java.io.Serializable;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import weka.classifiers.Classifier;
+import weka.core.Instances;
+import weka.core.OptionHandler;
+import weka.core.Randomizable;
+
+/**
+ * Lets the learners inside a wrapper, such as J48 in AdaBoostM1, take their fast paths. The wrapper
+ * runs Weka's own code. While it is fitted, each of its members is replaced by a stand-in that has
+ * the member's interfaces and sends buildClassifier to {@link FastPaths}.
+ */
+public final class Members {
+  /** Weka must be able to find this class by name when it copies a member. */
+  public static final Class<?> STAND_IN = StandIn.class;
+
+  /**
+   * These reach their members only through interfaces, keep them in plain fields and arrays, and
+   * do not use their class names while they are fitted.
+   */
+  private static final List<String> WRAPPERS =
+      Arrays.asList(
+          "weka.classifiers.meta.AdaBoostM1",
+          "weka.classifiers.meta.AttributeSelectedClassifier",
+          "weka.classifiers.meta.Bagging",
+          "weka.classifiers.meta.CostSensitiveClassifier",
+          "weka.classifiers.meta.CVParameterSelection",
+          "weka.classifiers.meta.FilteredClassifier",
+          "weka.classifiers.meta.MultiClassClassifier",
+          "weka.classifiers.meta.RandomCommittee",
+          "weka.classifiers.meta.RandomSubSpace",
+          "weka.classifiers.meta.Stacking",
+          "weka.classifiers.meta.Vote",
+          "weka.classifiers.trees.RandomForest");
+
+  private Members() {}
+
+  static boolean isWrapper(Classifier classifier) {
+    return WRAPPERS.contains(classifier.getClass().getName());
+  }
+
+  /** Fits a wrapper, and returns the names of the fast paths that its members took. */
+  static String fit(Classifier wrapper, Instances data, boolean mayReplace) throws Exception {
+    replace(wrapper, member -> mayGain(member) ? standIn(member, mayReplace) : member);
+    Set<String> paths = new TreeSet<>();
+    try {
+      wrapper.buildClassifier(data);
+    } finally {
+      restore(wrapper, paths);
+    }
+    paths.remove("");
+    return String.join(", ", paths);
+  }
+
+  private static boolean mayGain(Classifier member) {
+    return isWrapper(member) || FastPaths.hasPathFor(member);
+  }
+
+  private static Classifier standIn(Classifier member, boolean mayReplace) {
+    Set<Class<?>> interfaces = new LinkedHashSet<>();
+    for (Class<?> type = member.getClass(); type != null; type = type.getSuperclass()) {
+      interfaces.addAll(Arrays.asList(type.getInterfaces()));
+    }
+    return (Classifier)
+        Proxy.newProxyInstance(
+            Classifier.class.getClassLoader(),
+            interfaces.toArray(new Class<?>[0]),
+            new StandIn(member, mayReplace));
+  }
+
+  /** A stand-in stays only in front of a model that is not Weka's own, which is never saved. */
+  private static void restore(Classifier wrapper, Set<String> paths) {
+    replace(
+        wrapper,
+        member -> {
+          if (!Proxy.isProxyClass(member.getClass())) {
+            if (isWrapper(member)) {
+              // RandomSubSpace puts each member in a wrapper of its own making.
+              restore(member, paths);
+            }
+            return member;
+          }
+          StandIn standIn = (StandIn) Proxy.getInvocationHandler(member);
+          paths.addAll(Arrays.asList(standIn.path.split(", ")));
+          return standIn.fitted == standIn.stock ? standIn.stock : member;
+        });
+  }
+
+  private static void replace(Classifier wrapper, UnaryOperator<Classifier> replacement) {
+    for (Field field : Fields.all(wrapper.getClass())) {
+      if (field.getType() == Classifier.class && Fields.get(field, wrapper) != null) {
+        Fields.set(field, wrapper, replacement.apply(Fields.get(field, wrapper)));
+      } else if (field.getType() == Classifier[].class && Fields.get(field, wrapper) != null) {
+        Classifier[] members = Fields.get(field, wrapper);
+        Arrays.setAll(members, at -> members[at] == null ? null : replacement.apply(members[at]));
+      }
+    }
+  }
+
+  /** It is serialisable because that is how wrappers copy a member. */
+  private static final class StandIn implements InvocationHandler, Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final Classifier stock;
+    private final boolean mayReplace;
+    private Classifier fitted;
+    private String path = "";
+
+    StandIn(Classifier stock, boolean mayReplace) {
+      this.stock = stock;
+      this.mayReplace = mayReplace;
+      fitted = stock;
+    }
+
+    @Override
+    public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+      if (method.getName().equals("buildClassifier")) {
+        FastPaths.Outcome outcome = FastPaths.fitMember(stock, (Instances) arguments[0], mayReplace);
+        fitted = outcome.classifier;
+        path = outcome.path;
+        return null;
+      }
+      try {
+        return method.invoke(fitted == stock || isAboutSettings(method) ? stock : fitted, arguments);
+      } catch (InvocationTargetException failure) {
+        throw failure.getCause();
+      }
+    }
+
+    /** A wrapper filters a batch otherwise than single rows, so it must choose as for Weka's own. */
+    private static boolean isAboutSettings(Method method) {
+      return method.getDeclaringClass() == OptionHandler.class
+          || method.getDeclaringClass() == Randomizable.class
+          || method.getName().equals("getCapabilities")
+          || method.getName().equals("implementsMoreEfficientBatchPrediction");
+    }
+  }
+}
