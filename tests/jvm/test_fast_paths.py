@@ -19,8 +19,8 @@ from wekapet.models.core.training import Training
 from wekapet.models.wrappers.preprocessing import Recipe
 
 BAGGING = "Bagging -I 3 -W weka.classifiers.trees.J48"
-RBF = "-K 'weka.classifiers.functions.supportVector.RBFKernel {}'".format
-POLY = "-K 'weka.classifiers.functions.supportVector.PolyKernel {}'".format
+RBF = '-K "weka.classifiers.functions.supportVector.RBFKernel {}"'.format
+POLY = '-K "weka.classifiers.functions.supportVector.PolyKernel {}"'.format
 MODELS = {
     "J48": ["C4.5", "C4.4", "J48 -M 1 -S", "J48 -J -O -M 1 -C 0.45", "J48 -U -A -M 4"],
     "Bagging": [
@@ -224,6 +224,7 @@ def test_the_rbf_kernel_rounds_as_wekas_cache_has_it():
 
 J48, BAYES = "weka.classifiers.trees.J48", "weka.classifiers.bayes.NaiveBayes"
 FILTERED = f"weka.classifiers.meta.FilteredClassifier -W {J48}"
+NESTED = FILTERED.replace("-W", "-- -W")
 # Each wrapper, with the paths that its members take in a study and in an estimator.
 WRAPPERS = {
     FILTERED: ("J48", "J48"),
@@ -235,12 +236,12 @@ WRAPPERS = {
     "RandomCommittee -I 3": ("RandomTree", "RandomTree"),
     f"RandomSubSpace -I 2 -W {J48}": ("J48", "J48"),
     "MultiClassClassifier": ("Logistic", "Logistic"),
-    f"CVParameterSelection -X 2 -P 'M 1 3 2' -W {J48}": ("J48", "J48"),
-    f"CVParameterSelection -X 2 -P 'S 1 2 2' -W {FILTERED.replace('-W', '-- -W')}": ("J48", "J48"),
-    "CVParameterSelection -X 2 -P 'K 1 3 2' -W weka.classifiers.lazy.IBk": ("IBk", ""),
+    f'CVParameterSelection -X 2 -P "M 1 3 2" -W {J48}': ("J48", "J48"),
+    f'CVParameterSelection -X 2 -P "S 1 2 2" -W {NESTED}': ("J48", "J48"),
+    'CVParameterSelection -X 2 -P "K 1 3 2" -W weka.classifiers.lazy.IBk': ("IBk", ""),
     "FilteredClassifier -W weka.classifiers.functions.SMO -- -M": ("SMO", ""),
     f"Vote -B {J48} -B {BAYES} -B weka.classifiers.rules.ZeroR": ("J48, NaiveBayes", "J48"),
-    f"Stacking -X 2 -B '{FILTERED}' -B {BAYES} -M {J48}": ("J48, NaiveBayes", "J48"),
+    f'Stacking -X 2 -B "{FILTERED}" -B {BAYES} -M {J48}': ("J48, NaiveBayes", "J48"),
 }
 
 
@@ -261,7 +262,7 @@ def test_a_learner_inside_another(model, table):
 
 
 def test_a_learner_under_costs():
-    model = f"CostSensitiveClassifier -cost-matrix '[0 1 2; 3 0 1; 1 5 0]' -W {J48}"
+    model = f'CostSensitiveClassifier -cost-matrix "[0 1 2; 3 0 1; 1 5 0]" -W {J48}'
     check_wrapper(model, dataset_of(*mixed(classes=3)), np.arange(100), "J48", "J48")
 
 
@@ -278,7 +279,7 @@ def failures(model, data, train):
 @pytest.mark.parametrize(
     ("model", "weight", "cause"),
     [
-        (f"CVParameterSelection -P 'C 0.5 1 2' -W {J48}", 1, "onfidence"),
+        (f'CVParameterSelection -P "C 0.5 1 2" -W {J48}', 1, "onfidence"),
         ("Logistic", 0.001, "reweight"),
         ("RandomForest -P 0", 1, "positive"),
     ],

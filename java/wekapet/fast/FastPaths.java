@@ -18,6 +18,17 @@ import weka.classifiers.trees.RandomTree;
 import weka.core.Instances;
 import weka.core.Version;
 import wekapet.LaplaceIBk;
+import wekapet.fast.bayes.CountingTAN;
+import wekapet.fast.bayes.FastNBTree;
+import wekapet.fast.bayes.FastNaiveBayes;
+import wekapet.fast.ensembles.FastBagging;
+import wekapet.fast.ensembles.FastRandomTree;
+import wekapet.fast.functions.FastLogistic;
+import wekapet.fast.functions.FastPerceptron;
+import wekapet.fast.j48.FastJ48;
+import wekapet.fast.neighbours.PackedSearch;
+import wekapet.fast.rows.TrainingRows;
+import wekapet.fast.smo.FastSMO;
 
 /** Fits a classifier by a faster route that gives the same bits, where there is one. */
 public final class FastPaths {
@@ -89,7 +100,7 @@ public final class FastPaths {
   }
 
   /** Thrown by a fast path that finds, part way through, that its conditions do not hold. */
-  static final class Unsuitable extends RuntimeException {
+  public static final class Unsuitable extends RuntimeException {
     private static final long serialVersionUID = 1;
   }
 

@@ -15,7 +15,7 @@ import weka.classifiers.trees.j48.ClassifierTree;
 public final class Fields {
   public static final Field TREE_IS_EMPTY = of(ClassifierTree.class, "m_isEmpty");
 
-  static final Field SPLIT_BRANCHES = of(ClassifierSplitModel.class, "m_numSubsets");
+  public static final Field SPLIT_BRANCHES = of(ClassifierSplitModel.class, "m_numSubsets");
 
   private static final Field TREE_MODEL = of(ClassifierTree.class, "m_localModel");
   private static final Field TREE_CHILDREN = of(ClassifierTree.class, "m_sons");
@@ -34,7 +34,7 @@ public final class Fields {
     }
   }
 
-  static Constructor<?> constructor(Class<?> type, Class<?>... parameters) {
+  public static Constructor<?> constructor(Class<?> type, Class<?>... parameters) {
     try {
       Constructor<?> constructor = type.getDeclaredConstructor(parameters);
       constructor.setAccessible(true);
@@ -61,7 +61,8 @@ public final class Fields {
     }
   }
 
-  static void call(Class<?> type, String name, Object owner) throws ReflectiveOperationException {
+  public static void call(Class<?> type, String name, Object owner)
+      throws ReflectiveOperationException {
     Method method = type.getDeclaredMethod(name);
     method.setAccessible(true);
     method.invoke(owner);
@@ -93,13 +94,14 @@ public final class Fields {
     return fields;
   }
 
-  static void makeLeaf(ClassifierTree node, ClassifierSplitModel model, boolean isEmpty) {
+  public static void makeLeaf(ClassifierTree node, ClassifierSplitModel model, boolean isEmpty) {
     set(TREE_MODEL, node, model);
     set(TREE_IS_LEAF, node, true);
     set(TREE_IS_EMPTY, node, isEmpty);
   }
 
-  static void makeInner(ClassifierTree node, ClassifierSplitModel test, ClassifierTree[] children) {
+  public static void makeInner(
+      ClassifierTree node, ClassifierSplitModel test, ClassifierTree[] children) {
     set(TREE_MODEL, node, test);
     set(TREE_CHILDREN, node, children);
   }

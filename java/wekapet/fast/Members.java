@@ -127,19 +127,21 @@ public final class Members {
     @Override
     public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
       if (method.getName().equals("buildClassifier")) {
-        FastPaths.Outcome outcome = FastPaths.fitMember(stock, (Instances) arguments[0], mayReplace);
+        FastPaths.Outcome outcome =
+            FastPaths.fitMember(stock, (Instances) arguments[0], mayReplace);
         fitted = outcome.classifier;
         path = outcome.path;
         return null;
       }
       try {
-        return method.invoke(fitted == stock || isAboutSettings(method) ? stock : fitted, arguments);
+        Classifier target = fitted == stock || isAboutSettings(method) ? stock : fitted;
+        return method.invoke(target, arguments);
       } catch (InvocationTargetException failure) {
         throw failure.getCause();
       }
     }
 
-    /** A wrapper filters a batch otherwise than single rows, so it must choose as for Weka's own. */
+    /** A wrapper can filter a batch and single rows differently, so it must choose as in Weka. */
     private static boolean isAboutSettings(Method method) {
       return method.getDeclaringClass() == OptionHandler.class
           || method.getDeclaringClass() == Randomizable.class

@@ -1,0 +1,72 @@
+package wekapet.fast.ensembles;
+
+import java.lang.reflect.Field;
+import java.util.Random;
+import weka.classifiers.AbstractClassifier;
+import weka.classifiers.Classifier;
+import weka.classifiers.IteratedSingleClassifierEnhancer;
+import weka.classifiers.meta.Bagging;
+import weka.classifiers.trees.J48;
+import weka.classifiers.trees.RandomTree;
+import weka.core.Instances;
+import wekapet.fast.Fields;
+import wekapet.fast.j48.FastJ48;
+import wekapet.fast.rows.RowSet;
+import wekapet.fast.rows.TrainingRows;
+
+/**
+ * Repeats Bagging.buildClassifier for members that are J48 or RandomTree, and so for RandomForest.
+ * The members share the table's coded columns.
+ */
+public final class FastBagging {
+  private static final Field MEMBERS =
+      Fields.of(IteratedSingleClassifierEnhancer.class, "m_Classifiers");
+  private static final Field HEADER = Fields.of(Bagging.class, "m_data");
+  private static final Field RANDOM = Fields.of(Bagging.class, "m_random");
+
+  private FastBagging() {}
+
+  public static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
+    Bagging bagging = (Bagging) stock;
+    Classifier template = bagging.getClassifier();
+    if (!(FastJ48.suits(template) || FastRandomTree.suits(template))
+        || bagging.getCalcOutOfBag()
+        || bagging.getNumExecutionSlots() != 1
+        || bagging.getNumIterations() < 1
+        || bagging.getBagSizePercent() < 0
+        || bagging.getBagSizePercent() > 100) {
+      return null;
+    }
+    Bags bags = new Bags(train);
+    Random seeds = new Random(bagging.getSeed());
+    FastRandomTree grower = template instanceof RandomTree ? new FastRandomTree(train) : null;
+    Classifier[] members = new Classifier[bagging.getNumIterations()];
+    for (int at = 0; at < members.length; at++) {
+      RowSet bag =
+          bags.draw(
+              bagging.getSeed() + at,
+              bagging.getBagSizePercent(),
+              bagging.getRepresentCopiesUsingWeights());
+      if (grower == null) {
+        members[at] = copyOf(J48.class, (J48) template, new J48());
+        FastJ48.grow((J48) members[at], train.others(bag.rows), bag.weights);
+      } else {
+        RandomTree tree = copyOf(RandomTree.class, (RandomTree) template, new RandomTree());
+        tree.setSeed(seeds.nextInt());
+        grower.grow(tree, RowSet.labelled(bag.columns, bag.rows, bag.weights));
+        members[at] = tree;
+      }
+    }
+    Fields.set(MEMBERS, bagging, members);
+    Fields.set(HEADER, bagging, new Instances(train.table, 0));
+    Fields.set(RANDOM, bagging, seeds);
+    return bagging;
+  }
+
+  /** Weka copies by serialising, which takes longer than a small tree does to grow. */
+  private static <T extends AbstractClassifier> T copyOf(Class<T> type, T template, T blank) {
+    // A shared string would be saved once, and the file would differ from Weka's.
+    Fields.copy(type, template, blank).setBatchSize(new String(template.getBatchSize()));
+    return blank;
+  }
+}

@@ -1,0 +1,205 @@
+package wekapet.fast.rows;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import weka.core.Instance;
+import weka.core.Instances;
+import wekapet.fast.FastPaths;
+
+/**
+ * A table as arrays of whole numbers, with the class set apart. A nominal value is its index, a
+ * number is its rank in its column, and a missing value comes after them all.
+ */
+public final class Columns {
+  static final int NO_CLASS = -1;
+  /** J48 puts no threshold between values that are this close. */
+  public static final double LEAST_GAP = 1e-5;
+
+  private static final int DIGIT_BITS = 11;
+
+  public final int height;
+  public final int width;
+  public final int classes;
+  public final int[] labels;
+  public final double[] weights;
+  /** Whether a row lacks the value of some column. */
+  final boolean[] incomplete;
+  /** By column, then by row. */
+  public final int[][] codes;
+  /** The number of values of each column, which is also its code for a missing one. */
+  public final int[] sizes;
+  /** The rising distinct values of each numeric column; null for a nominal one. */
+  public final double[][] values;
+
+  /** For a numeric column, the least step up from each code that is wide enough for J48 to cut. */
+  public final int[][] leastSteps;
+  /** From this step on, the entry of code 0 gives the same verdict as any other. */
+  public final int[] safeSteps;
+
+  public final int[] numeric;
+  public final int[] nominal;
+  /** Where each nominal column's codes, the missing one too, start among those of them all. */
+  public final int[] firstCell;
+  /** Each row's cell in each nominal column, row after row. */
+  public final int[] cells;
+
+  private final int classIndex;
+  private int[] textHashes;
+
+  Columns(Instances table) {
+    height = table.numInstances();
+    width = table.numAttributes() - 1;
+    classes = table.numClasses();
+    classIndex = table.classIndex();
+    numeric = IntStream.range(0, width).filter(i -> isNumeric(table, i)).toArray();
+    nominal = IntStream.range(0, width).filter(i -> !isNumeric(table, i)).toArray();
+    labels = new int[height];
+    weights = new double[height];
+    incomplete = new boolean[height];
+    codes = new int[width][height];
+    sizes = new int[width];
+    values = new double[width][];
+    safeSteps = new int[width];
+    leastSteps = new int[width][];
+    firstCell = new int[nominal.length + 1];
+    for (int i = 0; i < nominal.length; i++) {
+      sizes[nominal[i]] = table.attribute(attribute(nominal[i])).numValues();
+      firstCell[i + 1] = firstCell[i] + sizes[nominal[i]] + 1;
+    }
+    cells = new int[height * nominal.length];
+    double[][] numbers = new double[numeric.length][height];
+    for (int row = 0; row < height; row++) {
+      read(table.instance(row), row, numbers);
+    }
+    for (int i = 0; i < numeric.length; i++) {
+      FastPaths.stopIfAbandoned();
+      rank(numeric[i], numbers[i]);
+      findSteps(numeric[i]);
+      numbers[i] = null;
+    }
+  }
+
+  /** Weka's index of a column. */
+  public int attribute(int column) {
+    return column < classIndex ? column : column + 1;
+  }
+
+  public boolean isNumeric(int column) {
+    return values[column] != null;
+  }
+
+  /** The most values that any nominal column has. */
+  public int mostLabels() {
+    return Arrays.stream(nominal).map(column -> sizes[column]).max().orElse(0);
+  }
+
+  /** The hash of a row as Weka prints it, which can take longer than growing a small tree. */
+  public synchronized int hashOfText(Instances table, int row) {
+    textHashes = textHashes == null ? new int[height] : textHashes;
+    if (textHashes[row] == 0) {
+      textHashes[row] = table.instance(row).toStringNoWeight().hashCode();
+    }
+    return textHashes[row];
+  }
+
+  /** The last code whose value is not above the limit. */
+  public static int lastNotAbove(double[] values, double limit) {
+    // The search tells the two zeros apart, and adding zero gives it the higher.
+    int found = Arrays.binarySearch(values, limit + 0.0);
+    return found >= 0 ? found : -found - 2;
+  }
+
+  private boolean isNumeric(Instances table, int column) {
+    return table.attribute(attribute(column)).isNumeric();
+  }
+
+  private void read(Instance instance, int row, double[][] numbers) {
+    double[] all = instance.toDoubleArray();
+    labels[row] = Double.isNaN(all[classIndex]) ? NO_CLASS : (int) all[classIndex];
+    weights[row] = instance.weight();
+    for (int i = 0; i < nominal.length; i++) {
+      double value = all[attribute(nominal[i])];
+      int code = Double.isNaN(value) ? sizes[nominal[i]] : (int) value;
+      incomplete[row] |= Double.isNaN(value);
+      codes[nominal[i]][row] = code;
+      cells[row * nominal.length + i] = firstCell[i] + code;
+    }
+    for (int i = 0; i < numeric.length; i++) {
+      numbers[i][row] = all[attribute(numeric[i])];
+      incomplete[row] |= Double.isNaN(numbers[i][row]);
+    }
+  }
+
+  private void rank(int column, double[] numbers) {
+    double[] distinct = new double[height];
+    int count = 0;
+    for (int row : rising(numbers)) {
+      if (Double.isNaN(numbers[row])) {
+        codes[column][row] = count;
+        continue;
+      }
+      if (count == 0 || numbers[row] != distinct[count - 1]) {
+        distinct[count++] = numbers[row];
+      }
+      codes[column][row] = count - 1;
+    }
+    sizes[column] = count;
+    values[column] = Arrays.copyOf(distinct, count);
+  }
+
+  private void findSteps(int column) {
+    double[] distinct = values[column];
+    int[] steps = new int[distinct.length];
+    int safe = 1;
+    for (int code = 0, far = 0; code < steps.length; code++) {
+      while (far < steps.length && !(distinct[code] + LEAST_GAP < distinct[far])) {
+        far++;
+      }
+      steps[code] = far - code;
+      safe = Math.max(safe, steps[code]);
+    }
+    // In most columns only ties are too close.
+    safeSteps[column] = safe == 1 ? 0 : safe;
+    leastSteps[column] = safe == 1 ? new int[] {1} : steps;
+  }
+
+  /** The rows by rising value, with NaN last. A radix sort, as Java sorts no pairs of numbers. */
+  private static int[] rising(double[] numbers) {
+    long[] keys = new long[numbers.length];
+    int[] order = new int[numbers.length];
+    long varying = 0;
+    for (int row = 0; row < keys.length; row++) {
+      long bits = Double.doubleToLongBits(numbers[row]);
+      keys[row] = bits ^ (bits >> 63 | Long.MIN_VALUE);
+      order[row] = row;
+      varying |= keys[row] ^ keys[0];
+    }
+    long[] nextKeys = new long[keys.length];
+    int[] nextOrder = new int[keys.length];
+    int mask = (1 << DIGIT_BITS) - 1;
+    for (int shift = 0; shift < Long.SIZE; shift += DIGIT_BITS) {
+      if ((varying >>> shift & mask) == 0) {
+        continue;
+      }
+      int[] starts = new int[mask + 2];
+      for (long key : keys) {
+        starts[(int) (key >>> shift & mask) + 1]++;
+      }
+      for (int digit = 0; digit <= mask; digit++) {
+        starts[digit + 1] += starts[digit];
+      }
+      for (int i = 0; i < keys.length; i++) {
+        int to = starts[(int) (keys[i] >>> shift & mask)]++;
+        nextKeys[to] = keys[i];
+        nextOrder[to] = order[i];
+      }
+      long[] spareKeys = keys;
+      keys = nextKeys;
+      nextKeys = spareKeys;
+      int[] spareOrder = order;
+      order = nextOrder;
+      nextOrder = spareOrder;
+    }
+    return order;
+  }
+}
