@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import weka.classifiers.Classifier;
+import weka.classifiers.meta.Stacking;
 import weka.core.Instances;
 import weka.core.OptionHandler;
 import weka.core.Randomizable;
@@ -27,8 +28,8 @@ public final class Members {
   public static final Class<?> STAND_IN = StandIn.class;
 
   /**
-   * These reach their members only through interfaces, keep them in plain fields and arrays, and
-   * do not use their class names while they are fitted.
+   * While they are fitted, these reach their members only through interfaces and keep them in plain
+   * fields and arrays. Only Stacking uses their class names.
    */
   private static final List<String> WRAPPERS =
       Arrays.asList(
@@ -56,12 +57,22 @@ public final class Members {
     replace(wrapper, member -> mayGain(member) ? standIn(member, mayReplace) : member);
     Set<String> paths = new TreeSet<>();
     try {
-      wrapper.buildClassifier(data);
+      if (wrapper instanceof Stacking) {
+        NamingStacking.fit((Stacking) wrapper, data);
+      } else {
+        wrapper.buildClassifier(data);
+      }
     } finally {
       restore(wrapper, paths);
     }
     paths.remove("");
     return String.join(", ", paths);
+  }
+
+  /** The stock classifier that a stand-in is for, or the member itself if it is no stand-in. */
+  static Classifier behind(Classifier member) {
+    boolean isStandIn = Proxy.isProxyClass(member.getClass());
+    return isStandIn ? ((StandIn) Proxy.getInvocationHandler(member)).stock : member;
   }
 
   private static boolean mayGain(Classifier member) {

@@ -1,5 +1,6 @@
 package wekapet.fast.ensembles;
 
+import java.util.Arrays;
 import weka.core.ContingencyTables;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.NLogN;
@@ -101,6 +102,8 @@ final class CountedNode extends RandomNode {
 
   @Override
   RandomNode prepared(Workspace counting) {
+    // A class whose rows all weigh nothing is not present, yet its count is read.
+    Arrays.fill(work.low, 0);
     for (int label = 0; label < counts.length; label++) {
       work.present[presentCount] = label;
       presentCount += -counts[label] >>> 31;

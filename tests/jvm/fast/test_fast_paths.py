@@ -1,19 +1,18 @@
 """Each fast path against stock Weka, bit for bit."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given
 from scipy import sparse
 
 import wekapet
-from tests.support import UCI_FILES, cli, mixed, problems, quietly
+from tests.jvm.fast import both_ways
+from tests.jvm.fast.both_ways import tables
+from tests.support import UCI_FILES, cli, mixed, quietly
 from wekapet.data.dataset import Column, Rows
 from wekapet.data.inputs import dataset_of
-from wekapet.jvm.experiments import measures_and_choices
 from wekapet.jvm.fitted import JavaModel
 from wekapet.models.core.training import Training
 from wekapet.models.wrappers.preprocessing import Recipe
@@ -60,39 +59,7 @@ PATH_OF = {model: path for path, models in MODELS.items() for model in models}
 
 
 def both(model, data, train, test, path=None, speed="fastest"):
-    stock, fast = (
-        wekapet.make_model(model)._learn(Training(data, train, one)) for one in ("stock", speed)
-    )
-    assert (stock.fast_path, fast.fast_path) == ("", PATH_OF[model] if path is None else path)
-    asked = Rows(data, test)
-    assert stock.distribution(asked).tobytes() == fast.distribution(asked).tobytes()
-    np.testing.assert_equal(measures_and_choices(fast), measures_and_choices(stock))
-    return stock, fast
-
-
-@st.composite
-def tables(draw):
-    """(data, training rows): the class anywhere, and at times unlabelled or sparse rows."""
-    data = dataset_of(*draw(problems(max_rows=250)))
-    random = np.random.default_rng(draw(st.integers(0, 10**6)))
-    width = len(data.schema.columns)
-    cells, labels = data.values.copy(), data.labels.copy()
-    if data.schema.columns[0].kind == "numeric":
-        # Whole numbers with both zeros; gaps either side of J48's least; no ties; no values.
-        first = cells[:, 0]
-        forms = [first, first.round(), first * 1e-4, first + random.random(len(data)), np.nan]
-        cells[:, 0] = draw(st.sampled_from(range(len(forms))).map(forms.__getitem__))
-    if draw(st.booleans()):
-        labels[3:][random.random(len(data) - 3) < 0.15] = np.nan
-    data = replace(
-        data,
-        schema=replace(data.schema, class_index=draw(st.integers(0, width))),
-        cells=sparse.csr_array(cells) if draw(st.booleans()) else cells,
-        labels=labels,
-    )
-    size = len(data) * 3 // 4
-    repeated = np.r_[0:3, random.integers(len(data), size=size)]
-    return data, repeated if draw(st.booleans()) else np.arange(size)
+    return both_ways.both(model, data, train, test, PATH_OF[model] if path is None else path, speed)
 
 
 @pytest.mark.parametrize("model", PATH_OF)
@@ -155,7 +122,7 @@ def test_on_the_uci_sets(uci, name):
         "J48 -L",
         "RandomTree -N 3",
         "Logistic -C",
-        "MultilayerPerceptron -A -N 2",
+        "MultilayerPerceptron -resume -N 2",
         "Bagging",
     ],
 )
@@ -220,82 +187,6 @@ def test_the_rbf_kernel_rounds_as_wekas_cache_has_it():
         for cache in ("", "-C -1")
     }
     assert len(answers) == 2, "Weka's cache makes no difference on this table"
-
-
-J48, BAYES = "weka.classifiers.trees.J48", "weka.classifiers.bayes.NaiveBayes"
-FILTERED = f"weka.classifiers.meta.FilteredClassifier -W {J48}"
-NESTED = FILTERED.replace("-W", "-- -W")
-# Each wrapper, with the paths that its members take in a study and in an estimator.
-WRAPPERS = {
-    FILTERED: ("J48", "J48"),
-    f"AttributeSelectedClassifier -W {J48}": ("J48", "J48"),
-    f"AdaBoostM1 -I 3 -W {J48}": ("J48", "J48"),
-    "AdaBoostM1 -I 3 -Q -W weka.classifiers.trees.RandomTree": ("RandomTree", "RandomTree"),
-    f"Bagging -I 3 -O -W {J48}": ("J48", "J48"),
-    "RandomForest -I 3 -O": ("RandomTree", "RandomTree"),
-    "RandomCommittee -I 3": ("RandomTree", "RandomTree"),
-    f"RandomSubSpace -I 2 -W {J48}": ("J48", "J48"),
-    "MultiClassClassifier": ("Logistic", "Logistic"),
-    f'CVParameterSelection -X 2 -P "M 1 3 2" -W {J48}': ("J48", "J48"),
-    f'CVParameterSelection -X 2 -P "S 1 2 2" -W {NESTED}': ("J48", "J48"),
-    'CVParameterSelection -X 2 -P "K 1 3 2" -W weka.classifiers.lazy.IBk': ("IBk", ""),
-    "FilteredClassifier -W weka.classifiers.functions.SMO -- -M": ("SMO", ""),
-    f"Vote -B {J48} -B {BAYES} -B weka.classifiers.rules.ZeroR": ("J48, NaiveBayes", "J48"),
-    f'Stacking -X 2 -B "{FILTERED}" -B {BAYES} -M {J48}': ("J48, NaiveBayes", "J48"),
-}
-
-
-def check_wrapper(model, data, train, in_study, in_estimator):
-    rows = np.arange(len(data))
-    both(model, data, train, rows, in_study)
-    stock, fast = both(model, data, train, rows, in_estimator, "portable")
-    assert fast.text() == stock.text()
-    assert b"wekapet.fast" not in fast.to_bytes()
-    assert b"Proxy" not in fast.to_bytes()
-
-
-@pytest.mark.parametrize("model", WRAPPERS)
-@settings(max_examples=settings().max_examples // 4)
-@given(table=tables())
-def test_a_learner_inside_another(model, table):
-    check_wrapper(model, *table, *WRAPPERS[model])
-
-
-def test_a_learner_under_costs():
-    model = f'CostSensitiveClassifier -cost-matrix "[0 1 2; 3 0 1; 1 5 0]" -W {J48}'
-    check_wrapper(model, dataset_of(*mixed(classes=3)), np.arange(100), "J48", "J48")
-
-
-def failures(model, data, train):
-    """Weka's message, and the fast paths'."""
-    messages = []
-    for speed in ("stock", "fastest"):
-        with pytest.raises(wekapet.WekapetError) as caught:
-            wekapet.make_model(model)._learn(Training(data, train, speed))
-        messages.append(str(caught.value))
-    return messages
-
-
-@pytest.mark.parametrize(
-    ("model", "weight", "cause"),
-    [
-        (f'CVParameterSelection -P "C 0.5 1 2" -W {J48}', 1, "onfidence"),
-        ("Logistic", 0.001, "reweight"),
-        ("RandomForest -P 0", 1, "positive"),
-    ],
-)
-def test_where_weka_fails_a_fast_path_fails_alike(model, weight, cause):
-    stock, fast = failures(model, dataset_of(*mixed(), np.full(150, weight)), np.arange(100))
-    assert cause in stock
-    assert fast == stock
-
-
-def test_nbtree_fails_as_weka_does_on_bins_that_it_cannot_name():
-    """The bins are in a branch of a split that cannot win."""
-    path = Path(__file__).with_name("close-values.arff")
-    options = ["--target", "cls", "-m", "NBTree", "--folds", 3, "--repeats", 1]
-    stock, fast = (cli("compare", path, *options, *more) for more in (["--stock"], []))
-    assert fast.exit_code == stock.exit_code != 0
 
 
 @pytest.fixture
