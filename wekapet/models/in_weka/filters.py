@@ -1,5 +1,6 @@
 """Weka's filters as a scikit-learn transformer."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 from typing import Any, Self
@@ -18,13 +19,18 @@ from wekapet.jvm.fitted_elsewhere import require_matching_models
 from wekapet.models.in_weka.native import AnyScheme
 
 _MOVES_ROWS = re.compile(r"\.instance\.(?!NonSparseToSparse|SparseToNonSparse)")
+_MOVED_ROWS = (
+    "{} adds, drops or reorders rows, so its output would no longer line up with y. Use "
+    "fit_resample(X, y), imbalanced-learn's Pipeline, or Weka's FilteredClassifier."
+)
 
 
 class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
     """Any Weka filter. It learns from the training rows and returns DataFrames.
 
     A supervised filter needs y. A filter that adds, drops or reorders rows must go through
-    ``fit_resample``, which returns y as well.
+    ``fit_resample``, which returns y as well. It has no ``transform``, so it can be a sampler in
+    one of imbalanced-learn's pipelines.
 
     Parameters
     ----------
@@ -188,12 +194,34 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         return before, after
 
     def _output_frame(self, X: Any, before: Dataset, after: Dataset) -> pd.DataFrame:
-        if len(after) != len(before) or _MOVES_ROWS.search(self.command_line()):
-            raise ModelError(
-                f"{self.classname} adds, drops or reorders rows, so its output would no longer "
-                "line up with y. Use fit_resample(X, y), or Weka's FilteredClassifier."
-            )
+        if len(after) != len(before):
+            raise ModelError(_MOVED_ROWS.format(self.classname))
         frame = frames.to_frame(after)
         if after.schema.target is None:
             declared.copy_column_marks(X, frame)
         return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
+
+
+class _MovesRowsError(ModelError, AttributeError):
+    """To ``hasattr`` the method is missing, and a caller learns why."""
+
+
+class _IfRowsAreKept:
+    """A method that a filter which moves rows lacks, as imbalanced-learn requires of a sampler."""
+
+    def __init__(self, method: Any) -> None:
+        self._method = method
+
+    def __get__(self, weka_filter: WekaFilter | None, kind: type) -> Any:
+        command = ""
+        # A wrong command line is for fit to report, and hasattr must not raise it.
+        with contextlib.suppress(ModelError):
+            command = "" if weka_filter is None else weka_filter.command_line()
+        if weka_filter is not None and _MOVES_ROWS.search(command):
+            raise _MovesRowsError(_MOVED_ROWS.format(weka_filter.classname))
+        return self._method.__get__(weka_filter, kind)
+
+
+# These are no decorators, as TransformerMixin would wrap them in plain functions with the class.
+for _name in ("transform", "fit_transform"):
+    setattr(WekaFilter, _name, _IfRowsAreKept(getattr(WekaFilter, _name)))
