@@ -12,7 +12,8 @@ from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, StudyError, blaming, suggestion
 from wekapet.models.adapters.users_code import is_reference
 from wekapet.models.core.base import Learner
-from wekapet.models.specs import name_and_model
+from wekapet.models.specs import make_model, name_and_model
+from wekapet.models.wrappers.tuned import Tuned
 from wekapet.option_names import called_from
 from wekapet.readers import content
 from wekapet.readers.options import ReadOptions
@@ -46,7 +47,8 @@ _READING = {
     "groups": _TEXT,
 }
 _DATASET = {"file": _TEXT, "test": _TEXT, **_READING}
-_MODEL = {"model": _TEXT, "parameters": _TABLE, "sweep": _TABLE}
+_TUNING = {"tune": _TABLE, "tune_metric": _TEXT, "tune_folds": _WHOLE}
+_MODEL = {"model": _TEXT, "parameters": _TABLE, "sweep": _TABLE, **_TUNING}
 _SECTIONS = {
     "reading": _READING,
     "design": {
@@ -192,8 +194,19 @@ def _models(given: Any, folder: Path) -> dict[str, Any]:
             ):
                 if full_name in models:
                     raise StudyError(f"two models would both be {full_name!r}. Rename one.")
-                models[full_name] = variant
+                models[full_name] = _tuned(variant, entry) if entry.keys() & _TUNING else variant
     return models
+
+
+def _tuned(model: Any, entry: dict[str, Any]) -> Tuned:
+    if "tune" not in entry:
+        raise ModelError('there is nothing to tune. Add a line such as tune = { "-M" = [2, 10] }.')
+    for key in entry["tune"].keys() & {*entry.get("parameters", ()), *entry.get("sweep", ())}:
+        raise ModelError(f"{key!r} is tuned, and also swept or among the parameters. Drop one.")
+    names = {"tune_metric": "metric", "tune_folds": "cv"}
+    how = {name: entry[key] for key, name in names.items() if key in entry}
+    is_code = isinstance(model, str) and is_reference(model)
+    return Tuned(make_model(model) if is_code else model, entry["tune"], **how)
 
 
 def _reference(text: str, folder: Path) -> str:
