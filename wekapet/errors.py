@@ -8,6 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import FrameType
 
+# What a study records as the choice of a search in which no candidate had a score.
+SEARCH_FAILED = "search failed"
+
 
 class WekapetError(Exception):
     """The base class of every error that wekapet raises."""
@@ -69,14 +72,14 @@ class WekapetWarning(UserWarning):
     """Something was assumed or left out that could change a result."""
 
 
-def warn(message: str) -> None:
-    """Issues a WekapetWarning that points at the nearest calling line outside wekapet."""
+def warn(message: str, category: type[Warning] = WekapetWarning) -> None:
+    """Issues a warning that points at the nearest calling line outside wekapet."""
     package = str(Path(__file__).parent)
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, WekapetWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 @contextlib.contextmanager

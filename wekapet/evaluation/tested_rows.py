@@ -11,8 +11,9 @@ from wekapet.data.asking import ask_probabilities, final_step, in_declared_order
 from wekapet.data.dataset import Bools, Column, Floats, Rows
 from wekapet.errors import DataError, ModelError
 from wekapet.metrics.forecasts import check_distributions
-from wekapet.models.adapters.foreign import may_leave_unclassified
+from wekapet.models.adapters.foreign import gives_probabilities, may_leave_unclassified
 from wekapet.models.core.base import Learner, training_summary
+from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
 from wekapet.models.in_studies.fitting import run_fold
 from wekapet.resampling.splits import DatasetFolds
@@ -35,6 +36,8 @@ class TestedRows:
 
 def by_resampling(model: Learner, folds: DatasetFolds) -> TestedRows:
     data, answers = folds.data, []
+    if data.schema.classes:
+        _require_probabilities(model)
     for split in folds.splits:
         training = Training(data, split.train, "fastest", one_use=True)
         answers.append(run_fold(model, training, Rows(data, split.test)).predictions)
@@ -44,6 +47,8 @@ def by_resampling(model: Learner, folds: DatasetFolds) -> TestedRows:
 
 def on_test_set(model: Any, X: Any, y: Any, sample_weight: Any) -> TestedRows:
     """Ask a fitted model about X, which is whatever that model takes."""
+    if isinstance(model, Classifier):
+        _require_probabilities(model)
     last, X = final_step(model, X)
     series = inputs.as_series(y)
     known, prior = series.notna().to_numpy(), training_summary(last)
@@ -66,6 +71,14 @@ def on_test_set(model: Any, X: Any, y: Any, sample_weight: Any) -> TestedRows:
     fold = FoldRecord(1, 1, 0, np.arange(len(labels)), prior)
     record = DatasetRecord(classes, labels, weights, None, (fold,))
     return TestedRows(PooledPredictions(record, [0], answers[known]), known, unseen)
+
+
+def _require_probabilities(model: Learner) -> None:
+    if not gives_probabilities(model):
+        raise ModelError(
+            "The model gives no class probabilities, which an evaluation needs. 'compare' scores "
+            "its labels."
+        )
 
 
 def _answers(model: Any, X: Any, y: pd.Series) -> tuple[tuple[str, ...], Floats]:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from wekapet import plots
 from wekapet.plots.style import legend_below
 from wekapet.report.document import Picture
+from wekapet.report.remarks import without_probabilities
 from wekapet.report.tables import View
 from wekapet.study.analysing.results import Results, table_of_scores
 
@@ -110,7 +111,8 @@ def _curve_pictures(results: Results, models: list[str]) -> list[Picture]:
 
 def probability_pictures(results: Results) -> list[Picture]:
     scores = table_of_scores(results)
-    models = [model for model in results.models if model in set(results.scores["model"])]
+    drawable = set(results.scores["model"]) - set(without_probabilities(results))
+    models = [model for model in results.models if model in drawable]
     if not models or scores.task == "numbers" or not scores.is_of_predictions("auc"):
         return []
     pictures = _curve_pictures(results, models)

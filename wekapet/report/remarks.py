@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from wekapet.errors import SEARCH_FAILED
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.report.document import Table, cells
 from wekapet.study.analysing.labels import short_labels
@@ -29,8 +30,33 @@ def failure_tables(results: Results) -> list[Table]:
         cells(row.dataset, labels[row.model], f"{row.status}: {row.cause}")
         for row in results.failures.itertuples()
     ]
+    rows += [
+        cells("all", labels[model], "it gives no probabilities, so it has only metrics of labels")
+        for model in without_probabilities(results)
+    ]
     note = "A missing result is left out of each test that it would be part of."
     table = Table("Missing results", ["Data set", "Model", "Cause"], rows, [note], prose=True)
+    return [*([table] if rows else []), *_failed_searches(results)]
+
+
+def without_probabilities(results: Results) -> list[str]:
+    return [name for name, one in results.manifest["models"].items() if one.get("labels_only")]
+
+
+def _failed_searches(results: Results) -> list[Table]:
+    fits, labels = results.fits, short_labels(results.models)
+    has_failed = fits.filter(regex="^chosen_").isin([SEARCH_FAILED]).any(axis=1)
+    counts = has_failed.groupby([fits["dataset"], fits["model"]], sort=False).agg(["sum", "size"])
+    rows = [
+        cells(dataset, labels[model], f"{failed} of {folds}")
+        for (dataset, model), failed, folds in counts.itertuples()
+        if failed
+    ]
+    note = (
+        "No candidate had a finite score there, so the first candidate was used and the model was "
+        "not tuned. A rare class can cause that, and wekapet's Tuned allows for it."
+    )
+    table = Table("Failed searches", ["Data set", "Model", "Folds"], rows, [note], prose=True)
     return [table] if rows else []
 
 

@@ -15,7 +15,6 @@ from wekapet.jvm import runtime
 from wekapet.jvm.fitted import Speed
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.models.core.base import Learner
-from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.in_studies.fingerprint import fingerprint
 from wekapet.models.in_studies.fitting import remarks_about
 from wekapet.models.in_studies.measures import measure_names
@@ -32,6 +31,7 @@ from wekapet.study.planning import sources
 from wekapet.study.planning.design import Design, dataset_record
 from wekapet.study.planning.sources import Note, Source
 from wekapet.study.planning.tasks import learners_for, target_kind
+from wekapet.study.running import model_warnings
 from wekapet.study.running.cluster import Cluster
 from wekapet.study.running.execution import execute, old_objects_frozen
 from wekapet.study.running.pending import pending_units
@@ -227,7 +227,7 @@ class Study:
             "settings": {**design.settings(), **self.settings},
             "design": design_of(design.resampling),
             "datasets": datasets,
-            "models": {name: describe_model(model) for name, model in models.items()},
+            "models": {name: design.entry_of(model) for name, model in models.items()},
             "runs": [{"command": self.command, "stock": self.stock, "versions": versions}],
         }
 
@@ -246,10 +246,13 @@ class Study:
         units = pending_units(datasets, models, record, speed, threads)
         due = {(name, one): len(folds.splits) for name, folds in datasets.items() for one in models}
 
+        repeater = model_warnings.WarningRepeater()
+
         def keep(outcomes: list[Outcome]) -> None:
             if store is not None:
                 store.add(outcomes)
             for one in outcomes:
+                repeater.repeat(one)
                 pair = (one.dataset, one.model)
                 if one.result is None:
                     record.failures.setdefault(pair, one.failure)
@@ -271,7 +274,8 @@ class Study:
                 warn(java.without_fast_paths)
             runners = self._runners(datasets)
             try:
-                execute(units, runners, keep)
+                with model_warnings.hook:
+                    execute(units, runners, keep)
             finally:
                 for runner in dict.fromkeys(runners):
                     runner.close()

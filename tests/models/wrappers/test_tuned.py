@@ -10,10 +10,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import wekapet
-from tests.support import mixed, problems, saved
+from tests.support import cli, mixed, problems, saved
+from wekapet.cli.studies import ReportOptions, show_results
 
 NUMBERS = mixed(nominal=0, missing=0)
 TREE_GRID = {"min_samples_leaf": [1, 4, 12, 30], "max_depth": [1, 2, 5]}
@@ -152,6 +155,21 @@ def test_a_candidate_that_fails_is_left_out_and_named():
     assert tuned.best_params_ == {"n_neighbors": 9}
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    "scoring", ["neg_log_loss", wekapet.metrics.cll_scorer], ids=["nan", "inf"]
+)
+def test_a_failed_search_is_no_choice_in_the_report(scoring, tmp_path, capsys):
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 25]}, scoring=scoring, cv=3)
+    with pytest.warns(wekapet.WekapetWarning, match="knn on data: The search failed"):
+        results = wekapet.compare(with_one_rare_row(), {"knn": search}, cv=3, jobs=1, out=tmp_path)
+    assert (results.fits["chosen_n_neighbors"] == "search failed").sum() == 2
+    show_results(results, ReportOptions())
+    assert cli("report", tmp_path).exit_code == 0
+    for report in (capsys.readouterr().out, (tmp_path / "report.html").read_text()):
+        assert "Failed searches" in report and "2 of 3" in report and "was not tuned" in report
+
+
 def test_a_fitted_one_saves_shows_and_names_its_choice(tmp_path):
     X, y = mixed()
     tuned = wekapet.Tuned("C4.4-M", {"smoothing__m": np.array([1.0, 8.0])}).fit(X, y)
@@ -163,6 +181,13 @@ def test_a_fitted_one_saves_shows_and_names_its_choice(tmp_path):
     assert wekapet.show(loaded.best_estimator_) == wekapet.show(plain)
     assert wekapet.show(loaded, "json") == wekapet.show(plain, "json")
     assert loaded.model_text().startswith("Tuning chose smoothing__m = ")
+
+
+def test_a_model_without_probabilities_is_tuned_by_a_metric_of_labels():
+    model, grid = make_pipeline(StandardScaler(), SVC()), {"gamma": [100, 0.1]}
+    assert wekapet.Tuned(model, grid, "accuracy").fit(*NUMBERS).best_params_ == {"gamma": 0.1}
+    with pytest.raises(wekapet.ModelError, match=r"no probabilities.*such as 'accuracy'"):
+        wekapet.Tuned(model, grid).fit(*NUMBERS)
 
 
 @pytest.mark.parametrize(
@@ -183,6 +208,35 @@ def test_a_fitted_one_saves_shows_and_names_its_choice(tmp_path):
 def test_a_wrong_argument_is_named_before_any_fit(arguments, message):
     with pytest.raises(wekapet.ModelError, match=message):
         wekapet.compare(NUMBERS, wekapet.Tuned(*arguments), progress=pytest.fail)
+
+
+def test_a_study_file_tunes_options_parameters_and_regressors(tmp_path):
+    saved(tmp_path, nominal=0, missing=0)
+    (tmp_path / "s.toml").write_text("""
+        data = ["data.arff"]
+        design = { folds = 2, repeats = 1 }
+        run = { jobs = 1 }
+        [models.J48]
+        model = "J48 -A"
+        sweep = { "-U" = [false, true] }
+        tune = { "-M" = [2, 15] }
+        [models.tree]
+        model = "sklearn.tree:DecisionTreeClassifier"
+        parameters = { criterion = "entropy" }
+        tune = { max_depth = [1, 2, 9] }
+        tune_metric = "accuracy"
+        tune_folds = 2
+    """)
+    assert cli("run", tmp_path / "s.toml").exit_code == 0
+    tree = DecisionTreeClassifier(criterion="entropy")
+    models = {
+        "J48 U=true": wekapet.Tuned("J48 -U -A", {"-M": [2, 15]}),
+        "tree": wekapet.Tuned(tree, {"max_depth": [1, 2, 9]}, "accuracy", 2),
+    }
+    expected = wekapet.compare(tmp_path / "data.arff", models, cv=2, jobs=1)
+    found = wekapet.Results(tmp_path / "s")
+    pd.testing.assert_frame_equal(found.means()[list(models)], expected.means())
+    assert set(found.fits["chosen_-M"].dropna()) <= {2, 15}
 
 
 def test_a_regressor_is_tuned_by_its_squared_error():

@@ -21,7 +21,7 @@ from wekapet.data.asking import (
     is_scikit_learns,
 )
 from wekapet.data.dataset import Dataset, Floats, Rows
-from wekapet.errors import DataError, ModelError, listing
+from wekapet.errors import DataError, ModelError, listing, warn
 from wekapet.models.adapters import class_labels, numeric_view
 from wekapet.models.adapters.inner_folds import (
     draws_folds,
@@ -130,6 +130,7 @@ class ForeignModel(Fitted):
             model.classes, numbers = class_labels.numbered_labels(table)
             labels = pd.Series(numbers, dtype="category") if as_series else numbers
             estimator.fit(model.features(table), labels, **keywords)
+        _warn_of_failed_search(_last_step(estimator))
         is_nameless = table.schema.classes and not hasattr(estimator, "classes_")
         if is_nameless and not as_series and model.classes is None:
             features = model.features(table)
@@ -353,6 +354,15 @@ def _fit_keywords(estimator: Any, table: Dataset) -> dict[str, Any]:
         if hasattr(part, "fit") and "groups" in inspect.signature(part.fit).parameters:
             keywords[f"{prefix}groups"] = table.groups
     return keywords
+
+
+def _warn_of_failed_search(search: Any) -> None:
+    score = getattr(search, "best_score_", None)
+    if isinstance(score, float) and not np.isfinite(score) and not isinstance(search, Learner):
+        warn(
+            f"The search failed: its best score is {score}, so {type(search).__name__} took the "
+            "first candidate. A rare class can cause that, and wekapet.Tuned allows for it."
+        )
 
 
 def _takes_nan(estimator: Any) -> bool:

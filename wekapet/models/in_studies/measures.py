@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.errors import warn
+from wekapet.errors import SEARCH_FAILED
 from wekapet.jvm import experiments
 from wekapet.jvm.fitted import JavaModel
 from wekapet.models.adapters.foreign import ForeignModel
@@ -18,7 +18,6 @@ from wekapet.trees.fitted_model import Fitted
 
 MeasuresAndChoices = tuple[dict[str, float], dict[str, Any]]
 
-SEARCH_FAILED = "search failed"
 SIZES = {"measureTreeSize": "tree_size", "measureNumLeaves": "leaves", "measureNumRules": "rules"}
 
 
@@ -63,11 +62,6 @@ def _describe_estimator(estimator: Any) -> MeasuresAndChoices:
     if isinstance(getattr(estimator, "best_params_", None), dict):
         measures, inner = _describe_estimator(getattr(estimator, "best_estimator_", None))
         score = getattr(estimator, "best_score_", 0)
-        if not np.isfinite(score):
-            warn(
-                f"The search failed: its best score is {score}, so {type(estimator).__name__} took "
-                "the first candidate. A rare class can cause that, and wekapet.Tuned allows for it."
-            )
         return measures, inner | _choices(estimator.best_params_, score)
     if hasattr(estimator, "named_steps"):
         return _describe_estimator(estimator[-1])

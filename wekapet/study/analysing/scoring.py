@@ -107,16 +107,23 @@ class StudyScorer:
 
     def _scored(self, pair: Pair) -> dict[str, Any]:
         size = len(self._record.datasets[pair[0]].folds)
-        columns: dict[str, Any] = {name: np.empty(size) for name in self.metrics}
-        columns |= {name: np.empty(size, np.int64) for name in _COUNTS}
+        columns: dict[str, Any] = {name: np.full(size, np.nan) for name in self.metrics}
+        columns |= {name: np.zeros(size, np.int64) for name in _COUNTS}
+        has_labels_only = self._record.manifest["models"][pair[1]].get("labels_only", False)
+        usable = {
+            name: metric
+            for name, metric in self.metrics.items()
+            if metric.needs_only_labels or not has_labels_only
+        }
         for splits, forecasts in self._stacks(pair):
-            for name, metric in self.metrics.items():
+            for name, metric in usable.items():
                 columns[name][splits] = (
                     metric.function(forecasts)
                     if metric.takes_stacks
                     else [metric.compute(self.pooled(pair, [one]).forecasts) for one in splits]
                 )
-            columns["zeros"][splits] = zeros(forecasts) if isinstance(forecasts, Forecasts) else 0
+            if isinstance(forecasts, Forecasts) and not has_labels_only:
+                columns["zeros"][splits] = zeros(forecasts)
             columns["unclassified"][splits] = forecasts.is_unclassified.sum(axis=-1)
         return columns
 

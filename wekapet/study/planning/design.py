@@ -8,7 +8,10 @@ import numpy as np
 
 from wekapet.errors import DataError, StudyError
 from wekapet.metrics.catalog import Task
+from wekapet.models.adapters.foreign import gives_probabilities
 from wekapet.models.core.base import Learner, target_summary
+from wekapet.models.in_studies import seeding
+from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.wrappers.preprocessing import Preprocessed
 from wekapet.resampling.choosing import as_resampling, keeping_groups, settings_of, splits_of
 from wekapet.resampling.experimenter_folds import ExperimenterFolds
@@ -47,7 +50,22 @@ class Design:
         return "numbers" if is_regression(self.sources) else "classes"
 
     def as_run(self, model: Learner) -> Learner:
+        model = seeding.seeded(model, self._seed)
         return Preprocessed(model) if self.preprocess == "per-fold" else model
+
+    def entry_of(self, model: Learner) -> dict[str, Any]:
+        """Describe a model for the manifest as it was given, and add what the study makes of it."""
+        entry = describe_model(model)
+        if seeds := seeding.seeds_for(model, self._seed):
+            entry["seeded"] = seeds
+        if self.task == "classes" and not gives_probabilities(model):
+            entry["labels_only"] = True
+        return entry
+
+    @property
+    def _seed(self) -> int:
+        """The seed of the first repeat, or 1 in a design that has none."""
+        return int(settings_of(self.resampling).get("seeds", [1])[0])
 
     def settings(self) -> dict[str, Any]:
         task = {"task": "regression"} if is_regression(self.sources) else {}

@@ -1,7 +1,7 @@
 """The unit of work: the models that share a learner, on one or several folds of one data set."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.fitting import FoldRun, run_fold, run_quick_folds
 from wekapet.models.in_studies.measures import MeasuresAndChoices, describe_fit, from_wekas_measures
 from wekapet.resampling.splits import DatasetFolds, Split
+from wekapet.study.running.model_warnings import caught_on_this_thread
 from wekapet.study.running.timing import TimedTraining, borrowed_seconds, fast_paths
 from wekapet.study.storing.record import FitFacts, FoldResult, Outcome
 
@@ -33,18 +34,20 @@ def run_unit(folds: DatasetFolds, unit: Unit) -> Iterator[Outcome]:
     test = Rows(folds.data, splits[0].test)
     for name, model in unit.models.items():
         try:
-            if len(splits) == 1:
-                results = [_one_fold(model, training, test, name)]
-            else:
-                results = _quick_folds(model, folds.data, splits, unit.speed, name)
+            with caught_on_this_thread() as caught:
+                if len(splits) == 1:
+                    results = [_one_fold(model, training, test, name)]
+                else:
+                    results = _quick_folds(model, folds.data, splits, unit.speed, name)
         except JvmError:
             raise
         except Exception as error:
             cause = str(error) if isinstance(error, WekapetError) else repr(error)
-            yield failed(unit, name, cause, isinstance(error, HeapError))
+            failure = failed(unit, name, cause, isinstance(error, HeapError))
+            yield replace(failure, warnings=tuple(caught))
         else:
             for at, result in zip(unit.splits, results, strict=True):
-                yield Outcome(unit.dataset, at, name, result)
+                yield Outcome(unit.dataset, at, name, result, warnings=tuple(caught))
 
 
 def _one_fold(model: Learner, training: TimedTraining, test: Rows, name: str) -> FoldResult:

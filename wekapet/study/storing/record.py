@@ -10,6 +10,7 @@ from wekapet.data.dataset import Floats, Ints
 from wekapet.metrics.catalog import Task
 
 Pair = tuple[str, str]  # data set, model
+ModelWarning = tuple[str, type[Warning]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,7 @@ class Outcome:
     result: FoldResult | None = None
     failure: str = ""
     out_of_heap: bool = False
+    warnings: tuple[ModelWarning, ...] = ()
 
 
 @dataclass(eq=False)
