@@ -1,7 +1,9 @@
 package wekapet;
 
+import java.io.InvalidClassException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -28,6 +30,10 @@ public final class OtherWekaModels {
       each.forEachRemaining(one -> names.add(((Enum<?>) one).name().toLowerCase(Locale.ROOT)));
     }
     return names.toArray();
+  }
+
+  public static Object[] measureNames(OtherWeka weka, String command) throws Exception {
+    return Collections.list(make(weka, command).enumerateMeasures()).toArray();
   }
 
   public static Model fit(OtherWeka weka, String command, Instances table, int[] rows)
@@ -67,7 +73,12 @@ public final class OtherWekaModels {
 
   /** As WekaFiles.open, for a file that the other Weka is to read. */
   public static Object[] open(OtherWeka weka, byte[] bytes, Object[] alsoAllowed) throws Exception {
-    Object[] parts = weka.run(() -> Storage.read(bytes, 2, alsoAllowed, weka.loader));
+    Object[] parts;
+    try {
+      parts = weka.run(() -> Storage.read(bytes, 2, alsoAllowed, weka.loader));
+    } catch (ClassCastException fieldOfAnotherType) {
+      throw new InvalidClassException("one of its classes", fieldOfAnotherType.getMessage());
+    }
     return new Object[] {
       parts[0] == null ? "null" : parts[0].getClass().getName(),
       classifierType(weka).isInstance(parts[0]) ? new OtherWekaClassifier(weka, parts[0]) : null,

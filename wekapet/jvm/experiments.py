@@ -9,6 +9,7 @@ from wekapet.data.dataset import Dataset, Floats, Ints
 from wekapet.jvm import instances, runtime
 from wekapet.jvm.fitted import JavaModel, Speed
 from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.versions.schemes import SchemeInJar
 
 Measured = tuple[dict[str, float], dict[str, str]]
 
@@ -20,8 +21,12 @@ def percentage_split(labels: Ints, classes: int, percent: float, seed: int) -> t
     return train, test
 
 
-def measure_names(command: str) -> list[str]:
-    names: list[str] = runtime.call("Measures.names", command)
+def measure_names(scheme: Scheme) -> list[str]:
+    names: list[str]
+    if isinstance(scheme, SchemeInJar):
+        names = runtime.call("OtherWekaModels.measureNames", scheme.jar.in_java(), scheme.command)
+    else:
+        names = runtime.call("Measures.names", scheme.command)
     return names
 
 

@@ -29,20 +29,41 @@ class JavaObject(Storable):
 
     java_class: ClassVar[str]  # The class in java/wekapet that saves and loads it.
 
-    def __init__(self, handle: Handle, kinds: frozenset[str]) -> None:
-        self._handle = handle
+    def __init__(self, held: Handle | bytes, kinds: frozenset[str]) -> None:
+        self._held = held
         self.kinds = kinds
 
+    @property
+    def _handle(self) -> Handle:
+        """An unpickled object reaches Java only when it is used.
+
+        A pool of processes cannot report an error that is raised while it unpickles, and hangs.
+        """
+        if isinstance(held := self._held, bytes):
+            # Whoever unpickles has already trusted the source with everything.
+            held = self._held = self._deserialised(held, _EVERY_CLASS)
+        return held
+
+    def _deserialised(self, serialised: bytes, trusted: Sequence[str]) -> Handle:
+        handle: Handle = runtime.call(f"{self.java_class}.load", serialised, list(trusted))
+        return handle
+
     def to_bytes(self) -> bytes:
-        return bytes(runtime.call(f"{self.java_class}.save", self._handle))
+        if isinstance(held := self._held, bytes):
+            return held
+        return bytes(runtime.call(f"{self.java_class}.save", held))
 
     @classmethod
-    def from_bytes(cls, serialised: bytes, kinds: frozenset[str], trusted: Sequence[str]) -> Self:
-        return cls(runtime.call(f"{cls.java_class}.load", serialised, list(trusted)), kinds)
+    def from_bytes(
+        cls, serialised: bytes, kinds: frozenset[str], trusted: Sequence[str], *more: Any
+    ) -> Self:
+        """Load an object at once, under the allow-list. ``more`` goes to the constructor."""
+        loaded = cls(serialised, kinds, *more)
+        loaded._held = loaded._deserialised(serialised, trusted)
+        return loaded
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Whoever unpickles has already trusted the source with everything.
-        return self.from_bytes, (self.to_bytes(), self.kinds, _EVERY_CLASS)
+        return type(self), (self.to_bytes(), self.kinds)
 
 
 class JavaModel(JavaObject, Fitted):

@@ -1,7 +1,6 @@
 """A J48 from a model file, which predicts and shows without Java."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 from wekapet.data.dataset import Floats, Rows
@@ -17,12 +16,12 @@ class SavedJ48(JavaModel):
     def __init__(
         self, serialised: bytes, kinds: frozenset[str], trusted: Sequence[str], tree: SmoothedTree
     ) -> None:
-        self.kinds = kinds
+        super().__init__(serialised, kinds)
         self._serialised, self._trusted, self._tree = serialised, trusted, tree
 
-    @cached_property
-    def _handle(self) -> Handle:  # type: ignore[override]
-        return JavaModel.from_bytes(self._serialised, self.kinds, self._trusted)._handle
+    def _deserialised(self, serialised: bytes, trusted: Sequence[str]) -> Handle:
+        # These bytes came from a model file, so only what its reader trusted is allowed.
+        return super()._deserialised(serialised, self._trusted)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._serialised, self.kinds, self._trusted, self._tree)

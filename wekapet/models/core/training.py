@@ -7,6 +7,8 @@ from wekapet.data.dataset import Dataset, Ints, Rows
 from wekapet.jvm.fitted import JavaModel, Speed
 from wekapet.jvm.fitted_elsewhere import require_matching_models
 from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.versions.models import ModelInJar
+from wekapet.jvm.versions.schemes import SchemeInJar
 
 T = TypeVar("T")
 
@@ -46,13 +48,16 @@ class Training(Rows):
         return value
 
     def native(self, scheme: Scheme) -> JavaModel:
-        require_matching_models(scheme, self.data)
-        if scheme.is_j48:
+        model: JavaModel
+        if isinstance(scheme, SchemeInJar):
+            model = ModelInJar.fit_in_jar(scheme, self)
+        elif scheme.is_j48:
             first, model = self.shared(
                 scheme.without_laplace, lambda: (scheme, JavaModel.fit(scheme, self, self.speed))
             )
             model = model if first == scheme else model.with_other_leaves()
         else:
+            require_matching_models(scheme, self.data)
             model = JavaModel.fit(scheme, self, self.speed)
         model.used_once = self.one_use or scheme.is_j48
         return model

@@ -1,14 +1,17 @@
 """Describes a model for a study's manifest, in words that are the same in every process."""
 
 import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from wekapet.errors import ModelError
+from wekapet.jvm.versions.jars import WekaJar
 from wekapet.models.adapters.foreign import is_unchanged
 from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.fingerprint import fingerprint, repr_without_address
+from wekapet.models.in_weka.native import AnyScheme
 
 
 def describe_model(model: Learner) -> dict[str, Any]:
@@ -22,7 +25,24 @@ def describe_model(model: Learner) -> dict[str, Any]:
         "sums_to_one": model._sums_to_one,
         "code": [] if code is None else [code],
         "libraries": libraries,
+        **({"weka_jars": jars} if (jars := [jar.record() for jar in jars_of(model)]) else {}),
     }
+
+
+def parts_of(value: Any) -> Iterator[Any]:
+    """Yield a model, and every model that is among its parameters at any depth."""
+    if hasattr(value, "get_params") and not isinstance(value, type):
+        yield value
+        value = value.get_params(deep=False)
+    if isinstance(value, dict | list | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from parts_of(inner)
+
+
+def jars_of(models: Any) -> list[WekaJar]:
+    """List the other versions of Weka on which some models, or those inside them, run."""
+    jars = (part._jar() for part in parts_of(models) if isinstance(part, AnyScheme))
+    return list(dict.fromkeys(filter(None, jars)))
 
 
 def _definition(value: Any) -> str:

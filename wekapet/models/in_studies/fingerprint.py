@@ -10,6 +10,7 @@ import functools
 import hashlib
 import importlib
 import importlib.metadata
+import os
 import re
 import sys
 from pathlib import Path
@@ -100,7 +101,7 @@ class _CodeWalker:
                 return
             # The model's definition holds the rest, and a new parameter must not change this.
             for parameter in parameters.values():
-                if not isinstance(parameter, (*_PLAIN, list, tuple)):
+                if not isinstance(parameter, (*_PLAIN, list, tuple, os.PathLike)):
                     self.visit(parameter)
         elif isinstance(value, FrozenEstimator):
             self._each([value.estimator, vars(value.estimator)])

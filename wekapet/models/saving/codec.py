@@ -11,11 +11,15 @@ from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from wekapet.discovery import import_modules_of
-from wekapet.errors import ModelFileError
+from wekapet.errors import ModelFileError, warn
 from wekapet.jvm import runtime
 from wekapet.jvm.fitted import JavaModel, JavaObject
 from wekapet.jvm.saved_j48 import SavedJ48
+from wekapet.jvm.versions.jars import WekaJar, named_jar
+from wekapet.jvm.versions.models import ModelInJar
 from wekapet.models.core.base import Estimator
+from wekapet.models.in_weka.native import AnyScheme
+from wekapet.option_names import option
 from wekapet.storable import OWN_TYPES, USERS_TYPES, storable
 
 # ProbabilityTree may have one as a parameter. The tree that it grew is stored as arrays.
@@ -29,6 +33,7 @@ class UnregisteredClassError(ModelFileError):
 class Encoder:
     def __init__(self) -> None:
         self.parts: dict[str, bytes] = {}  # The arrays and Java objects that the JSON refers to.
+        self.jar: WekaJar | None = None  # The Weka that the model runs on, unless it is bundled.
 
     def encode(self, value: Any) -> Any:
         kind = type(value)
@@ -51,10 +56,17 @@ class Encoder:
             return {"type": "array", "part": self._part("npy", stream.getvalue())}
         if isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1:
             return {"type": "objects", "items": [self.encode(item) for item in value]}
+        if isinstance(value, WekaJar):
+            if self.jar not in (None, value):
+                raise ModelFileError("A model file cannot hold parts from two jars. Use pickle.")
+            self.jar = value
+            return {"type": "jar", **value.record()}
         if isinstance(value, JavaObject):
             part = self._part("ser", value.to_bytes())
             stored = {"type": name, "kinds": sorted(value.kinds), "part": part}
-            if isinstance(value, JavaModel) and (tree := value.standalone_tree()) is not None:
+            if isinstance(value, ModelInJar):
+                stored["jar"] = self.encode(value.jar)
+            elif isinstance(value, JavaModel) and (tree := value.standalone_tree()) is not None:
                 stored |= {"type": JavaModel.__name__, "tree": self.encode(tree)}
             return stored
         if kind is Pipeline:
@@ -69,11 +81,11 @@ class Encoder:
         if dataclasses.is_dataclass(value):
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
             return {"type": name, "fields": self._each(fields)}
-        parameters = self._each(value.get_params(deep=False))
+        parameters = self._each(_without_path_of_jar(value, value.get_params(deep=False)))
         return {"type": name, "parameters": parameters, "fitted": self._each(_state(value))}
 
     def _registered(self, value: Any) -> dict[str, Any]:
-        state, attributes = _state(value), dict(vars(value))
+        state, attributes = _state(value), _without_path_of_jar(value, vars(value))
         if state:
             # What wekapet's part of a subclass derives from its state is derived again on loading.
             derived = object.__new__(type(value))
@@ -105,9 +117,26 @@ def _state(value: Any) -> dict[str, Any]:
     return value._state() if isinstance(value, Estimator) and hasattr(value, "schema_") else {}
 
 
+def _without_path_of_jar(owner: Any, values: dict[str, Any]) -> dict[str, Any]:
+    """A file says which Weka a model needs. Only the user who opens it may say where that is."""
+    values = dict(values)
+    if isinstance(owner, AnyScheme) and (weka := values.pop("weka", None)) is not None:
+        values["weka"] = named_jar(weka)
+    return values
+
+
 class Decoder:
-    def __init__(self, read_part: Callable[[str], bytes], trusted: Sequence[str]) -> None:
-        self._read_part, self._trusted = read_part, trusted
+    """``jar`` is the Weka that the user named for the file, and ``where`` is the file's name."""
+
+    def __init__(
+        self,
+        read_part: Callable[[str], bytes],
+        trusted: Sequence[str],
+        jar: WekaJar | None,
+        where: object,
+    ) -> None:
+        self._read_part, self._trusted, self._jar, self._where = read_part, trusted, jar, where
+        self.has_used_jar = False
         import_modules_of("wekapet.trees")
         import_modules_of("wekapet.models")
 
@@ -125,12 +154,16 @@ class Decoder:
             return np.load(io.BytesIO(self._read_part(stored["part"])), allow_pickle=False)
         if name == "Pipeline":
             return Pipeline(self.decode(stored["steps"]))
+        if name == "jar":
+            return self._named_jar(str(stored["version"])[:30], str(stored["sha256"]))
         if name == "registered":
             return self._with_state(self._registered(stored), stored)
         kind: Any = OWN_TYPES[name]
         if issubclass(kind, JavaObject):
             content = self._read_part(stored["part"])
             kinds = frozenset(stored["kinds"])
+            if kind is ModelInJar:
+                return kind.from_bytes(content, kinds, self._trusted, self.decode(stored["jar"]))
             if "tree" in stored and not runtime.is_started():
                 return SavedJ48(content, kinds, self._trusted, self.decode(stored["tree"]))
             return kind.from_bytes(content, kinds, self._trusted)
@@ -150,7 +183,19 @@ class Decoder:
         vars(value).update(self._each(stored["attributes"]))
         return value
 
+    def _named_jar(self, version: str, sha256: str) -> WekaJar:
+        made = f"{self._where} was fitted on Weka {version} (jar {sha256[:16]})"
+        if self._jar is None or self._jar.version != version:
+            instead = "" if self._jar is None else f", not on {self._jar.title}"
+            raise ModelFileError(f"{made}{instead}. Name that jar with {option('weka')}.")
+        if self._jar.sha256 != sha256 and not self.has_used_jar:
+            warn(f"{made}. {self._jar.path} is another build, which may answer differently.")
+        self.has_used_jar = True
+        return self._jar
+
     def _with_state(self, value: Any, stored: dict[str, Any]) -> Any:
+        if isinstance(value, AnyScheme) and not isinstance(value.weka, WekaJar | None):
+            raise ValueError("it holds the path of a jar")
         if state := self._each(stored["fitted"]):
             value._restore(state)
         return value

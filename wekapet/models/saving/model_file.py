@@ -25,6 +25,7 @@ from wekapet.jvm.failures import (
     RefusedClassError,
 )
 from wekapet.jvm.fitted_elsewhere import FittedElsewhere, is_wrapped_classifier
+from wekapet.jvm.versions.jars import WekaJar, named_jar
 from wekapet.jvm.weka_packages import installation_advice
 from wekapet.models.saving.codec import Decoder, Encoder, UnregisteredClassError
 from wekapet.models.saving.weka_models import as_estimator
@@ -62,13 +63,15 @@ def save(model: Any, path: StrPath, *, overwrite: bool = False, trust: Sequence[
     versions = {"wekapet": __version__, "python": platform.python_version()}
     if runtime.is_started():
         versions |= {"weka": runtime.platform().weka, "java": runtime.platform().java}
+    if encoder.jar is not None:
+        versions |= {"weka": encoder.jar.version, "weka_sha256": encoder.jar.sha256}
     index = {"format": FORMAT, "version": FORMAT_VERSION, "made_by": versions, "model": encoded}
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, part in {_INDEX: json.dumps(index).encode(), **encoder.parts}.items():
             archive.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
     # Better to learn now that the file would be refused than on the day that it is needed.
-    _read(content.getvalue(), path, [trust] if isinstance(trust, str) else trust)
+    _read(content.getvalue(), path, [trust] if isinstance(trust, str) else trust, encoder.jar)
     write_atomically(path, content.getvalue(), overwrite=overwrite)
 
 
@@ -78,7 +81,12 @@ def require_storable(model: Any) -> None:
 
 
 def load(
-    path: Any, *, trust: Sequence[str] = (), train: Any = None, target: str | None = None
+    path: Any,
+    *,
+    trust: Sequence[str] = (),
+    train: Any = None,
+    target: str | None = None,
+    weka: StrPath | None = None,
 ) -> Any:
     """Open a saved model as a fitted estimator: wekapet's own file, or Weka's ``.model``.
 
@@ -98,6 +106,9 @@ def load(
     target : str, optional
         The class column of ``train``, for a model without a header. The default is the one that
         the model remembers, or else the last.
+    weka : str or path-like, optional
+        The weka.jar of the version that made the model, which then runs on it. A file never names
+        a jar itself, so a model that was fitted with ``weka`` needs it here too.
 
     Returns
     -------
@@ -112,7 +123,12 @@ def load(
     >>> wekapet.load("j48.model").classes_.tolist()
     ['a', 'b', 'c']
     """
+    jar = None if weka is None else named_jar(weka)
     if is_wrapped_classifier(path):
+        if jar is not None:
+            raise ModelFileError(
+                "This classifier already runs on the bundled Weka. Leave out weka."
+            )
         return as_estimator(FittedElsewhere.from_wrapper(path), path.classname, train, target)
     if not isinstance(path, str | os.PathLike):
         raise ModelFileError(f"path must name a model file; got {type(path).__name__}.")
@@ -126,10 +142,10 @@ def load(
         raise ModelFileError(f"{path}: {error.strerror}. Name a saved model.") from None
     trusted = [trust] if isinstance(trust, str) else trust
     if content.startswith(_JAVA_STREAM):
-        return _read_wekas(content, str(path), trusted, train, target)
+        return _read_wekas(content, str(path), trusted, train, target, jar)
     if train is not None:
         raise ModelFileError(f"{path} is not a file from Weka, so leave out {option('train')}.")
-    return _read(content, path, trusted)
+    return _read(content, path, trusted, jar)
 
 
 def _unpacked(file: IO[bytes], path: StrPath) -> bytes:
@@ -143,19 +159,25 @@ def _unpacked(file: IO[bytes], path: StrPath) -> bytes:
 
 
 def _read_wekas(
-    content: bytes, path: str, trusted: Sequence[str], train: Any, target: str | None
+    content: bytes,
+    path: str,
+    trusted: Sequence[str],
+    train: Any,
+    target: str | None,
+    jar: WekaJar | None,
 ) -> Any:
     if len(content) > _MOST_JAVA_BYTES:
         raise ModelFileError(f"{path} is over 2 GB, which Java cannot be given.")
     try:
-        return as_estimator(FittedElsewhere.from_bytes(content, trusted, path), path, train, target)
+        fitted = FittedElsewhere.from_bytes(content, trusted, path, jar)
+        return as_estimator(fitted, path, train, target)
     except HeapError:
         raise
     except WekaError as error:
-        raise ModelFileError(_java_problem(error, path)) from None
+        raise ModelFileError(_java_problem(error, path, jar)) from None
 
 
-def _read(content: bytes, path: StrPath, trust: Sequence[str]) -> Any:
+def _read(content: bytes, path: StrPath, trust: Sequence[str], jar: WekaJar | None) -> Any:
     if not content.startswith(b"PK"):
         is_xml = content.lstrip().startswith(b"<")
         what = "XML, which holds Weka's options or PMML" if is_xml else "not a model"
@@ -163,7 +185,8 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str]) -> Any:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             index = _index(archive, path)
-            model = Decoder(archive.read, trust).decode(index["model"])
+            decoder = Decoder(archive.read, trust, jar, path)
+            model = decoder.decode(index["model"])
             made_by = index["made_by"].get("weka")
             # A J48 loads without Java, if that is not yet running.
             has_java_parts = any(name.endswith(".ser") for name in archive.namelist())
@@ -177,13 +200,15 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str]) -> Any:
     except (ModelFileError, HeapError):
         raise
     except WekaError as error:
-        raise ModelFileError(_java_problem(error, path)) from None
+        raise ModelFileError(_java_problem(error, path, jar)) from None
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RecursionError),
         *(LookupError, ValueError, TypeError, AttributeError),
     ) as error:
         raise ModelFileError(f"{path} is cut short or damaged ({error}). {_FIT_AGAIN}") from None
-    if uses_java and made_by and made_by != (running := runtime.platform().weka):
+    if jar is not None and not decoder.has_used_jar:
+        raise ModelFileError(f"{path} was not fitted on a jar, so leave out {option('weka')}.")
+    if jar is None and uses_java and made_by and made_by != (running := runtime.platform().weka):
         warn(f"{path} was made with Weka {made_by}, and is now running on {running}.")
     return model
 
@@ -204,7 +229,9 @@ def _index(archive: zipfile.ZipFile, path: StrPath) -> dict[str, Any]:
     return dict(index)
 
 
-def _java_problem(error: WekaError, path: StrPath) -> str:
+def _java_problem(error: WekaError, path: StrPath, jar: WekaJar | None) -> str:
+    reader = f"Weka {runtime.platform().weka}" if jar is None else jar.title
+    name_its_jar = f"name the weka.jar of the version that saved it with {option('weka')}"
     if isinstance(error, RefusedClassError):
         return (
             f"{path}: the Java class {error} is not on the allow-list. If you trust the model's "
@@ -212,14 +239,16 @@ def _java_problem(error: WekaError, path: StrPath) -> str:
         )
     if isinstance(error, MissingClassError):
         advice = installation_advice(str(error)) or "Install the Weka package that has it."
-        return f"{path} needs the Java class {error}. {advice}"
+        if jar is not None:
+            advice = f"{reader} lacks it, and Weka's packages are not loaded there."
+        return f"{path} needs the Java class {error}. {advice} If it is Weka's own, {name_its_jar}."
     if isinstance(error, ChangedClassError):
         return (
             f"{path} is from another version of Weka, and {str(error).partition(';')[0]} has "
-            f"changed since, so Weka {runtime.platform().weka} cannot read it. Fit the model again."
+            f"changed, so {reader} cannot read it. Fit the model again, or {name_its_jar}."
         )
     if isinstance(error, HeaderMismatchError):
         return f"{path} loads another model, and {error}. Open that file instead."
     if isinstance(error, DamagedStreamError):
         return f"{path} is cut short or damaged. {_FIT_AGAIN}"
-    return f"{path}: Weka cannot read the model ({error}). {_FIT_AGAIN}"
+    return f"{path}: Weka cannot read the model ({error}). Copy it again, or {name_its_jar}."

@@ -38,7 +38,7 @@ def as_estimator(fitted: FittedElsewhere, where: str, train: Any, target: str | 
     scheme = Scheme.parse(fitted.command_line())
     text = [column.name for column in schema.columns if column.kind == "text"]
     estimator = (WekaClassifier if schema.classes else WekaRegressor)(
-        scheme.class_name, scheme.options, text or None
+        scheme.class_name, scheme.options, text or None, weka=fitted.jar
     )
     state = {
         "schema": schema,

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data.asking import is_scikit_learns
 from wekapet.errors import ModelError
 from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.versions.models import without_arrays
 from wekapet.models.adapters import numeric_view
 from wekapet.models.adapters.foreign import ForeignModel, adapted_classifier
 from wekapet.models.core.classifier import Classifier
@@ -77,6 +78,8 @@ class ProbabilityTree(TreeClassifier):
         tree = J48() if self.tree is None else self.tree
         if is_scikit_learns(tree, "tree", "DecisionTreeClassifier"):
             return None
+        if isinstance(tree, NativeClassifier) and (jar := tree._jar()) is not None:
+            raise ModelError(without_arrays("A smoother", jar))
         holds = isinstance(tree, NativeClassifier) and tree._scheme().is_j48
         require(self, "tree", holds, "a J48 or a scikit-learn DecisionTreeClassifier")
         scheme: Scheme = tree._scheme()

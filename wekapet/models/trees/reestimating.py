@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 import wekapet
 from wekapet.discovery import import_modules_of
 from wekapet.errors import ModelError
+from wekapet.jvm.versions.models import ModelInJar, without_arrays
 from wekapet.models.adapters.users_code import is_reference, referred_to
 from wekapet.models.in_weka.native import NativeClassifier
 from wekapet.models.trees.probability_tree import ProbabilityTree
@@ -41,6 +42,8 @@ def reestimate(model: Any, smoothing: Smoother) -> ProbabilityTree:
     grown = None
     if isinstance(model, NativeClassifier | ProbabilityTree):
         check_is_fitted(model)
+        if isinstance(model.model_, ModelInJar):
+            raise ModelError(without_arrays("A smoother", model.model_.jar))
         grown = model.model_.single_tree()
     if grown is None:
         name = getattr(model, "classname", type(model).__name__)

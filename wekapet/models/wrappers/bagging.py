@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows
 from wekapet.jvm import sampling
 from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.versions.jars import WekaJar
 from wekapet.models.adapters.foreign import adapted_classifier
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
@@ -87,6 +88,14 @@ class Bagging(NativeClassifier):
     def _runs_in_weka(self) -> bool:
         member = self._member()
         return isinstance(member, NativeClassifier) and member._runs_in_weka()
+
+    def _jar(self) -> WekaJar | None:
+        member = self._member()
+        return member._jar() if isinstance(member, NativeClassifier) else None
+
+    @property
+    def _sums_to_one(self) -> bool:
+        return True
 
     def _options(self) -> str:
         percent = int_at_least(self, "bag_percent", 1)

@@ -1,0 +1,1 @@
+"""Runs other versions of Weka beside the bundled one, and knows where their answers differ."""
