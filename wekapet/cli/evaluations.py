@@ -74,6 +74,7 @@ def evaluate(
     from wekapet.evaluation import evaluating
     from wekapet.evaluation.figures import EvaluationOptions
     from wekapet.evaluation.result import heading_of, tables_of
+    from wekapet.models.on_jars import on_jar
     from wekapet.readers.cost_files import read_costs
     from wekapet.readers.safe_text import csv_text
     from wekapet.resampling.design_settings import DesignSettings
@@ -98,11 +99,12 @@ def evaluate(
     asked["metrics"] = flags.metrics_referred_to(how.pop("metrics"))
     options = EvaluationOptions(costs=None if costs is None else read_costs(costs), **asked)
     cv = design.resampling(usual_repeats=1, usual_seed=options.seed)
+    model = model and on_jar(model, how["weka"])
     if model is None:
         fitted = open_model(Path(places[0]), target=reading.target, **how)
         found = evaluating.on_test_file(fitted, places[1], reading, options, note)
     elif test is None:
-        target = target_kind([model], regression)
+        target = target_kind({"": model}, regression)
         data = {places[0]: sources.load(places[0], reading, preprocess, note, target, groups)}
         found = evaluating.by_resampling(model, data, cv, preprocess, options, note)
     else:

@@ -25,6 +25,7 @@ _out = click.option("--out", type=PATH, metavar="FILE", help="Write to this file
 @click.option("--export-weka", type=PATH, metavar="FILE", help="Also write a .model file for Weka.")
 @flags.preprocess()
 @flags.overwrite
+@flags.weka
 @flags.trust
 @flags.reading()
 def fit(
@@ -34,17 +35,19 @@ def fit(
     export_weka: Path | None,
     preprocess: str,
     overwrite: bool,
+    weka: Path | None,
     trust: tuple[str, ...],
     reading: ReadOptions,
 ) -> None:
     """Fit a classifier, or a regressor, on all of DATA and save it. DATA may be - for stdin."""
     from wekapet.models.in_studies.fitting import exportable
+    from wekapet.models.on_jars import on_jar
     from wekapet.models.saving.model_file import require_storable, save
     from wekapet.study.whole_files import fit_on, learner_and_source
 
     for path in filter(None, (out, export_weka)):
         refuse_existing(path, overwrite)
-    estimator, source = learner_and_source(model, data, reading, preprocess, note)
+    estimator, source = learner_and_source(on_jar(model, weka), data, reading, preprocess, note)
     require_storable(estimator)
     native = exportable(estimator) if export_weka else None
     fit_on(estimator, source)

@@ -115,6 +115,12 @@ def preprocess(*more: str) -> Decorator:
 
 
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an output file that exists.")
+weka = click.option(
+    "--weka",
+    type=PATH,
+    metavar="JAR",
+    help="Run Weka's models on the version in this weka.jar, and not on the bundled one.",
+)
 trust = click.option(
     "--trust", multiple=True, metavar="NAME", help="Also load Java classes whose names start so."
 )

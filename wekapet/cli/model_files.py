@@ -1,6 +1,5 @@
 """The flags of the commands that take a model file, and the function that opens it."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,17 +20,17 @@ opening = flags.stacked(
         metavar="NAME",
         help="Re-estimate a J48's leaves: MBranch, Laplace, ..., or your own FILE.py:NAME.",
     ),
+    flags.weka,
     flags.trust,
     flags.imports,
 )
 
 
-def open_model(
-    file: Path, train: Path | None, smoothing: str | None, trust: Sequence[str], target: str | None
-) -> Any:
+def open_model(file: Path, smoothing: str | None, **how: Any) -> Any:
+    """``how`` holds the keyword arguments of ``load``."""
     from wekapet.models.saving.model_file import load
     from wekapet.models.trees.reestimating import reestimate, smoother_named
 
     smoother = None if smoothing is None else smoother_named(smoothing)
-    model = load(file, trust=trust, train=train, target=target)
+    model = load(file, **how)
     return model if smoother is None else reestimate(model, smoother)

@@ -91,6 +91,7 @@ def _finish(results: "Results") -> None:
 @click.command()
 @click.argument("data", nargs=-1)
 @flags.models("C4.4, C4.5-L, C4.4-M, NB and TAN; for numbers, REPTree, M5P and LinearRegression")
+@flags.weka
 @flags.preprocess("per-fold")
 @study_flags.design
 @flags.running
@@ -100,6 +101,7 @@ def _finish(results: "Results") -> None:
 def compare(
     data: tuple[str, ...],
     models: tuple[str, ...],
+    weka: Path | None,
     test: tuple[str, ...],
     groups: str | None,
     regression: bool,
@@ -124,13 +126,13 @@ def compare(
         **{name: given.pop(name) for name in settings}, test=bool(test), groups=groups is not None
     )
     cv = design.resampling()
-    options, target = ReportOptions.taken_from(given), target_kind(models or None, regression)
+    options, target = ReportOptions.taken_from(given), target_kind(models or None, regression, weka)
     how: dict[str, Any] = {"target": target, "test": test or None, "groups": groups}
     preprocess = given["preprocess"]
     found = (
         sources.gather(data, reading, preprocess, note, **how) if data else sources.bundled(note)
     )
-    results = run_study(found, learners_for(found, models or None), options, cv=cv, **given)
+    results = run_study(found, learners_for(found, models or None, weka), options, cv=cv, **given)
     show_results(results, options, p_values)
 
 
@@ -143,7 +145,8 @@ def compare(
 )
 @click.option("--as-published", is_flag=True, help="Repeat the quirks of 2006's software.")
 @click.option("--datasets", default="", metavar="A,B", help="Some of the 36, by name.")
-@flags.models("the paper's 13")
+@flags.models("the paper's 13; with --weka, the 9 that are Weka's own")
+@flags.weka
 @flags.folds(repeats=10)
 @flags.running
 @study_flags.reporting
@@ -152,6 +155,7 @@ def paper(
     as_published: bool,
     datasets: str,
     models: tuple[str, ...],
+    weka: Path | None,
     folds: int,
     repeats: int,
     **given: Any,
@@ -160,10 +164,12 @@ def paper(
     from wekapet.paper import replication
     from wekapet.resampling.weka_kfold import WekaKFold
 
-    options, named = (
-        ReportOptions.taken_from(given),
-        replication.chosen_models(models, as_published),
-    )
+    if as_published and weka is not None:
+        raise click.UsageError(
+            "--as-published imitates an old Weka, and --weka runs one. Give one."
+        )
+    options = ReportOptions.taken_from(given)
+    named = replication.chosen_models(models, as_published, weka)
     wanted = [name.strip() for name in datasets.split(",") if name.strip()]
     found, settings = (
         replication.chosen_data(data, wanted, note),

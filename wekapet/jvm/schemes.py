@@ -17,6 +17,7 @@ from wekapet.jvm.failures import (
     UnknownNameError,
 )
 from wekapet.jvm.weka_packages import installation_advice
+from wekapet.option_names import option
 
 J48_CLASS = "weka.classifiers.trees.J48"
 # Weka completes a nested name by its ending, so it would find LaplaceIBk or "unsupervised." too.
@@ -69,6 +70,11 @@ class Scheme:
     @property
     def command(self) -> str:
         return f"{self.class_name} {self.options}".strip()
+
+    @property
+    def definition(self) -> str:
+        """The text that tells this scheme from every other, on any version of Weka."""
+        return self.command
 
     @functools.cached_property
     def words(self) -> tuple[str, ...]:
@@ -189,11 +195,17 @@ def refusals_explained(given: str, package: str) -> Iterator[None]:
         reason = " ".join(said)[:300].rstrip(".")
         if isinstance(error, BadNumberError):
             reason = f"a number is expected ({reason})"
+        remedy = f"Correct the options or, if they are another version's, {_name_its_jar()}"
         if isinstance(error, BrokenPruningError):
             reason = (
                 "the reduced-error pruning (-R) of J48 and PART is broken in this release of Weka"
             )
-        raise ModelError(f"Weka refused {given!r}: {reason}. Correct the options.") from None
+            remedy = f"Weka 3.6.14 and 3.8.1 can run it, so get one and {_name_its_jar()}"
+        raise ModelError(f"Weka refused {given!r}: {reason}. {remedy}.") from None
+
+
+def _name_its_jar() -> str:
+    return f"name its weka.jar with {option('weka')}"
 
 
 def is_known(name: str) -> bool:
@@ -232,7 +244,8 @@ def _no_such_scheme(name: str, package: str) -> ModelError:
     advice = installation_advice(name) or (
         f"{hint} If it is in a Weka package, install that with Weka's package manager."
     )
-    return ModelError(f"Weka has no scheme {name!r}. {advice.strip()}")
+    older = f"If an older Weka has it, {_name_its_jar()}."
+    return ModelError(f"Weka has no scheme {name!r}. {advice.strip()} {older}")
 
 
 def _ending_with(written: str, class_names: list[str]) -> list[str]:

@@ -18,20 +18,15 @@ from wekapet.models.specs import CommandOnJar, by_name, is_named, make_model, na
 from wekapet.models.wrappers.bagging import Bagging
 from wekapet.option_names import option
 
-# The usual models of a study, less those that need more of Weka than its answers.
-USUAL_MODELS = ("C4.4", "C4.5-L", "NB", "TAN")
 
-
-def models_on_jar(models: Any, weka: StrPath | None) -> Any:
+def models_on_jar(models: Any, weka: StrPath | None) -> dict[str, Any]:
     """Do as ``on_jar`` for one model, a list or a dict. Each model keeps its name."""
-    if weka is None:
-        return models
     return {name: on_jar(model, weka) for name, model in by_name(models).items()}
 
 
 def on_jar(model: Any, weka: StrPath | None) -> Any:
-    """Return the same model on another Weka. One that uses no Weka is returned as it is."""
-    if weka is None:
+    """Return the same model on another Weka. One with no Weka, or a jar of its own, stays."""
+    if weka is None or isinstance(model, CommandOnJar):
         return model
     jar, estimator = named_jar(weka), model
     if isinstance(model, str):

@@ -11,6 +11,7 @@ import pandas as pd
 TREE_MODELS = ("C4.4", "C4.5-L", "C4.5-M", "C4.5-LY", "C4.5-L&B", "C4.4-M", "C4.4-LY", "C4.4-B")
 OTHER_MODELS = ("NBTree", "NB", "TAN", "KNN-5", "SVM")
 MODELS = TREE_MODELS + OTHER_MODELS
+WEKAS_OWN = ("C4.4", "C4.5-L", "C4.5-L&B", "C4.4-B", *OTHER_MODELS)
 NOT_RECOVERED = ("C4.5-LY", "C4.4-LY")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from wekapet.models.core.classifier import Classifier
+from wekapet.models.on_jars import models_on_jar
 from wekapet.models.specs import by_name, named_models
 from wekapet.paper import comparison, datasets, download, models_2006, published
 from wekapet.report import tables
@@ -13,7 +14,11 @@ from wekapet.report.tables import View
 from wekapet.study.planning.sources import Note, Source
 
 
-def chosen_models(wanted: Sequence[str], as_published: bool) -> dict[str, Classifier]:
+def chosen_models(
+    wanted: Sequence[str], as_published: bool, weka: Path | None = None
+) -> dict[str, Classifier]:
+    if weka is not None:
+        return named_models(models_on_jar(wanted or published.WEKAS_OWN, weka))
     old = models_2006.as_published() if as_published else {}
     given = by_name(wanted or published.MODELS)
     return named_models({name: old.get(model, model) for name, model in given.items()})

@@ -1,15 +1,19 @@
 """The classifiers and regressors that a Weka command line describes, and their base classes."""
 
+import contextlib
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.errors import ModelError
+from wekapet.errors import ModelError, listing
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.schemes import J48_CLASS, Scheme
+from wekapet.jvm.versions.jars import WekaJar, named_jar
+from wekapet.jvm.versions.models import sums_to_one
+from wekapet.jvm.versions.schemes import describe_in_jar
 from wekapet.models.core.base import Estimator, Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
@@ -51,8 +55,17 @@ class InWeka(Estimator):
     def _command(self) -> str:
         raise NotImplementedError
 
+    def _jar(self) -> WekaJar | None:
+        """The Weka that runs the command line, or None for the bundled one."""
+        return None
+
     def _scheme(self) -> Scheme:
-        return schemes.describe(self._command(), self._package)
+        return self._described(self._command())
+
+    def _described(self, command: str) -> Scheme:
+        if (jar := self._jar()) is not None:
+            return describe_in_jar(command, jar)
+        return schemes.describe(command, self._package)
 
     def _java_model(self) -> JavaModel:
         check_is_fitted(self)
@@ -73,13 +86,20 @@ class NativeLearner(InWeka, Learner):
         return OnText(names, training.on(data, training.index).native(self._scheme()))
 
     def _sharing_key(self) -> Hashable:
-        return self._scheme().without_laplace.command
+        return self._scheme().without_laplace.definition
 
     def _definition(self) -> str | None:
         if not self._runs_in_weka():
             return None
         text = self._text_columns()
-        return self.command_line() + (f" with the text columns {text}" if text else "")
+        return self._scheme().definition + (f" with the text columns {text}" if text else "")
+
+    @property
+    def _sums_to_one(self) -> bool:
+        if (jar := self._jar()) is None:
+            return True
+        # An old Weka cannot always read back the options of a model that it saved.
+        return sums_to_one(Scheme.parse(self._command()), jar)
 
 
 class NativeClassifier(NativeLearner, Classifier):
@@ -94,17 +114,43 @@ class NativeClassifier(NativeLearner, Classifier):
 class AnyScheme(WithProperties, InWeka):
     """An estimator for whichever Weka class the user names."""
 
+    weka: StrPath | None = None  # Older pickles do not have it.
+
     def __init__(
         self,
         classname: str,
         options: str | Sequence[str],
         text_columns: Sequence[str] | None,
+        weka: StrPath | None = None,
         **properties: Any,
     ) -> None:
         self._properties = properties
         self.classname = classname
         self.options = options
         self.text_columns = text_columns
+        self.weka = weka
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle has the jar's checksum with its path. A cluster's worker finds its copy by it."""
+        state = dict(super().__getstate__())
+        with contextlib.suppress(ModelError):
+            if (jar := self._jar()) is not None:
+                state["weka"] = jar
+        return state
+
+    def _jar(self) -> WekaJar | None:
+        return None if self.weka is None else named_jar(self.weka)
+
+    def _weka_values(self) -> dict[str, Any]:
+        return super()._weka_values() if self.weka is None else {}
+
+    def _command(self) -> str:
+        if self.weka is not None and self._properties:
+            raise ModelError(
+                f"{listing(self._properties)} cannot be set on another Weka, as properties need the "
+                "bundled one. Give that version's options, as in 'J48 -C 0.1'."
+            )
+        return super()._command()
 
     def _command_before_properties(self) -> str:
         require(self, "classname", isinstance(self.classname, str), "the name of a Weka class")
@@ -116,7 +162,7 @@ class AnyScheme(WithProperties, InWeka):
         if named.options and options:
             # Some options may be repeated, as Vote's -B is, and only Weka knows which.
             try:
-                schemes.describe(joined, self._package)
+                self._described(joined)
             except ModelError:
                 return named.overridden_by(options).command
         return joined
@@ -140,6 +186,9 @@ class WekaClassifier(AnyScheme, NativeClassifier):
         As on Weka's command line. They override those in ``classname``.
     text_columns : list of str, optional
         Columns of free text, which become Weka's string attributes. Other strings are nominal.
+    weka : str or path-like, optional
+        The weka.jar of another version, on which the scheme then runs. It takes that version's
+        options and no properties, and it has no fast path.
     **properties
         The scheme's properties, by the names in Weka's dialogs. They override the options.
         ``wekapet models SCHEME`` lists them.
@@ -157,9 +206,11 @@ class WekaClassifier(AnyScheme, NativeClassifier):
         classname: str = J48_CLASS,
         options: str | Sequence[str] = "",
         text_columns: Sequence[str] | None = None,
+        *,
+        weka: StrPath | None = None,
         **properties: Any,
     ) -> None:
-        super().__init__(classname, options, text_columns, **properties)
+        super().__init__(classname, options, text_columns, weka=weka, **properties)
 
 
 class WekaRegressor(AnyScheme, NativeLearner, Regressor):
@@ -173,6 +224,9 @@ class WekaRegressor(AnyScheme, NativeLearner, Regressor):
         As on Weka's command line. They override those in ``classname``.
     text_columns : list of str, optional
         Columns of free text, which become Weka's string attributes. Other strings are nominal.
+    weka : str or path-like, optional
+        The weka.jar of another version, on which the scheme then runs. It takes that version's
+        options and no properties, and it has no fast path.
     **properties
         The scheme's properties, by the names in Weka's dialogs. They override the options.
         ``wekapet models SCHEME`` lists them.
@@ -183,9 +237,11 @@ class WekaRegressor(AnyScheme, NativeLearner, Regressor):
         classname: str = "weka.classifiers.trees.REPTree",
         options: str | Sequence[str] = "",
         text_columns: Sequence[str] | None = None,
+        *,
+        weka: StrPath | None = None,
         **properties: Any,
     ) -> None:
-        super().__init__(classname, options, text_columns, **properties)
+        super().__init__(classname, options, text_columns, weka=weka, **properties)
 
     def _check(self) -> None:
         self._scheme().require_kind("classifier")

@@ -94,4 +94,6 @@ def _as_command_line(name: str, value: Any) -> Any:
         return value
     if not value._runs_in_weka():
         raise ModelError(f"{name} cannot be {value!r}, which runs partly in Python.")
+    if getattr(value, "weka", None) is not None:
+        raise ModelError(f"{name} cannot be {value!r}, which runs on another Weka.")
     return value.command_line()

@@ -1,13 +1,15 @@
 """Whether a study predicts classes or numbers, and its models as learners of that."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from wekapet.data.inputs import TargetKind
 from wekapet.errors import DataError
+from wekapet.files import StrPath
 from wekapet.metrics.catalog import Task
 from wekapet.models.core.base import Learner
-from wekapet.models.specs import as_learner, by_name, target_for
+from wekapet.models.on_jars import models_on_jar
+from wekapet.models.specs import as_learner, target_for
 from wekapet.option_names import option
 from wekapet.study.planning.sources import Source
 
@@ -15,9 +17,9 @@ DEFAULT_MODELS = ("C4.4", "C4.5-L", "C4.4-M", "NB", "TAN")
 DEFAULT_REGRESSORS = ("REPTree", "M5P", "LinearRegression")
 
 
-def target_kind(models: Any, regression: bool) -> TargetKind:
+def target_kind(models: Any, regression: bool, weka: StrPath | None = None) -> TargetKind:
     """Say how the target must be read. This finds a wrong name of a model before any reading."""
-    usable = "either" if models is None else target_for(by_name(models).values())
+    usable = "either" if models is None else target_for(models_on_jar(models, weka).values())
     return "numbers" if regression else usable
 
 
@@ -33,9 +35,14 @@ def is_regression(data: Mapping[str, Source]) -> bool:
     return bool(numeric)
 
 
-def learners_for(data: Mapping[str, Source], models: Any) -> dict[str, Learner]:
+def learners_for(
+    data: Mapping[str, Source], models: Any, weka: StrPath | None = None
+) -> dict[str, Learner]:
     """Make learners of the given models or, if none are given, of the usual ones for the data."""
     task: Task = "numbers" if is_regression(data) else "classes"
-    usual = DEFAULT_REGRESSORS if task == "numbers" else DEFAULT_MODELS
-    given = by_name(usual if models is None else models)
+    usual: Sequence[str] = DEFAULT_REGRESSORS
+    if task == "classes":
+        # m-Branch reads the tree's arrays, which another Weka does not give.
+        usual = [name for name in DEFAULT_MODELS if weka is None or name != "C4.4-M"]
+    given = models_on_jar(usual if models is None else models, weka)
     return {name: as_learner(model, task) for name, model in given.items()}
