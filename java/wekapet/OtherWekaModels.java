@@ -36,6 +36,12 @@ public final class OtherWekaModels {
     return Collections.list(make(weka, command).enumerateMeasures()).toArray();
   }
 
+  public static void requireAllowed(Object[] classNames, Object[] alsoAllowed) throws Exception {
+    for (Object name : classNames) {
+      Storage.check((String) name, alsoAllowed);
+    }
+  }
+
   public static Model fit(OtherWeka weka, String command, Instances table, int[] rows)
       throws Exception {
     OtherWekaClassifier classifier = make(weka, command);

@@ -77,6 +77,7 @@ def folds(
 @click.option("--last-row", is_flag=True, help="Test the last row alone, as --minimize writes it.")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
 @flags.overwrite
+@flags.weka
 @flags.preprocess()
 @flags.folds(repeats=1)
 @flags.reading()

@@ -22,8 +22,11 @@ from wekapet.errors import StudyError
     help="Look here for the data of an Experimenter's set-up.",
 )
 @flags.running
+@flags.weka
 @flags.trust
-def run(file: Path, data: Path | None, trust: tuple[str, ...], **given: Any) -> None:
+def run(
+    file: Path, data: Path | None, weka: Path | None, trust: tuple[str, ...], **given: Any
+) -> None:
     """Run or resume a study file (.toml), or a set-up of Weka's Experimenter (.exp or .xml).
 
     The study is kept beside FILE, in a folder of its name, unless the file or --out names another.
@@ -33,13 +36,13 @@ def run(file: Path, data: Path | None, trust: tuple[str, ...], **given: Any) -> 
     from wekapet.study.planning.study_file import read_study_file
 
     if file.suffix.lower() in (".exp", ".xml"):
-        study = read_setup(file, data, trust, note)
+        study = read_setup(file, data, trust, note, weka)
     elif file.suffix.lower() != ".toml":
         raise StudyError(f"{file}: the name must end in .toml, .exp or .xml.")
     elif data or trust:
         raise click.UsageError("--data and --trust are for the Experimenter's set-ups.")
     else:
-        study = read_study_file(file, note)
+        study = read_study_file(file, note, weka)
     how = {"out": file.with_suffix(""), **study.how}
     how |= {name: value for name, value in given.items() if value}
     options = ReportOptions.taken_from(dict(study.report))

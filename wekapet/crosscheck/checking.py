@@ -26,6 +26,8 @@ from wekapet.errors import DataError, ModelError
 from wekapet.files import StrPath, refuse_existing
 from wekapet.metrics.catalog import declared_metrics
 from wekapet.metrics.forecasts import Forecasts
+from wekapet.models.in_studies.definition import jars_of
+from wekapet.models.on_jars import models_on_jar
 from wekapet.models.specs import named_models
 from wekapet.option_names import option
 from wekapet.readers.predictions import BadPredictionError
@@ -54,6 +56,7 @@ def check(
     minimize: StrPath | None = None,
     budget: int = 300,
     overwrite: bool = False,
+    weka: StrPath | None = None,
 ) -> Verdict:
     """Compare one implementation with a model, on Weka's folds, and say where it departs.
 
@@ -94,10 +97,12 @@ def check(
         How often shrinking may run the candidate.
     overwrite : bool, default False
         Replace the file named by ``minimize``.
+    weka : str or path-like, optional
+        The weka.jar of another version, on which ``against`` then runs. No causes are looked for.
     """
     plan = Check(
         against, estimator, command, predictions, tree, tolerance, label_tolerance, timeout,
-        data_format, minimize, budget, overwrite,
+        data_format, minimize, budget, overwrite, weka,
     )  # fmt: skip
     return plan.run(Problem.of(data, preprocess, cv))
 
@@ -118,6 +123,7 @@ class Check:
     minimize: StrPath | None
     budget: int
     overwrite: bool
+    weka: StrPath | None = None
 
     def __post_init__(self) -> None:
         if sum(one is not None for one in (self.estimator, self.command, self.predictions)) != 1:
@@ -138,7 +144,8 @@ class Check:
             self.tree = read_tree(Path(self.tree))
 
     def run(self, problem: Problem) -> Verdict:
-        ((name, model),) = named_models([self.against]).items()
+        ((name, model),) = named_models(models_on_jar([self.against], self.weka)).items()
+        name += "".join(f" on {jar.title}" for jar in jars_of(model))
         references = [Reference.of(model, problem.data, split) for split in problem.splits]
         try:
             candidate = self._candidate(problem)

@@ -13,9 +13,12 @@ from wekapet.evaluation import tested_rows
 from wekapet.evaluation.figures import EvaluationFigures, EvaluationOptions
 from wekapet.evaluation.result import Evaluation, evaluation_of
 from wekapet.evaluation.tested_rows import TestedRows
+from wekapet.files import StrPath
 from wekapet.jvm.schemes import Scheme
+from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_studies.fitting import remarks_about
 from wekapet.models.in_weka.native import AnyScheme
+from wekapet.models.on_jars import on_jar
 from wekapet.option_names import option
 from wekapet.readers.options import ReadOptions
 from wekapet.resampling.choosing import design_of, seeded
@@ -44,6 +47,7 @@ def evaluate(
     groups: Any = None,
     preprocess: str = "none",
     regression: bool = False,
+    weka: StrPath | None = None,
 ) -> Evaluation:
     """Judge a classifier or a regressor as Weka's Explorer does.
 
@@ -82,6 +86,8 @@ def evaluate(
         The paper's preprocessing, fitted on the whole set or on each training fold.
     regression : bool, default False
         Take a target of whole numbers as numbers, and not as classes.
+    weka : str or path-like, optional
+        The weka.jar of another version, on which a model that is not fitted then runs.
 
     Returns
     -------
@@ -102,16 +108,17 @@ def evaluate(
         raise DataError("Give X and y, or only a path or a tuple that has them both.")
     data = X if is_whole else (X, y, sample_weight)
     if cv is not None or not _is_fitted(model):
+        model = on_jar(model, weka)
         name = _GIVEN_ROWS if isinstance(data, tuple) else os.fspath(data)
         target = target_kind({name: model}, regression)
         found = sources.gather(
             {name: data}, ReadOptions(), preprocess, target=target, groups=groups
         )
         return by_resampling(model, found, seeded(cv, seed, repeats=1), preprocess, options, warn)
-    if groups is not None or preprocess != "none":
+    if groups is not None or preprocess != "none" or weka is not None:
         raise DataError(
-            "groups and preprocess are for cross-validation, and the model is fitted. Give cv= to "
-            "fit it anew on each fold."
+            "groups, preprocess and weka are for cross-validation, and the model is fitted. Give "
+            "cv= to fit it anew on each fold."
         )
     if not isinstance(data, tuple):
         return on_test_file(model, data, ReadOptions(), options, sources.ignore_note)
@@ -166,6 +173,7 @@ def _concluded(
 ) -> Evaluation:
     is_scheme = isinstance(model, AnyScheme)
     title = Scheme(model.classname, model.options).command if is_scheme else repr(model)
+    title += "".join(f" on {jar.title}" for jar in jars_of(model))
     figures = EvaluationFigures(" ".join(title.split()), method, tested, options)
     for caution in figures.cautions():
         warn(caution)

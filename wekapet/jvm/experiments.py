@@ -9,7 +9,8 @@ from wekapet.data.dataset import Dataset, Floats, Ints
 from wekapet.jvm import instances, runtime
 from wekapet.jvm.fitted import JavaModel, Speed
 from wekapet.jvm.schemes import Scheme
-from wekapet.jvm.versions.schemes import SchemeInJar
+from wekapet.jvm.versions.jars import WekaJar
+from wekapet.jvm.versions.schemes import SchemeInJar, classes_named_in
 
 Measured = tuple[dict[str, float], dict[str, str]]
 
@@ -88,9 +89,13 @@ def deserialised_setup(content: bytes, trusted: Sequence[str]) -> Setup:
     return Setup(*runtime.call("Setups.read", content, list(trusted)))
 
 
-def check_command(command: str, trusted: Sequence[str]) -> None:
+def check_command(command: str, trusted: Sequence[str], jar: WekaJar | None = None) -> None:
     """Raise RefusedClassError if the command names a class that a model file may not hold."""
     runtime.call("Setups.check", command, list(trusted))
+    if jar is not None:
+        runtime.call(
+            "OtherWekaModels.requireAllowed", classes_named_in(command, jar), list(trusted)
+        )
 
 
 def scheme_key(command: str) -> list[str]:

@@ -9,13 +9,13 @@ from wekapet.files import StrPath
 from wekapet.jvm.schemes import J48_CLASS, Scheme
 from wekapet.jvm.versions.jars import WekaJar, named_jar
 from wekapet.jvm.versions.schemes import describe_in_jar
-from wekapet.models.adapters.users_code import is_reference
 from wekapet.models.core.base import Estimator
 from wekapet.models.in_studies.definition import jars_of, parts_of
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.in_weka.native import AnyScheme, NativeClassifier, WekaClassifier
-from wekapet.models.specs import CommandOnJar, by_name, is_named, make_model, name_and_model
+from wekapet.models.specs import CommandOnJar, by_name, is_command_line, make_model, name_and_model
 from wekapet.models.wrappers.bagging import Bagging
+from wekapet.models.wrappers.tuned import Tuned
 from wekapet.option_names import option
 
 
@@ -31,9 +31,13 @@ def on_jar(model: Any, weka: StrPath | None) -> Any:
     jar, estimator = named_jar(weka), model
     if isinstance(model, str):
         _, model = name_and_model(model)
-        if not (is_named(model) or is_reference(model)):
+        if is_command_line(model):
             return CommandOnJar(model, jar)
         estimator = make_model(model)
+    if isinstance(estimator, Tuned):
+        inner = on_jar(estimator.model, jar)
+        inner = make_model(inner) if isinstance(inner, CommandOnJar) else inner
+        return model if inner is estimator.model else clone(estimator).set_params(model=inner)
     if isinstance(estimator, AnyScheme):
         return estimator if estimator.weka else clone(estimator).set_params(weka=jar)
     if isinstance(estimator, NativeClassifier) and estimator._runs_in_weka():
@@ -76,6 +80,6 @@ def _needs_bundled_weka(part: Any) -> bool:
     if not isinstance(part, Estimator) or jars_of(part):
         return False
     try:
-        return bool(part.command_line())
+        return bool((part._first_candidate() if isinstance(part, Tuned) else part).command_line())
     except (ModelError, NotImplementedError):
         return False

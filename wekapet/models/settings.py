@@ -10,7 +10,7 @@ from wekapet.models.adapters.foreign import unfitted_copy
 from wekapet.models.adapters.users_code import is_reference
 from wekapet.models.in_weka.native import AnyScheme, WekaClassifier
 from wekapet.models.named import NAMED
-from wekapet.models.specs import make_model, name_and_model
+from wekapet.models.specs import CommandOnJar, make_model, name_and_model
 
 
 def with_settings(model: Any, settings: Mapping[str, Any]) -> Any:
@@ -18,7 +18,7 @@ def with_settings(model: Any, settings: Mapping[str, Any]) -> Any:
 
     A key is a Weka option such as "-C", a {placeholder} in a command line, or a parameter.
     """
-    parameters = {}
+    parameters, jar = {}, model.jar if isinstance(model, CommandOnJar) else None
     # Each option goes before those that are there, so the last goes in first.
     for key, value in reversed(list(settings.items())):
         if isinstance(model, str) and f"{{{key}}}" in model:
@@ -27,14 +27,17 @@ def with_settings(model: Any, settings: Mapping[str, Any]) -> Any:
             model = _with_option(model, key, value)
         else:
             parameters[key] = value
+    model = model if jar is None else CommandOnJar(model, jar)
     return _with_parameters(model, dict(reversed(parameters.items()))) if parameters else model
 
 
 def variant_for_tuning(model: Any, settings: Mapping[str, Any]) -> Any:
-    """Do as ``with_settings``, but refuse FILE.py:NAME and MODULE:NAME.
+    """Do as ``with_settings``, but refuse FILE.py:NAME, MODULE:NAME and the path of a jar.
 
     A Tuned may come from a model file, and what such a file says must never import code.
     """
+    if any(key.rpartition("__")[2] == "weka" for key in settings):
+        raise ModelError("A grid cannot name a jar. Give weka= to the model that is tuned.")
     if isinstance(model, str):
         placeholders = {key: value for key, value in settings.items() if f"{{{key}}}" in model}
         if is_reference(text := name_and_model(with_settings(model, placeholders))[1]):
@@ -80,7 +83,8 @@ def _with_parameters(model: Any, parameters: dict[str, Any]) -> Any:
         estimator.set_params(**{_full_name(key, estimator, model): own})
     is_command = isinstance(model, str) and type(estimator) is WekaClassifier
     # As a command line it can still predict classes or numbers, whichever the data has.
-    return estimator.command_line() if is_command and not estimator.text_columns else estimator
+    is_plain = is_command and not estimator.text_columns and estimator.weka is None
+    return estimator.command_line() if is_plain else estimator
 
 
 def _full_name(key: str, estimator: Any, model: Any) -> str:

@@ -8,6 +8,7 @@ from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, suggestion
 from wekapet.jvm import schemes
 from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.versions.jars import WekaJar
 from wekapet.jvm.weka_packages import installation_advice
 from wekapet.metrics.catalog import Task
 from wekapet.models.adapters.foreign import (
@@ -26,11 +27,29 @@ from wekapet.models.in_weka.learners import IBk
 from wekapet.models.in_weka.native import NativeClassifier, WekaClassifier, WekaRegressor
 from wekapet.models.named import BASELINES, NAMED
 from wekapet.models.wrappers.tuned import Tuned, TunedRegressor
+from wekapet.option_names import option
 
 _NAMES_BY_LOWER_CASE = {name.casefold(): name for name in NAMED}
 _KNN = re.compile(r"knn-0*(\d{1,9})(-l)?", re.IGNORECASE)
 # In a command line, an equals sign comes only after an option.
 _GIVEN_NAME = re.compile(r"((?:(?!\s-\w)[^=])+)=(.*)", re.DOTALL)
+
+
+class CommandOnJar(str):
+    """A command line for another Weka. Like any other, it may predict classes or numbers."""
+
+    jar: WekaJar
+
+    def __new__(cls, command: str, jar: WekaJar) -> "CommandOnJar":
+        text = super().__new__(cls, command)
+        text.jar = jar
+        return text
+
+
+def is_command_line(text: str) -> bool:
+    """Whether a text is neither a model's name nor a reference to the user's code."""
+    _, model = name_and_model(text)
+    return not (model in NAMED or _KNN.fullmatch(model) or is_reference(model))
 
 
 def name_and_model(text: str) -> tuple[str, str]:
@@ -85,7 +104,7 @@ def as_regressor(model: Any) -> Regressor:
     if isinstance(model, str) and is_native:
         # The same command line predicts a number where the target is one.
         scheme = Scheme.parse(estimator._command())
-        estimator = WekaRegressor(scheme.class_name, scheme.options)
+        estimator = WekaRegressor(scheme.class_name, scheme.options, weka=estimator._jar())
     if isinstance(estimator, Tuned):
         estimator = TunedRegressor(**estimator.get_params(deep=False))
     regressor = adapted_regressor(estimator)
@@ -151,6 +170,9 @@ def _name(estimator: Any) -> str:
 
 def _from_text(text: str) -> Any:
     """Make the estimator that a name, a reference to a user's code or a command line stands for."""
+    if isinstance(text, CommandOnJar):
+        scheme = Scheme.parse(text)
+        return WekaClassifier(scheme.class_name, scheme.options, weka=text.jar)
     _, model = name_and_model(text)
     if model in NAMED:
         return NAMED[model].make()
@@ -169,5 +191,6 @@ def _from_text(text: str) -> Any:
         raise ModelError(f"There is no model {model!r} here. {advice}")
     raise ModelError(
         f"There is no model {model!r}.{suggestion(model, NAMED)} Run 'wekapet models' for the "
-        "names, or give a Weka command line such as 'weka.classifiers.trees.J48 -C 0.1'."
+        "names, or give a Weka command line such as 'weka.classifiers.trees.J48 -C 0.1'. If an "
+        f"older Weka has it, name that weka.jar with {option('weka')}."
     )

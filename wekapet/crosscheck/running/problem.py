@@ -8,6 +8,7 @@ from wekapet.errors import DataError, ModelError, StudyError, warn
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
+from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_studies.fitting import run_fold
 from wekapet.readers.options import ReadOptions
 from wekapet.resampling.choosing import as_resampling, splits_of
@@ -82,7 +83,12 @@ def schema_json(schema: Schema) -> dict[str, Any]:
 
 
 def weka_scheme(model: Classifier) -> Scheme:
-    """The scheme that Weka runs for the model. Its class name is empty if there is none."""
+    """The scheme that Weka runs for the model. Its class name is empty if there is none.
+
+    Causes are known and confirmed only for the bundled Weka, so a scheme of another counts as none.
+    """
+    if jars_of(model):
+        return Scheme("")
     try:
         return Scheme.parse(model.command_line())
     except (ModelError, NotImplementedError):

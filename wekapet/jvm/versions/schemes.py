@@ -12,6 +12,7 @@ from wekapet.jvm.schemes import J48_CLASS, Scheme
 from wekapet.jvm.versions.jars import WekaJar, class_names
 from wekapet.option_names import option
 
+_SCHEME_PACKAGES = ("weka.classifiers.", "weka.filters.")
 _EITHER_TARGET = frozenset({"nominal_class", "numeric_class"})
 # These load a .model file and match its columns by position, which only the bundled Weka checks.
 _LOADS_A_MODEL = re.compile(r"SerializedClassifier\b|InputMappedClassifier\b.* -L |-serialized\b")
@@ -41,7 +42,7 @@ def describe_in_jar(command: str, jar: WekaJar) -> SchemeInJar:
             f"Open that file itself, with {option('weka')}."
         )
     written = Scheme.parse(command)
-    scheme = Scheme(_full_name(written.class_name, jar, "weka.classifiers."), written.options)
+    scheme = Scheme(_full_name(written.class_name, jar, _SCHEME_PACKAGES[:1]), written.options)
     try:
         capabilities = runtime.call("OtherWekaModels.capabilities", jar.in_java(), scheme.command)
     except HeapError:
@@ -51,7 +52,7 @@ def describe_in_jar(command: str, jar: WekaJar) -> SchemeInJar:
         if isinstance(error, UnknownNameError | MissingClassError):
             # Weka 3.6 and those before it need the full name of an inner scheme.
             short = reason.split()[-1].strip("'")
-            full = _full_name(short, jar, "weka.")
+            full = _full_name(short, jar, (*_SCHEME_PACKAGES, "weka.attributeSelection."))
             completed = re.sub(rf"(?<![\w.]){re.escape(short)}\b", full, scheme.command)
             if completed != scheme.command:
                 return describe_in_jar(completed, jar)
@@ -73,12 +74,12 @@ def _usual_capabilities(scheme: Scheme) -> frozenset[str]:
     return _EITHER_TARGET
 
 
-def _full_name(written: str, jar: WekaJar, package: str) -> str:
+def _full_name(written: str, jar: WekaJar, packages: tuple[str, ...]) -> str:
     if written in class_names(jar):
         return written
-    names = [name for name in class_names(jar) if name.startswith(package) and "$" not in name]
+    names = [name for name in class_names(jar) if name.startswith(packages) and "$" not in name]
     ending = "." + written.lstrip(".")
-    matches = sorted(name for name in names if name.endswith(ending) and ".gui." not in name)
+    matches = sorted(name for name in names if name.endswith(ending))
     # Helper classes lie deeper than the schemes whose names they share.
     depth = min((name.count(".") for name in matches), default=0)
     matches = [name for name in matches if name.count(".") == depth]
@@ -91,6 +92,14 @@ def _full_name(written: str, jar: WekaJar, package: str) -> str:
             f"{jar.title} has no scheme {written!r}.{hint} Weka's packages are not loaded there."
         )
     return matches[0]
+
+
+def classes_named_in(command: str, jar: WekaJar) -> list[str]:
+    """List the jar's classes that a command line names in full, or as the end of a scheme's name."""
+    words = set(re.findall(r"[\w.$]+", command))
+    endings = tuple(f".{word.lstrip('.')}" for word in words)
+    schemes_of_jar = (name for name in class_names(jar) if name.startswith(_SCHEME_PACKAGES))
+    return sorted(words & class_names(jar) | {n for n in schemes_of_jar if n.endswith(endings)})
 
 
 def has_laplace_leaves(scheme: Scheme) -> bool:

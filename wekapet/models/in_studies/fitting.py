@@ -54,6 +54,7 @@ def is_quick_in_weka(model: Learner) -> bool:
     return (
         isinstance(model, NativeLearner)
         and type(model)._learn is NativeLearner._learn
+        and model._jar() is None
         and model._scheme().class_name in _QUICK
     )
 

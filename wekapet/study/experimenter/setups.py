@@ -13,6 +13,7 @@ from wekapet.jvm import experiments
 from wekapet.jvm.experiments import Setup
 from wekapet.jvm.failures import MissingClassError, RefusedClassError
 from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.versions.jars import named_jar
 from wekapet.option_names import option
 from wekapet.readers import content
 from wekapet.readers.options import ReadOptions
@@ -34,7 +35,10 @@ _FOLDS = "weka.experiment.CrossValidationResultProducer"
 _SPLIT = "weka.experiment.RandomSplitResultProducer"
 
 
-def read_setup(path: Path, data_folder: Path | None, trust: Sequence[str], note: Note) -> StudyPlan:
+def read_setup(
+    path: Path, data_folder: Path | None, trust: Sequence[str], note: Note, weka: Path | None = None
+) -> StudyPlan:
+    jar = None if weka is None else named_jar(weka)
     raw = content.read_bytes(path, ReadOptions())
     try:
         is_xml = path.suffix.lower() == ".xml"
@@ -45,7 +49,7 @@ def read_setup(path: Path, data_folder: Path | None, trust: Sequence[str], note:
         _require_supported(setup, evaluator.class_name, path)
         commands = setup.commands or [(evaluator.inner() or Scheme("")).command]
         for command in commands:
-            experiments.check_command(command, trust)
+            experiments.check_command(command, trust, jar)
         cv, rated_class = _resampling(setup, producer, path), int(evaluator.value("-C", "1"))
     except RefusedClassError as error:
         raise ModelError(
@@ -72,7 +76,7 @@ def read_setup(path: Path, data_folder: Path | None, trust: Sequence[str], note:
     settings = {"ir_class": rated_class} if target == "classes" and rated_class != 1 else {}
     metrics = ["accuracy", "cll", "auc"] if target == "classes" else []
     how = {"cv": cv, "settings": settings}
-    return StudyPlan(data, learners_for(data, models), how, {"metrics": metrics})
+    return StudyPlan(data, learners_for(data, models, jar), how, {"metrics": metrics})
 
 
 def _read_xml(raw: bytes) -> Setup:

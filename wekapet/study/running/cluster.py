@@ -1,7 +1,8 @@
 """Runs units of work on Dask distributed. Workers need wekapet, and no shared files.
 
-Each unit is tied to one worker, which is first sent its data set. Left to Dask, a unit whose worker
-died would wait for ever or, if it was the cause, go on to kill the next one.
+Each unit is tied to one worker, which is first sent its data set and any jar of another Weka.
+Left to Dask, a unit whose worker died would wait for ever or, if it was the cause, go on to kill the
+next one.
 """
 
 import contextlib
@@ -19,6 +20,8 @@ from typing import Any
 from wekapet._version import __version__
 from wekapet.errors import StudyError
 from wekapet.jvm import runtime
+from wekapet.jvm.versions.jars import WekaJar, keep_copy
+from wekapet.models.in_studies.definition import jars_of
 from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.running.child import DIED
@@ -53,7 +56,7 @@ class Cluster:
         self._distributed, self._datasets, self._timeout = distributed, datasets, timeout
         self._study, self._versions = uuid.uuid4().hex, _versions()
         self._sending, self._counting = threading.Lock(), threading.RLock()
-        self._delivered: set[tuple[str, str]] = set()
+        self._delivered: dict[str, set[str | WekaJar]] = {}  # By the address of the worker.
         self._busy: Counter[str] = Counter()
         self._suspects: Counter[str] = Counter()
         self._pool: dict[str, int] = {}
@@ -121,7 +124,7 @@ class Cluster:
         """Run the unit on one worker, and return None if that worker was lost."""
         address = self._take_worker(stop)
         try:
-            if not self._deliver(unit.dataset, address):
+            if not self._deliver(unit, address):
                 return None
             is_suspect = any(self._suspects[name] > 0 for name in unit.models)
             timeout = self._timeout or (math.inf if is_suspect else None)
@@ -130,7 +133,7 @@ class Cluster:
             outcomes = self._result(future, address, stop)
             if outcomes is None:
                 # A new worker may have the address of the old.
-                self._delivered -= {(address, name) for name in self._datasets}
+                self._delivered.pop(address, None)
             return outcomes
         finally:
             with self._counting:
@@ -180,15 +183,19 @@ class Cluster:
         finally:
             future.release()
 
-    def _deliver(self, dataset: str, address: str) -> bool:
+    def _deliver(self, unit: Unit, address: str) -> bool:
+        run, jars = self._client.run, jars_of(dict(unit.models))
         with self._sending:
-            if (address, dataset) not in self._delivered:
-                payload = pickle.dumps(self._datasets[dataset])
-                try:
-                    self._client.run(_receive, self._study, dataset, payload, workers=[address])
-                except OSError:
-                    return False
-                self._delivered.add((address, dataset))
+            delivered = self._delivered.setdefault(address, set())
+            try:
+                for jar in set(jars) - delivered:
+                    run(keep_copy, jar.located().read_bytes(), workers=[address])
+                if unit.dataset not in delivered:
+                    payload = pickle.dumps(self._datasets[unit.dataset])
+                    run(_receive, self._study, unit.dataset, payload, workers=[address])
+            except OSError:
+                return False
+            delivered.update([*jars, unit.dataset])
         return True
 
 
