@@ -10,7 +10,7 @@ from wekapet.jvm import instances, runtime
 from wekapet.jvm.fitted import JavaModel, Speed
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.versions.jars import WekaJar
-from wekapet.jvm.versions.schemes import SchemeInJar, classes_named_in
+from wekapet.jvm.versions.schemes import classes_named_in
 
 Measured = tuple[dict[str, float], dict[str, str]]
 
@@ -22,13 +22,10 @@ def percentage_split(labels: Ints, classes: int, percent: float, seed: int) -> t
     return train, test
 
 
-def measure_names(scheme: Scheme) -> list[str]:
-    names: list[str]
-    if isinstance(scheme, SchemeInJar):
-        names = runtime.call("OtherWekaModels.measureNames", scheme.jar.in_java(), scheme.command)
-    else:
-        names = runtime.call("Measures.names", scheme.command)
-    return names
+def measure_names(command: str, jar: WekaJar | None = None) -> list[str]:
+    if jar is not None:
+        return list(runtime.call("OtherWekaModels.measureNames", jar.in_java(), command))
+    return list(runtime.call("Measures.names", command))
 
 
 def measures_and_choices(model: JavaModel, wanted: Sequence[str] = ()) -> Measured:

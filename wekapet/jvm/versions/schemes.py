@@ -95,7 +95,7 @@ def _full_name(written: str, jar: WekaJar, packages: tuple[str, ...]) -> str:
 
 
 def classes_named_in(command: str, jar: WekaJar) -> list[str]:
-    """List the jar's classes that a command line names in full, or as the end of a scheme's name."""
+    """List the jar's classes that a command line names, in full or by a scheme's short name."""
     words = set(re.findall(r"[\w.$]+", command))
     endings = tuple(f".{word.lstrip('.')}" for word in words)
     schemes_of_jar = (name for name in class_names(jar) if name.startswith(_SCHEME_PACKAGES))

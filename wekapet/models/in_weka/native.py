@@ -131,7 +131,7 @@ class AnyScheme(WithProperties, InWeka):
         self.weka = weka
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle has the jar's checksum with its path. A cluster's worker finds its copy by it."""
+        """A pickle holds the jar's checksum, by which a cluster's worker finds its own copy."""
         state = dict(super().__getstate__())
         with contextlib.suppress(ModelError):
             if (jar := self._jar()) is not None:
@@ -147,8 +147,8 @@ class AnyScheme(WithProperties, InWeka):
     def _command(self) -> str:
         if self.weka is not None and self._properties:
             raise ModelError(
-                f"{listing(self._properties)} cannot be set on another Weka, as properties need the "
-                "bundled one. Give that version's options, as in 'J48 -C 0.1'."
+                f"{listing(self._properties)} cannot be set on another Weka, as properties need "
+                "the bundled one. Give that version's options, as in 'J48 -C 0.1'."
             )
         return super()._command()
 

@@ -1,8 +1,7 @@
 """Runs units of work on Dask distributed. Workers need wekapet, and no shared files.
 
-Each unit is tied to one worker, which is first sent its data set and any jar of another Weka.
-Left to Dask, a unit whose worker died would wait for ever or, if it was the cause, go on to kill the
-next one.
+Each unit is tied to one worker, which is first sent its data set and any jar of another Weka. Left
+to Dask, a unit whose worker died would wait for ever or, if it was the cause, kill the next one.
 """
 
 import contextlib
