@@ -38,7 +38,9 @@ public final class OtherWekaModels {
 
   public static void requireAllowed(Object[] classNames, Object[] alsoAllowed) throws Exception {
     for (Object name : classNames) {
-      Storage.check((String) name, alsoAllowed);
+      if (!new AllowList(alsoAllowed).admitsClass((String) name)) {
+        throw new Storage.Refused((String) name, "");
+      }
     }
   }
 

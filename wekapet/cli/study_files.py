@@ -39,10 +39,10 @@ def run(
         study = read_setup(file, data, trust, note, weka)
     elif file.suffix.lower() != ".toml":
         raise StudyError(f"{file}: the name must end in .toml, .exp or .xml.")
-    elif data or trust or weka:
-        raise click.UsageError("--data, --trust and --weka are for the Experimenter's set-ups.")
+    elif data or trust:
+        raise click.UsageError("--data and --trust are for the Experimenter's set-ups.")
     else:
-        study = read_study_file(file, note)
+        study = read_study_file(file, note, weka)
     how = {"out": file.with_suffix(""), **study.how}
     how |= {name: value for name, value in given.items() if value}
     options = ReportOptions.taken_from(dict(study.report))

@@ -28,12 +28,12 @@ def on_jar(model: Any, weka: StrPath | None) -> Any:
     """Return the same model on another Weka. One with no Weka, or a jar of its own, stays."""
     if weka is None or isinstance(model, CommandOnJar):
         return model
-    jar, estimator = named_jar(weka), model
+    jar, estimator, text = named_jar(weka), model, ""
     if isinstance(model, str):
-        _, model = name_and_model(model)
-        if is_command_line(model):
-            return CommandOnJar(model, jar)
-        estimator = make_model(model)
+        _, text = name_and_model(model)
+        if is_command_line(text):
+            return CommandOnJar(text, jar)
+        estimator = make_model(text)
     if isinstance(estimator, Tuned):
         inner = on_jar(estimator.model, jar)
         inner = make_model(inner) if isinstance(inner, CommandOnJar) else inner
@@ -43,9 +43,9 @@ def on_jar(model: Any, weka: StrPath | None) -> Any:
     if isinstance(estimator, NativeClassifier) and estimator._runs_in_weka():
         if estimator._jar() is not None:
             return estimator
-        scheme = Scheme.parse(_older_command(model, jar) or estimator._command())
-        text = estimator._text_columns() or None
-        return WekaClassifier(scheme.class_name, scheme.options, text, weka=jar)
+        scheme = Scheme.parse(_older_command(text, jar) or estimator._command())
+        text_columns = estimator._text_columns() or None
+        return WekaClassifier(scheme.class_name, scheme.options, text_columns, weka=jar)
     if any(map(_needs_bundled_weka, parts_of(estimator))):
         raise ModelError(
             f"{model!r} runs partly in Python, so {option('weka')} cannot move it to {jar.title}. "
@@ -55,7 +55,7 @@ def on_jar(model: Any, weka: StrPath | None) -> Any:
     return model
 
 
-def _older_command(name: Any, jar: WekaJar) -> str | None:
+def _older_command(name: str, jar: WekaJar) -> str | None:
     """The command line of a named model, where an older Weka lacks an option of today's."""
     if name == "SVM":
         # Today's command spells out the linear kernel, which was no option before Weka 3.5.

@@ -61,6 +61,7 @@ def compare(
     groups: Any = None,
     train_sizes: Sequence[float] | None = None,
     regression: bool = False,
+    weka: StrPath | None = None,
     seed: int | None = None,
 ) -> Results:
     """Score every model on every data set, on the same folds.
@@ -109,6 +110,9 @@ def compare(
         becomes a data set named as in "iris @25%".
     regression : bool, default False
         Take a target of whole numbers as numbers, and not as classes.
+    weka : str or path-like, optional
+        The weka.jar of another version, on which Weka's models then run. A model that has its own
+        ``weka`` keeps it, so that one study can hold several versions.
     seed : int, default 1
         The seed of the first repeat of Weka's folds. A splitter has a seed of its own.
 
@@ -122,7 +126,7 @@ def compare(
     >>> compare("synthetic:tree", ["C4.4", "NB"], cv=5).means().shape
     (1, 2)
     """
-    target = target_kind(models, regression)
+    target = target_kind(models, regression, weka)
     if seed is not None and (test is not None or not isinstance(cv, numbers.Integral | None)):
         raise StudyError(
             "seed is for Weka's folds. A splitter has its own, and a test set has none."
@@ -143,7 +147,7 @@ def compare(
     )
     found = sources.gather(data, ReadOptions(), preprocess, target=target, test=test, groups=groups)
     with progress_reporter(progress) as study.progress:
-        results = study.run(found, learners_for(found, models))
+        results = study.run(found, learners_for(found, models, weka))
     if len(failures := results.failures):
         first = failures.iloc[0]
         warn(

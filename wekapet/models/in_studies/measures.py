@@ -25,7 +25,11 @@ def measure_names(model: Learner) -> list[str]:
     """Name the measures, other than sizes, that Weka will report once the model is fitted."""
     if not isinstance(model, AnyScheme):
         return []
-    return [name for name in experiments.measure_names(model.command_line()) if name not in SIZES]
+    return [
+        name
+        for name in experiments.measure_names(model.command_line(), model._jar())
+        if name not in SIZES
+    ]
 
 
 def describe_fit(model: Any, fitted: Fitted) -> MeasuresAndChoices:

@@ -12,7 +12,8 @@ from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, StudyError, blaming, suggestion
 from wekapet.models.adapters.users_code import is_reference
 from wekapet.models.core.base import Learner
-from wekapet.models.specs import make_model, name_and_model
+from wekapet.models.on_jars import on_jar
+from wekapet.models.specs import is_command_line, make_model, name_and_model
 from wekapet.models.wrappers.tuned import Tuned
 from wekapet.option_names import called_from
 from wekapet.readers import content
@@ -48,7 +49,7 @@ _READING = {
 }
 _DATASET = {"file": _TEXT, "test": _TEXT, **_READING}
 _TUNING = {"tune": _TABLE, "tune_metric": _TEXT, "tune_folds": _WHOLE}
-_MODEL = {"model": _TEXT, "parameters": _TABLE, "sweep": _TABLE, **_TUNING}
+_MODEL = {"model": _TEXT, "weka": _TEXT, "parameters": _TABLE, "sweep": _TABLE, **_TUNING}
 _SECTIONS = {
     "reading": _READING,
     "design": {
@@ -83,7 +84,8 @@ class StudyPlan:
 
 
 @called_from("study file")
-def read_study_file(path: Path, note: Note) -> StudyPlan:
+def read_study_file(path: Path, note: Note, weka: Path | None = None) -> StudyPlan:
+    """``weka`` is the jar for the models that name none of their own."""
     options = ReadOptions()
     text = content.to_utf8(content.read_bytes(path, options), path, options).decode()
     try:
@@ -101,7 +103,7 @@ def read_study_file(path: Path, note: Note) -> StudyPlan:
             _check(whole.get(name, {}), keys, name) for name, keys in _SECTIONS.items()
         )
         entries = _datasets(whole.get("data", []), reading, path.parent)
-        models = _models(whole["models"], path.parent) if "models" in whole else None
+        models = _models(whole["models"], path.parent, weka) if "models" in whole else None
         formats = _formats(report.pop("formats", ["html"]))
         target = target_kind(models, design.pop("regression", False))
         how: dict[str, Any] = {
@@ -117,7 +119,7 @@ def read_study_file(path: Path, note: Note) -> StudyPlan:
     report["metrics"] = [_reference(one, path.parent) for one in report.get("metrics", ())]
     preprocess = how.get("preprocess", "none")
     data = {name: _load(name, one, preprocess, note, target) for name, one in entries.items()}
-    return StudyPlan(data, learners_for(data, models), how | run, report, formats)
+    return StudyPlan(data, learners_for(data, models, weka), how | run, report, formats)
 
 
 def _check(table: dict[str, Any], keys: Mapping[str, str], section: str) -> dict[str, Any]:
@@ -183,18 +185,23 @@ def _load(
     return source if test is None else sources.tested_on(test, source, name, options)
 
 
-def _models(given: Any, folder: Path) -> dict[str, Any]:
+def _models(given: Any, folder: Path, weka: Path | None) -> dict[str, Any]:
     models: dict[str, Any] = {}
     for name, one in map(name_and_model, given) if isinstance(given, list) else given.items():
         entry = _entry(one, _MODEL, f"models.{name}")
         with blaming(f"models.{name}", StudyError, ModelError):
             model = _reference(entry["model"], folder)
+            jar = folder / Path(entry["weka"]).expanduser() if "weka" in entry else weka
+            if is_command_line(model):
+                # Its options must be those of its own Weka. A named model's are Python's.
+                model = on_jar(model, jar)
             for full_name, variant in variants(
                 name, model, entry.get("parameters", {}), entry.get("sweep", {})
             ):
                 if full_name in models:
                     raise StudyError(f"two models would both be {full_name!r}. Rename one.")
-                models[full_name] = _tuned(variant, entry) if entry.keys() & _TUNING else variant
+                tuned = _tuned(variant, entry) if entry.keys() & _TUNING else variant
+                models[full_name] = on_jar(tuned, jar)
     return models
 
 
