@@ -58,6 +58,10 @@ class Column:
     def is_nominal(self) -> bool:
         return self.kind in ("nominal", "text")
 
+    @property
+    def is_free_text(self) -> bool:
+        return self.kind == "text" and not (self.notation and self.notation.is_nested)
+
 
 @storable
 @dataclass(frozen=True)

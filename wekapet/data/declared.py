@@ -17,6 +17,8 @@ _AROUND_CLASS = "wekapet.columns_before_class"
 _POSITION = "wekapet.class_position"
 _NUMERIC = "wekapet.numeric_range"
 _NOTATIONS = "wekapet.notations"
+_TEXT = "wekapet.text_columns"
+_SPARSE = "wekapet.sparse"
 
 
 def mark_columns(X: pd.DataFrame, class_name: str, position: int) -> None:
@@ -49,6 +51,31 @@ def with_notations(X: pd.DataFrame | None, columns: Sequence[Column]) -> tuple[C
     for (missing, *rest), names in json.loads("[]" if X is None else X.attrs.get(_NOTATIONS, "[]")):
         by_name |= dict.fromkeys(names, Notation(tuple(missing), *rest))
     return tuple(replace(c, notation=by_name[c.name]) if c.name in by_name else c for c in columns)
+
+
+def mark_text(X: pd.DataFrame, columns: Sequence[Column]) -> None:
+    """Note which columns are free text. In a DataFrame, other strings are labels."""
+    if names := [column.name for column in columns if column.is_free_text]:
+        X.attrs[_TEXT] = json.dumps(names)
+
+
+def text_columns(X: pd.DataFrame) -> list[str]:
+    """The columns that were read as free text, and have not been converted to another type."""
+    marked = set(json.loads(X.attrs.get(_TEXT, "[]")))
+    return [
+        name
+        for name, dtype in (X.dtypes.items() if marked else ())
+        if name in marked and pd.api.types.is_string_dtype(dtype)
+    ]
+
+
+def mark_sparse(X: pd.DataFrame) -> None:
+    """Note that the rows were sparse, which changes the answers of some schemes, such as IBk."""
+    X.attrs[_SPARSE] = "true"
+
+
+def was_sparse(X: pd.DataFrame) -> bool:
+    return _SPARSE in X.attrs
 
 
 def copy_column_marks(source: Any, to: pd.DataFrame) -> None:

@@ -166,6 +166,9 @@ def to_frame(data: Dataset, *, copy: bool = True) -> pd.DataFrame:
     series = {column.name: to_series(column, cells, copy=False) for column, cells in columns}
     frame = pd.DataFrame(series, index=pd.RangeIndex(len(data)), copy=copy)
     declared.mark_notations(frame, schema.with_target)
+    declared.mark_text(frame, schema.columns)
+    if data.is_sparse:
+        declared.mark_sparse(frame)
     if schema.target is not None:
         declared.mark_columns(frame, schema.target.name, schema.class_position)
     return frame
@@ -181,7 +184,13 @@ def to_labels(data: Dataset) -> pd.Series:
 def unlabelled(schema: Schema, frame: pd.DataFrame, *, by_name: bool = True) -> Dataset:
     columns, cells = encode(frame, schema.columns, by_name=by_name)
     labels = np.full(len(frame), np.nan)
+    cells = stored_as_read(cells, frame)
     return Dataset(replace(schema, columns=columns), cells, labels, np.ones(len(frame)))
+
+
+def stored_as_read(cells: Floats, frame: pd.DataFrame) -> Any:
+    """The frame's cells, which are sparse again if its file's rows were."""
+    return sparse.csr_array(cells) if declared.was_sparse(frame) else cells
 
 
 def with_text(data: Dataset, names: Collection[str]) -> Dataset:

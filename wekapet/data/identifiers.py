@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from wekapet.data import frames
-from wekapet.data.dataset import Dataset, Floats
+from wekapet.data.dataset import Column, Dataset, Floats
 
 _DISTINCT_SHARE = 0.9
 _LEAST_ROWS = 10
@@ -25,6 +25,12 @@ def identifier_columns(data: Dataset) -> list[int]:
         if column.is_nominal and nearly_all_distinct(_LEAST_ROWS, len(column.values))
         if _is_nearly_unique(_cells(data, at))
     ]
+
+
+def is_prose(column: Column) -> bool:
+    """Whether most of a column's values have several words, and so are more than a name."""
+    sample = column.values[:: 1 + len(column.values) // 100]
+    return sum(len(value.split()) > 2 for value in sample) > len(sample) / 2
 
 
 def row_numbers(data: Dataset) -> list[int]:

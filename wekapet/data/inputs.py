@@ -1,6 +1,6 @@
 """Checks the X, y and sample_weight that a caller gives, and makes a data set of them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +21,8 @@ def as_frame(X: Any) -> pd.DataFrame:
         return X
     if hasattr(X, "to_pandas"):
         return X.to_pandas()
+    if _is_records(X):
+        return pd.DataFrame([dict(row) for row in X])
     if sparse.issparse(X):
         require_dense_room(X.shape)
         X = X.toarray()
@@ -44,7 +46,12 @@ def as_sparse_cells(X: Any) -> Any:
 
 
 def has_names(X: Any) -> bool:
-    return isinstance(X, pd.DataFrame) or hasattr(X, "to_pandas")
+    return isinstance(X, pd.DataFrame) or hasattr(X, "to_pandas") or _is_records(X)
+
+
+def _is_records(X: Any) -> bool:
+    """Whether X is a list of rows that are each a dict of values by column."""
+    return isinstance(X, list | tuple) and bool(X) and all(isinstance(row, Mapping) for row in X)
 
 
 def as_series(y: Any) -> pd.Series:
@@ -84,7 +91,9 @@ def dataset_of(
     *,
     target: TargetKind = "classes",
     text: Collection[str] = (),
+    keeps_text: bool = False,
 ) -> Dataset:
+    """``text`` names columns of free text. ``keeps_text`` adds those that X's file had as text."""
     frame = None if sparse.issparse(X) else as_frame(X)
     shape = X.shape if frame is None else frame.shape
     if 0 in shape:
@@ -93,8 +102,10 @@ def dataset_of(
         cells = as_sparse_cells(X)
         columns = tuple(Column(f"x{at}", "numeric") for at in range(shape[1]))
     else:
-        given = frames.typed_series(frame, text)
+        marked = declared.text_columns(frame) if keeps_text else []
+        given = frames.typed_series(frame, [*text, *marked])
         columns, cells = frames.encode_series(given, shape[0], are_own=True)
+        cells = frames.stored_as_read(cells, frame)
         columns = declared.with_notations(frame, columns)
         for column, series in given:
             _warn_of_misread_text(column, series)

@@ -1,6 +1,5 @@
 """A file that has been read: its columns, its class, and what a DataFrame cannot carry."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +9,7 @@ import pandas as pd
 
 from wekapet.data import declared, frames, identifiers, inputs
 from wekapet.data.dataset import Dataset, Floats, Schema
+from wekapet.data.overview import overview_of
 from wekapet.errors import DataError, blaming, counted, warn
 from wekapet.readers.options import ReadOptions, find_column, read_option
 from wekapet.readers.spreadsheets.grid import Grid
@@ -93,20 +93,21 @@ class DataFile:
         name = find_column(column, self.source.names, self.path)
         return pd.Series(self.source.text_of(name), dtype=object, name=name)
 
+    def cells_of(self, column: str) -> pd.Series:
+        """Any column's cells for a CSV file. Those of a CSV file keep their guards and gaps."""
+        name = find_column(column, self.source.names, self.path)
+        return pd.Series(self.source.cells_of(name), dtype=object, name=name)
+
     def summary(self) -> str:
         data, y = self.as_read, self.y
-        kinds = Counter(column.kind for column in data.schema.columns)
-        nominal = kinds["nominal"] + kinds["text"]
+        overview = overview_of(data)
         parts = [
             counted(len(data), "sparse row" if data.is_sparse else "row"),
-            f"{kinds['numeric']:,} numeric and {nominal:,} nominal columns",
+            overview.columns_in_words(),
         ]
-        if kinds["date"]:
-            parts.append(counted(kinds["date"], "date column"))
         if y is not None and y.dtype.kind not in "fM":
             parts.append(f"{counted(len(frames.declared_values(y)), 'class')} in {y.name!r}")
-        stored = data.cells.data if data.is_sparse else data.cells
-        parts.append(counted(int(np.isnan(stored).sum()), "missing cell"))
+        parts.append(counted(overview.missing_cells, "missing cell"))
         if data.is_weighted:
             parts.append("row weights")
         if isinstance(self.source, Grid):
@@ -119,13 +120,21 @@ class DataFile:
         return f"{self.path}: {', '.join(parts)}"
 
     def warn_of_identifiers(self) -> None:
+        """Columns that are read as text are passed over, as only a model knows if it needs them."""
         data = self.as_read
         for at in sorted({*identifiers.identifier_columns(data), *identifiers.row_numbers(data)}):
-            name = data.schema.columns[at].name
-            warn(
-                f"{self.path}: nearly every value of {name!r} is distinct, as in an identifier "
-                f"or free text. Leave it out with {read_option('ignore', [name])}."
-            )
+            if (column := data.schema.columns[at]).is_free_text:
+                continue
+            distinct = f"{self.path}: nearly every value of {column.name!r} is distinct"
+            if identifiers.is_prose(column):
+                as_text = read_option("text", [column.name])
+                warn(
+                    f"{distinct}, as in free text. Each is read as one label, which tells a model "
+                    f"nothing. A scheme that reads words needs {as_text}."
+                )
+            else:
+                ignore = read_option("ignore", [column.name])
+                warn(f"{distinct}, as in an identifier. Leave it out with {ignore}.")
 
     def warn_of_free_text(self, classes: int) -> None:
         rows = int(self.as_read.has_class.sum())
@@ -133,5 +142,13 @@ class DataFile:
         if is_many and self.y is not None and self.y.nunique() > rows / 2:
             warn(
                 f"{self.path}: most rows have a class of their own in {self.y.name!r}, which looks "
-                f"like free text or an identifier. Name the class with {read_option('target')}."
+                f"like free text or an identifier. {advice_on_class(self.as_read.schema)}"
             )
+
+
+def advice_on_class(schema: Schema) -> str:
+    """Suggests the likeliest class among the columns: the first that has a few labels."""
+    few = [c.name for c in schema.columns if c.kind == "nominal" and 1 < len(c.values) <= 100]
+    if not few:
+        return f"Name the class with {read_option('target')}."
+    return f"Name the class, as in {read_option('target', few[0])}."

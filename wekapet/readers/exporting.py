@@ -29,7 +29,7 @@ def write_data(
         A name that ends in ``.arff`` or ``.csv``, with ``.gz`` after it to compress.
     X : DataFrame or array-like of shape (n_rows, n_columns)
         Numbers are numeric, datetimes are dates, and the rest is nominal. ARFF keeps the order of
-        a categorical's values.
+        a categorical's values, and the columns that `read_data` read as free text.
     y : array-like of shape (n_rows,), optional
         The class, which becomes the last column. It is numeric if it has fractions or its file
         declared it so, and otherwise nominal.
@@ -59,7 +59,7 @@ def write_data(
     """
     name = Path(path).name
     plain = Path(name[:-3] if name.lower().endswith(".gz") else name)
-    data = inputs.dataset_of(X, y, sample_weight, target="either")
+    data = inputs.dataset_of(X, y, sample_weight, target="either", keeps_text=True)
     if plain.suffix.lower() == ".arff":
         text = arff_text(data, plain.stem)
     elif plain.suffix.lower() != ".csv":
@@ -113,7 +113,7 @@ def to_instances(X: Any, y: Any = None, *, sample_weight: Any = None, model: Any
     (2, ['herb', 'tree'])
     """
     if model is None:
-        return to_wrapper(inputs.dataset_of(X, y, sample_weight, target="either"))
+        return to_wrapper(inputs.dataset_of(X, y, sample_weight, target="either", keeps_text=True))
     header = getattr(model, "header", None)
     schema = schema_of(model) if header is None else from_wrapper(header).schema
     frame = inputs.as_frame(X)

@@ -39,9 +39,10 @@ class ReadOptions:
     ignore: Sequence[str] = ()
     missing: Sequence[str] = ()
     limits: Mapping[str, int] = field(default_factory=dict)
+    text: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        for name in ("nominal", "ignore", "missing"):
+        for name in ("nominal", "text", "ignore", "missing"):
             given = getattr(self, name)
             several = (given,) if isinstance(given, str | int | float) else given
             object.__setattr__(self, name, tuple(map(str, several)))

@@ -1,7 +1,7 @@
 """Reads any data file: chooses its reader, and then its columns and its class."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,10 +11,10 @@ from wekapet.data.dataset import Column, Dataset, Schema
 from wekapet.errors import DataError, counted, listing, suggestion, warn
 from wekapet.files import StrPath
 from wekapet.readers import arff, columnar, content
-from wekapet.readers.data_file import DataFile
+from wekapet.readers.data_file import DataFile, advice_on_class
 from wekapet.readers.options import ReadOptions, find_column, find_columns, read_option
 from wekapet.readers.other_formats import refuse_markup, refuse_other_formats
-from wekapet.readers.spreadsheets.column_types import ColumnTypes
+from wekapet.readers.spreadsheets.column_types import ColumnTypes, TooManyClassesError
 from wekapet.readers.spreadsheets.delimited import read_delimited
 from wekapet.readers.spreadsheets.grid import Grid
 from wekapet.readers.spreadsheets.xlsx import read_xlsx
@@ -36,6 +36,7 @@ def read_data(
     date_order: str | None = None,
     sheet: str | None = None,
     nominal: Sequence[str] = (),
+    text: Sequence[str] = (),
     ignore: Sequence[str] = (),
     missing: Sequence[str] = (),
     limits: Mapping[str, int] | None = None,
@@ -71,6 +72,9 @@ def read_data(
         The worksheet of an xlsx file. By default, the first visible one that has cells.
     nominal : sequence of str, default=()
         Columns to read as labels, whatever they hold.
+    text : sequence of str, default=()
+        Columns to read as free text, like ARFF's string attributes. Schemes such as
+        StringToWordVector need them, and other models take each text as a label.
     ignore : sequence of str, default=()
         Columns to leave out.
     missing : sequence of str, default=()
@@ -89,7 +93,8 @@ def read_data(
     -------
     X : DataFrame of shape (n_rows, n_columns)
         Numbers are floats, dates are datetimes in UTC, and nominal columns are categoricals in
-        their declared order. A sparse file is made dense.
+        their declared order. Free text is strings, and a sparse file is made dense. ``X.attrs``
+        notes both, so that Weka gets the table as the file has it.
     y : Series of shape (n_rows,) or None
         The class. None only if ``model`` is given and the file lacks it.
     weights : ndarray of shape (n_rows,)
@@ -115,7 +120,7 @@ def read_data(
     """
     options = ReadOptions(
         target, separator, decimal, encoding, header_row, date_order, sheet,
-        nominal, ignore, missing, limits or {},
+        nominal, ignore, missing, limits or {}, text,
     )  # fmt: skip
     table = read_table(path, options, None if model is None else schema_of(model))
     X, y, schema = table.X, table.y, table.as_read.schema
@@ -189,8 +194,9 @@ def table_of(
         read = partial(source.dataset, wanted=wanted, options=options)
     data = read([name for name in wanted if name != target])
     if target is not None:
-        data = _with_class(data, read([target]), list(wanted).index(target))
-        options.enforce("classes", len(data.schema.classes), f"{path}, class {target!r}")
+        is_default = schema is None and options.target is None
+        labels = _read_class(read, target, data, is_default, path, options)
+        data = _with_class(data, labels, list(wanted).index(target))
     if schema is not None:
         named = zip(data.schema.columns, schema.names, strict=True)
         columns = tuple(c if c.name == name else replace(c, name=name) for c, name in named)
@@ -207,6 +213,28 @@ def _require_rows(source: Grid | TypedTable, path: Path) -> None:
         raise DataError(f"{path}: there is a header, but no rows. Check that the file is whole.")
 
 
+def _read_class(
+    read: Callable[[list[str]], Dataset],
+    target: str,
+    others: Dataset,
+    is_default: bool,
+    path: Path,
+    options: ReadOptions,
+) -> Dataset:
+    try:
+        labels = read([target])
+        count = len(labels.schema.columns[0].values)
+    except TooManyClassesError as error:
+        count = error.count
+    if is_default and count > max(options.limit("classes"), len(others) / 2):
+        raise DataError(
+            f"{path}: the last column, {target!r}, is free text or an identifier, and so is no "
+            f"class. {advice_on_class(others.schema)}"
+        )
+    options.enforce("classes", count, f"{path}, class {target!r}")
+    return labels
+
+
 def _with_class(data: Dataset, labels: Dataset, position: int) -> Dataset:
     (column,) = labels.schema.columns
     column = replace(column, kind="nominal") if column.kind == "text" else column
@@ -220,10 +248,11 @@ def _columns_to_learn_from(
     names = source.names
     ignored = find_columns(options.ignore, names, path)
     nominal = find_columns(options.nominal, names, path)
+    text = find_columns(options.text, names, path)
     target = None if options.target is None else find_column(options.target, names, path)
     if target in ignored:
         raise DataError(f"{path}: {target!r} is both the class and ignored. Choose one.")
-    left_out = ignored | (source.set_aside - {target, *nominal})
+    left_out = ignored | (source.set_aside - {target, *nominal, *text})
     kept = [name for name in names if name not in left_out]
     if len(kept) < 2:
         remedy = ""
@@ -237,8 +266,19 @@ def _columns_to_learn_from(
         )
     if isinstance(source, TypedTable) and source.outputs:
         target = _marked_class(source, [n for n in source.outputs if n in kept], target, path)
-    wanted = {name: Column(name, "nominal") if name in nominal else None for name in kept}
-    return wanted, kept[-1] if target is None else target
+    if target is None:
+        target = kept[-1]
+    if target in text:
+        raise DataError(
+            f"{path}: {target!r} is free text, so it cannot be the class. Name the class with "
+            f"{read_option('target')}."
+        )
+    for name in sorted(text & (nominal | ignored)):
+        other = "nominal" if name in nominal else "ignored"
+        raise DataError(f"{path}: {name!r} is both text and {other}. Choose one.")
+    wanted: Wanted = dict.fromkeys(kept)
+    wanted |= {name: Column(name, "nominal") for name in nominal - ignored}
+    return wanted | {name: Column(name, "text") for name in text}, target
 
 
 def _marked_class(source: TypedTable, outputs: list[str], target: str | None, path: Path) -> str:

@@ -5,7 +5,7 @@ with a space; another goes after text that ends with a space. The reader takes t
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import pandas as pd
 
@@ -26,9 +26,18 @@ def unescape(text: str) -> str:
     return text[:-1] if text.endswith("'") and _RISKY_END.search(text) else text
 
 
-def csv_text(frame: pd.DataFrame, guard: Callable[[str], str] = escape) -> str:
-    """Writes full-precision CSV, with missing values empty. ``guard=str`` adds no apostrophes."""
-    columns = [_cells(series, guard) for _, series in frame.items()]
+def csv_text(
+    frame: pd.DataFrame, guard: Callable[[str], str] = escape, copied: Collection[str] = ()
+) -> str:
+    """Writes full-precision CSV, with missing values empty. ``guard=str`` adds no apostrophes.
+
+    The ``copied`` columns hold the cells of another CSV file, whose gaps stay as they are.
+    """
+
+    def guard_again(cell: str) -> str:
+        return cell if cell in ("", "?") else guard(unescape(cell))
+
+    columns = [_cells(one, guard_again if name in copied else guard) for name, one in frame.items()]
     return _lines([[guard(str(name)) for name in frame.columns], *zip(*columns, strict=True)])
 
 

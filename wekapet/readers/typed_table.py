@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from wekapet.data import frames
 from wekapet.data.dataset import Column, Dataset, Floats, Notation
+from wekapet.readers import safe_text
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.spreadsheets.cells import numbers_among
 
@@ -40,10 +41,16 @@ class TypedTable:
         series = frames.to_series(column, cells).astype(object)
         return list(series.map(frames.value_name, na_action="ignore").fillna(""))
 
+    def cells_of(self, name: str) -> list[str]:
+        """The column as a CSV file would have it, where only a missing value is an empty cell."""
+        ((_, cells),) = frames.columns_at(self.data, [self.names.index(name)])
+        pairs = zip(self.text_of(name), np.isnan(cells), strict=True)
+        return ["" if is_missing else safe_text.escape(text) for text, is_missing in pairs]
+
     def dataset(
         self, names: Sequence[str], wanted: Mapping[str, Column | None], options: ReadOptions
     ) -> Dataset:
-        """Takes these columns, as labels where ``wanted`` says so, with missing words as NaN."""
+        """Takes these columns, as labels or text if ``wanted`` says so, with missing words NaN."""
         position = {name: at for at, name in enumerate(self.names)}
         data = self.data.select([position[name] for name in names])
         forms = [wanted[name] for name in names]
@@ -53,7 +60,7 @@ class TypedTable:
             data = _with_words_missing(data, positions, (*options.missing, *words))
 
         def kind(column: Column, form: Column | None) -> str:
-            return "nominal" if form is not None and form.kind == "nominal" else column.kind
+            return form.kind if form is not None and form.is_nominal else column.kind
 
         kinds = list(map(kind, data.schema.columns, forms))
         # Weka numbers strings in the order of their rows, so they are sorted here.

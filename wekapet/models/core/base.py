@@ -1,5 +1,6 @@
 """The base classes that give every estimator scikit-learn's conventions."""
 
+import contextlib
 import copy
 from collections.abc import Hashable
 from typing import Any, Self
@@ -11,8 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data import frames, inputs
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
-from wekapet.errors import DataError, counted, warn
+from wekapet.errors import DataError, ModelError, counted, warn
 from wekapet.metrics.forecasts import weighted_mean
+from wekapet.models.core import text_use
 from wekapet.models.core.training import Training
 from wekapet.storable import Storable
 from wekapet.trees.fitted_model import Fitted
@@ -113,6 +115,16 @@ class Learner(Estimator):
         """Warnings about how the model treats this data, which the user gets once per table."""
         return []
 
+    def _reads_text(self) -> bool:
+        """Whether free text is more than a label to this model, or to one inside it."""
+        parts = [self, *self.get_params(deep=True).values()]
+        return any(text_use.reads_text(_command_of(part)) for part in parts)
+
+    def _remarks_on_text(self, data: Dataset) -> list[str]:
+        has_text = any(column.is_free_text for column in data.schema.columns)
+        is_unread = has_text and not (self._text_columns() or self._reads_text())
+        return text_use.remarks_on_unread_text(data) if is_unread else []
+
     @property
     def _sums_to_one(self) -> bool:
         return True
@@ -124,9 +136,14 @@ class Learner(Estimator):
             raise DataError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        data = inputs.dataset_of(X, y, sample_weight, target=target, text=self._text_columns())
+        named = self._text_columns()
+        data = inputs.dataset_of(X, y, sample_weight, target=target, text=named, keeps_text=True)
         warn_of_rows(data, "y")
-        return data
+        for remark in self._remarks_on_text(data):
+            warn(remark)
+        has_text = any(column.kind == "text" for column in data.schema.columns)
+        is_read = not has_text or named or self._reads_text()
+        return data if is_read else data.with_text_as_nominal()
 
     def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:
         """Fit the estimator. Predicted labels get the type of ``y``, or are strings without it."""
@@ -142,6 +159,14 @@ class Learner(Estimator):
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
         self._training_summary = state.get("summary")
+
+
+def _command_of(part: object) -> str:
+    """The Weka command line of an estimator or of a parameter's value, or '' if it has none."""
+    if isinstance(part, Estimator):
+        with contextlib.suppress(ModelError, NotImplementedError):
+            return part.command_line()
+    return part if isinstance(part, str) else ""
 
 
 def target_summary(data: Dataset, rows: Ints | None = None) -> Floats:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -27,6 +27,13 @@ _FRACTION = "fraction"
 _STRAY_SHARE = 0.1
 _TRIED_AS_DATES = 20
 _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
+
+
+@dataclass
+class TooManyClassesError(Exception):
+    """The class has at least ``count`` values, which is over the limit, so they were not read."""
+
+    count: int
 
 
 class ColumnTypes:
@@ -84,6 +91,8 @@ class ColumnTypes:
         ]
 
     def _read(self, cells: Cells, form: Column | None) -> tuple[Column, Floats]:
+        if form is not None and form.kind == "text":
+            return _free_text(cells)
         if form is not None and form.is_nominal:
             return self._labels(cells, form)
         if form is None and cells.plain is None:
@@ -178,10 +187,10 @@ class ColumnTypes:
 
     def _labels(self, cells: Cells, form: Column | None = None) -> tuple[Column, Floats]:
         declared = form.values if form else ()
-        if cells.name == self._target and not declared:
-            # One of them may be NA. The exact check follows.
-            where = f"{self._grid.path}, class {cells.name!r}"
-            self._options.enforce("classes", len(cells.distinct) - len(MISSING_WORDS), where)
+        # Some of the values may be words such as NA. The exact check follows.
+        count = len(cells.distinct) - len(MISSING_WORDS)
+        if cells.name == self._target and not declared and count > self._options.limit("classes"):
+            raise TooManyClassesError(count)
         texts = [safe_text.unescape(text) for text in cells.distinct.to_pylist()]
         if declared:
             texts = as_declared(texts, declared)
@@ -246,6 +255,12 @@ class ColumnTypes:
         more = f" and {counted(len(rows) - 5, 'more row')}" if len(rows) > 5 else ""
         content = "dates" if column.kind == "date" else "numbers"
         return f"{self._grid.path}: {cells.name!r} holds {content}, but has {shown}{more}."
+
+
+def _free_text(cells: Cells) -> tuple[Column, Floats]:
+    texts = [safe_text.unescape(text) for text in cells.distinct.to_pylist()]
+    values, codes = np.unique(np.array(texts, dtype=object), return_inverse=True)
+    return Column(cells.name, "text", tuple(values)), cells.spread(codes.astype(np.float64))
 
 
 def _looks_like_dates(cells: Cells) -> bool:

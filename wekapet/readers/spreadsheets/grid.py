@@ -49,7 +49,10 @@ class Grid:
         return f"{self.path}, line {self.lines_of(np.array([row]))[0]}"
 
     def text_of(self, name: str) -> list[str]:
-        return list(map(safe_text.unescape, self.columns[self.names.index(name)].to_pylist()))
+        return list(map(safe_text.unescape, self.cells_of(name)))
+
+    def cells_of(self, name: str) -> list[str]:
+        return list(self.columns[self.names.index(name)].to_pylist())
 
 
 def is_blank(cells: Sequence[str]) -> bool:
