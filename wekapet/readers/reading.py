@@ -10,7 +10,7 @@ from typing import Any
 from wekapet.data.dataset import Column, Dataset, Schema
 from wekapet.errors import DataError, counted, listing, suggestion, warn
 from wekapet.files import StrPath
-from wekapet.readers import arff, columnar, content
+from wekapet.readers import arff, columnar, content, openml_data
 from wekapet.readers.data_file import DataFile, advice_on_class
 from wekapet.readers.options import ReadOptions, find_column, find_columns, read_option
 from wekapet.readers.other_formats import refuse_markup, refuse_other_formats
@@ -54,7 +54,7 @@ def read_data(
     Parameters
     ----------
     path : str or path-like
-        The file, a folder of Parquet files, or ``"-"`` for standard input.
+        The file, a folder of Parquet files, ``"-"`` for standard input, or ``"openml:ID"``.
     target : str, optional
         The class column, in any letter case. By default it is the one that the file marks, or
         else the last.
@@ -153,6 +153,8 @@ def read_table(path: StrPath, options: ReadOptions, schema: Schema | None = None
 def read_cells(
     path: Path, options: ReadOptions, model_columns: Sequence[str] = ()
 ) -> Grid | TypedTable:
+    if openml_data.is_place(path):
+        return openml_data.read_openml(str(path), options, is_for_model=bool(model_columns))
     if path != content.STDIN and path.is_dir():
         return columnar.read_parquet_folder(path, options, is_for_model=bool(model_columns))
     return parse(content.read_bytes(path, options), content.shown(path), options, model_columns)

@@ -11,6 +11,8 @@ from wekapet.resampling.splits import Resampling
 # Each design, and all the settings that go with it.
 _DESIGNS = {
     "test": {"test"},
+    "fold_column": {"fold_column", "groups"},
+    "splits": {"splits", "groups"},
     "leave_one_out": {"leave_one_out", "groups"},
     "keep_order": {"keep_order", "split"},
     "split": {"split", "repeats", "seed"},
@@ -29,16 +31,21 @@ class DesignSettings:
     leave_one_out: bool = False
     test: bool = False
     groups: bool = False
+    fold_column: bool = False
+    splits: bool = False
 
     def resampling(self, usual_repeats: int = 10, usual_seed: int = 1) -> Resampling | None:
-        """Make the resampling that the settings describe, or None if the data has test sets."""
+        """Make the resampling that the settings describe.
+
+        It is None if they describe none, or if the data comes with test sets or folds.
+        """
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         given = [name for name, value in values.items() if value is not None and value is not False]
         design = next((name for name in _DESIGNS if name in given), None)
         for name in given:
             if design is not None and name not in _DESIGNS[design]:
                 raise StudyError(f"{option(name)} does not go with {option(design)}. Drop one.")
-        if self.test:
+        if self.test or self.fold_column or self.splits or not set(given) - {"groups"}:
             return None
         if self.leave_one_out:
             return EachInTurn()

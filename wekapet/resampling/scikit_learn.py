@@ -10,6 +10,7 @@ from wekapet.data import frames
 from wekapet.data.asking import is_scikit_learns
 from wekapet.data.dataset import Dataset, Ints
 from wekapet.errors import DataError
+from wekapet.resampling.given_folds import GivenFolds
 from wekapet.resampling.splits import Resampling, Split
 
 
@@ -43,7 +44,7 @@ class Splitter(Resampling):
 
 
 @dataclass(frozen=True)
-class ListedFolds(Resampling):
+class ListedFolds(GivenFolds):
     pairs: list[Any]
 
     def _splits(self, data: Dataset) -> Iterator[Split]:
@@ -52,12 +53,6 @@ class ListedFolds(Resampling):
         if any(np.max(part, initial=0) >= len(rows) for pair in self.pairs for part in pair):
             rows = np.arange(len(data))
         return _numbered(self.pairs, rows, len(self.pairs))
-
-    def _settings(self) -> dict[str, Any]:
-        return {"cv": self._title()}
-
-    def _title(self) -> str:
-        return "given folds"
 
 
 def _numbered(pairs: list[Any], rows: Ints, per_repeat: int) -> Iterator[Split]:
