@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 from wekapet.data.dataset import Ints
 from wekapet.errors import DataError, warn
@@ -19,6 +18,7 @@ from wekapet.readers.typed_table import TypedTable
 
 _DATASET, _TASK, _SUITE = "openml:", "openml-task:", "openml-suite:"
 _CLASSIFICATION, _REGRESSION = 1, 2
+_SKIP_PARQUET = "OPENML_SKIP_PARQUET"
 
 
 def is_place(place: StrPath) -> bool:
@@ -90,8 +90,7 @@ def _asking(place: str) -> Iterator[Any]:
             f"{place} needs the openml package: pip install 'wekapet[openml]'."
         ) from None
     try:
-        # Weka's results depend on the declared order of values, which only the ARFF file has.
-        with mock.patch.dict(os.environ, OPENML_SKIP_PARQUET="true"):
+        with _arff_only():
             yield openml
     except DataError:
         raise
@@ -105,6 +104,20 @@ def _asking(place: str) -> Iterator[Any]:
             f"{place} could not be fetched: {said.removesuffix(' - None').rstrip('.')} "
             f"({type(error).__name__}). Check the ID on OpenML's site."
         ) from None
+
+
+@contextlib.contextmanager
+def _arff_only() -> Iterator[None]:
+    """Weka's results depend on the declared order of values, which only the ARFF file keeps."""
+    before = os.environ.get(_SKIP_PARQUET)
+    os.environ[_SKIP_PARQUET] = "true"
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[_SKIP_PARQUET]
+        else:
+            os.environ[_SKIP_PARQUET] = before
 
 
 def _number(place: str) -> int:

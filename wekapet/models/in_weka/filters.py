@@ -16,6 +16,7 @@ from wekapet.errors import ModelError
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm.fitted import JavaFilter
 from wekapet.jvm.fitted_elsewhere import require_matching_models
+from wekapet.models.core.text_use import require_text
 from wekapet.models.in_weka.native import AnyScheme
 
 _MOVES_ROWS = re.compile(r"\.instance\.(?!NonSparseToSparse|SparseToNonSparse)")
@@ -186,7 +187,15 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         scheme = self._scheme()
         scheme.require_kind("filter")
         target: inputs.TargetKind = "either" if "nominal_class" in scheme.traits else "numbers"
-        before = inputs.dataset_of(X, y, sample_weight, target=target, text=self._text_columns())
+        before = inputs.dataset_of(
+            X,
+            y,
+            sample_weight,
+            target=target,
+            text=self._text_columns(),
+            keeps_text="text" in scheme.kinds,
+        )
+        require_text(scheme, before)
         require_matching_models(scheme, before)
         self.model_, after = JavaFilter.fit(scheme, Rows(before))
         self.output_schema_ = after.schema

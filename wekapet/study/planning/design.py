@@ -15,9 +15,11 @@ from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.wrappers.preprocessing import Preprocessed
 from wekapet.resampling.choosing import as_resampling, keeping_groups, settings_of, splits_of
 from wekapet.resampling.experimenter_folds import ExperimenterFolds
+from wekapet.resampling.given_folds import GivenFolds
 from wekapet.resampling.given_test import GivenTest
 from wekapet.resampling.splits import DatasetFolds, Resampling
 from wekapet.resampling.train_sizes import thinned
+from wekapet.study.planning.own_folds import with_own_folds
 from wekapet.study.planning.sources import Note, Source, prepared_rows
 from wekapet.study.planning.tasks import is_regression
 from wekapet.study.storing import manifest
@@ -33,16 +35,30 @@ class Design:
     preprocess: str
 
     @classmethod
-    def of(cls, sources: Mapping[str, Source], cv: Any, preprocess: str) -> "Design":
+    def of(
+        cls,
+        sources: Mapping[str, Source],
+        cv: Any,
+        preprocess: str,
+        usual: Resampling | None = None,
+    ) -> "Design":
+        """``usual`` takes the place of 10 × 10 folds where nothing else gives the design."""
         is_tested = _all_or_none({n: s.test is not None for n, s in sources.items()}, "a test set")
         is_grouped = _all_or_none(
             {name: source.data.groups is not None for name, source in sources.items()}, "groups"
         )
         if is_tested and (cv is not None or is_grouped):
             raise StudyError("A test set takes the place of cv and groups. Drop one of them.")
+        sources, cv = with_own_folds(sources, cv)
+        has_folds = _all_or_none(
+            {name: source.folds is not None for name, source in sources.items()}, "their own folds"
+        )
+        if is_tested and has_folds:
+            raise StudyError("A test set takes the place of given folds. Drop one of them.")
         if preprocess == "per-fold" and is_regression(sources):
             raise StudyError("Preprocessing per fold is for classes, and the target is numeric.")
-        resampling = GivenTest() if is_tested else as_resampling(cv, ExperimenterFolds(10, 10))
+        usual = GivenFolds() if has_folds else usual or ExperimenterFolds(10, 10)
+        resampling = GivenTest() if is_tested else as_resampling(cv, usual)
         return cls(sources, keeping_groups(resampling) if is_grouped else resampling, preprocess)
 
     @property
@@ -79,7 +95,8 @@ class Design:
         entries = {}
         for table, source in self.sources.items():
             data = prepared_rows(table, source, self.preprocess, note)
-            resampling = self.resampling if source.test is None else GivenTest(len(source.data))
+            resampling = source.folds or self.resampling
+            resampling = resampling if source.test is None else GivenTest(len(source.data))
             splits = splits_of(data, resampling, table)
             for percent in sizes:
                 if (name := sized_name(table, percent)) in datasets:

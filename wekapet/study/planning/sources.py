@@ -11,14 +11,17 @@ import pandas as pd
 from wekapet.data import inputs, synthetic
 from wekapet.data.dataset import Dataset
 from wekapet.data.inputs import TargetKind
+from wekapet.data.overview import overview_of
 from wekapet.errors import DataError, StudyError, blaming, counted, listing, warn
 from wekapet.files import StrPath
 from wekapet.models.core.base import warn_of_rows
 from wekapet.models.wrappers.preprocessing import Recipe, dropped_note
 from wekapet.option_names import option
+from wekapet.readers import openml_data
 from wekapet.readers.options import ReadOptions, find_column
 from wekapet.readers.reading import read_table
 from wekapet.readers.typed_table import TypedTable
+from wekapet.resampling.given_folds import ColumnFolds, GivenFolds
 from wekapet.study.planning import held_out
 
 PREPROCESSING = ("none", "paper", "per-fold")
@@ -29,13 +32,14 @@ Note = Callable[[str], None]
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A data set as it was read, and perhaps its test set. ``relation`` is its name in ARFF."""
+    """A data set as it was read, perhaps with a test set or folds. ``relation`` is ARFF's name."""
 
     data: Dataset
     origin: str
     y: pd.Series | None = None
     test: Dataset | None = None
     relation: str = ""
+    folds: GivenFolds | None = None
 
 
 def ignore_note(text: str) -> None:
@@ -48,7 +52,33 @@ def name_of(place: StrPath) -> str:
         return text
     if text == "-":
         return "stdin"
+    if openml_data.is_place(text):
+        return openml_data.name_of(text)
     return Path(text[:-3] if text.lower().endswith(".gz") else text).stem
+
+
+def is_file(place: StrPath) -> bool:
+    return not (synthetic.is_spec(os.fspath(place)) or openml_data.is_place(place))
+
+
+def named(items: Sequence[Any]) -> dict[str, Any]:
+    """Name each data set after its file. A suite of OpenML's gives a data set for each task."""
+    items = [
+        one for item in items for one in (openml_data.members(item) if _is_path(item) else [item])
+    ]
+    names = [
+        name_of(item) if _is_path(item) else "data" if len(items) == 1 else f"data{at}"
+        for at, item in enumerate(items, 1)
+    ]
+    found: dict[str, Any] = {}
+    for name, item in zip(names, items, strict=True):
+        # OpenML has many tasks on one data set, and many data sets of one name.
+        if _is_path(item) and openml_data.is_place(item) and names.count(name) > 1:
+            name = f"{name} ({item})"
+        if name in found:
+            raise DataError(f"{found[name]} and {item} would both be {name!r}. Rename one.")
+        found[name] = item
+    return found
 
 
 def load(
@@ -58,16 +88,19 @@ def load(
     note: Note,
     target: TargetKind = "classes",
     groups: str | None = None,
+    fold_column: str | None = None,
 ) -> Source:
-    """Read a file, or generate data such as 'synthetic:tree'. Models never see ``groups``."""
+    """Read a file, or generate data such as 'synthetic:tree'.
+
+    Models never see the columns ``groups`` and ``fold_column``.
+    """
+    hidden = [name for name in (groups, fold_column) if name is not None]
     text = os.fspath(place)
     if synthetic.is_spec(text):
-        if groups is not None or target == "numbers":
-            raise DataError(f"{text} has classes, and no groups. Name a file.")
+        if hidden or target == "numbers":
+            raise DataError(f"{text} has classes, and no groups or folds. Name a file.")
         return _described(synthetic.generate(text), text, note)
-    if groups is not None:
-        options = replace(options, ignore=(*options.ignore, groups))
-    table = read_table(place, options)
+    table = read_table(place, replace(options, ignore=(*options.ignore, *hidden)))
     note(table.summary())
     data = table.dataset(target)
     if preprocess == "none":
@@ -76,7 +109,8 @@ def load(
         with blaming(text):
             data = held_out.with_groups(data, table.text_of(groups))
     relation = table.source.relation if isinstance(table.source, TypedTable) else ""
-    return Source(data, text, table.y, relation=relation)
+    folds = None if fold_column is None else ColumnFolds(table.text_of(fold_column))
+    return Source(data, text, table.y, relation=relation, folds=folds)
 
 
 def bundled(note: Note) -> dict[str, Source]:
@@ -102,33 +136,27 @@ def gather(
     target: TargetKind = "classes",
     test: Any = None,
     groups: Any = None,
+    fold_column: str | None = None,
 ) -> dict[str, Source]:
     """Read one data set or several, in any form that ``compare`` takes, and name each."""
-    if isinstance(data, str | os.PathLike) or _is_arrays(data):
+    if _is_path(data) or _is_arrays(data):
         data = [data]
     if not isinstance(data, Mapping):
-        named: dict[str, Any] = {}
-        for at, item in enumerate(data, 1):
-            is_path = isinstance(item, str | os.PathLike)
-            name = name_of(item) if is_path else "data" if len(data) == 1 else f"data{at}"
-            if name in named:
-                raise DataError(f"{named[name]} and {item} would both be {name!r}. Rename one.")
-            named[name] = item
-        data = named
+        data = named(data)
     if not data:
         raise StudyError("There is no data set to compare on. Give at least one.")
     names = [str(name) for name in data]
-    is_one_test = isinstance(test, str | os.PathLike) or _is_arrays(test)
-    tests = _for_each([test] if is_one_test else test, names, "test sets")
+    is_one_test = _is_path(test) or _is_arrays(test)
+    tests = for_each([test] if is_one_test else test, names, "test sets")
     if groups is not None and not isinstance(groups, Mapping):
         if not isinstance(groups, str) and len(names) > 1:
             raise StudyError("For several data sets, give groups as a column's name or a dict.")
         groups = [groups] * len(names)
     found = {}
     for name, item, own_test, own_groups in zip(
-        names, data.values(), tests, _for_each(groups, names, "groups"), strict=True
+        names, data.values(), tests, for_each(groups, names, "groups"), strict=True
     ):
-        source = _source(name, item, options, preprocess, note, target, own_groups)
+        source = _source(name, item, options, preprocess, note, target, own_groups, fold_column)
         found[name] = source if own_test is None else tested_on(own_test, source, name, options)
     return found
 
@@ -162,7 +190,7 @@ def prepared_rows(name: str, source: Source, preprocess: str, note: Note) -> Dat
     return held_out.stacked(data, test)
 
 
-def _for_each(given: Any, names: list[str], what: str) -> list[Any]:
+def for_each(given: Any, names: list[str], what: str) -> list[Any]:
     if given is None:
         return [None] * len(names)
     if isinstance(given, Mapping):
@@ -180,6 +208,10 @@ def _for_each(given: Any, names: list[str], what: str) -> list[Any]:
     return list(given)
 
 
+def _is_path(item: Any) -> bool:
+    return isinstance(item, str | os.PathLike)
+
+
 def _is_arrays(item: Any) -> bool:
     is_pair = isinstance(item, tuple) and len(item) in (2, 3)
     return is_pair and not isinstance(item[0], str | os.PathLike | tuple)
@@ -193,19 +225,24 @@ def _source(
     note: Note,
     target: TargetKind,
     groups: Any,
+    fold_column: str | None,
 ) -> Source:
     column = groups if isinstance(groups, str) else None
     if isinstance(item, str | os.PathLike):
-        source = load(item, options, preprocess, note, target, column)
+        source = load(item, options, preprocess, note, target, column, fold_column)
         groups = groups if column is None else None
     else:
         X, *rest = _arrays(item, name)
-        if column is not None:
+        hidden = {}
+        if wanted := [one for one in (column, fold_column) if one is not None]:
             X = inputs.as_frame(X).rename(columns=str)
-            column = find_column(column, list(X.columns), name)
-            X, groups = X.drop(columns=column), X[column]
+            hidden = {one: X[find_column(one, list(X.columns), name)] for one in wanted}
+            X = X.drop(columns=[series.name for series in hidden.values()])
+        groups = groups if column is None else hidden[column]
+        folds = None if fold_column is None else ColumnFolds(hidden[fold_column])
         with blaming(name):
-            source = Source(inputs.dataset_of(X, *rest, target=target), "Python")
+            data = inputs.dataset_of(X, *rest, target=target, keeps_text=True)
+        source = Source(data, "Python", folds=folds)
     if groups is None:
         return source
     with blaming(name):
@@ -237,9 +274,8 @@ def tested_on(item: Any, source: Source, name: str, options: ReadOptions) -> Sou
 
 
 def _described(data: Dataset, origin: str, note: Note) -> Source:
-    nominal = sum(column.is_nominal for column in data.schema.columns)
     note(
-        f"{origin}: {len(data):,} rows, {len(data.schema.columns) - nominal} numeric and {nominal} "
-        f"nominal columns, {len(data.schema.classes)} classes, 0 missing cells"
+        f"{origin}: {len(data):,} rows, {overview_of(data).columns_in_words()}, "
+        f"{len(data.schema.classes)} classes, 0 missing cells"
     )
     return Source(data, origin)
