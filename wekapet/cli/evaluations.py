@@ -22,6 +22,7 @@ from wekapet.readers.options import ReadOptions
 )
 @flags.split
 @flags.groups
+@flags.fold_column
 @flags.preprocess("per-fold")
 @flags.regression
 @click.option(
@@ -54,6 +55,7 @@ def evaluate(
     model: str | None,
     test: Path | None,
     groups: str | None,
+    fold_column: str | None,
     preprocess: str,
     regression: bool,
     costs: Path | None,
@@ -83,13 +85,19 @@ def evaluate(
     from wekapet.study.whole_files import fit_on, learner_and_source
 
     folds, split = how.pop("folds"), how.pop("split")
-    design = DesignSettings(folds=folds, split=split, test=bool(test), groups=groups is not None)
+    design = DesignSettings(
+        folds=folds,
+        split=split,
+        test=bool(test),
+        groups=groups is not None,
+        fold_column=fold_column is not None,
+    )
     if len(places) != (2 if model is None else 1):
         raise click.UsageError("Give a model FILE and DATA, or -m MODEL and DATA.")
     if model is None and (design != DesignSettings() or preprocess != "none" or regression):
         raise click.UsageError(
-            "--test, --folds, --split, --groups, --preprocess and --regression go with -m. A saved "
-            "model is tested on DATA as it is."
+            "--test, --folds, --split, --groups, --fold-column, --preprocess and --regression go "
+            "with -m. A saved model is tested on DATA as it is."
         )
     if model is not None and (how["train"] or how["smoothing"]):
         raise click.UsageError("--train and --smoothing go with a saved model, not with -m.")
@@ -105,8 +113,8 @@ def evaluate(
         found = evaluating.on_test_file(fitted, places[1], reading, options, note)
     elif test is None:
         target = target_kind({"": model}, regression)
-        data = {places[0]: sources.load(places[0], reading, preprocess, note, target, groups)}
-        found = evaluating.by_resampling(model, data, cv, preprocess, options, note)
+        source = sources.load(places[0], reading, preprocess, note, target, groups, fold_column)
+        found = evaluating.by_resampling(model, {places[0]: source}, cv, preprocess, options, note)
     else:
         learner, source = learner_and_source(
             model, places[0], reading, preprocess, note, regression

@@ -96,8 +96,10 @@ def predict(
     model = open_model(file, target=reading.target, **how)
     matrix = None if costs is None else read_costs(costs)
     source, rows = rows_for(model, data, reading, note)
-    table = with_kept_columns(prediction_table(model, rows, matrix), source, keep)
-    _write_output(csv_text(table, str if raw else escape), out, overwrite)
+    predictions = prediction_table(model, rows, matrix)
+    table = with_kept_columns(predictions, source, keep)
+    kept = set(table) - set(predictions)
+    _write_output(csv_text(table, str if raw else escape, kept), out, overwrite)
 
 
 @click.command()

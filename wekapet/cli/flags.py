@@ -60,6 +60,12 @@ _FORMAT = stacked(
 _COLUMNS = stacked(
     click.option("--target", metavar="COLUMN", help="The column to predict. Default: the last."),
     click.option("--nominal", multiple=True, metavar="COLUMN", help="Read this column as labels."),
+    click.option(
+        "--text",
+        multiple=True,
+        metavar="COLUMN",
+        help="Read this column as free text, for a scheme such as StringToWordVector.",
+    ),
     click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave this column out."),
 )
 
@@ -184,6 +190,9 @@ floor = click.option(
 )
 groups = click.option(
     "--groups", metavar="COLUMN", help="Keep the rows that agree in this column in one fold."
+)
+fold_column = click.option(
+    "--fold-column", metavar="COLUMN", help="Test the rows of each value of this column in turn."
 )
 regression = click.option(
     "--regression",

@@ -104,6 +104,8 @@ def compare(
     weka: Path | None,
     test: tuple[str, ...],
     groups: str | None,
+    fold_column: str | None,
+    splits: tuple[str, ...],
     regression: bool,
     p_values: bool,
     reading: ReadOptions,
@@ -111,23 +113,32 @@ def compare(
 ) -> None:
     """Score models on the same folds, and test their differences.
 
-    DATA is ARFF, CSV, TSV, xlsx, Parquet or Feather, - for stdin, or generated data such as
-    synthetic:tree. With none, the classification sets that come with scikit-learn are used. A
-    numeric target makes it a regression study.
+    DATA is a file such as ARFF, CSV, xlsx or Parquet; - for stdin; generated data such as
+    synthetic:tree; or openml:ID, openml-task:ID or openml-suite:ID. With none, the classification
+    sets that come with scikit-learn are used. A numeric target makes it a regression study.
     """
     from wekapet.resampling.design_settings import DesignSettings
     from wekapet.study.planning import sources
     from wekapet.study.planning.tasks import learners_for, target_kind
 
-    if not data and (reading != ReadOptions() or test or groups or regression):
+    if not data and (reading != ReadOptions() or test or groups or fold_column or regression):
         raise click.UsageError("The options for reading a file need a DATA file.")
     settings = ("folds", "repeats", "seed", "split", "keep_order", "leave_one_out")
     design = DesignSettings(
-        **{name: given.pop(name) for name in settings}, test=bool(test), groups=groups is not None
+        **{name: given.pop(name) for name in settings},
+        test=bool(test),
+        groups=groups is not None,
+        fold_column=fold_column is not None,
+        splits=bool(splits),
     )
-    cv = design.resampling()
+    cv = design.resampling() or list(splits) or None
     options, target = ReportOptions.taken_from(given), target_kind(models or None, regression, weka)
-    how: dict[str, Any] = {"target": target, "test": test or None, "groups": groups}
+    how: dict[str, Any] = {
+        "target": target,
+        "test": test or None,
+        "groups": groups,
+        "fold_column": fold_column,
+    }
     preprocess = given["preprocess"]
     found = (
         sources.gather(data, reading, preprocess, note, **how) if data else sources.bundled(note)

@@ -45,6 +45,14 @@ design = flags.stacked(
         "--test", multiple=True, metavar="FILE", help="Test on this file. Give one for each DATA."
     ),
     flags.groups,
+    flags.fold_column,
+    click.option(
+        "--splits",
+        multiple=True,
+        metavar="FILE",
+        help="Take the folds from this file, with the columns repeat, fold, role and row. Give one "
+        "for each DATA.",
+    ),
     click.option("--leave-one-out", is_flag=True, help="Test each row, or each group, in turn."),
     click.option(
         "--train-sizes",

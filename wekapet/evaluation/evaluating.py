@@ -48,6 +48,7 @@ def evaluate(
     preprocess: str = "none",
     regression: bool = False,
     weka: StrPath | None = None,
+    fold_column: str | None = None,
 ) -> Evaluation:
     """Judge a classifier or a regressor as Weka's Explorer does.
 
@@ -88,6 +89,8 @@ def evaluate(
         Take a target of whole numbers as numbers, and not as classes.
     weka : str or path-like, optional
         The weka.jar of another version, on which a model that is not fitted then runs.
+    fold_column : str, optional
+        The column that holds each row's test fold, in place of ``cv``. The model does not see it.
 
     Returns
     -------
@@ -107,14 +110,20 @@ def evaluate(
     if (y is None) != is_whole or (is_whole and sample_weight is not None):
         raise DataError("Give X and y, or only a path or a tuple that has them both.")
     data = X if is_whole else (X, y, sample_weight)
-    if cv is not None or not _is_fitted(model):
+    if cv is not None or fold_column is not None or not _is_fitted(model):
         model = on_jar(model, weka)
         name = _GIVEN_ROWS if isinstance(data, tuple) else os.fspath(data)
         target = target_kind({name: model}, regression)
         found = sources.gather(
-            {name: data}, ReadOptions(), preprocess, target=target, groups=groups
+            {name: data},
+            ReadOptions(),
+            preprocess,
+            target=target,
+            groups=groups,
+            fold_column=fold_column,
         )
-        return by_resampling(model, found, seeded(cv, seed, repeats=1), preprocess, options, warn)
+        cv = None if cv is None else seeded(cv, seed, repeats=1)
+        return by_resampling(model, found, cv, preprocess, options, warn)
     if groups is not None or preprocess != "none" or weka is not None:
         raise DataError(
             "groups, preprocess and weka are for cross-validation, and the model is fitted. Give "
@@ -136,7 +145,7 @@ def by_resampling(
 ) -> Evaluation:
     """Run the model on each fold of the one data set, just as a study of that design would."""
     (learner,) = learners_for(data, {"model": model}).values()
-    design = Design.of(data, cv, preprocess)
+    design = Design.of(data, cv, preprocess, usual=seeded(None, options.seed, repeats=1))
     ((name, folds),) = design.divided([100], note)[0].items()
     # A wrong name of a metric is better found before the folds have run.
     options.usable_metrics(design.task, folds.data.truth is not None)

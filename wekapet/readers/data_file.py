@@ -80,6 +80,16 @@ class DataFile:
         column = replace(column, notation=data.schema.target.notation)
         return replace(data, schema=replace(data.schema, target=column), labels=labels)
 
+    def as_described(self) -> Dataset:
+        """The table with the class that a model would take, even if it is unfit to learn from."""
+        data, y = self.as_read, self.y
+        assert y is not None and data.schema.target is not None
+        if y.dtype.kind == "i" and y.notna().any():
+            column, labels = inputs.target_of(y, data.schema.target.name, "classes")
+            data = replace(data, schema=replace(data.schema, target=column), labels=labels)
+        self.warn_of_free_text(len(data.schema.classes))
+        return data
+
     def model_rows(self, *, labelled: bool = True) -> Dataset:
         """Every row, in the model's schema. A class that is absent or new to it is missing."""
         assert self.model is not None

@@ -45,7 +45,7 @@ class DesignSettings:
         for name in given:
             if design is not None and name not in _DESIGNS[design]:
                 raise StudyError(f"{option(name)} does not go with {option(design)}. Drop one.")
-        if self.test or self.fold_column or self.splits:
+        if self.test or self.fold_column or self.splits or set(given) <= {"groups"}:
             return None
         if self.leave_one_out:
             return EachInTurn()

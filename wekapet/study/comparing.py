@@ -63,6 +63,7 @@ def compare(
     regression: bool = False,
     weka: StrPath | None = None,
     seed: int | None = None,
+    fold_column: str | None = None,
 ) -> Results:
     """Score every model on every data set, on the same folds.
 
@@ -70,7 +71,7 @@ def compare(
     ----------
     data : path, (X, y) or (X, y, weights); or a list of those, or a dict of them by name
         The data sets. A target that is declared numeric, or has fractions, makes this a
-        regression study.
+        regression study. A path may be "openml:ID", "openml-task:ID" or "openml-suite:ID".
     models : list, or dict by name, optional
         Model names, Weka command lines and estimators: wekapet's, scikit-learn's or your own. A
         string may be "FILE.py:NAME", and may start with "NAME=". An estimator that does not read
@@ -78,6 +79,8 @@ def compare(
         C4.4, C4.5-L, C4.4-M, NB and TAN or, for numbers, REPTree, M5P and LinearRegression.
     cv : int, splitter or list of (train, test), default WekaKFold(10, 10)
         A number of Weka's folds, a ``WekaSplit``, or anything that scikit-learn takes as folds.
+        A dict by data set, or a list in their order, gives each its own list of (train, test) or
+        its own file of splits. An OpenML task has its own folds by default.
     preprocess : {"none", "paper", "per-fold"}, default "none"
         The paper's preprocessing, fitted on the whole set or on each training fold.
     jobs : int, optional
@@ -115,6 +118,8 @@ def compare(
         ``weka`` keeps it, so that one study can hold several versions.
     seed : int, default 1
         The seed of the first repeat of Weka's folds. A splitter has a seed of its own.
+    fold_column : str, optional
+        The column that holds each row's test fold, in place of ``cv``. The models do not see it.
 
     Returns
     -------
@@ -145,7 +150,15 @@ def compare(
         recompute=recompute,
         train_sizes=train_sizes,
     )
-    found = sources.gather(data, ReadOptions(), preprocess, target=target, test=test, groups=groups)
+    found = sources.gather(
+        data,
+        ReadOptions(),
+        preprocess,
+        target=target,
+        test=test,
+        groups=groups,
+        fold_column=fold_column,
+    )
     with progress_reporter(progress) as study.progress:
         results = study.run(found, learners_for(found, models, weka))
     if len(failures := results.failures):

@@ -78,7 +78,7 @@ def prediction_table(model: Any, X: Any, costs: pd.DataFrame | None) -> pd.DataF
 
 def with_kept_columns(table: pd.DataFrame, file: DataFile, keep: Sequence[str]) -> pd.DataFrame:
     """Put these columns, just as the file has them, before the predictions."""
-    kept = {str(column.name): column.to_numpy() for column in map(file.text_of, keep)}
+    kept = {str(column.name): column.to_numpy() for column in map(file.cells_of, keep)}
     if taken := [name for name in kept if name in table.columns]:
         raise DataError(
             f"{file.path}: the output has its own {listing(taken)}. Rename that column."

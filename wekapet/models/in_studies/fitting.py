@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows
-from wekapet.errors import ModelError
+from wekapet.errors import ModelError, warn
 from wekapet.jvm.experiments import WholeFold, run_whole_folds
 from wekapet.jvm.fitted import Speed
 from wekapet.jvm.schemes import J48_CLASS
@@ -75,7 +75,10 @@ def fit_table(model: Learner, data: Dataset, y: Any = None) -> None:
     """Fit on all rows. Text is nominal unless the scheme takes text; ``y`` types the labels."""
     in_weka = isinstance(model, NativeLearner) and model._runs_in_weka()
     takes_text = isinstance(model, NativeLearner) and in_weka and "text" in model._scheme().kinds
-    model._fit_dataset(data if takes_text else data.with_text_as_nominal(), y)
+    for remark in model._remarks_on_text(data):
+        warn(remark)
+    is_kept = takes_text or model._reads_text()
+    model._fit_dataset(data if is_kept else data.with_text_as_nominal(), y)
 
 
 def sharing_key(model: Learner) -> Hashable:
@@ -84,7 +87,7 @@ def sharing_key(model: Learner) -> Hashable:
 
 
 def remarks_about(model: Learner, data: Dataset) -> list[str]:
-    remarks = model._remarks(data)
+    remarks = [*model._remarks(data), *model._remarks_on_text(data)]
     is_weka_model = isinstance(model, NativeLearner) and model._runs_in_weka()
     if data.groups is not None and is_weka_model and _WEKAS_SEARCH in model.command_line():
         remarks = [

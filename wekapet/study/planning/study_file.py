@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from wekapet.data import synthetic
 from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, StudyError, blaming, suggestion
 from wekapet.models.adapters.users_code import is_reference
@@ -42,12 +41,12 @@ _HOLDS[_EITHER] = lambda value: _HOLDS[_TEXTS](value) or _HOLDS[_TABLE](value)
 
 _READING = {
     **dict.fromkeys(("target", "separator", "decimal", "encoding", "date_order", "sheet"), _TEXT),
-    **dict.fromkeys(("nominal", "ignore", "missing"), _TEXTS),
+    **dict.fromkeys(("nominal", "text", "ignore", "missing"), _TEXTS),
     "header_row": _WHOLE,
     "limits": _TABLE,
-    "groups": _TEXT,
+    **dict.fromkeys(("groups", "fold_column"), _TEXT),
 }
-_DATASET = {"file": _TEXT, "test": _TEXT, **_READING}
+_DATASET = {"file": _TEXT, "test": _TEXT, "splits": _TEXT, **_READING}
 _TUNING = {"tune": _TABLE, "tune_metric": _TEXT, "tune_folds": _WHOLE}
 _MODEL = {"model": _TEXT, "weka": _TEXT, "parameters": _TABLE, "sweep": _TABLE, **_TUNING}
 _SECTIONS = {
@@ -69,6 +68,7 @@ _SECTIONS = {
     "run": {"out": _TEXT, "jobs": _WHOLE, "scheduler": _TEXT, "stock": _SWITCH, "timeout": _NUMBER},
 }
 _TOP = {"version": _WHOLE, "data": _EITHER, "models": _EITHER, **dict.fromkeys(_SECTIONS, _TABLE)}
+_DIVIDING = ("test", "groups", "fold_column", "splits")
 _FORMATS = ("html", "markdown", "latex")
 
 
@@ -109,8 +109,12 @@ def read_study_file(path: Path, note: Note, weka: Path | None = None) -> StudyPl
         how: dict[str, Any] = {
             name: design.pop(name) for name in ("train_sizes", "preprocess") if name in design
         }
-        has = {key: any(key in one for one in entries.values()) for key in ("test", "groups")}
+        has = {key: any(key in one for one in entries.values()) for key in _DIVIDING}
         how["cv"] = DesignSettings(**design, **has).resampling()
+        if has["splits"]:
+            how["cv"] = {
+                name: one.pop("splits") for name, one in entries.items() if "splits" in one
+            }
         if not report.get("rope", 0) >= 0:
             raise StudyError("report.rope must be zero or more.")
     for section, key in ((report, "costs"), (run, "out")):
@@ -154,16 +158,16 @@ def _entry(given: Any, keys: Mapping[str, str], section: str) -> dict[str, Any]:
 def _datasets(given: Any, reading: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:
     if isinstance(given, list):
         places = [place for pattern in given for place in _matches(pattern, folder)]
-        given = {}
-        for place in places:
-            if given.setdefault(name := sources.name_of(place), place) != place:
-                raise StudyError(f"two data sets would both be {name!r}. Name each under [data].")
+        files = [sources.name_of(place) for place in set(places) if sources.is_file(place)]
+        for name in sorted(name for name in files if files.count(name) > 1):
+            raise StudyError(f"two data sets would both be {name!r}. Name each under [data].")
+        given = sources.named(list(dict.fromkeys(places)))
     if not given:
         raise StudyError('there is no data. Add a line such as data = ["iris.arff"] at the top.')
     entries = {name: reading | _entry(one, _DATASET, f"data.{name}") for name, one in given.items()}
     for entry in entries.values():
-        for key in entry.keys() & {"file", "test"}:
-            entry[key] = entry[key] if synthetic.is_spec(entry[key]) else folder / entry[key]
+        for key in entry.keys() & {"file", "test", "splits"}:
+            entry[key] = folder / entry[key] if sources.is_file(entry[key]) else entry[key]
     return entries
 
 
@@ -180,8 +184,9 @@ def _load(
     name: str, entry: dict[str, Any], preprocess: str, note: Note, target: TargetKind
 ) -> Source:
     place, test, groups = (entry.pop(key, None) for key in ("file", "test", "groups"))
+    fold_column = entry.pop("fold_column", None)
     options = ReadOptions(**entry)
-    source = sources.load(place, options, preprocess, note, target, groups)
+    source = sources.load(place, options, preprocess, note, target, groups, fold_column)
     return source if test is None else sources.tested_on(test, source, name, options)
 
 
