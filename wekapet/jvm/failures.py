@@ -1,6 +1,7 @@
 """Turns Java's exceptions into Python's. Those that callers act on have a type of their own."""
 
 from wekapet.errors import HeapError, WekaError
+from wekapet.option_names import for_caller
 
 HEAP_ADVICE = (
     "Java ran out of heap. Raise the limit before Python starts, as in WEKAPET_HEAP=8g "
@@ -72,6 +73,11 @@ _BY_WORDS: dict[str, type[WekaError]] = {
 def python_error(java_class: str, message: str) -> WekaError:
     if java_class == OUT_OF_MEMORY:
         return HeapError(HEAP_ADVICE, java_class)
+    if java_class == "wekapet.ID3$UnpreparedColumn":
+        how = for_caller(
+            python="Fit it inside Preprocessed", command_line="Give --preprocess paper"
+        )
+        message += f" {how}, which fills in missing values and cuts numbers into bins."
     by_words = (kind for words, kind in _BY_WORDS.items() if words in message)
     kind = _BY_CLASS.get(java_class) or next(by_words, WekaError)
     return kind(message.strip() or java_class, java_class)

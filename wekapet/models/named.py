@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from wekapet.models import baselines
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.in_weka.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
+from wekapet.models.in_weka.native import WekaClassifier
 from wekapet.models.trees.pet_auto import PETAuto
 from wekapet.models.trees.pet_small import PETSmall
 from wekapet.models.trees.probability_tree import ProbabilityTree
 from wekapet.models.wrappers.bagging import Bagging
+from wekapet.trees.smoothers.bayesian import BayesianSmoothing
 from wekapet.trees.smoothers.gradient_smoothing import GradientSmoothing
 from wekapet.trees.smoothers.leaves import Curtailment, Frequency, MEstimate
 from wekapet.trees.smoothers.ling_yan import LingYan
@@ -61,7 +63,9 @@ NAMED = {
     "C4.4-CT": _smoothed("curtailment", lambda: Curtailment(laplace=True)),
     "C4.4-HS": _smoothed("hierarchical shrinkage", HierarchicalShrinkage),
     "C4.4-HGS": _smoothed("hierarchical gradient smoothing", GradientSmoothing),
+    "C4.4-BS": _smoothed("Bayesian smoothing", BayesianSmoothing),
     "C4.4-B": NamedModel("Bagged C4.4", lambda: Bagging(_c44(laplace=True))),
+    "ID3": NamedModel("Full tree of nominal columns only", lambda: WekaClassifier("wekapet.ID3")),
     "NB": NamedModel("Naive Bayes", NaiveBayes),
     "TAN": NamedModel("Tree-augmented naive Bayes", TAN),
     "NBTree": NamedModel("Tree with naive Bayes leaves", NBTree),

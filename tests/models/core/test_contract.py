@@ -14,7 +14,8 @@ from tests.support import mixed, succeeds
 from wekapet.models.named import BASELINES, NAMED
 
 # scikit-learn runs the baselines, which tests/models/test_baselines.py covers.
-OWN = [name for name in NAMED if name not in BASELINES]
+# ID3 takes neither numbers nor missing values, and tests/models/in_weka/test_id3.py covers it.
+OWN = [name for name in NAMED if name not in (*BASELINES, "ID3")]
 X, Y = mixed()
 NEW = mixed(rows=60, seed=1)[0]
 # Values beyond the training range, which make IBk widen its ranges as it predicts.
