@@ -81,6 +81,18 @@ class JavaModel(JavaObject, Fitted):
         model.fast_path = path
         return model
 
+    @classmethod
+    def without_rows(cls, scheme: Scheme, data: Dataset) -> Self:
+        """Start an updateable scheme, which then knows the table's columns and none of its rows."""
+        table = instances.upload(data, scheme.kinds)
+        return cls(runtime.call("Updates.start", scheme.command, table), scheme.kinds)
+
+    def updated(self, rows: Rows) -> Self:
+        """Return a copy of an updateable model that has also learnt from these rows."""
+        table = instances.upload(rows.data, self.kinds)
+        handle = runtime.call("Updates.update", self._handle, table, rows.index)
+        return type(self)(handle, self.kinds)
+
     def with_other_leaves(self) -> Self:
         """Return the same J48 tree with Laplace's correction switched from off to on, or back."""
         model = type(self)(runtime.call("Model.withOtherLeaves", self._handle), self.kinds)

@@ -16,10 +16,10 @@ from wekapet.jvm.versions.models import sums_to_one
 from wekapet.jvm.versions.schemes import describe_in_jar
 from wekapet.models.core.base import Estimator, Learner
 from wekapet.models.core.classifier import Classifier
-from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
 from wekapet.models.in_weka.properties import WithProperties
 from wekapet.models.in_weka.text_columns import OnText, as_text
+from wekapet.models.in_weka.updating import UpdatingClassifier, UpdatingRegressor
 from wekapet.option_names import for_caller
 from wekapet.parameters import require
 from wekapet.trees.fitted_model import Fitted
@@ -175,7 +175,7 @@ class AnyScheme(WithProperties, InWeka):
         return [str(name) for name in self.text_columns]
 
 
-class WekaClassifier(AnyScheme, NativeClassifier):
+class WekaClassifier(AnyScheme, NativeClassifier, UpdatingClassifier):
     """Any Weka classifier, by class name and options.
 
     Parameters
@@ -213,7 +213,7 @@ class WekaClassifier(AnyScheme, NativeClassifier):
         super().__init__(classname, options, text_columns, weka=weka, **properties)
 
 
-class WekaRegressor(AnyScheme, NativeLearner, Regressor):
+class WekaRegressor(AnyScheme, NativeLearner, UpdatingRegressor):
     """Any Weka scheme that predicts a number, such as REPTree or M5P.
 
     Parameters
