@@ -63,10 +63,8 @@ def _with_option(model: Any, option: str, value: Any) -> Any:
             f"{option!r} is a Weka option, and {shown!r} is no Weka command line. Set one of its "
             "parameters, or name a Weka class such as 'J48'."
         )
-    if scheme.has(option):
-        raise ModelError(f"{option} is in {model!r} already. Take it out there.")
     if isinstance(value, bool):
-        return (scheme.with_option(option) if value else scheme).command
+        return (scheme.with_option(option) if value else scheme.without_options(option)).command
     return scheme.with_option(option, value).command
 
 

@@ -69,6 +69,21 @@ def test_sweeps_over_options_placeholders_and_parameters(tmp_path):
     assert models["shrunk strength=3"].smoothing.strength == 3
 
 
+def test_a_sweep_overrides_a_command_line_that_the_explorer_copied(tmp_path):
+    models = read(
+        tmp_path,
+        DATA
+        + """[models]
+        tree = { model = "J48 -A -C 0.25 -M 2", sweep = { "-M" = [7], "-A" = [false] } }
+        bag = { model = "Bagging -I 3 -W trees.J48 -- -M 2", sweep.classifier__minNumObj = [9] }
+        forest = { model = "RandomForest -I 100", sweep.numIterations = [5] }
+        """,
+    ).models
+    expected = ["J48 -M 7", "Bagging -I 3 -W trees.J48 -- -M 9", "RandomForest -I 5"]
+    found = [one.command_line() for one in models.values()]
+    assert found == [wekapet.WekaClassifier(one).command_line() for one in expected]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -80,7 +95,6 @@ def test_sweeps_over_options_placeholders_and_parameters(tmp_path):
         (DATA + '[models]\nC4.4 = "C4.4"', "a name with a dot needs quotes"),
         (DATA + '[models.a]\nmodel = "C4.4"\nsweep.laplac = [true]', "Did you mean 'laplace'"),
         (DATA + '[models.a]\nmodel = "J48"\nsweep.C = [0.1]', 'write "-C"'),
-        (DATA + '[models.a]\nmodel = "J48 -M 2"\nsweep."-M" = [3]', "already"),
         (DATA + '[models.a]\nmodel = "J48"\nsweep."-M" = [3, 3]', "both be 'a M=3'"),
         (DATA + '[report]\nformats = ["pdf"]', "html, markdown, latex"),
         ('[data.a]\ntarget = "y"', "data.a needs the key 'file'"),
