@@ -1,6 +1,7 @@
 """The commands that describe the installation: wekapet models and wekapet doctor."""
 
 import platform
+import re
 import shutil
 import textwrap
 
@@ -37,8 +38,9 @@ def _list_parameters(text: str) -> None:
         show_tables([Table(f"Parameters of {name}", ["Name", "Value"], rows, prose=True)])
         return
     scheme = schemes.describe(text)
-    # The rest of Weka's description cites papers.
-    first_paragraph = properties.summary(scheme).strip().partition("\n\n")[0]
+    # Weka's description may start with a heading, and its later paragraphs cite papers.
+    description = re.sub(r"^\w+ ?:\s*", "", properties.summary(scheme).strip())
+    first_paragraph = description.partition("\n\n")[0]
     print(visible(f"{scheme.command}\n\n{_indented(first_paragraph, 0)}"))
     for one in properties.properties_of(scheme, {}).values():
         print(visible(f"\n{one.name} = {one.value!r}"))

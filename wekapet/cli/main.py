@@ -13,6 +13,7 @@ import click
 
 from wekapet._version import __version__
 from wekapet.cli import (
+    attributes,
     crosschecks,
     evaluations,
     fitted_models,
@@ -90,5 +91,6 @@ for _command in (
     *(studies.compare, studies.paper, studies.report, study_files.run, folders.study),
     *(fitted_models.fit, fitted_models.predict, fitted_models.show, evaluations.evaluate),
     *(crosschecks.folds, crosschecks.check, information.models, information.doctor),
+    attributes.select,
 ):
     main.add_command(_command)

@@ -16,7 +16,7 @@ from wekapet.jvm.failures import (
     MissingClassError,
     UnknownNameError,
 )
-from wekapet.jvm.weka_packages import installation_advice
+from wekapet.jvm.weka_packages import SCHEME_PACKAGES, installation_advice
 from wekapet.option_names import option
 
 J48_CLASS = "weka.classifiers.trees.J48"
@@ -25,10 +25,6 @@ _AMBIGUOUS_ENDING = re.compile(r'(-[A-Z] +[\\"]*)(IBk\b|supervised\.)')
 # -W names the classifier that a scheme wraps, and -Q the search of a BayesNet.
 _OPTIONS_AFTER_DASHES = ("-W", "-Q")
 _FLAG = re.compile(r"-[A-Za-z][\w-]*")
-_PACKAGES = tuple(
-    f"weka.{name}."
-    for name in ("classifiers", "filters", "clusterers", "attributeSelection", "associations")
-)
 # For each kind of scheme, which is one of its traits: what messages call it, and what runs it.
 _KINDS = {
     "classifier": ("a classifier", "WekaClassifier or WekaRegressor"),
@@ -217,7 +213,7 @@ def _full_name(written: str, package: str) -> str | None:
     """The one scheme whose name ends as written, where a full name was not written."""
     if written.startswith(("weka.", "wekapet.")):
         return None
-    for place in dict.fromkeys([package, *_PACKAGES]):
+    for place in dict.fromkeys([package, *SCHEME_PACKAGES]):
         matches = _ending_with(written, _class_names(place))
         if place == "weka.classifiers.":
             # Search algorithms and kernels live below the classifiers' own packages.

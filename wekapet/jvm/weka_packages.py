@@ -2,7 +2,11 @@
 
 from wekapet.jvm import settings
 
-_SCHEMES = ("weka.classifiers.", "weka.filters.")
+# The Java packages that hold schemes of some kind.
+SCHEME_PACKAGES = tuple(
+    f"weka.{name}."
+    for name in ("classifiers", "filters", "clusterers", "attributeSelection", "associations")
+)
 
 
 def installation_advice(class_name: str) -> str | None:
@@ -11,7 +15,8 @@ def installation_advice(class_name: str) -> str | None:
     lines = table.read_text(encoding="utf-8").splitlines() if table.is_file() else []
     wanted = class_name.partition("$")[0].lstrip(".")
     for package, _, full in (line.partition(",") for line in lines):
-        if f".{full}".endswith(f".{wanted}") and ("." in wanted or full.startswith(_SCHEMES)):
+        is_scheme = full.startswith(SCHEME_PACKAGES)
+        if f".{full}".endswith(f".{wanted}") and ("." in wanted or is_scheme):
             return (
                 f"{full} is in the Weka package {package}. Install that with Weka's package "
                 f"manager, or with 'pww-packages install {package}'."

@@ -18,7 +18,11 @@ from wekapet.errors import DataError
 def information_gain(
     x: Any, y: Any, *, threshold: float | None = None, sample_weight: Any = None
 ) -> float:
-    """The fall in the entropy of the class, in bits.
+    """The fall in the entropy of the class, in bits, from one split on one column.
+
+    This is a tree's split criterion, and not Weka's ranking of attributes, which cuts a number
+    into any count of bins and shares out missing values. ``WekaSelector("InfoGainAttributeEval")``
+    gives that ranking.
 
     Parameters
     ----------
@@ -43,6 +47,9 @@ def gain_ratio(
     x: Any, y: Any, *, threshold: float | None = None, sample_weight: Any = None
 ) -> float:
     """The gain over the split information; 0 for a split that divides nothing.
+
+    This is a tree's split criterion. For Weka's ranking of attributes, which differs, use
+    ``WekaSelector("GainRatioAttributeEval")``.
 
     Parameters
     ----------

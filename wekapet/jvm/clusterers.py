@@ -1,0 +1,38 @@
+"""Fitted clusterers that live in the JVM."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from wekapet.data.dataset import Floats, Ints, Rows
+from wekapet.jvm import instances, runtime
+from wekapet.jvm.fitted import JavaObject
+from wekapet.jvm.schemes import Scheme
+
+
+class JavaClusterer(JavaObject):
+    java_class = "Clusterers"
+
+    @classmethod
+    def fit(cls, scheme: Scheme, rows: Rows) -> Self:
+        table = instances.upload(rows.data, scheme.kinds)
+        return cls(runtime.call("Clusterers.fit", scheme.command, table, rows.index), scheme.kinds)
+
+    def count(self) -> int:
+        return int(runtime.call("Clusterers.count", self._handle))
+
+    def assign(self, rows: Rows) -> Ints:
+        """Give the number of each row's cluster."""
+        return np.array(self._ask("Clusterers.assign", rows), dtype=np.int64)
+
+    def memberships(self, rows: Rows) -> Floats:
+        """Give an array of (rows, clusters), whose rows are distributions."""
+        flat = self._ask("Clusterers.memberships", rows)
+        return np.array(flat).reshape(len(rows), self.count())
+
+    def text(self) -> str:
+        return str(runtime.call("Clusterers.text", self._handle))
+
+    def _ask(self, method: str, rows: Rows) -> Any:
+        table = instances.upload(rows.data, self.kinds)
+        return runtime.call(method, self._handle, table, rows.index)
