@@ -15,6 +15,7 @@ from wekapet._version import __version__
 from wekapet.cli import (
     attributes,
     crosschecks,
+    describing,
     evaluations,
     fitted_models,
     folders,
@@ -91,6 +92,6 @@ for _command in (
     *(studies.compare, studies.paper, studies.report, study_files.run, folders.study),
     *(fitted_models.fit, fitted_models.predict, fitted_models.show, evaluations.evaluate),
     *(crosschecks.folds, crosschecks.check, information.models, information.doctor),
-    attributes.select,
+    *(describing.describe, attributes.select),
 ):
     main.add_command(_command)

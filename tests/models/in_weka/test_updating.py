@@ -69,11 +69,12 @@ def test_numbers_equal_wekas_with_the_target_first(weka, tmp_path, command):
     assert model.predict(X)[:, None].tolist() == expected
 
 
-@pytest.mark.filterwarnings("ignore:.*is distinct")
 @pytest.mark.parametrize("command", ["bayes.NaiveBayesMultinomialText", "functions.SGDText -F 1"])
 def test_later_batches_bring_new_words(weka, command):
     X, y = wekapet.read_data(INPUTS / "notes.arff")
-    model = WekaClassifier(command, text_columns=["text"])
+    model = WekaClassifier(command)
+    with pytest.raises(DataError, match="no column is read as text"):
+        model.partial_fit(*mixed(classes=2))
     for first in range(0, len(X), 7):
         model.partial_fit(X[first : first + 7], y[first : first + 7])
     expected = wekas_answers(weka, command, weka.read_arff((INPUTS / "notes.arff").read_text()))

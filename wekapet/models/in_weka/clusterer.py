@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data import inputs
 from wekapet.data.dataset import Ints, Rows
 from wekapet.jvm.clusterers import JavaClusterer
+from wekapet.models.core.text_use import require_text
 from wekapet.models.in_weka.native import AnyScheme
 
 
@@ -72,7 +73,10 @@ class WekaClusterer(ClusterMixin, AnyScheme):  # type: ignore[misc]
         """
         scheme = self._scheme()
         scheme.require_kind("clusterer")
-        data = inputs.dataset_of(X, None, sample_weight, text=self._text_columns())
+        data = inputs.dataset_of(
+            X, None, sample_weight, text=self._text_columns(), keeps_text="text" in scheme.kinds
+        )
+        require_text(scheme, data)
         model = JavaClusterer.fit(scheme, Rows(data))
         self.labels_, self.n_clusters_ = model.assign(Rows(data)), model.count()
         self.model_ = model

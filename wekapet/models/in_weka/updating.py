@@ -15,6 +15,7 @@ from wekapet.jvm.fitted import JavaModel
 from wekapet.models.core.base import target_summary
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
+from wekapet.models.core.text_use import require_text
 
 
 def _is_updateable(estimator: Any) -> bool:
@@ -117,6 +118,7 @@ def _require_declared(y: pd.Series, classes: pd.Index) -> None:
 def _start(estimator: Any, X: Any, y: Any, sample_weight: Any, target: inputs.TargetKind) -> None:
     estimator._check()
     data = estimator._training_data(X, y, sample_weight, target)
+    require_text(estimator._scheme(), data)
     estimator.model_ = JavaModel.without_rows(estimator._scheme(), data).updated(Rows(data))
     estimator._remember(data.schema, inputs.has_names(X))
     estimator._training_summary = target_summary(data)
