@@ -63,7 +63,7 @@ def test_a_terminal_gets_a_progress_bar():
     ("arguments", "message"),
     [
         (["compare", "dat.arff"], "no such file. Did you mean 'data.arff'"),
-        (["compare", "."], "Is a directory"),
+        (["compare", "."], "this is a folder"),
         (["compare", INPUTS / "undeclared_value.arff"], "line 6"),
         (["compare", "data.arff", "-m", "C44"], "Did you mean 'C4.4'"),
         (["compare", "data.arff", "-m", "KNN-0"], "1 or more"),

@@ -107,7 +107,7 @@ def test_string_attributes_reach_schemes_that_take_them(tmp_path):
         f"@relation r\n@attribute s string\n@attribute c {{red,blue}}\n@data\n{rows}"
     )
     model = "FilteredClassifier -F weka.filters.unsupervised.attribute.StringToWordVector"
-    with pytest.warns(wekapet.WekapetWarning, match=r"ignore=\[.s'"):
+    with pytest.warns(wekapet.WekapetWarning, match="takes each as one label"):
         means = wekapet.compare(tmp_path / "t.arff", [model, "C4.5"], cv=2).means("accuracy")
     assert means.iloc[0].tolist() == [1, 0.5]
     (tmp_path / "new.csv").write_text("s\nso very blue\n")

@@ -127,6 +127,16 @@ def test_c45_files_as_people_type_them(tmp_path):
     assert wekapet.read_data(tmp_path / "t.test")[0].to_numpy().tolist() == [[2.5, "Self-emp"]]
 
 
+def test_c45_lists_over_several_lines_apostrophes_and_escapes(tmp_path):
+    names = "Won't fire,\n  Fires.\nkiln:\n  O'Hara's, a\\, b, | more follow\n  'c, d', 6\" pipe.\n"
+    (tmp_path / "t.names").write_text(names)
+    rows = "O'Hara's, Won't fire.\na\\, b, Fires\n'c, d', Won't fire\n6\" pipe, Fires\n"
+    (tmp_path / "t.data").write_text(rows)
+    X, y = wekapet.read_data(tmp_path / "t.names")
+    assert list(X["kiln"]) == ["O'Hara's", "a, b", "c, d", '6" pipe']
+    assert list(y) == ["Won't fire", "Fires"] * 2
+
+
 @pytest.mark.parametrize("row", ["1, a, other, small", "1, a, small", "1, a, größe, small, 7"])
 def test_a_faulty_c45_row_is_named(tmp_path, row):
     (tmp_path / "t.names").write_text(NAMES, "utf-8")

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Notation, Schema
-from wekapet.errors import DataError, counted
+from wekapet.errors import DataError
 from wekapet.jvm import loaders
 from wekapet.jvm.failures import BadFileError
 from wekapet.jvm.loaders import LoadedTable
-from wekapet.readers import content
+from wekapet.readers import c45_syntax, content
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.typed_table import TypedTable
 
@@ -24,9 +24,6 @@ _LIBSVM_START = re.compile(
     rb"(?:\s|#[^\r\n]*+|[-+.\d]++[ \t]*+[\r\n])*+[-+.\deE]++[ \t]++\d++:[-+.\d]"
 )
 _LIBSVM_INDEX = re.compile(rb"[ \t]\+?(\d{1,18}):")
-_C45_COMMENT = re.compile(rb"\|[^\r\n]*")
-_C45_QUOTED = rb"""'[^'\r\n]*'|"[^"\r\n]*\""""
-_C45_PADDING = re.compile(rb"(%s)|[ \t]*+(\.?[\r\n]|[,:])[ \t]*+" % _C45_QUOTED)
 
 
 def read_weka_format(
@@ -40,8 +37,8 @@ def read_weka_format(
         return _read_json(text, path, options)
     if suffix == ".libsvm" or _is_libsvm(text):
         return _read_libsvm(text, path, options, model_columns)
-    if suffix == ".names":
-        if not _declares_c45_columns(text):
+    if suffix in (".names", ".c45-names"):
+        if not c45_syntax.declares_columns(text):
             raise DataError(
                 f"{path}: this is not a C4.5 names file, which has the classes on its first line "
                 "and then a line such as 'age: continuous.' for each column. If it only describes "
@@ -53,7 +50,7 @@ def read_weka_format(
     is_rows = suffix in (".data", ".test") and options.header_row is None
     if is_rows and _beside(path, ".names").is_file():
         names = content.read_bytes(_beside(path, ".names"), options)
-        if _declares_c45_columns(names):
+        if c45_syntax.declares_columns(names):
             names = content.to_utf8(names, _beside(path, ".names"), options)
             return _read_c45(names, text, path, options)
     return None
@@ -155,34 +152,10 @@ def _beside(path: Path, suffix: str) -> Path:
     return packed if packed.is_file() and not other.is_file() else other
 
 
-def _declares_c45_columns(names: bytes) -> bool:
-    lines = [line for line in _C45_COMMENT.sub(b"", names).splitlines() if line.strip()]
-    return len(lines) > 1 and b":" not in lines[0] and b":" in lines[1]
-
-
 def _read_c45(names: bytes, rows: bytes, path: Path, options: ReadOptions) -> TypedTable:
-    names, rows = _without_padding(names), _without_padding(rows)
+    names, rows = c45_syntax.names_for_weka(names), c45_syntax.rows_for_weka(rows)
     options.enforce("columns", names.count(b":"), path)
     options.enforce("cells", rows.count(b","), path)
-    _require_equal_rows(rows, path)
+    c45_syntax.require_equal_rows(rows, path)
     with loading(rows, path, "Check the rows against the .names file."):
         return checked_table(loaders.load_c45(names, rows), path, options)
-
-
-def _require_equal_rows(rows: bytes, path: Path) -> None:
-    """Weka's loader would carry a value too many over into the next row."""
-    width = first = 0
-    for number, line in enumerate(re.sub(_C45_QUOTED, b"x", rows).splitlines(), 1):
-        if line and not width:
-            width, first = line.count(b",") + 1, number
-        if line and line.count(b",") + 1 != width:
-            raise DataError(
-                f"{path}, line {number}: the row has {counted(line.count(b',') + 1, 'value')}, and "
-                f"that on line {first} has {width}. Correct the one that is wrong."
-            )
-
-
-def _without_padding(text: bytes) -> bytes:
-    """C4.5 ignores the spaces around a value, which Weka's loader would take for a part of it."""
-    lines = _C45_COMMENT.sub(b"", text) + b"\n"
-    return _C45_PADDING.sub(rb"\1\2", lines).lstrip(b" \t")
