@@ -19,5 +19,8 @@ from .probability_errors import rmse_true_class as rmse_true_class
 from .ranking import m_measure as m_measure
 from .ranking import pr_auc as pr_auc
 from .ranking import roc_area as roc_area
+from .rare_classes import balanced_accuracy as balanced_accuracy
+from .rare_classes import g_mean as g_mean
+from .rare_classes import macro_f1 as macro_f1
 from .scorers import cll_scorer as cll_scorer
 from .scorers import m_measure_scorer as m_measure_scorer

@@ -30,7 +30,14 @@ def resolution(forecasts: Forecasts) -> PerFold:
     return _mean_square(outcome - expected, rows)
 
 
-@declare(10, "calibration_error", "Calibration error", higher_is_better=False, aliases=("ece",))
+@declare(
+    10,
+    "calibration_error",
+    "Calibration error",
+    higher_is_better=False,
+    aliases=("ece",),
+    is_pooled_over_repeat=True,
+)
 def calibration_error(forecasts: Forecasts) -> PerFold:
     """The mean gap between the top probability and accuracy, in ten equal bins."""
     rows = forecasts.classified

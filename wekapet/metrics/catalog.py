@@ -7,6 +7,7 @@ from wekapet.discovery import import_modules_of
 from wekapet.errors import StudyError, suggestion
 from wekapet.metrics.arrays import on_arrays
 from wekapet.metrics.metric import DeclaredMetric, Metric
+from wekapet.metrics.users_metrics import declared
 from wekapet.option_names import option
 
 Task = Literal["classes", "numbers"]
@@ -31,7 +32,7 @@ def declare(
             name, title, function=compute, takes_stacks=task == "classes", **traits
         )
         assert _declared[task].setdefault(place, metric).name == name, f"{place} is taken"
-        if task == "numbers" or metric.needs == "truth":
+        if task == "numbers" or metric.needs in ("truth", "positive"):
             return compute
         return on_arrays(compute, floor=metric.takes_logarithms, costs=metric.needs == "costs")
 
@@ -42,6 +43,12 @@ def declared_metrics(task: Task = "classes") -> dict[str, DeclaredMetric]:
     """wekapet's own metrics by name, in the order of their columns."""
     import_modules_of("wekapet.metrics")
     return {metric.name: metric for _, metric in sorted(_declared[task].items())}
+
+
+def computable_metrics(task: Task, **at_hand: bool) -> dict[str, DeclaredMetric]:
+    """wekapet's own metrics, without those that need costs, truth or a positive class in vain."""
+    own = declared_metrics(task)
+    return {name: one for name, one in own.items() if one.needs is None or at_hand[one.needs]}
 
 
 def with_users_metrics(
@@ -57,7 +64,7 @@ def with_users_metrics(
     for metric in dict.fromkeys(one for one in as_list(given) if isinstance(one, Metric)):
         if metric.name in (*taken, *reserved, *users):
             raise StudyError(f"{metric.name!r} is taken. Give your metric another name.")
-        users[metric.name] = DeclaredMetric.of(metric)
+        users[metric.name] = declared(metric)
     return {name: one for name, one in at_hand.items() if name not in users} | users
 
 
@@ -68,7 +75,10 @@ def chosen_names(given: Any, at_hand: Mapping[str, DeclaredMetric], task: Task) 
 
 
 def usable_metric(name: str, at_hand: Mapping[str, DeclaredMetric], task: Task) -> DeclaredMetric:
-    """Find a metric among those that can be computed, or say what it lacks."""
+    """Find a metric among those that can be computed, or say what it lacks.
+
+    Where there is a positive class, the name of an average over classes means that class's score.
+    """
     if task == "numbers" and name not in at_hand and name in declared_metrics("classes"):
         usual = ", ".join(declared_metrics(task))
         raise StudyError(f"The metric {name!r} is for classes. A numeric target has {usual}.")
@@ -76,11 +86,12 @@ def usable_metric(name: str, at_hand: Mapping[str, DeclaredMetric], task: Task) 
     if metric.name not in at_hand:
         needed = {
             "costs": f"a cost matrix. Give one with {option('costs')}",
+            "positive": f"a positive class. Name one with {option('positive')}",
             "truth": "generated data, such as synthetic:tree",
             None: "predictions, which this study does not have",
         }
         raise StudyError(f"The metric {metric.name!r} needs {needed[metric.needs]}.")
-    return metric
+    return next((one for one in at_hand.values() if one.replaces == metric.name), metric)
 
 
 def as_list(metrics: Any) -> list[str | Metric]:

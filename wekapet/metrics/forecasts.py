@@ -97,6 +97,7 @@ class Forecasts:
     ``costs[actual, predicted]`` is the cost of a decision, and ``classes`` are the names.
     ``prior_errors`` is (rows, 2): the absolute and the squared error, summed over the classes, of
     answering with the class shares of the row's training set. It is None if those are not known.
+    ``positive`` is the position of the class that the user singled out, if there is one.
 
     A small fold costs more in calls than in arithmetic, so folds of one size may be stacked along
     a first axis, unless one has unclassified rows. Each gets the bits that it would get alone.
@@ -110,6 +111,7 @@ class Forecasts:
     truth: Floats | None = None
     classes: tuple[str, ...] = ()
     prior_errors: Floats | None = None
+    positive: int | None = None
 
     def stacked(self, folds: int) -> Self:
         """Cut these rows into that many folds of one size."""

@@ -1,7 +1,5 @@
 """What a metric is, whether a user's or wekapet's own."""
 
-import functools
-import inspect
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
@@ -9,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from wekapet.data.dataset import Floats
-from wekapet.errors import StudyError, warn
-from wekapet.metrics.forecasts import Forecasts, NumericForecasts
+from wekapet.errors import StudyError
+from wekapet.metrics.forecasts import Forecasts, NumericForecasts, weighted_mean, weighted_sum
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,9 @@ class Metric:
         and ``y`` holds each row's class as a position in that order. If the function has
         parameters of these names, it is also given ``sample_weight``, ``labels`` (every position)
         and ``classes`` (their names). In a regression study it gets ``(y, predicted)``.
+        A function of scikit-learn's or imbalanced-learn's, or a ``functools.partial`` of one, gets
+        what it takes: predicted labels or probabilities. Of two classes, its positive one is the
+        partial's ``pos_label``, the study's ``positive``, the class "1", or else the second.
     higher_is_better : bool
         The direction, for ranks, wins and losses.
     title : str, optional
@@ -39,6 +40,8 @@ class Metric:
     >>> def worst(y, probabilities):
     ...     return probabilities[range(len(y)), y].min()
     >>> metric = Metric("worst", worst, higher_is_better=True)
+    >>> from sklearn.metrics import f1_score
+    >>> metric = Metric("f1", f1_score, higher_is_better=True)
     """
 
     name: str
@@ -77,7 +80,9 @@ class DeclaredMetric:
     decimals: int = 3
     aliases: tuple[str, ...] = ()
     # What it needs besides the predictions. Without that, a study leaves it out.
-    needs: Literal["costs", "truth"] | None = None
+    needs: Literal["costs", "truth", "positive"] | None = None
+    # The metric that this one stands in for, wherever it can be computed.
+    replaces: str = ""
     # Whether it looks only at the predicted class, so that a model without probabilities has it.
     needs_only_labels: bool = False
     # Each row's own score, where the metric is their mean or sum. NaN leaves a row out.
@@ -92,6 +97,8 @@ class DeclaredMetric:
     is_in_units_of_target: bool = False
     # Whether it sets rows against each other, which misleads when each had a model of its own.
     compares_rows: bool = False
+    # Whether small folds bias it, so that tables and tests score each repeat's rows together.
+    is_pooled_over_repeat: bool = False
     # Whether an evaluation shows it unasked, with an interval.
     is_headline: bool = False
     # Its column in the Experimenter's results, and the factor from that column's unit.
@@ -100,42 +107,19 @@ class DeclaredMetric:
     def compute(self, forecasts: Forecasts | NumericForecasts) -> float:
         return float(self.function(forecasts))
 
+    def from_rows(self, values: Floats, weights: Floats) -> float:
+        """Make the score from values of ``per_row``."""
+        weights = np.where(np.isnan(values), 0, weights)
+        return float((weighted_sum if self.is_sum else weighted_mean)(values, weights))
+
     @property
     def sign(self) -> int:
         return 1 if self.higher_is_better else -1
 
     @property
+    def best_end(self) -> str:
+        return "highest" if self.higher_is_better else "lowest"
+
+    @property
     def direction(self) -> str:
         return f"{'higher' if self.higher_is_better else 'lower'} is better"
-
-    @classmethod
-    def of(cls, metric: Metric) -> "DeclaredMetric":
-        try:
-            wanted = set(inspect.signature(metric.function).parameters)
-        except ValueError:
-            wanted = set()
-
-        compute = functools.partial(_call, metric, wanted)
-        traits = (metric.name, metric.title, metric.higher_is_better)
-        return cls(*traits, compute, decimals=metric.decimals)
-
-
-def _call(metric: Metric, wanted: set[str], forecasts: Forecasts | NumericForecasts) -> float:
-    if not len(forecasts.actual):
-        return np.nan
-    offered: dict[str, Any] = {"sample_weight": forecasts.weights.copy()}
-    answers: Any = forecasts.predicted
-    if isinstance(forecasts, Forecasts):
-        answers = forecasts.probabilities
-        offered |= {"labels": np.arange(forecasts.n_classes), "classes": forecasts.classes}
-    if "sample_weight" not in wanted and (forecasts.weights != 1).any():
-        warn(f"The metric {metric.name!r} has no sample_weight, so it ignores the row weights.")
-    keywords = {name: value for name, value in offered.items() if name in wanted}
-    try:
-        # Copies, so that a function that works in place cannot change the other scores.
-        return float(metric.function(forecasts.actual.copy(), answers.copy(), **keywords))
-    except Exception as error:
-        raise StudyError(
-            f"The metric {metric.name!r} failed: {error!r}. It must take (y, probabilities) and "
-            "give one number; see help(wekapet.Metric)."
-        ) from error

@@ -17,7 +17,12 @@ def _mean_squared_error(forecasts: Forecasts) -> PerFold:
 
 
 @declare(
-    5, "brier", "Brier score", higher_is_better=False, per_row=_squared_errors, is_headline=True
+    5,
+    "brier",
+    "Brier score summed over the classes",
+    higher_is_better=False,
+    per_row=_squared_errors,
+    is_headline=True,
 )
 def brier(forecasts: Forecasts) -> PerFold:
     """The squared error summed over the classes, per row: from 0 to 2."""

@@ -81,6 +81,18 @@ def root_relative_squared_error(forecasts: NumericForecasts) -> float:
     return _relative(rmse(forecasts), math.sqrt(_baseline_error(forecasts, 2)))
 
 
+@_declare(6, "r2", "R²", higher_is_better=True, compares_rows=True, is_headline=False)
+def r2(forecasts: NumericForecasts) -> float:
+    """One less the squared error over the variance of the test rows, as in scikit-learn."""
+    rows = forecasts.classified
+    if len(rows.actual) < 2:
+        return np.nan
+    error = rows.mean((rows.predicted - rows.actual) ** 2)
+    if not np.ptp(rows.actual):
+        return float(error == 0)
+    return 1 - _relative(error, rows.mean((rows.actual - rows.mean(rows.actual)) ** 2))
+
+
 def _baseline_error(forecasts: NumericForecasts, power: int) -> float:
     # Weka sums over the rows that got a prediction, and divides by the weight of all.
     errors = np.abs(forecasts.baseline - forecasts.actual) ** power

@@ -1,5 +1,6 @@
 """Tests that compare models across data sets, from one score for each model and data set."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +11,12 @@ from scipy import special
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError
-from wekapet.stats.t_tests import paired
+from wekapet.stats.t_tests import Posterior, check_rope, paired
 
 _MOST_SETS_FOR_EXACT_P = 300
+_DRAWS = 20_000
+# Stands for infinity, so that opposite infinite differences cancel.
+_HUGE = 1e300
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,11 @@ class Friedman:
     critical_difference: float
     nemenyi: pd.DataFrame
     n: int
+
+
+def check_posthoc(test: str) -> None:
+    if test not in ("nemenyi", "wilcoxon"):
+        raise DataError(f"posthoc must be 'nemenyi' or 'wilcoxon'; got {test!r}.")
 
 
 def sign_test(a: Any, b: Any) -> PairedTest:
@@ -83,6 +92,62 @@ def _chance_of_at_most(total: float, ranks: Floats) -> float:
         chances[step:] += chances[:-step].copy()
         chances /= 2
     return float(chances.sum())
+
+
+def wilcoxon_holm(scores: Any) -> pd.DataFrame:
+    """Wilcoxon's p for each pair of models, with Holm's adjustment over all the pairs.
+
+    Parameters
+    ----------
+    scores : DataFrame or array of shape (data sets, models)
+        Each model's score on each data set. The result has the models as rows and columns.
+    """
+    table = pd.DataFrame(scores)
+    columns, pairs = table.to_numpy(np.float64).T, np.triu_indices(table.shape[1], 1)
+    found = np.ones((len(columns), len(columns)))
+    found[pairs] = found.T[pairs] = holm(
+        [wilcoxon_test(columns[one], columns[other]).p for one, other in zip(*pairs, strict=True)]
+    )
+    return pd.DataFrame(found, table.columns, table.columns)
+
+
+def bayesian_signed_rank_test(a: Any, b: Any, *, rope: float = 0.0) -> Posterior:
+    """The Bayesian signed-rank test of Benavoli and others (2014).
+
+    The result has the chances that, on a new data set, a − b is most likely ``below``,
+    ``equivalent`` to or ``above`` zero. They come from 20,000 seeded draws, so each has a standard
+    error of at most 0.004.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (data sets,)
+        Two models' scores. Pairs with a NaN are left out, and infinite differences rank highest.
+    rope : float, default 0
+        Differences up to this size are equivalent.
+    """
+    check_rope(rope)
+    # The prior is half a data set on which the models are equal.
+    differences = np.append(0, _differences(a, b)).clip(-_HUGE, _HUGE)
+    if len(differences) == 1:
+        return Posterior(math.nan, math.nan, math.nan)
+    sums, weights = differences[:, None] + differences, _dirichlet_draws(len(differences))
+
+    def mass(gaps: Floats) -> Any:
+        return np.einsum("ij,ij->i", weights @ np.heaviside(gaps, 0.5).astype(np.float32), weights)
+
+    above = mass(sums - 2 * rope)
+    if rope == 0:
+        share = float((above > 0.5).mean())
+        return Posterior(1 - share, 0.0, share) if differences.any() else Posterior(0.0, 1.0, 0.0)
+    below = mass(-sums - 2 * rope)
+    likeliest = np.argmax([below, 1 - below - above, above], axis=0)
+    return Posterior(*(np.bincount(likeliest, minlength=3) / _DRAWS).tolist())
+
+
+@functools.lru_cache(maxsize=1)
+def _dirichlet_draws(size: int) -> Any:
+    strengths = np.append(0.5, np.ones(size - 1))
+    return np.random.RandomState(0).dirichlet(strengths, _DRAWS).astype(np.float32)
 
 
 def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:

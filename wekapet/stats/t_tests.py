@@ -58,13 +58,8 @@ def corrected_t_test(a: Any, b: Any, test_train_ratio: float, *, confidence: flo
     """
     if not 0 < confidence < 1:
         raise DataError(f"confidence must be between 0 and 1; got {confidence!r}.")
-    mean, error, n = _mean_and_error(a, b, test_train_ratio)
-    if math.isnan(error):
-        return TTest(mean, math.nan, math.nan, math.nan, math.nan, n)
-    t = mean / error if error else math.copysign(math.inf, mean) if mean else 0.0
-    margin = error * float(special.stdtrit(n - 1, (1 + confidence) / 2))
-    p = 2 * float(special.stdtr(n - 1, -abs(t)))
-    return TTest(mean, mean - margin, mean + margin, t, p, n)
+    found = Differences.of(*paired(a, b), test_train_ratio)
+    return TTest(*(np.asarray(value).item() for value in found.t_test(confidence).values()))
 
 
 def bayesian_t_test(a: Any, b: Any, test_train_ratio: float, *, rope: float = 0.0) -> Posterior:
@@ -81,26 +76,59 @@ def bayesian_t_test(a: Any, b: Any, test_train_ratio: float, *, rope: float = 0.
     rope : float, default 0
         Differences up to this size are equivalent.
     """
+    return Posterior(*map(float, Differences.of(*paired(a, b), test_train_ratio).posterior(rope)))
+
+
+def check_rope(rope: float) -> None:
     if not 0 <= rope < math.inf:
         raise DataError(f"rope must be zero or more; got {rope!r}.")
-    mean, error, n = _mean_and_error(a, b, test_train_ratio)
-    if math.isnan(error):
-        return Posterior(math.nan, math.nan, math.nan)
-    if error == 0:
-        return Posterior(float(mean < -rope), float(abs(mean) <= rope), float(mean > rope))
-    below = float(special.stdtr(n - 1, (-rope - mean) / error))
-    above = float(special.stdtr(n - 1, (mean - rope) / error))
-    return Posterior(below, max(0.0, 1 - below - above) if rope else 0.0, above)
 
 
-def _mean_and_error(a: Any, b: Any, test_train_ratio: float) -> tuple[float, float, int]:
-    if not 0 <= test_train_ratio < math.inf:
-        raise DataError(f"test_train_ratio must be zero or more; got {test_train_ratio!r}.")
-    first, second = paired(a, b)
-    with np.errstate(invalid="ignore"):
-        differences = first - second
-        n = len(differences)
-        mean = float(differences.mean()) if n else math.nan
-    if n < 2 or not math.isfinite(mean):
-        return mean, math.nan, n
-    return mean, math.sqrt((1 / n + test_train_ratio) * float(differences.var(ddof=1))), n
+@dataclass(frozen=True, eq=False)
+class Differences:
+    """The mean, standard error and number of the differences, for one pair of models or many."""
+
+    mean: Any
+    error: Any
+    n: Any
+
+    @classmethod
+    def of(cls, a: Floats, b: Floats, test_train_ratio: float) -> "Differences":
+        """Take a − b along the last axis, leaving out the places where either is NaN."""
+        if not 0 <= test_train_ratio < math.inf:
+            raise DataError(f"test_train_ratio must be zero or more; got {test_train_ratio!r}.")
+        defined = ~(np.isnan(a) | np.isnan(b))
+        n = defined.sum(axis=-1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            differences = np.where(defined, a - b, 0)
+            mean = differences.sum(axis=-1) / n
+            squares = np.where(defined, (differences - mean[..., None]) ** 2, 0)
+            error = np.sqrt((1 / n + test_train_ratio) * (squares.sum(axis=-1) / (n - 1)))
+        return cls(mean, np.where(n > 1, error, np.nan), n)
+
+    def t_test(self, confidence: float = 0.95) -> dict[str, Any]:
+        """The fields of a TTest. As in Weka, no spread means certainty either way."""
+        with np.errstate(invalid="ignore", divide="ignore"):
+            t = np.where((self.mean == 0) & (self.error == 0), 0, self.mean / self.error)
+        margin = self.error * special.stdtrit(self.n - 1, (1 + confidence) / 2)
+        return {
+            "difference": self.mean,
+            "low": self.mean - margin,
+            "high": self.mean + margin,
+            "t": t,
+            "p": 2 * special.stdtr(self.n - 1, -np.abs(t)),
+            "n": self.n,
+        }
+
+    def posterior(self, rope: float) -> tuple[Any, Any, Any]:
+        """The chances that the mean is below, within and above the region of equivalence."""
+        check_rope(rope)
+
+        def beyond(gap: Any) -> Any:
+            with np.errstate(invalid="ignore", divide="ignore"):
+                chance = special.stdtr(self.n - 1, gap / self.error)
+            return np.where(self.error == 0, gap > 0, chance)
+
+        below, above = beyond(-rope - self.mean), beyond(self.mean - rope)
+        has_width = (rope > 0) | (self.error == 0)
+        return below, np.maximum(1 - below - above, 0) * has_width, above

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data import inputs
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.errors import DataError, ModelError, StudyError, warn
+from wekapet.metrics import users_metrics
 from wekapet.metrics.catalog import Task, declared_metrics, usable_metric
 from wekapet.metrics.metric import DeclaredMetric, Metric
 from wekapet.models.adapters.foreign import gives_probabilities
@@ -144,7 +145,7 @@ class TunedLearner(Learner):
 
     def _metric(self) -> DeclaredMetric:
         if isinstance(self.metric, Metric):
-            return DeclaredMetric.of(self.metric)
+            return users_metrics.declared(self.metric)
         require(self, "metric", isinstance(self.metric, str), "a name or a wekapet.Metric")
         name = "rmse" if (self._task, self.metric) == ("numbers", "log_loss") else self.metric
         try:
