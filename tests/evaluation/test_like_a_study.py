@@ -51,9 +51,8 @@ def test_a_study_has_the_experimenters_errors_of_probabilities(weka, tmp_path):
     path, command = saved(tmp_path), "weka.classifiers.trees.J48"
     theirs = pd.DataFrame(weka.run(weka.read_arff(path.read_text()), command, folds=3))
     ours = wekapet.compare(path, [command], cv=wekapet.WekaKFold(3, 1)).scores
-    np.testing.assert_allclose(ours["mae"], theirs["Mean_absolute_error"], 1e-12)
-    np.testing.assert_allclose(100 * ours["rae"], theirs["Relative_absolute_error"], 1e-12)
-    np.testing.assert_allclose(100 * ours["rrse"], theirs["Root_relative_squared_error"], 1e-12)
+    names = ["mae", "rae", "rrse"]
+    np.testing.assert_allclose(ours[names], theirs[names], 1e-12)
 
 
 def test_ece_is_another_name_for_the_calibration_error():
@@ -104,7 +103,20 @@ def test_written_predictions_count_rows_without_a_class_too(tmp_path):
 
 def test_compare_takes_a_seed_and_can_show_no_progress(tmp_path, capsys):
     path = saved(tmp_path)
-    cli("compare", path, "-m", "NB", "--folds", 3, "--seed", 7, "--out", tmp_path / "study")
+    cli(
+        "compare",
+        path,
+        "-m",
+        "NB",
+        "--folds",
+        3,
+        "--repeats",
+        1,
+        "--seed",
+        7,
+        "--out",
+        tmp_path / "study",
+    )
     ours = wekapet.compare(path, ["NB"], cv=3, seed=7, progress=False)
     pd.testing.assert_frame_equal(ours.scores, wekapet.Results(tmp_path / "study").scores)
     assert capsys.readouterr().err == ""

@@ -38,7 +38,8 @@ from wekapet.readers.options import ReadOptions
 @click.option(
     "--positive",
     metavar="CLASS",
-    help="The class that the thresholds are for. Default: the second of two.",
+    help="The class that the thresholds and metrics such as recall are for, or minority. "
+    "Default: the second of two.",
 )
 @flags.floor
 @flags.costs
@@ -105,7 +106,8 @@ def evaluate(
         refuse_existing(path, overwrite)
     asked = {name: how.pop(name) for name in ("floor", "positive", "bootstrap", "seed")}
     asked["metrics"] = flags.metrics_referred_to(how.pop("metrics"))
-    options = EvaluationOptions(costs=None if costs is None else read_costs(costs), **asked)
+    asked["costs"] = None if costs is None else read_costs(costs)
+    options = EvaluationOptions(**asked, progress=True)
     cv = design.resampling(usual_repeats=1, usual_seed=options.seed)
     model = model and on_jar(model, how["weka"])
     if model is None:

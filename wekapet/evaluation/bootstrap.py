@@ -7,17 +7,28 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data.dataset import Ints
+from wekapet.progress import Reporter
 
 _TAILS = (0.025, 0.975)
 _MANY_PROBABILITIES = 50_000
+_MOST_PROBABILITIES_SCORED_IN_FULL = 250_000
 
 
 def usual_draws(probabilities: int) -> int:
     return 1000 if probabilities <= _MANY_PROBABILITIES else 200
 
 
+def can_score_in_full(probabilities: int) -> bool:
+    """Beyond this, only metrics with a score for each row are quick enough to do unasked."""
+    return probabilities <= _MOST_PROBABILITIES_SCORED_IN_FULL
+
+
 def intervals(
-    figures_of: Callable[[Ints], dict[str, float]], units: Ints, draws: int, seed: int
+    figures_of: Callable[[Ints], dict[str, float]],
+    units: Ints,
+    draws: int,
+    seed: int,
+    progress: Reporter | None,
 ) -> dict[str, tuple[float, float]]:
     """Give 95% percentile intervals, except for figures undefined in over a tenth of the draws.
 
@@ -30,6 +41,8 @@ def intervals(
         drawn = random.integers(len(distinct), size=len(distinct))
         times = np.bincount(drawn, minlength=len(distinct))[units]
         samples.append(figures_of(np.repeat(np.arange(len(units)), times)))
+        if progress is not None:
+            progress(len(samples), draws)
     found = {}
     for name in samples[0] if samples else ():
         values = np.array([sample[name] for sample in samples])

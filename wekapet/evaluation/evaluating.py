@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Callable
 from typing import Any
 
 from sklearn.exceptions import NotFittedError
@@ -49,6 +50,7 @@ def evaluate(
     regression: bool = False,
     weka: StrPath | None = None,
     fold_column: str | None = None,
+    progress: Callable[[int, int], None] | bool | None = None,
 ) -> Evaluation:
     """Judge a classifier or a regressor as Weka's Explorer does.
 
@@ -72,11 +74,13 @@ def evaluate(
         Actual classes as rows and predicted classes as columns, matched by name.
     floor : float, optional
         The least probability that CLL and log loss count.
-    positive : label, optional
-        The class of the thresholds and the calibration slope. The default is the second of two.
+    positive : label or "minority", optional
+        The class of the thresholds, the calibration slope, and metrics such as recall. The
+        thresholds are by default for the second of two classes.
     bootstrap : int, optional
         The samples behind the intervals; 0 for none. The default is 1,000, or 200 for over
-        50,000 probabilities.
+        50,000 probabilities. Beyond 250,000, the default gives intervals only to the metrics that
+        are means over rows.
     seed : int, default 1
         The seed of Weka's folds and of the bootstrap.
     metrics : list of Metric or str, optional
@@ -91,6 +95,8 @@ def evaluate(
         The weka.jar of another version, on which a model that is not fitted then runs.
     fold_column : str, optional
         The column that holds each row's test fold, in place of ``cv``. The model does not see it.
+    progress : bool or callable, optional
+        True shows how far a long bootstrap has come. A function is called with ``(done, due)``.
 
     Returns
     -------
@@ -105,7 +111,7 @@ def evaluate(
     >>> wekapet.evaluate(model, X[200:], y[200:]).confusion.shape
     (3, 3)
     """
-    options = EvaluationOptions(metrics, costs, floor, positive, bootstrap, seed)
+    options = EvaluationOptions(metrics, costs, floor, positive, bootstrap, seed, progress)
     is_whole = isinstance(X, str | os.PathLike) or (y is None and isinstance(X, tuple))
     if (y is None) != is_whole or (is_whole and sample_weight is not None):
         raise DataError("Give X and y, or only a path or a tuple that has them both.")

@@ -1,6 +1,7 @@
 """Computes every figure of an evaluation from the model's predictions."""
 
 import numbers
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,12 @@ from wekapet.data.dataset import Ints
 from wekapet.errors import DataError, counted, listing
 from wekapet.evaluation import bootstrap, two_classes
 from wekapet.evaluation.tested_rows import TestedRows
-from wekapet.metrics.catalog import Task, chosen_names, declared_metrics, with_users_metrics
+from wekapet.metrics.catalog import (
+    Task,
+    chosen_names,
+    computable_metrics,
+    with_users_metrics,
+)
 from wekapet.metrics.confusion import OneAgainstRest
 from wekapet.metrics.costs import costs_of_decisions
 from wekapet.metrics.decisions import cost_matrix
@@ -20,6 +26,7 @@ from wekapet.metrics.forecasts import UNCLASSIFIED_RULE, Forecasts, NumericForec
 from wekapet.metrics.metric import DeclaredMetric
 from wekapet.metrics.ranking import areas_by_class
 from wekapet.option_names import option
+from wekapet.progress import Reporter, progress_reporter
 
 # A user's metric cannot have these names, which an evaluation's figures or its JSON use.
 _NOT_METRICS = (
@@ -40,6 +47,7 @@ class EvaluationOptions:
     positive: object = None
     bootstrap: int | None = None
     seed: int = 1
+    progress: Reporter | bool | None = None
 
     def __post_init__(self) -> None:
         check_floor(self.floor)
@@ -54,8 +62,9 @@ class EvaluationOptions:
         for name in ("costs", "floor", "positive") if task == "numbers" else ():
             if getattr(self, name) is not None:
                 raise DataError(f"The target is numeric, so leave out {option(name)}.")
-        at_hand = {None: True, "costs": self.costs is not None, "truth": has_truth}
-        own = {name: one for name, one in declared_metrics(task).items() if at_hand[one.needs]}
+        own = computable_metrics(
+            task, costs=self.costs is not None, truth=has_truth, positive=self.positive is not None
+        )
         metrics = with_users_metrics(own, self.metrics, task, _NOT_METRICS)
         return metrics, chosen_names(self.metrics, metrics, task)
 
@@ -80,24 +89,42 @@ class EvaluationFigures:
         self.positive: int | None = None
         if self.of_classes is not None:
             self.positive = two_classes.positive_class(self.of_classes, options.positive)
+        if isinstance(self.forecasts, Forecasts) and options.positive is not None:
+            self.forecasts = replace(self.forecasts, positive=self.positive)
         self.values = _counts(self.forecasts) | self._scores(self.forecasts, metrics)
-        usual_draws = bootstrap.usual_draws(tested.pooled.answers.size)
-        self.draws = usual_draws if options.bootstrap is None else options.bootstrap
-
-        def score_sample(rows: Ints) -> dict[str, float]:
-            return self._scores(self.forecasts.take(rows), self.shown)
-
-        self.intervals = bootstrap.intervals(
-            score_sample, tested.pooled.units, self.draws, self.seed
-        )
+        probabilities = tested.pooled.answers.size
+        self.draws = bootstrap.usual_draws(probabilities)
+        self.has_every_interval = bootstrap.can_score_in_full(probabilities)
+        if options.bootstrap is not None:
+            self.draws, self.has_every_interval = options.bootstrap, True
+        with progress_reporter(options.progress, "bootstrap samples") as progress:
+            self.intervals = bootstrap.intervals(
+                self._scorer_of_samples(), tested.pooled.units, self.draws, self.seed, progress
+            )
 
     def _scores(
         self, rows: Forecasts | NumericForecasts, metrics: dict[str, DeclaredMetric]
     ) -> dict[str, float]:
         scores = {name: metric.compute(rows) for name, metric in metrics.items()}
         if isinstance(rows, Forecasts) and self.positive is not None:
+            scores.setdefault("binary_brier", two_classes.brier_of_one_class(rows, self.positive))
             scores |= two_classes.calibration_line(rows, self.positive)
         return scores
+
+    def _scorer_of_samples(self) -> Callable[[Ints], dict[str, float]]:
+        if self.has_every_interval:
+            return lambda rows: self._scores(self.forecasts.take(rows), self.shown)
+        undefined = dict.fromkeys(self._scores(self.forecasts, self.shown), np.nan)
+        by_row = {name: x.per_row(self.forecasts) for name, x in self.shown.items() if x.per_row}
+
+        def from_rows(rows: Ints) -> dict[str, float]:
+            weights = self.forecasts.weights[rows]
+            return undefined | {
+                name: self.shown[name].from_rows(values[rows], weights)
+                for name, values in by_row.items()
+            }
+
+        return from_rows
 
     @property
     def of_classes(self) -> Forecasts | None:

@@ -12,7 +12,7 @@ from wekapet.evaluation.figures import EvaluationFigures
 from wekapet.metrics.catalog import declared_metrics
 from wekapet.metrics.forecasts import Forecasts
 from wekapet.metrics.likelihood import zeros
-from wekapet.option_names import option
+from wekapet.option_names import for_caller, option
 from wekapet.report.document import Cell, Table, cells, number
 
 # The lines of Weka's own summary, in its order and its words.
@@ -31,11 +31,14 @@ _WEKAS_SUMMARY = {
     "unclassified": "Unclassified",
     "total": "Total number of rows",
 }
+_BINARY_BRIER = {"binary_brier": "Brier score of the positive class alone"}
 _CALIBRATION_LINE = {
     "calibration_slope": "Calibration slope",
     "calibration_intercept": "Calibration intercept",
 }
 _WEKAS_PERCENTAGES = ("accuracy", "rae", "rrse")
+_MOST_CLASSES_IN_MATRIX = 40
+_MOST_CONFUSIONS = 20
 _COUNTS = ("correct", "incorrect", "unclassified", "total")
 _PER_CLASS = {
     "tp_rate": "TP rate",
@@ -58,7 +61,10 @@ def summary_tables(figures: EvaluationFigures) -> Iterator[Table]:
     further = {name: one.title for name, one in figures.shown.items() if name not in wekas}
     if figures.of_classes is not None:
         notes = list(_probability_notes(figures, figures.of_classes))
-        yield _figures_table(figures, "Probabilities", further | _CALIBRATION_LINE, notes)
+        labels: dict[str, str] = {}
+        for name, title in further.items():
+            labels |= {name: title} | (_BINARY_BRIER if name == "brier" else {})
+        yield _figures_table(figures, "Probabilities", labels | _CALIBRATION_LINE, notes)
     elif further:
         yield _figures_table(figures, "Further metrics", further, [])
 
@@ -67,11 +73,8 @@ def class_tables(figures: EvaluationFigures) -> Iterator[Table]:
     if (forecasts := figures.of_classes) is None:
         return
     yield _per_class(figures.per_class, forecasts)
-    rows = [
-        [Cell(name), *(Cell(_count(cell), strong=at == own) for at, cell in enumerate(row))]
-        for own, (name, row) in enumerate(zip(forecasts.classes, forecasts.confusion, strict=True))
-    ]
-    yield Table("Confusion matrix", ["Actual \\ predicted", *forecasts.classes], rows)
+    is_small = forecasts.n_classes <= _MOST_CLASSES_IN_MATRIX
+    yield _confusion_matrix(forecasts) if is_small else _commonest_confusions(forecasts)
     if (thresholds := figures.thresholds()) is not None and figures.positive is not None:
         yield _thresholds(thresholds, forecasts.classes[figures.positive])
 
@@ -117,6 +120,11 @@ def _summary_notes(figures: EvaluationFigures) -> Iterator[str]:
             f"Intervals are percentiles of {figures.draws:,} bootstrap samples of the test rows "
             f"(seed {figures.seed}). They leave out how training would vary."
         )
+    if not figures.has_every_interval:
+        yield (
+            "With so many probabilities, only sums and means over the rows get an interval. For "
+            f"the others, ask for samples with {option('bootstrap', figures.draws)}."
+        )
 
 
 def _probability_notes(figures: EvaluationFigures, forecasts: Forecasts) -> Iterator[str]:
@@ -132,8 +140,9 @@ def _probability_notes(figures: EvaluationFigures, forecasts: Forecasts) -> Iter
     if figures.positive is not None:
         certain = int(two_classes.is_certain(forecasts, figures.positive).sum())
         yield (
-            f"Calibration is for {forecasts.classes[figures.positive]!r}. A slope under 1 means "
-            "that the probabilities are too extreme; an intercept above 0, that they are too low."
+            f"The positive class is {forecasts.classes[figures.positive]!r}. A calibration slope "
+            "under 1 means that its probabilities are too extreme; an intercept above 0, that they "
+            "are too low."
             + (f" Both leave out {counted(certain, 'row')} given 0 or 1." if certain else "")
         )
 
@@ -147,6 +156,28 @@ def _per_class(every_column: pd.DataFrame, forecasts: Forecasts) -> Table:
     if np.isnan(table.to_numpy()).any():
         notes.append("n/a: the class has no rows, or is never predicted.")
     return Table("Detailed accuracy by class", ["Class", *_PER_CLASS.values()], rows, notes)
+
+
+def _confusion_matrix(forecasts: Forecasts) -> Table:
+    rows = [
+        [Cell(name), *(Cell(_count(cell), strong=at == own) for at, cell in enumerate(row))]
+        for own, (name, row) in enumerate(zip(forecasts.classes, forecasts.confusion, strict=True))
+    ]
+    notes = ["Rows are the actual classes, and columns the predicted ones."]
+    return Table("Confusion matrix", ["Actual", *forecasts.classes], rows, notes)
+
+
+def _commonest_confusions(forecasts: Forecasts) -> Table:
+    errors, names = forecasts.confusion * (1 - np.eye(forecasts.n_classes)), forecasts.classes
+    commonest = np.argsort(-errors, axis=None, kind="stable")[:_MOST_CONFUSIONS]
+    rows = [
+        cells(names[actual], names[predicted], _count(errors[actual, predicted]))
+        for actual, predicted in zip(*np.unravel_index(commonest, errors.shape), strict=True)
+        if errors[actual, predicted]
+    ]
+    whole = for_caller(python="the attribute confusion", command_line="--json")
+    note = f"The matrix of {len(names):,} classes is too large to read; {whole} has all of it."
+    return Table("The commonest confusions", ["Actual", "Predicted", "Rows"], rows, [note])
 
 
 def _thresholds(table: pd.DataFrame, positive: str) -> Table:

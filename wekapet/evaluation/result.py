@@ -8,9 +8,10 @@ import pandas as pd
 from wekapet.evaluation import layout
 from wekapet.evaluation.figures import EvaluationFigures
 from wekapet.files import StrPath, refuse_existing, write_atomically
+from wekapet.report.as_html import as_fragment
 from wekapet.report.as_json import strict_json
 from wekapet.report.as_text import tables_text, visible
-from wekapet.report.document import Table
+from wekapet.report.document import Paragraph, Table
 
 FORMAT_VERSION = 1
 
@@ -127,6 +128,9 @@ class Evaluation:
 
         refuse_existing(path, overwrite)
         write_atomically(path, page(self._figures), overwrite=overwrite)
+
+    def _repr_html_(self) -> str:
+        return as_fragment([*map(Paragraph, heading_of(self)), *tables_of(self)])
 
     def __repr__(self) -> str:
         return "\n".join([*heading_of(self), "", tables_text(tables_of(self))])

@@ -7,9 +7,8 @@ import pandas as pd
 from scipy import special
 
 from wekapet.data.dataset import Bools, Floats
-from wekapet.data.frames import value_name
-from wekapet.errors import DataError, listing, suggestion
 from wekapet.metrics.forecasts import Forecasts, ratio
+from wekapet.metrics.rare_classes import class_named
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
@@ -21,16 +20,19 @@ def positive_class(forecasts: Forecasts, wanted: object) -> int | None:
     classes = list(range(2) if forecasts.n_classes == 2 else np.unique(forecasts.actual))
     if wanted is None:
         return int(classes[1]) if len(classes) == 2 else None
-    if (name := value_name(wanted)) not in forecasts.classes:
-        hint = suggestion(name, forecasts.classes) or f" They are {listing(forecasts.classes, 10)}."
-        raise DataError(f"The positive class {name!r} is not one of the classes.{hint}")
-    return forecasts.classes.index(name)
+    return class_named(wanted, forecasts.classes, forecasts.actual, forecasts.weights)
 
 
 def is_certain(forecasts: Forecasts, positive: int) -> Bools:
     """A probability of 0 or 1 has no log odds."""
     risk = forecasts.probabilities[:, positive]
     return np.asarray((risk <= 0) | (risk >= 1))
+
+
+def brier_of_one_class(forecasts: Forecasts, positive: int) -> float:
+    """The Brier score as clinicians and scikit-learn give it: half the sum over two classes."""
+    rows = forecasts.classified
+    return float(rows.mean((rows.probabilities[:, positive] - (rows.actual == positive)) ** 2))
 
 
 def calibration_line(forecasts: Forecasts, positive: int) -> dict[str, float]:
