@@ -8,10 +8,13 @@ import numpy as np
 
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, StudyError, blaming
+from wekapet.option_names import option
 from wekapet.resampling.experimenter_folds import ExperimenterFolds
 from wekapet.resampling.grouped import GroupedFolds
 from wekapet.resampling.scikit_learn import ListedFolds, Splitter
 from wekapet.resampling.splits import Resampling, Split
+
+_MOST_ROWS_IN_SPLITS = 2_000_000_000
 
 
 def as_resampling(cv: Any, default: Resampling) -> Resampling:
@@ -37,6 +40,7 @@ def seeded(cv: Any, seed: int, repeats: int) -> Any:
 
 def splits_of(data: Dataset, resampling: Resampling, name: str) -> tuple[Split, ...]:
     with blaming(name):
+        _refuse_too_many_rows(resampling._settings(), len(data))
         splits = tuple(resampling._splits(data))
     if (groups := data.groups) is not None:
         for split in splits:
@@ -48,12 +52,22 @@ def splits_of(data: Dataset, resampling: Resampling, name: str) -> tuple[Split, 
     return splits
 
 
+def _refuse_too_many_rows(settings: dict[str, Any], rows: int) -> None:
+    """Each split holds the position of every row."""
+    repeats = settings.get("repeats", 1)
+    if repeats > 1 and (held := rows * repeats * settings.get("folds", 1)) > _MOST_ROWS_IN_SPLITS:
+        raise DataError(
+            f"{repeats:,} repeats would hold {held:,} rows in their splits, and the limit is "
+            f"{_MOST_ROWS_IN_SPLITS:,}. Lower {option('n_repeats', flag='repeats')}."
+        )
+
+
 def keeping_groups(resampling: Resampling) -> Resampling:
     """Weka's folds know no groups, so grouped ones take their place."""
     if not isinstance(resampling, ExperimenterFolds):
         return resampling
-    resampling.get_n_splits()
-    return GroupedFolds(int(resampling.n_splits), int(resampling.n_repeats), resampling._seeds()[0])
+    seed = resampling._seeds()[0]
+    return GroupedFolds(int(resampling.n_splits), int(resampling.n_repeats), seed)
 
 
 def settings_of(resampling: Resampling) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from wekapet.errors import DataError, counted
 from wekapet.jvm import sampling
 from wekapet.option_names import for_caller
 from wekapet.parameters import int_at_least
-from wekapet.resampling.splits import Resampling, Split
+from wekapet.resampling.splits import Resampling, Split, seeds_of_repeats
 
 
 class ExperimenterFolds(Resampling):
@@ -65,8 +65,10 @@ class ExperimenterFolds(Resampling):
         return f"{self.n_repeats} × {self.n_splits}-fold cross-validation"
 
     def _seeds(self) -> list[int]:
-        first = int_at_least(self, "seed", 0)
-        return list(range(first, first + self.n_repeats))
+        self.get_n_splits()
+        return seeds_of_repeats(
+            int_at_least(self, "seed", 0), int(self.n_repeats), int(self.n_splits)
+        )
 
     def _divide(self, size: int, y: Any) -> Iterator[Split]:
         """``y`` holds the classes to stratify by, or is None."""

@@ -7,6 +7,11 @@ from typing import Any
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Ints
+from wekapet.errors import DataError
+from wekapet.option_names import option
+
+_MOST_SPLITS = 100_000
+_LARGEST_SEED = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +45,21 @@ def strata(data: Dataset) -> Ints:
     classes = len(data.schema.classes)
     known = data.labels if classes else 0
     return np.where(data.has_class, known, max(classes, 1)).astype(np.intp)
+
+
+def seeds_of_repeats(first: int, repeats: int, folds: int = 1) -> list[int]:
+    """Give each repeat's seed, having checked that the design is of a size that can be held."""
+    if repeats * folds > _MOST_SPLITS and repeats > 1:
+        raise DataError(
+            f"{repeats:,} repeats make {repeats * folds:,} splits of each data set, and the limit "
+            f"is {_MOST_SPLITS:,}. Lower {option('n_repeats', flag='repeats')}."
+        )
+    if first + repeats - 1 > _LARGEST_SEED:
+        raise DataError(
+            f"The last repeat would have the seed {first + repeats - 1}, and Weka's largest is "
+            f"{_LARGEST_SEED}. Lower {option('seed')}."
+        )
+    return list(range(first, first + repeats))
 
 
 class Resampling:

@@ -12,7 +12,7 @@ from wekapet.errors import DataError, counted
 from wekapet.jvm import experiments
 from wekapet.option_names import option
 from wekapet.parameters import int_at_least, positive_float, require
-from wekapet.resampling.splits import Resampling, Split
+from wekapet.resampling.splits import Resampling, Split, seeds_of_repeats
 
 
 class WekaSplit(Resampling, BaseCrossValidator):  # type: ignore[misc]
@@ -98,8 +98,7 @@ class WekaSplit(Resampling, BaseCrossValidator):  # type: ignore[misc]
         return f"{splits}, with {self.percent:g}% for training"
 
     def _seeds(self) -> list[int]:
-        first = int_at_least(self, "seed", 0)
-        return list(range(first, first + self.get_n_splits()))
+        return seeds_of_repeats(int_at_least(self, "seed", 0), self.get_n_splits())
 
     def _divide(self, labels: Floats, classes: int) -> Iterator[Split]:
         codes = np.where(np.isnan(labels) | (classes == 0), classes, labels).astype(np.int32)

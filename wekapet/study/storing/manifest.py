@@ -100,18 +100,26 @@ def merged(
         if difference := _dataset_difference(name, old["datasets"].get(name, dataset), dataset):
             raise refusal(difference, elsewhere if source is None else renaming)
     kept = [name for name in new["models"] if name in old["models"] and name not in recompute]
-    for name in kept:
-        if difference := _model_difference(name, old["models"][name], new["models"][name]):
-            redoing = (
-                f"Redo that model alone with {option('recompute', [name])}, give it another name, "
-                f"or choose another folder with {option('out')}."
-            )
-            raise refusal(difference, redoing if source is None else renaming)
+    changes = {
+        name: _model_difference(name, old["models"][name], new["models"][name]) for name in kept
+    }
+    if stale := {name: change for name, change in changes.items() if change}:
+        sweeps = (new["models"][name].get("sweep", {}).get("name", name) for name in stale)
+        redoing = (
+            f"Redo only what changed with {option('recompute', list(dict.fromkeys(sweeps)))}, give "
+            f"it another name, or choose another folder with {option('out')}."
+        )
+        raise refusal("; and ".join(stale.values()), redoing if source is None else renaming)
     _warn_of_unchecked(old, new, kept, folder)
     if source is not None:
         _warn_of_unchecked(new, old, kept, source)
     models = {**old["models"], **new["models"]}
-    models |= {name: old["models"][name] for name in kept if "code" in old["models"][name]}
+    # The stored entry keeps its fingerprints, and gains what an earlier wekapet did not record.
+    models |= {
+        name: new["models"][name] | old["models"][name]
+        for name in kept
+        if "code" in old["models"][name]
+    }
     # An entry of version 2 has all that one of version 1 has, and says that it has been checked.
     datasets = {name: old["datasets"].get(name, {}) | one for name, one in new["datasets"].items()}
     return {

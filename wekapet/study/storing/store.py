@@ -17,6 +17,7 @@ from wekapet.errors import StorageError, StudyError, warn
 from wekapet.files import write_atomically
 from wekapet.option_names import option
 from wekapet.study.storing import manifest
+from wekapet.study.storing.damage import check_whole
 from wekapet.study.storing.record import (
     DatasetRecord,
     FitFacts,
@@ -115,6 +116,8 @@ class Store:
                     _insert_result(database, pair, split, result)
             failures = ((*pair, cause) for pair, cause in record.failures.items())
             database.executemany("INSERT INTO failures VALUES (?,?,?)", failures)
+
+    def write_manifest(self, record: Record) -> None:
         write_atomically(self.folder / "manifest.json", _manifest_text(record))
 
     def begin(self, planned: Record, recompute: Collection[str] = ()) -> Record:
@@ -139,13 +142,13 @@ class Store:
                     database.execute(
                         "DELETE FROM failures WHERE dataset=? AND model=?", (name, model)
                     )
-        write_atomically(self.folder / "manifest.json", _manifest_text(record))
+        self.write_manifest(record)
         return record
 
     def update_manifest(self, record: Record) -> None:
         with self._writing() as database:
             _put_manifest(database, record)
-        write_atomically(self.folder / "manifest.json", _manifest_text(record))
+        self.write_manifest(record)
 
     def add(self, outcomes: Iterable[Outcome]) -> None:
         with self._writing() as database:
@@ -212,7 +215,7 @@ def _connect(folder: Path) -> sqlite3.Connection:
 def _reading(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, zlib.error, ValueError, KeyError, TypeError) as error:
+    except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError, AttributeError) as error:
         raise StudyError(
             f"{folder / DATABASE} cannot be read as a study ({error}). Restore it from a copy, or "
             "run the study again in another folder."
@@ -261,6 +264,9 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
             f"{folder} is in study format {version}, from a newer wekapet. Upgrade it."
         )
 
+    if (damage := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+        raise ValueError(damage.splitlines()[-1])
+
     def since_version_2(table: str) -> dict[Any, Any]:
         rows = database.execute(f"SELECT * FROM {table}") if table in tables else ()
         return {row[:-1]: row[-1] for row in rows}
@@ -299,4 +305,5 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
         record.add((name, model), split, FoldResult(None, facts=scores))
     for name, model, cause in database.execute("SELECT * FROM failures"):
         record.failures[name, model] = cause
+    check_whole(record)
     return record
