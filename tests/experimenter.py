@@ -49,6 +49,9 @@ def run(data, command, folds=10, repeats=1):
             "cll": -row["SF_scheme_entropy"] * math.log(2),
             "accuracy": row["Percent_correct"] / 100,
             "rmse": row["Root_mean_squared_error"],
+            "mae": row["Mean_absolute_error"],
+            "rae": row["Relative_absolute_error"] / 100,
+            "rrse": row["Root_relative_squared_error"] / 100,
             "unclassified": row["Number_unclassified"],
             "n_train": row["Number_of_training_instances"],
         }

@@ -3,6 +3,7 @@ from . import plots as plots
 from . import stats as stats
 from . import testing as testing
 from ._version import __version__ as __version__
+from .comparing import compare as compare
 from .crosscheck.checking import check as check
 from .crosscheck.kit import export_folds as export_folds
 from .data.synthetic import make_data as make_data
@@ -51,7 +52,6 @@ from .resampling.weka_kfold import WekaKFold as WekaKFold
 from .resampling.weka_split import WekaSplit as WekaSplit
 from .storable import register as register
 from .study.analysing.results import Results as Results
-from .study.comparing import compare as compare
 from .trees.criteria import gain_ratio as gain_ratio
 from .trees.criteria import gini as gini
 from .trees.criteria import information_gain as information_gain

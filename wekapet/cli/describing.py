@@ -18,7 +18,7 @@ def describe(data: tuple[str, ...], reading: ReadOptions) -> None:
     from wekapet.data import synthetic
     from wekapet.readers import openml_data
     from wekapet.readers.reading import read_table
-    from wekapet.report.data_tables import class_table, column_table
+    from wekapet.report.describing import class_table, column_table
     from wekapet.study.planning import sources
 
     # This is how a user finds the class, so a last column that cannot be one is no error.

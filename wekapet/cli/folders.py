@@ -9,7 +9,6 @@ import click
 from wekapet.cli import flags
 from wekapet.cli.flags import PATH
 from wekapet.cli.output import note, say, show_tables
-from wekapet.cli.study_flags import ReportOptions
 from wekapet.errors import counted
 
 if TYPE_CHECKING:
@@ -23,19 +22,23 @@ def study() -> None:
     """Look into a study folder, edit it, and exchange its results."""
 
 
-def _edit(folder: Path, change: Callable[["Record"], "Record"], start: Any = None) -> None:
+def _edit(
+    folder: Path,
+    change: Callable[["Record"], "Record"],
+    start: Any = None,
+    options: dict[str, Any] | None = None,
+) -> None:
     from wekapet.report import remarks
+    from wekapet.report.folder import renew
     from wekapet.study.editing import edit
 
     results = edit(
-        folder, change, lambda stored: ReportOptions().write(stored, folder / "report.html"), start
+        folder, change, lambda stored: renew(folder, stored, options or {}, note, ["html"]), start
     )
     held = (
         f"{counted(len(results.models), 'model')} on {counted(len(results.datasets), 'data set')}"
     )
-    note(f"{folder} now holds {held}. Its scores.csv and report.html are written anew.")
-    if older := [name for name in ("report.md", "report.tex") if (folder / name).exists()]:
-        note(f"Run 'wekapet report' to bring {' and '.join(older)} up to date.")
+    note(f"{folder} now holds {held}. Its scores and reports are written anew.")
     if imported := remarks.imported_note(results):
         note(imported)
 
@@ -83,12 +86,18 @@ def drop(
 @click.option("--dataset", "is_dataset", is_flag=True, help="OLD is a data set.")
 def rename(folder: Path, old: str, new: str, is_model: bool, is_dataset: bool) -> None:
     """Give a model or a data set another name."""
+    from wekapet.report.remembering import follow_renaming
     from wekapet.study.editing import kind_of, renamed
 
     if is_model and is_dataset:
         raise click.UsageError("Give --model or --dataset, not both.")
     kind = "model" if is_model else "dataset" if is_dataset else None
-    _edit(folder, lambda record: renamed(record, kind or kind_of(old, record), old, new))
+    options = None if is_dataset else follow_renaming(folder, old, new)
+    _edit(
+        folder,
+        lambda record: renamed(record, kind or kind_of(old, record), old, new),
+        options=options,
+    )
 
 
 @study.command()

@@ -35,6 +35,6 @@ def show_tables(tables: Iterable[Table]) -> None:
         console.print(Text(visible(table.title), style="bold"))
         for line in table_lines(table):
             console.print(line)
-        for text in table.notes:
+        for text in (*table.notes, *table.advice):
             say(text)
         print()

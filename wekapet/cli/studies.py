@@ -1,7 +1,7 @@
 """wekapet compare, paper and report."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,50 +10,53 @@ import click
 from wekapet.cli import flags, study_flags
 from wekapet.cli.flags import PATH
 from wekapet.cli.output import note, say, show_tables
-from wekapet.cli.study_flags import ReportOptions
+from wekapet.cli.study_flags import report_options
 from wekapet.commands import join_words
 from wekapet.errors import warn
 from wekapet.progress import progress_bar
 from wekapet.readers.options import ReadOptions
 
 if TYPE_CHECKING:
+    from wekapet.report.options import ReportOptions
     from wekapet.study.analysing.results import Results
 
 
 def run_study(
     data: Mapping[str, Any],
     models: Mapping[str, Any],
-    options: ReportOptions,
-    page: bool = True,
+    given: Mapping[str, Any],
+    forms: Collection[str] = ("html",),
     **how: Any,
-) -> "Results":
-    """With ``page``, report.html is written of all that the folder holds."""
-    from wekapet.study.comparing import Study
+) -> tuple["Results", "ReportOptions"]:
+    """Run a study with the report options given, and those that its folder remembers.
 
+    The folder's reports, in these forms, are of all that it holds.
+    """
+    from wekapet.report.folder import REPORTS, renew
+    from wekapet.report.options import ReportOptions
+    from wekapet.study.study import Study
+
+    options, out, renewed = ReportOptions(**given), how["out"], []
     options.check(models)
-    out = how["out"]
-
-    def write_page(stored: "Results") -> None:
-        options.write(stored, out / "report.html")
-
     with progress_bar() as progress:
         results = Study(
             **how,
-            floor=options.floor,
-            costs=options.costs,
-            metrics=options.metrics,
+            **options.scoring,
             progress=progress,
             note=note,
             command=join_words(["wekapet", *sys.argv[1:]]),
-            when_stored=write_page if page else None,
+            when_stored=lambda stored: renewed.append(renew(out, stored, given, note, forms)),
         ).run(data, models)
-    files = ["scores.csv", "report.html"] if page else ["scores.csv"]
-    kept = f"Wrote {' and '.join(str(out / name) for name in files)}" if out else None
-    note(kept or "To keep scores.csv, the predictions and a report, add --out DIR.")
-    return results
+    if out is None:
+        note("To keep scores.csv, the predictions and a report, add --out DIR.")
+        return results, options
+    files = ["scores.csv", *(REPORTS[form] for form in forms)]
+    note(f"Wrote {' and '.join(str(out / name) for name in files)}")
+    whole, options = renewed[0]
+    return whole.select(results.models, results.datasets), options
 
 
-def show_results(results: "Results", options: ReportOptions, p_values: bool = False) -> None:
+def show_results(results: "Results", options: "ReportOptions", p_values: bool = False) -> None:
     from wekapet.report import remarks, tables
     from wekapet.report.conclusion import conclusion
 
@@ -132,7 +135,7 @@ def compare(
         splits=bool(splits),
     )
     cv = design.resampling() or list(splits) or None
-    options, target = ReportOptions.taken_from(given), target_kind(models or None, regression, weka)
+    options, target = report_options(given), target_kind(models or None, regression, weka)
     how: dict[str, Any] = {
         "target": target,
         "test": test or None,
@@ -143,8 +146,8 @@ def compare(
     found = (
         sources.gather(data, reading, preprocess, note, **how) if data else sources.bundled(note)
     )
-    results = run_study(found, learners_for(found, models or None, weka), options, cv=cv, **given)
-    show_results(results, options, p_values)
+    learners = learners_for(found, models or None, weka)
+    show_results(*run_study(found, learners, options, cv=cv, **given), p_values)
 
 
 @click.command()
@@ -179,15 +182,15 @@ def paper(
         raise click.UsageError(
             "--as-published imitates an old Weka, and --weka runs one. Give one."
         )
-    options = ReportOptions.taken_from(given)
+    asked = report_options(given)
     named = replication.chosen_models(models, as_published, weka)
     wanted = [name.strip() for name in datasets.split(",") if name.strip()]
     found, settings = (
         replication.chosen_data(data, wanted, note),
         replication.settings(as_published),
     )
-    results = run_study(
-        found, named, options, cv=WekaKFold(folds, repeats), settings=settings, **given
+    results, options = run_study(
+        found, named, asked, cv=WekaKFold(folds, repeats), settings=settings, **given
     )
     show_tables(replication.tables_beside_printed(options.views(results)))
     _finish(results)
@@ -204,20 +207,21 @@ def report(
 ) -> None:
     """Write DIR/report.html, .md or .tex, and its figures in DIR/figures.
 
-    LaTeX also puts each table in DIR/tables, for a paper to input.
+    LaTeX also puts each table in DIR/tables, for a paper to input. The folder remembers the options
+    of its last report, apart from --model and --dataset.
     """
-    from wekapet.report.writing import FORMATS
+    from wekapet.report.folder import REPORTS, renew_if_stale
+    from wekapet.report.options import ReportOptions
+    from wekapet.report.remembering import remember, with_folders_options
+    from wekapet.report.writing import report_files, write_files
     from wekapet.study.analysing.results import Results
 
-    options = ReportOptions.taken_from(given)
-    results = Results(
-        folder,
-        floor=options.floor,
-        costs=options.costs,
-        metrics=options.metrics,
-        models=models or None,
-        datasets=datasets or None,
-    )
-    path = folder / f"report{FORMATS[form]}"
-    options.write(results, path, figure_files=True)
-    print(path)
+    asked = report_options(given)
+    options = ReportOptions(**asked)
+    results = Results(folder, **options.scoring, models=models or None, datasets=datasets or None)
+    options.check(results.models)
+    renew_if_stale(folder, Results(folder) if models or datasets else results, note)
+    results, options = with_folders_options(folder, results, asked, note)
+    write_files(folder, report_files(options.views(results), [REPORTS[form]], figure_files=True))
+    remember(folder, options)
+    print(folder / REPORTS[form])

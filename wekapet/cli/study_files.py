@@ -9,7 +9,7 @@ from wekapet.cli import flags
 from wekapet.cli.flags import PATH
 from wekapet.cli.output import note
 from wekapet.cli.studies import run_study, show_results
-from wekapet.cli.study_flags import ReportOptions
+from wekapet.cli.study_flags import report_options
 from wekapet.errors import StudyError
 
 
@@ -31,7 +31,6 @@ def run(
 
     The study is kept beside FILE, in a folder of its name, unless the file or --out names another.
     """
-    from wekapet.report.writing import FORMATS
     from wekapet.study.experimenter.setups import read_setup
     from wekapet.study.planning.study_file import read_study_file
 
@@ -45,10 +44,6 @@ def run(
         study = read_study_file(file, note, weka)
     how = {"out": file.with_suffix(""), **study.how}
     how |= {name: value for name, value in given.items() if value}
-    options = ReportOptions.taken_from(dict(study.report))
-    results = run_study(study.data, study.models, options, page=False, **how)
-    for form in study.formats:
-        path = how["out"] / f"report{FORMATS[form]}"
-        options.write(results, path)
-        note(f"Wrote {path}")
-    show_results(results, options)
+    # A study file states its report in full, so nothing is taken from the folder.
+    options = report_options({**study.report, "defaults": file.suffix.lower() == ".toml"})
+    show_results(*run_study(study.data, study.models, options, study.formats, **how))

@@ -1,19 +1,11 @@
 """The options of a study's design and of its tables, and what they ask for."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from wekapet.cli import flags
-from wekapet.errors import StudyError, suggestion
-
-if TYPE_CHECKING:
-    from wekapet.report.tables import View
-    from wekapet.study.analysing.results import Results
 
 
 def _sizes(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
@@ -70,23 +62,35 @@ reporting = flags.stacked(
         help="The model that the others are tested against. Default: the first.",
     ),
     click.option(
-        "--holm", is_flag=True, help="Adjust p-values for the number of models, by Holm's method."
+        "--holm/--no-holm",
+        default=None,
+        help="Adjust p-values for the number of models, by Holm's method.",
     ),
     click.option(
         "--rope",
         type=click.FloatRange(0, math.inf, max_open=True),
-        default=0.0,
         metavar="SIZE",
         help="In the Bayesian tests, count differences in the first metric up to this as none.",
     ),
     flags.floor,
     flags.costs,
     click.option(
+        "--positive",
+        metavar="CLASS",
+        help="The class that precision, recall, F and the areas under curves are for, or minority "
+        "for each data set's rarest. Default: a weighted average over the classes.",
+    ),
+    click.option(
         "--alpha",
         type=click.FloatRange(0, 1, min_open=True, max_open=True),
-        default=0.05,
         metavar="LEVEL",
         help="The significance level. Default: 0.05.",
+    ),
+    click.option(
+        "--posthoc",
+        type=click.Choice(["nemenyi", "wilcoxon"]),
+        help="The test of the critical-difference diagram. Wilcoxon's has Holm's adjustment. "
+        "Default: nemenyi.",
     ),
     click.option(
         "--decimals",
@@ -94,59 +98,26 @@ reporting = flags.stacked(
         metavar="N",
         help="Show every score with this many decimals.",
     ),
-    click.option("--percent", is_flag=True, help="Show accuracy, AUC and such as percentages."),
-    click.option("--deviation/--no-deviation", default=True, help="Show ± after each mean."),
+    click.option(
+        "--percent/--no-percent", default=None, help="Show accuracy, AUC and such as percentages."
+    ),
+    click.option("--deviation/--no-deviation", default=None, help="Show ± after each mean."),
+    click.option(
+        "--defaults", is_flag=True, help="Forget the report options that the folder remembers."
+    ),
 )
 
 
-@dataclass
-class ReportOptions:
-    """What a study's tables and reports show, and how. Each field is a flag."""
+def report_options(given: dict[str, Any]) -> dict[str, Any]:
+    """Take the report options out of ``given``. Those not given are left to the study folder."""
+    from wekapet.metrics.catalog import as_list
+    from wekapet.readers.cost_files import read_costs
+    from wekapet.report.remembering import USUAL_OPTIONS
 
-    metrics: tuple[Any, ...] = ()
-    baseline: str | None = None
-    holm: bool = False
-    rope: float = 0.0
-    floor: float | None = None
-    costs: Any = None
-    alpha: float = 0.05
-    decimals: int | None = None
-    percent: bool = False
-    deviation: bool = True
-
-    @classmethod
-    def taken_from(cls, given: dict[str, Any]) -> "ReportOptions":
-        from wekapet.metrics.catalog import as_list
-        from wekapet.readers.cost_files import read_costs
-
-        options = cls(
-            **{name: given.pop(name) for name in cls.__dataclass_fields__ if name in given}
-        )
-        options.metrics = tuple(as_list(flags.metrics_referred_to(options.metrics)))
-        options.costs = None if options.costs is None else read_costs(options.costs)
-        return options
-
-    def check(self, models: Mapping[str, Any]) -> None:
-        """Find a wrong option before a long run, and not after it."""
-        from wekapet.report.tables import TableStyle
-
-        TableStyle(**self._style())
-        if self.baseline and self.baseline.strip().casefold() not in map(str.casefold, models):
-            hint = suggestion(self.baseline, models) or " Add it with -m."
-            raise StudyError(f"The baseline {self.baseline!r} is not among the models.{hint}")
-
-    def views(self, results: "Results") -> list["View"]:
-        from wekapet.report.tables import TableStyle, views_of
-
-        return views_of(
-            results, (), self.baseline, self.holm, self.rope, TableStyle(**self._style())
-        )
-
-    def write(self, results: "Results", path: Path, figure_files: bool = False) -> None:
-        from wekapet.report.writing import write_report
-
-        how = {"baseline": self.baseline, "holm": self.holm, "rope": self.rope, **self._style()}
-        write_report(results, path, figure_files=figure_files, overwrite=True, **how)
-
-    def _style(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("decimals", "percent", "deviation", "alpha")}
+    values = {name: given.pop(name, None) for name in USUAL_OPTIONS}
+    taken = {name: value for name, value in values.items() if value not in (None, (), [])}
+    if "metrics" in taken:
+        taken["metrics"] = tuple(as_list(flags.metrics_referred_to(taken["metrics"])))
+    if "costs" in taken:
+        taken["costs"] = read_costs(taken["costs"])
+    return USUAL_OPTIONS | taken if given.pop("defaults", False) else taken

@@ -15,6 +15,7 @@ _RATES = np.linspace(0, 1, 101) ** 2
 _THIN = {"color": "#b5b5b5", "lw": 0.6}
 _BOLD = {"lw": 1.8, "ms": 3.5, "zorder": 3, "clip_on": False}
 _LEAST_ROWS_JOINED = 5
+MOST_THIN_LINES = 40
 
 Points = tuple[Floats, Floats]
 # One data set's pooled predictions, and the classes to show, each against the rest.
@@ -113,14 +114,14 @@ def _draw(
 ) -> Any:
     handles, names = [], []
     for curve in (one for one in curves if one.parts):
-        for part in curve.parts if len(curves) == 1 < len(curve.parts) else ():
+        for part in curve.parts if len(curves) == 1 < len(curve.parts) <= MOST_THIN_LINES else ():
             if (own := points([part])) is not None:
                 ax.plot(*own, **_THIN)
         if (mean := points(curve.parts)) is not None:
             handles += ax.plot(*mean, **(_BOLD | curve.look | marks))
             names.append(curve.label)
     if len(curves) == 1:
-        ax.set_title(curves[0].label, fontsize=10)
+        ax.set_title(curves[0].label, fontsize="medium")
     else:
         legend(ax, handles, names, loc=corner)
     return ax

@@ -25,9 +25,9 @@ def reliability_diagram(
 ) -> Any:
     """How often a class occurs against the probability given to it, in ten bins.
 
-    A model's line pools the data sets, with equal weight on each. If there is one model, each data
-    set has a thin line too. A line joins the bins of five rows or more. On one data set, each bin
-    is also a dot whose area shows its rows.
+    A model's line pools the data sets, with equal weight on each. If there is one model, each of up
+    to 40 data sets has a thin line too. A line joins the bins of five rows or more. On one data
+    set, each bin is also a dot whose area shows its rows.
 
     Parameters
     ----------
@@ -41,7 +41,8 @@ def reliability_diagram(
     ax : matplotlib Axes, optional
         Where to draw. The default is a new figure. The axes are returned.
     positive : label, optional
-        The class to show. The default is the second of two classes, and all of more.
+        The class to show. The default is the study's positive class, or the second of two classes,
+        or else all.
     labels : array-like, optional
         The class of each column of an array. The default is the sorted labels.
 
@@ -64,8 +65,8 @@ def roc_curves(
 ) -> Any:
     """A class against the rest, or the mean of such curves.
 
-    A model's line is the mean over the data sets. If there is one model, each data set has a thin
-    line too.
+    A model's line is the mean over the data sets. If there is one model, each of up to 40 data sets
+    has a thin line too.
 
     Parameters
     ----------
@@ -79,7 +80,8 @@ def roc_curves(
     ax : matplotlib Axes, optional
         Where to draw. The default is a new figure. The axes are returned.
     positive : label, optional
-        The class to show. The default is the second of two classes, and all of more.
+        The class to show. The default is the study's positive class, or the second of two classes,
+        or else all.
     labels : array-like, optional
         The class of each column of an array. The default is the sorted labels.
     """
@@ -120,6 +122,8 @@ def _of_arrays(y: Any, probabilities: Any, labels: Any) -> Forecasts:
 def _part(forecasts: Any, positive: Any) -> Part:
     """Of two classes only one is shown, as both would mirror each other and hide a bias."""
     classes = forecasts.classes
+    if positive is None and forecasts.positive is not None:
+        return forecasts.classified, [forecasts.positive]
     if positive is None:
         return forecasts.classified, [1] if len(classes) == 2 else list(range(len(classes)))
     if value_name(positive) not in classes:

@@ -1,62 +1,13 @@
 """Figures of mean scores."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from wekapet.errors import StudyError, listing
-from wekapet.plots.style import axis, label_of, legend, literal, look_of
+from wekapet.plots.style import axis, label_of, legend, literal, look_at, look_of
 from wekapet.study.analysing.results import Results, table_of_scores
-
-
-def critical_difference(
-    results: Results, metric: str | None = None, *, ax: Any = None, alpha: float = 0.05
-) -> Any:
-    """Mean ranks. A bar joins models that Nemenyi's test cannot tell apart.
-
-    Parameters
-    ----------
-    results : Results
-        The study.
-    metric : str, optional
-        What the models are ranked by. The default is "cll", or "rmse" for a numeric target.
-    ax : matplotlib Axes, optional
-        Where to draw. The default is a new figure. The axes are returned.
-    alpha : float, default 0.05
-        The level of the test.
-    """
-    test = results.friedman(metric, alpha=alpha)
-    ranks, count = test.ranks, len(test.ranks)
-    ax = axis(ax, (8, 1.5 + 0.25 * count))
-    reach = [int((ranks <= rank + test.critical_difference).sum()) - 1 for rank in ranks]
-    groups = [
-        (at, end) for at, end in enumerate(reach) if end > at and (at == 0 or end > reach[at - 1])
-    ]
-    for row, (first, last) in enumerate(groups):
-        span = [ranks.iloc[first], ranks.iloc[last]]
-        ax.plot(
-            span, [0.6 + 0.45 * row] * 2, color="black", lw=3.5, solid_capstyle="round", zorder=3
-        )
-    top, half, margin = 1 + 0.45 * len(groups), math.ceil(count / 2), 0.04 * count
-    for at, (model, rank) in enumerate(ranks.items()):
-        on_left = at < half
-        y = top + (at if on_left else count - 1 - at)
-        x = 1 - margin if on_left else count + margin
-        ax.plot([rank, rank, x], [0, y, y], color="#666666", lw=0.9, clip_on=False)
-        text = f"\xa0{label_of(results, model)} ({rank:.2f})\xa0"
-        ax.text(x, y, text, ha="right" if on_left else "left", va="center")
-    ax.set(xlim=(1, count), ylim=(top + half - 0.5, 0), yticks=[])
-    ax.set_xticks(range(1, count + 1, math.ceil(count / 20)))
-    ax.xaxis.set(ticks_position="top", label_position="top")
-    ax.spines["top"].set_visible(True)
-    ax.spines[["left", "bottom"]].set_visible(False)
-    title = table_of_scores(results).metric(metric).title
-    ax.set_xlabel(
-        f"Mean rank by {title} (1 is best; critical difference {test.critical_difference:.2f})"
-    )
-    return ax
 
 
 def learning_curves(
@@ -92,9 +43,72 @@ def learning_curves(
         ax.fill_between(sizes, *band, color=look["color"], alpha=0.1, lw=0)
         handles += ax.plot(sizes, mean, ms=4.5, **look)
     ax.set(xlabel="Training rows", ylabel=literal(scores.metric(metric).title))
-    ax.set_title(literal(dataset), fontsize=10)
+    ax.set_title(literal(dataset), fontsize="medium")
     legend(ax, handles, [label_of(results, model) for model in results.models])
     return ax
+
+
+def sweep_curves(
+    results: Results,
+    metric: str | None = None,
+    *,
+    sweep: str | None = None,
+    parameter: str | None = None,
+    dataset: str | None = None,
+    ax: Any = None,
+) -> Any:
+    """The mean score against a swept parameter, with a line for each setting of the others.
+
+    Parameters
+    ----------
+    results : Results
+        A study whose file has a ``sweep``.
+    metric : str, optional
+        The default is "cll", or "rmse" for a numeric target.
+    sweep : str, optional
+        The model's name in the study file. The default is the first sweep.
+    parameter : str, optional
+        The parameter along the axis, as in the models' names. The default is the sweep's first.
+    dataset : str, optional
+        The default is the mean over the data sets.
+    ax : matplotlib Axes, optional
+        Where to draw. The default is a new figure. The axes are returned.
+    """
+    scores = table_of_scores(results)
+    if not scores.sweeps:
+        raise StudyError("This study has no sweep. Give a model one in a study file.")
+    sweep = _one_of(scores.sweeps, "sweep", sweep)
+    models = scores.sweeps[sweep]
+    parameter = _one_of(next(iter(models.values())), "parameter", parameter)
+    sets = scores.independent if dataset is None else [scores.dataset(dataset)]
+    means = results.means(metric).loc[sets].mean(skipna=False).replace([-np.inf, np.inf], np.nan)
+    values = list(dict.fromkeys(own[parameter] for own in models.values() if parameter in own))
+    is_numeric = all(type(value) in (int, float) for value in values)
+    lines: dict[str, dict[float, float]] = {}
+    for model, own in ((model, own) for model, own in models.items() if parameter in own):
+        others = " ".join(f"{name}={value}" for name, value in own.items() if name != parameter)
+        place = own[parameter] if is_numeric else values.index(own[parameter])
+        lines.setdefault(others, {})[place] = means[model]
+    ax, handles = axis(ax), []
+    for at, line in enumerate(lines.values()):
+        handles += ax.plot(*np.transpose(sorted(line.items())), ms=4.5, **look_at(at))
+    if not is_numeric:
+        ax.set_xticks(range(len(values)), [literal(str(value)) for value in values])
+    elif min(values) > 0 and max(values) >= 30 * min(values):
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter("{x:g}")
+    ax.set(xlabel=literal(f"{parameter} of {sweep}"), ylabel=literal(scores.metric(metric).title))
+    title = sets[0] if len(sets) == 1 else f"Mean of {len(sets)} data sets"
+    ax.set_title(literal(title), fontsize="medium")
+    if len(lines) > 1:
+        legend(ax, handles, [literal(others) for others in lines])
+    return ax
+
+
+def _one_of(names: Collection[str], what: str, wanted: str | None) -> str:
+    if wanted is not None and wanted not in names:
+        raise StudyError(f"{what} must be one of {listing(names, 20)}; got {wanted!r}.")
+    return next(iter(names)) if wanted is None else wanted
 
 
 def cll_against_auc(results: Results, *, ax: Any = None) -> Any:

@@ -11,6 +11,8 @@ from wekapet.trees.drawing.text import printable
 # The first eight suit colour-blind readers.
 _COLOURS = (*COLOURS, "#7B3294", "#8C510A", "#B2DF3A", "#E7298A", "#002B7F", "#00C8C8", "#B2182B")
 _MARKERS = "os^DvPX<>*hpd"
+# The width of one column of a two-column paper.
+COLUMN_INCHES = 3.3
 GUIDE = {"color": "black", "lw": 0.7, "ls": "--"}
 
 
@@ -47,7 +49,9 @@ def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], **place: A
     """Give an axis or a figure a legend. By default it is at the right of the axis."""
     if handles:
         place = place or {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
-        box = owner.legend(handles, ["label"] * len(labels), frameon=False, fontsize=9, **place)
+        box = owner.legend(
+            handles, ["label"] * len(labels), frameon=False, fontsize="small", **place
+        )
         # Set afterwards, because Matplotlib drops a label that starts with an underscore.
         for text, label in zip(box.get_texts(), labels, strict=True):
             text.set_text(label)
@@ -58,8 +62,9 @@ def legend_below(figure: Any) -> None:
     boxes = [box for ax in figure.axes if (box := ax.get_legend()) is not None]
     if boxes:
         names = [text.get_text() for text in boxes[0].get_texts()]
-        columns = max(int(figure.get_figwidth() / (0.55 + 0.075 * max(map(len, names)))), 1)
-        figure.set_figheight(figure.get_figheight() + 0.22 * -(-len(names) // columns))
+        inches = boxes[0].get_texts()[0].get_fontsize() / 72
+        columns = max(int(figure.get_figwidth() / inches / (4.8 + 0.6 * max(map(len, names)))), 1)
+        figure.set_figheight(figure.get_figheight() + 1.7 * inches * -(-len(names) // columns))
         legend(figure, boxes[0].legend_handles, names, loc="outside lower center", ncols=columns)
     for box in boxes:
         box.remove()

@@ -47,5 +47,5 @@ def probability_surface(
     image = surface.reshape(_STEPS, _STEPS)
     ax.imshow(image, origin="lower", extent=(0, 1, 0, 1), vmin=0, vmax=1, cmap="cividis")
     ax.set(xticks=[0, 1], yticks=[0, 1])
-    ax.set_title(literal(title), fontsize=10)
+    ax.set_title(literal(title), fontsize="medium")
     return ax

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from html import escape
 
 from wekapet.report.document import Block, Cell, Code, Heading, Paragraph, Picture, Table
-from wekapet.report.figures import rendered
 from wekapet.trees.drawing.text import printable
 
 _STYLE = """
@@ -17,6 +16,7 @@ h3 { font-size: 1rem; margin: 2rem 0 .4rem; }
 p, figcaption { max-width: 48rem; overflow-wrap: anywhere; }
 p.lead { font-size: 1.45rem; font-weight: 650; line-height: 1.3; }
 p.note, figcaption { font-size: .875rem; color: #555; margin: .4rem 0; }
+summary { cursor: pointer; color: #005a8d; }
 nav a { margin-right: 1rem; color: #005a8d; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums;
@@ -35,6 +35,8 @@ figcaption { width: 0; min-width: 100%; }
 img { max-width: 100%; }
 pre { background: #f3f5f7; padding: .75rem; white-space: pre-wrap; overflow-wrap: anywhere; }
 """
+# A screen is further from the eye than paper, for which the figures are sized.
+_PIXELS_PER_INCH = 140
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
@@ -64,6 +66,11 @@ def as_html(title: str, blocks: Sequence[Block]) -> str:
     )
 
 
+def as_fragment(blocks: Sequence[Block]) -> str:
+    """For a notebook, which has a style of its own."""
+    return "\n".join(_block(block, at) for at, block in enumerate(blocks))
+
+
 def _block(block: Block, at: int) -> str:
     match block:
         case Heading(text):
@@ -73,9 +80,12 @@ def _block(block: Block, at: int) -> str:
         case Code(text):
             return f"<pre>{_text(text)}</pre>"
         case Picture(_, caption, figure):
+            from wekapet.report.figures import rendered
+
             image = base64.b64encode(rendered(figure, "svg")).decode()
             return (
-                f'<figure><img alt="{_text(caption)}" '
+                f'<figure><img width="{figure.get_figwidth() * _PIXELS_PER_INCH:.0f}" '
+                f'alt="{_text(caption)}" '
                 f'src="data:image/svg+xml;base64,{image}">'
                 f"<figcaption>{_text(caption)}</figcaption></figure>"
             )
@@ -101,12 +111,16 @@ def _table(table: Table) -> str:
         for first, *rest in table.rows
     ]
     kind = ' class="prose"' if table.prose else ""
-    return "\n".join(
+    body = "\n".join(
         [
-            f'<h3>{_text(table.title)}</h3>\n<div class="scroll" tabindex="0"><table{kind}>',
+            f'<div class="scroll" tabindex="0"><table{kind}>',
             f"<thead><tr>{head}</tr></thead><tbody>",
             *rows,
             "</tbody></table></div>",
-            *(f'<p class="note">{_text(note)}</p>' for note in table.notes),
+            *(f'<p class="note">{_text(note)}</p>' for note in (*table.notes, *table.advice)),
         ]
     )
+    if table.is_too_large_to_read:
+        size = f"{len(table.rows):,} rows and {len(table.header) - 1:,} columns"
+        body = f"<details><summary>Show its {size}</summary>\n{body}</details>"
+    return f"<h3>{_text(table.title)}</h3>\n{body}"

@@ -48,7 +48,9 @@ _ROW_CHARACTERS = 138
 _ROWS, _PROSE_ROWS = 60, 15
 # The same for a two-column paper.
 _COLUMN_CHARACTERS, _PAGE_CHARACTERS, _FLOAT_ROWS = 64, 140, 50
-_NEEDS = r"% Needs \usepackage{array,booktabs,graphicx} and, in pdfLaTeX, \usepackage[T1]{fontenc}."
+FIRST_LINE_OF_FLOATS = (
+    r"% Needs \usepackage{array,booktabs,graphicx} and, in pdfLaTeX, \usepackage[T1]{fontenc}."
+)
 
 
 def _text(text: str, minus: str = "$-$") -> str:
@@ -76,10 +78,7 @@ def _block(block: Block) -> str:
         case Code(text):
             return rf"{{\raggedright\ttfamily\small {_breakable(text)}\par}}"
         case Picture(name, caption, figure):
-            width = figure.get_figwidth()
-            size = (
-                f"width={min(width / 8, 1):.2f}\\linewidth,height=0.85\\textheight,keepaspectratio"
-            )
+            size = f"width={figure.get_figwidth():.2f}in,height=0.85\\textheight,keepaspectratio"
             return (
                 f"\\begin{{minipage}}{{\\linewidth}}\n\\includegraphics[{size}]{{figures/{name}.pdf}}"
                 f"\n\n{{\\small {_text(caption)}}}\n\\end{{minipage}}\\bigskip"
@@ -162,4 +161,4 @@ def as_floats(table: Table) -> str:
         lambda char: rf"\ifdefined\Umathchar {char[0]}\else(U+{ord(char[0]):04X})\fi{{}}",
         "\n\n".join(floats),
     )
-    return f"{_NEEDS}\n{body}\n"
+    return f"{FIRST_LINE_OF_FLOATS}\n{body}\n"

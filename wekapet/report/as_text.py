@@ -22,7 +22,9 @@ def fitted_tables(tables: Iterable[Table], width: int) -> Iterator[Table]:
 
 def tables_text(tables: Iterable[Table]) -> str:
     return "\n\n".join(
-        "\n".join(map(visible, [table.title, *map(str, table_lines(table)), *table.notes]))
+        "\n".join(
+            map(visible, [table.title, *map(str, table_lines(table)), *table.notes, *table.advice])
+        )
         for table in fitted_tables(tables, PLAIN_WIDTH)
     )
 

@@ -1,88 +1,97 @@
-"""Which model is best, and how sure that is, in a few sentences."""
+"""Which model leads, and whether a test shows it to be the best, in a few sentences."""
 
 import math
 
 from wekapet.errors import counted
-from wekapet.report.document import p_value
+from wekapet.report.document import p_equals
 from wekapet.report.tables import View, bayesian_title
+
+_MOST_NAMED = 6
 
 
 def conclusion(view: View) -> list[str]:
-    """The claim, then its grounds."""
+    """The claim, then its grounds. A model is called best only if it beats each other in a test."""
     results, labels = view.results, view.labels
     ranking = results.ranking(view.metric.name)
     if ranking.empty or not ranking["datasets"].iloc[0]:
         return [f"No data set has {view.title} for all the models, so they cannot be ranked."]
-    best, sets = ranking.index[0], int(ranking["datasets"].iloc[0])
+    first, sets = ranking.index[0], int(ranking["datasets"].iloc[0])
     mean = view.shown(ranking["mean"].iloc[0])
     if len(ranking) == 1:
         return [
-            f"{labels[best]} has a mean {view.title} of {mean}.",
+            f"{labels[first]} has a mean {view.title} of {mean}.",
             "No other model has a result.",
         ]
-    level = ranking.index[ranking["mean_rank"] == ranking["mean_rank"].iloc[0]]
-    claim = f"{labels[best]} is best by {view.title}"
-    if len(level) > 1:
-        claim = f"{_listed([labels[model] for model in level])} rank equally by {view.title}"
-    if sets == 1:
-        return [
-            f"{claim}, at {mean}.",
-            *_on_one_set(view, best, ranking.index[1]),
-            *_left_out(view),
-        ]
+    is_shown, grounds = (_on_one_set if sets == 1 else _across_sets)(view, list(ranking.index))
     rank = ranking["mean_rank"].iloc[0]
-    lines = [f"{claim}: mean rank {rank:.2f} among {len(ranking)} models on {sets} data sets."]
-    leader = (ranking["mean"] * view.metric.sign).idxmax()
-    if ranking["mean"][leader] != ranking["mean"][best]:
+    level = [labels[model] for model in ranking.index[ranking["mean_rank"] == rank]]
+    claim = f"{labels[first]} {'is best' if is_shown else 'ranks first'} by {view.title}"
+    if len(level) > 1:
+        claim = f"{_listed(level)} rank equally by {view.title}"
+    doubt = "" if is_shown or len(level) > 1 else ", but no test sets it above all the others"
+    if sets == 1:
+        return [f"{claim}, at {mean}{doubt}.", *grounds, *_left_out(view)]
+    leader, end = (ranking["mean"] * view.metric.sign).idxmax(), view.metric.best_end
+    of_means = f"{labels[first]} has the {end} mean, {mean}"
+    if ranking["mean"][leader] != ranking["mean"][first]:
         other = view.shown(ranking["mean"][leader])
-        lines.append(f"Its mean is {mean}; {labels[leader]} has the best mean, {other}.")
-    else:
-        lines.append(f"{labels[best]} has the best mean, {mean}.")
-    if view.metric.is_sum:
-        lines[-1] = lines[-1].removesuffix(".") + ", in which large data sets dominate."
-    return [*lines, *_across_sets(view, best, ranking.index[1], sets), *_left_out(view)]
+        of_means = f"Its mean is {mean}; {labels[leader]} has the {end} mean, {other}"
+    return [
+        f"{claim}{doubt}.",
+        f"The mean rank is {rank:.2f} among {len(ranking)} models on {sets} data sets.",
+        of_means + (", in which large data sets dominate." if view.metric.is_sum else "."),
+        *grounds,
+        *_left_out(view),
+    ]
 
 
-def _on_one_set(view: View, best: str, second: str) -> list[str]:
+def _on_one_set(view: View, ranked: list[str]) -> tuple[bool, list[str]]:
+    first, second = ranked[:2]
     dataset = view.scores.comparable(view.metric.name).index[0]
-    tests = view.results.tests(view.metric.name, baseline=second, rope=view.rope)
-    test = tests.set_index(["dataset", "model"]).loc[dataset, best]
+    tests = view.results.tests(view.metric.name, baseline=first, holm=view.holm, rope=view.rope)
+    tests = tests[tests["dataset"] == dataset].set_index("model").loc[ranked[1:]]
+    test, is_beaten = tests.loc[second], tests["p"] <= view.style.alpha
     if math.isnan(test.p):
         is_infinite = not math.isfinite(test.difference)
         cause = "a score is infinite or undefined" if is_infinite else "there are too few values"
-        return [f"The gap to {view.labels[second]} cannot be tested: {cause}."]
-    low, high = view.shown(test.low), view.shown(test.high)
-    return [
-        f"Its lead over the next model, {view.labels[second]}, is "
-        f"{'' if test.p <= view.style.alpha else 'not '}significant ({_p(test.p)}; the "
-        f"difference is {low} to {high} with 95% confidence). The {bayesian_title(view)} puts the "
-        f"chance that it is the better one at {test.p_better:.0%}."
-    ]
-
-
-def _across_sets(view: View, best: str, second: str, sets: int) -> list[str]:
-    labels = view.labels
-    wins, ties, losses = view.tallies[best, second]
+        return False, [f"The gap to {view.labels[second]} cannot be tested: {cause}."]
+    low, high = view.shown(-test.high), view.shown(-test.low)
     lines = [
-        f"Against the next model, {labels[second]}, {labels[best]} is significantly better "
+        f"Its lead over the next model, {view.labels[second]}, is "
+        f"{'' if is_beaten[second] else 'not '}significant ({p_equals(test.p)}; the "
+        f"difference is {low} to {high} with 95% confidence). The {bayesian_title(view)} puts the "
+        f"chance that it is the better one at {test.p_worse:.0%}."
+    ]
+    if is_beaten[second] and not is_beaten.all():
+        rivals = _listed([view.labels[model] for model in tests.index[~is_beaten]])
+        lines.append(f"No test shows its lead over {rivals}.")
+    return bool(is_beaten.all()), lines
+
+
+def _across_sets(view: View, ranked: list[str]) -> tuple[bool, list[str]]:
+    (first, second), labels = ranked[:2], view.labels
+    wins, ties, losses = view.tallies[first, second]
+    lines = [
+        f"Against the next model, {labels[second]}, {labels[first]} is significantly better "
         f"on {wins}, worse on {losses} and tied on {ties}."
     ]
     lines = lines if wins + ties + losses else []
+    assert view.friedman is not None
+    sets = view.friedman.n
     # Wilcoxon's p cannot be smaller than this, whatever the scores.
     if 2.0 ** (1 - sets) > view.style.alpha:
-        return [*lines, f"{sets} data sets are too few to say that this holds on other data."]
-    tests = view.results.across(view.metric.name, baseline=best)
+        return False, [*lines, f"{sets} data sets are too few to say what holds on other data."]
+    tests = view.results.across(view.metric.name, baseline=first)
     tests = tests[tests["better"] + tests["equal"] + tests["worse"] > 0]
     beaten = (tests["wilcoxon_holm_p"] <= view.style.alpha) & (tests["worse"] > tests["better"])
     rivals = [labels[model] for model in tests["model"][~beaten]]
     verdict = f"it beats {beaten.sum()} of the {len(tests)} others, but not {_listed(rivals)}"
     if beaten.all() or not beaten.any():
         verdict = f"it beats {'every' if beaten.all() else 'no'} other model"
-    friedman = view.results.friedman(view.metric.name)
-    return [
+    return bool(beaten.all()), [
         *lines,
         f"By Wilcoxon's test with Holm's adjustment, {verdict}. Friedman's test that all the "
-        f"models are alike gives {_p(friedman.p)}.",
+        f"models are alike gives {p_equals(view.friedman.p)}.",
     ]
 
 
@@ -94,9 +103,7 @@ def _left_out(view: View) -> list[str]:
     return [f"The ranking leaves out {_listed(parts)}, for want of results."] if parts else []
 
 
-def _p(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
-
-
 def _listed(names: list[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,9 +1,12 @@
 """A report as plain text in blocks. Each format escapes the text as it writes it."""
 
 import math
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
+
+_MOST_CELLS_READ = 1500
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,8 @@ class Table:
 
     When a table is split, its columns stay in groups of ``together``, and the first ``pinned`` of
     them are in every part. The last ``footer`` rows sum up the others. A table with a ``name``
-    is also written to a LaTeX file of that name.
+    is also written to a LaTeX file of that name. ``advice`` is for the person who runs wekapet,
+    so a paper's captions leave it out.
     """
 
     title: str
@@ -52,13 +56,18 @@ class Table:
     pinned: int = 0
     footer: int = 0
     name: str = ""
+    advice: list[str] = field(default_factory=list)
+
+    @property
+    def is_too_large_to_read(self) -> bool:
+        return len(self.rows) * len(self.header) > _MOST_CELLS_READ
 
     @cached_property
     def marked_columns(self) -> set[int]:
         """Where marks need room of their own, so that the digits line up."""
         return {at for row in self.rows for at, cell in enumerate(row) if cell.mark}
 
-    @property
+    @cached_property
     def widths(self) -> list[int]:
         columns = zip(self.header, *(map(str, row) for row in self.rows), strict=True)
         return [max(map(len, column)) for column in columns]
@@ -87,6 +96,7 @@ class Table:
                 header=[*self.header[:kept], *self.header[span]],
                 rows=[[*row[:kept], *row[span]] for row in self.rows],
                 notes=self.notes if span == spans[-1] else [],
+                advice=self.advice if span == spans[-1] else [],
             )
             for span in spans
         ]
@@ -108,6 +118,11 @@ def cells(*texts: object) -> list[Cell]:
     return [text if isinstance(text, Cell) else Cell(str(text)) for text in texts]
 
 
+def file_stem(name: str) -> str:
+    """Spell a name so that a file and a LaTeX label can have it."""
+    return re.sub(r"[^A-Za-z0-9_]", lambda odd: f"-{ord(odd[0]):x}", name)
+
+
 def number(value: float, decimals: int) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
@@ -118,3 +133,7 @@ def number(value: float, decimals: int) -> str:
 
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else number(p, 3)
+
+
+def p_equals(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"

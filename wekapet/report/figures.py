@@ -1,29 +1,37 @@
-"""The figures of a report, and their bytes."""
+"""The figures of a report, and their bytes. Each fits one column of a paper without shrinking."""
 
+import functools
 import io
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 
 from wekapet import plots
-from wekapet.plots.style import legend_below
-from wekapet.report.document import Picture
+from wekapet.plots.curve_drawing import MOST_THIN_LINES
+from wekapet.plots.ranks import height_for
+from wekapet.plots.style import COLUMN_INCHES, legend_below
+from wekapet.report.document import Picture, file_stem
 from wekapet.report.remarks import without_probabilities
 from wekapet.report.tables import View
 from wekapet.study.analysing.results import Results, table_of_scores
 
 _LARGE_ROWS = 900
 _MOST_OVERLAID = 8
-_CLASSES_SHOWN = "Of two classes, the second is shown; of more, each against the rest, combined."
+# More models or data sets than this in one figure could not be told apart.
+_MOST_MODELS, _MOST_SETS, _MOST_PANELS = 15, 24, 6
+_POSTHOC = {"nemenyi": "Nemenyi's test", "wilcoxon": "Wilcoxon's test with Holm's adjustment"}
+# The smallest text, in legends and on ticks, is then 7 points.
+_PRINT_SIZES: Any = {"font.size": 8.5, "xtick.labelsize": "small", "ytick.labelsize": "small"}
 
 
-def _single(width: float, height: float, draw: Callable[[Any], object]) -> Figure:
-    figure = Figure(figsize=(width, height), layout="constrained")
-    draw(figure.subplots())
+def _single(height: float, draw: Callable[..., object]) -> Figure:
+    figure = Figure(figsize=(COLUMN_INCHES, height), layout="constrained")
+    draw(ax=figure.subplots())
+    legend_below(figure)
     return figure
 
 
@@ -31,112 +39,158 @@ def panels(
     items: Sequence[Any],
     draw: Callable[[Any, Any], object],
     most_columns: int = 5,
-    side: float = 1.75,
+    width: float = 9,
 ) -> Figure:
-    """Call ``draw(item, ax)`` for each cell of a grid, with axes labelled only at its edges."""
+    """Call ``draw(item, ax)`` for each cell of a grid, whose axes are named once for them all."""
     rows = math.ceil(len(items) / most_columns)
     columns = math.ceil(len(items) / rows)
-    side = side if columns > 2 else 2.8
-    figure = Figure(figsize=(side * columns + 0.4, side * rows + 0.5), layout="constrained")
+    side = min((width - 0.2) / columns, 2.3)
+    figure = Figure(figsize=(width, side * rows + 0.25), layout="constrained")
     for at, item in enumerate(items, 1):
-        ax = figure.add_subplot(rows, columns, at)
-        draw(item, ax)
-        ax.tick_params(labelsize=8)
-        ax.set_xlabel(ax.get_xlabel() if at + columns > len(items) else "", fontsize=9)
-        ax.set_ylabel(ax.get_ylabel() if (at - 1) % columns == 0 else "", fontsize=9)
+        draw(item, ax := figure.add_subplot(rows, columns, at))
+        ax.title.set(fontsize="small", wrap=True)
+        figure.supxlabel(ax.get_xlabel(), fontsize="medium")
+        figure.supylabel(ax.get_ylabel(), fontsize="medium")
+        ax.set(xlabel="", ylabel="")
     return figure
 
 
+def _in_a_column(items: Sequence[Any], draw: Callable[[Any, Any], object]) -> Figure:
+    return panels(items, draw, 2 if len(items) <= _MOST_PANELS else 3, COLUMN_INCHES)
+
+
+@matplotlib.rc_context(_PRINT_SIZES)
 def rank_pictures(view: View) -> list[Picture]:
-    results, metric = view.results, view.metric.name
-    sets, models = view.scores.comparable(metric).shape
-    if sets < 2 or models < 2:
+    if view.friedman is None:
         return []
-    height = 1.2 + 0.17 * models
-    alpha = view.style.alpha
+    how: dict[str, Any] = {"alpha": view.style.alpha, "posthoc": view.style.posthoc}
     figure = _single(
-        8, height, lambda ax: plots.critical_difference(results, metric, ax=ax, alpha=alpha)
+        1, lambda ax: plots.critical_difference(view.results, view.metric.name, ax=ax, **how)
     )
+    figure.set_figheight(height_for(figure.axes[0].get_ylim()[0]))
     caption = (
-        f"Mean ranks by {view.title} over {sets} data sets. A bar joins models that Nemenyi's test "
-        f"cannot tell apart at the {alpha:g} level. An infinite score ranks last."
+        f"Mean ranks by {view.title} over {view.friedman.n} data sets. A bar joins models that "
+        f"{_POSTHOC[view.style.posthoc]} cannot tell apart at the {view.style.alpha:g} level. An "
+        "infinite score ranks last."
     )
     return [Picture(f"critical-difference-{view.stem}", caption, figure)]
 
 
+@matplotlib.rc_context(_PRINT_SIZES)
 def learning_pictures(view: View) -> list[Picture]:
-    names = [name for name, sizes in view.scores.curves.items() if len(sizes) > 1]
-    if not names:
-        return []
-
     def draw(name: str, ax: Any) -> None:
         plots.learning_curves(view.results, view.metric.name, dataset=name, ax=ax)
 
-    figure = panels(names, draw, most_columns=3, side=2.6)
-    legend_below(figure)
     caption = (
         f"{view.metric.title} by the size of the training set. A band is one deviation over the "
         "folds. An infinite score is not drawn."
     )
-    return [Picture(f"learning-curves-{view.stem}", caption, figure)]
+    names, pictures = [name for name, sizes in view.scores.curves.items() if len(sizes) > 1], []
+    for page, first in enumerate(range(0, len(names), _MOST_PANELS), 1):
+        legend_below(figure := _in_a_column(names[first : first + _MOST_PANELS], draw))
+        stem = f"learning-curves-{view.stem}" + (f"-{page}" if page > 1 else "")
+        pictures.append(Picture(stem, caption, figure))
+    return pictures
 
 
-def _curve_pictures(results: Results, models: list[str]) -> list[Picture]:
-    is_one_set = len(table_of_scores(results).independent) == 1
-    is_overlaid = 1 < len(models) <= _MOST_OVERLAID
-    pictures = []
-    if is_overlaid:
-        figure = Figure(figsize=(7, 3.5), layout="constrained")
-        left, right = figure.subplots(1, 2)
-        plots.reliability_diagram(results, models, ax=left)
-        plots.roc_curves(results, models, ax=right)
-        legend_below(figure)
-        caption = "Reliability and ROC curves" + ("" if is_one_set else ", over all the data sets")
-        pictures.append(Picture("overlaid", f"{caption}. {_CLASSES_SHOWN}", figure))
-    lines = "" if is_one_set else " Thin lines are the data sets; bold is all of them."
+@matplotlib.rc_context(_PRINT_SIZES)
+def sweep_pictures(view: View) -> list[Picture]:
+    sets = view.scores.independent
+    shown = sets if len(sets) <= _MOST_PANELS else [None]
+
+    def picture(sweep: str, parameter: str) -> Picture:
+        def draw(dataset: str | None, ax: Any) -> None:
+            which = {"sweep": sweep, "parameter": parameter, "dataset": dataset}
+            plots.sweep_curves(view.results, view.metric.name, ax=ax, **which)
+
+        legend_below(figure := _in_a_column(shown, draw))
+        caption = (
+            f"Mean {view.title} of {sweep} against {parameter} ({view.metric.direction}). These "
+            "are test scores, so the best of them is an optimistic estimate for a tuned model."
+        )
+        return Picture(
+            "-".join(["sweep", *map(file_stem, (sweep, parameter)), view.stem]), caption, figure
+        )
+
     return [
-        *pictures,
-        Picture(
-            "reliability",
-            f"Reliability diagrams. A well calibrated model follows the dashed line.{lines}",
-            panels(models, lambda model, ax: plots.reliability_diagram(results, model, ax=ax)),
-        ),
-        Picture(
-            "roc",
-            f"ROC curves. {_CLASSES_SHOWN}{lines}",
-            panels(models, lambda model, ax: plots.roc_curves(results, model, ax=ax)),
-        ),
+        picture(sweep, parameter)
+        for sweep, models in view.scores.sweeps.items()
+        for parameter in next(iter(models.values()))
+        if len({repr(values.get(parameter)) for values in models.values()}) > 1
     ]
 
 
-def probability_pictures(results: Results) -> list[Picture]:
+@matplotlib.rc_context(_PRINT_SIZES)
+def probability_pictures(view: View) -> list[Picture]:
+    results, scores = view.results, view.scores
+    drawable = {model for _, model in scores.finished} - set(without_probabilities(results))
+    if not drawable or scores.task == "numbers" or not scores.is_of_predictions("auc"):
+        return []
+    models, which = [model for model in results.models if model in drawable], ""
+    if len(models) > _MOST_MODELS:
+        ranked = dict.fromkeys([*results.ranking(view.metric.name).index, *models])
+        models = [model for model in ranked if model in drawable][:_MOST_PANELS]
+        which = f" Of the {len(drawable)} models, those that rank first by {view.title} are shown."
+        results = results.select(models)
+    return [
+        Picture(name, caption + which, figure)
+        for name, caption, figure in (*_curves(results, models), *_likelihoods(results))
+    ]
+
+
+def _curves(results: Results, models: list[str]) -> Iterator[tuple[str, str, Figure]]:
     scores = table_of_scores(results)
-    drawable = set(results.scores["model"]) - set(without_probabilities(results))
-    models = [model for model in results.models if model in drawable]
-    if not models or scores.task == "numbers" or not scores.is_of_predictions("auc"):
-        return []
-    pictures = _curve_pictures(results, models)
-    if len(models) > 1:
-        caption = "Mean CLL against mean AUC. A model whose CLL is −∞ is in the legend only."
-        figure = _single(7, 4.2, lambda ax: plots.cll_against_auc(results, ax=ax))
-        pictures.append(Picture("cll-against-auc", caption, figure))
-    described = results.manifest["datasets"]
-    large = [name for name in scores.independent if described[name]["rows"] > _LARGE_ROWS]
-    binary = [name for name in scores.independent if len(described[name]["classes"]) == 2]
-    pictures += _by_dataset(results, large, "large-sets", f"of more than {_LARGE_ROWS} rows")
-    return pictures + _by_dataset(results, binary, "binary-sets", "with two classes")
-
-
-def _by_dataset(results: Results, names: list[str], stem: str, which: str) -> list[Picture]:
-    if not names:
-        return []
-    models = len(results.models)
-    height = min(0.9 + max(len(names) * (0.2 + 0.022 * models), 0.21 * models), 60)
-    figure = _single(8, height, lambda ax: plots.cll_by_dataset(results, names, ax=ax))
-    caption = (
-        f"−CLL on the data sets {which}. An infinite value is a hollow mark on the right edge."
+    sets = len(scores.independent)
+    classes = "Of two classes, the second is shown; of more, each against the rest, combined."
+    classes = "They are of the positive class." if scores.positives else classes
+    if 1 < len(models) <= _MOST_OVERLAID:
+        figure = Figure(figsize=(COLUMN_INCHES, 1.75), layout="constrained")
+        left, right = figure.subplots(1, 2)
+        plots.reliability_diagram(results, models, ax=left)
+        plots.roc_curves(results, models, ax=right)
+        for ax in (left, right):
+            ax.set_xlabel(ax.get_xlabel().replace(" (", "\n("))
+        legend_below(figure)
+        over = "" if sets == 1 else ", over all the data sets"
+        yield "overlaid", f"Reliability and ROC curves{over}. {classes}", figure
+    has_thin_lines = 1 < sets <= MOST_THIN_LINES
+    lines = " Thin lines are the data sets; the thick one is all of them." if has_thin_lines else ""
+    yield (
+        "reliability",
+        f"Reliability diagrams. A well calibrated model follows the dashed line.{lines}",
+        _in_a_column(models, lambda model, ax: plots.reliability_diagram(results, model, ax=ax)),
     )
-    return [Picture(stem, caption, figure)]
+    yield (
+        "roc",
+        f"ROC curves. {classes}{lines}",
+        _in_a_column(models, lambda model, ax: plots.roc_curves(results, model, ax=ax)),
+    )
+
+
+def _likelihoods(results: Results) -> Iterator[tuple[str, str, Figure]]:
+    scores, models = table_of_scores(results), len(results.models)
+    if models > 1:
+        caption = "Mean CLL against mean AUC. A model whose CLL is −∞ is in the legend only."
+        yield (
+            "cll-against-auc",
+            caption,
+            _single(2.4, lambda ax: plots.cll_against_auc(results, ax=ax)),
+        )
+    described = {name: scores.manifest["datasets"][name] for name in scores.independent}
+    large = [name for name, one in described.items() if one["rows"] > _LARGE_ROWS]
+    binary = [name for name, one in described.items() if len(one["classes"]) == 2]
+    for stem, names, which in (
+        ("large-sets", large, f"of more than {_LARGE_ROWS} rows"),
+        ("binary-sets", binary, "with two classes"),
+    ):
+        if 0 < len(names) <= _MOST_SETS:
+            height = min(0.6 + len(names) * (0.18 + 0.018 * models), 7.5)
+            caption = f"−CLL on the data sets {which}. Infinity is a hollow mark on the right edge."
+            yield (
+                stem,
+                caption,
+                _single(height, functools.partial(plots.cll_by_dataset, results, names)),
+            )
 
 
 def rendered(figure: Figure, kind: str) -> bytes:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from wekapet.errors import counted
 from wekapet.report import figures, remarks, tables
 from wekapet.report.conclusion import conclusion
-from wekapet.report.document import Block, Code, Heading, Paragraph, Table, cells
+from wekapet.report.data_table import data_table
+from wekapet.report.document import Block, Code, Heading, Paragraph, Picture, Table, cells
 from wekapet.report.tables import View
 from wekapet.study.analysing.labels import short_labels
 from wekapet.study.analysing.results import Results
@@ -44,13 +45,22 @@ def outline(views: Sequence[View]) -> list[Block]:
         blocks.append(Heading(view.title))
         if view is not views[0]:
             blocks += [Paragraph(" ".join(conclusion(view))), *figures.rank_pictures(view)]
-        blocks += figures.learning_pictures(view)
+        blocks += [*figures.learning_pictures(view), *figures.sweep_pictures(view)]
         blocks += [part for table in metric_tables(view) for part in _in_parts(table)]
     if chosen := remarks.chosen_tables(results):
         blocks += [Heading("The searches"), *chosen]
-    if pictures := figures.probability_pictures(results):
+    if pictures := figures.probability_pictures(views[0]):
         blocks += [Heading("The probabilities"), *pictures]
+    blocks += [Heading("The data"), data_table(results)]
     return [*blocks, Heading("Repeating this study"), *_provenance(results)]
+
+
+def metric_pictures(view: View) -> list[Picture]:
+    return [
+        *figures.rank_pictures(view),
+        *figures.learning_pictures(view),
+        *figures.sweep_pictures(view),
+    ]
 
 
 def metric_tables(view: View) -> list[Table]:
@@ -67,6 +77,8 @@ def metric_tables(view: View) -> list[Table]:
 
 
 def _in_parts(table: Table) -> list[Table]:
+    if table.is_too_large_to_read:
+        return [table]
     return table.parts(_SCORE_COLUMNS if table.pinned else _TALLY_COLUMNS)
 
 

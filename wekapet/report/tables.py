@@ -1,7 +1,6 @@
 """A study's tables, for the terminal and for every report format."""
 
 import math
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +12,9 @@ import pandas as pd
 from wekapet.errors import StudyError, counted
 from wekapet.metrics.catalog import as_list
 from wekapet.metrics.metric import DeclaredMetric, Metric
-from wekapet.report.document import Cell, Table, cells, number, p_value
+from wekapet.option_names import option
+from wekapet.report.document import Cell, Table, cells, file_stem, number, p_equals, p_value
+from wekapet.stats.across import Friedman, check_posthoc
 from wekapet.study.analysing.fit_metrics import TIMES
 from wekapet.study.analysing.labels import short_labels
 from wekapet.study.analysing.results import Results, pair_tester, table_of_scores, with_metrics
@@ -31,8 +32,10 @@ class TableStyle:
     percent: bool = False
     deviation: bool = True
     alpha: float = SIGNIFICANCE
+    posthoc: str = "nemenyi"
 
     def __post_init__(self) -> None:
+        check_posthoc(self.posthoc)
         check_level(self.alpha)
         if self.decimals is not None and self.decimals not in range(16):
             raise StudyError(f"decimals must be from 0 to 15; got {self.decimals!r}.")
@@ -67,8 +70,7 @@ class View:
 
     @property
     def stem(self) -> str:
-        """The metric's name, as files and LaTeX's labels can have it."""
-        return re.sub(r"[^A-Za-z0-9_]", lambda odd: f"-{ord(odd[0]):x}", self.metric.name)
+        return file_stem(self.metric.name)
 
     def shown(self, value: float) -> str:
         decimals = self.style.decimals
@@ -114,24 +116,32 @@ class View:
         table = self.results.win_tie_loss(self.metric.name, holm=self.holm, alpha=self.style.alpha)
         return {(a, b): Tally(*counts) for a, b, *counts in table.itertuples(index=False)}
 
+    @cached_property
+    def friedman(self) -> Friedman | None:
+        can_be_tested = min(self.scores.comparable(self.metric.name).shape) > 1
+        return self.results.friedman(self.metric.name) if can_be_tested else None
+
     def zeros(self, pair: tuple[str, str]) -> int:
         """The true classes that had no probability, where those make this metric infinite."""
         is_affected = self.metric.takes_logarithms and self.metric.needs is None
         return int(self.scores.per_fold("zeros", pair).sum()) if is_affected else 0
 
     def undefined_folds(self, pair: tuple[str, str]) -> int:
-        return int(np.isnan(self.scores.scored(self.metric.name, pair)).sum())
+        if self.scores.is_pooled(self.metric.name, pair[0]):
+            return 0
+        return int(np.isnan(self.scores.per_fold(self.metric.name, pair)).sum())
 
     @cached_property
     def score_cells(self) -> dict[tuple[str, str], Cell]:
         """Mean ± deviation with its mark, or why there is none."""
         results = self.results
-        deviations, outcomes = results.deviations(self.metric.name), self.tests["outcome"].to_dict()
+        means, outcomes = self.means.to_dict("index"), self.tests["outcome"].to_dict()
+        deviations = results.deviations(self.metric.name).to_dict("index")
         found = {
             (row.dataset, row.model): Cell(row.status) for row in results.failures.itertuples()
         }
         for pair in self.scores.finished.keys() - found.keys():
-            mean, deviation = self.means.loc[pair], deviations.loc[pair]
+            mean, deviation = means[pair[0]][pair[1]], deviations[pair[0]][pair[1]]
             text = self.shown(mean)
             if self.style.deviation and math.isfinite(deviation):
                 text += f"±{self.shown(deviation)}"
@@ -171,9 +181,10 @@ def views_of(
         results = with_metrics(results, new)
     scores = table_of_scores(results)
     names = [one if isinstance(one, str) else one.name for one in given]
+    shown = dict.fromkeys(map(scores.metric, names or scores.chosen or scores.usual_metrics))
     return [
-        View(results, scores.metric(name), scores.model(baseline), holm, 0 if at else rope, style)
-        for at, name in enumerate(dict.fromkeys(names or scores.chosen or scores.usual_metrics))
+        View(results, metric, scores.model(baseline), holm, 0 if at else rope, style)
+        for at, metric in enumerate(shown)
     ]
 
 
@@ -197,12 +208,21 @@ def score_table(view: View) -> Table:
         if view.metric.is_sum:
             notes.append(f"{view.metric.title} is a sum, so large data sets dominate its average.")
         elif view.metric.is_in_units_of_target:
-            notes.append("Targets of a large scale dominate the average; rae and rrse have none.")
+            notes.append("Targets of a large scale dominate the average; relative errors do not.")
         if len(independent) < len(rows):
             notes.append("What sums up the data sets counts each once, at its largest size.")
     header = ["Data set", *(view.labels[model] for model in view.models)]
     title = f"{view.title} {_basis(view)} ({view.metric.direction})"
-    return Table(title, header, rows + footer, notes, pinned=1, footer=len(footer), name=view.stem)
+    table = Table(title, header, rows + footer, notes, pinned=1, footer=len(footer), name=view.stem)
+    return replace(table, advice=_advice(view))
+
+
+def _advice(view: View) -> list[str]:
+    if view.metric.takes_logarithms and np.isinf(view.means.to_numpy()).any():
+        return [f"A least probability can be set with {option('floor')}."]
+    if view.metric.name in TIMES and (view.scores.fits["fast_path"] != "").any():
+        return [f"For Weka's own times, run the study with {option('stock', True)}."]
+    return []
 
 
 def _basis(view: View) -> str:
@@ -210,7 +230,10 @@ def _basis(view: View) -> str:
         return "over all the rows left out"
     if "folds" not in view.test_kinds:
         return "on the one split"
-    return "per fold, mean ± deviation" if view.style.deviation else "per fold, mean"
+    name, datasets = view.metric.name, view.results.datasets
+    is_pooled = any(view.scores.is_pooled_over_repeats(name, one) for one in datasets)
+    unit = "over each repeat's pooled rows" if is_pooled else "per fold"
+    return f"{unit}, mean ± deviation" if view.style.deviation else f"{unit}, mean"
 
 
 def _tallies_of_marks(view: View) -> list[Tally]:
@@ -230,14 +253,18 @@ def score_notes(view: View) -> list[str]:
             f"● significantly worse and ○ significantly better than {view.labels[view.baseline]} "
             f"({view.test_name})."
         )
+    if len(view.models) > 1:
+        notes.append(f"Bold marks the {view.metric.best_end} mean in each row.")
+    if view.metric.needs == "positive":
+        notes.append(_positive_classes(view))
     if view.metric.takes_logarithms and np.isinf(view.means.to_numpy()).any():
         notes.append(
             "A zero probability makes the score infinite. That loses to any finite score and ties "
-            "with another infinite one, with no test. --floor sets a least probability."
+            "with another infinite one, with no test."
         )
     elif any(map(view.zeros, finished)):
         notes.append("The zeros counted are probabilities of the true class, raised to the floor.")
-    if any(view.undefined_folds(one) and not math.isnan(view.means.loc[one]) for one in finished):
+    if any(view.undefined_folds(one) and not math.isnan(view.means.at[one]) for one in finished):
         notes.append("[k n/a]: undefined in k folds, which the mean and the tests leave out.")
     if len(view.models) > 1 and view.test_kinds & {"rows", "jackknife", "mcnemar"}:
         notes.append("The test compares these fitted models; other training rows could differ.")
@@ -246,12 +273,19 @@ def score_notes(view: View) -> list[str]:
     return notes + (_time_notes(view) if view.metric.name in TIMES else [])
 
 
+def _positive_classes(view: View) -> str:
+    classes = {name: view.scores.positives[name] for name in view.scores.independent}
+    if len(set(classes.values())) == 1:
+        return f"The positive class is {next(iter(classes.values()))!r}."
+    return "The positive class is the rarest of each data set, as the table of data sets lists it."
+
+
 def _time_notes(view: View) -> list[str]:
     fits = view.scores.fits
     notes = ["Times are by the clock, so other work on the machine lengthens them."]
     if fast := fits["model"][fits["fast_path"] != ""].unique().tolist():
         names = ", ".join(view.labels[model] for model in fast)
-        notes.append(f"On a fast path, and not in Weka's own time: {names}. See --stock.")
+        notes.append(f"On a fast path, and not in Weka's own time: {names}.")
     shared = fits["model"][fits["shared"].astype(bool)].unique().tolist()
     if shared and view.metric.name == "fit_seconds":
         names = ", ".join(view.labels[model] for model in shared)
@@ -273,11 +307,11 @@ def win_tie_loss_table(view: View) -> Table:
 
 def difference_table(view: View) -> Table:
     header = ["Data set", "Model", "Difference", "95% interval", "p"]
-    header += ["P(worse)", *(["P(equivalent)"] if view.rope else []), "P(better)"]
+    header += _chance_headings(view)
     rows = []
-    for (dataset, model), test in view.tests.iterrows():
+    for test in view.tests.itertuples():
+        dataset, model = test.Index
         interval = f"{view.shown(test.low)} to {view.shown(test.high)}"
-        chances = [test.p_worse, *([test.p_equivalent] if view.rope else []), test.p_better]
         rows.append(
             cells(
                 dataset,
@@ -285,14 +319,25 @@ def difference_table(view: View) -> Table:
                 view.shown(test.difference),
                 "n/a" if math.isnan(test.low) else interval,
                 Cell(p_value(test.p), mark=MARKS.get(test.outcome, "")),
-                *(number(chance, 3) for chance in chances),
+                *(number(chance, 3) for chance in _chances(view, test)),
             )
         )
-    size = f"{view.rope * (100 if view.in_percent else 1):g}"
-    rope = f"Differences within ±{size} are equivalent." if view.rope else "See --rope."
-    note = f"p: {view.test_name}. P: {bayesian_title(view)}. {rope}"
+    note = f"p: {view.test_name}. P: {bayesian_title(view)}.{_equivalence(view)}"
     title = f"{view.title}: each model minus {view.labels[view.baseline]}"
     return Table(title, header, rows, [note], name=f"{view.stem}-differences")
+
+
+def _chance_headings(view: View) -> list[str]:
+    return ["P(worse)", *(["P(equivalent)"] if view.rope else []), "P(better)"]
+
+
+def _chances(view: View, test: Any) -> list[float]:
+    return [test.p_worse, *([test.p_equivalent] if view.rope else []), test.p_better]
+
+
+def _equivalence(view: View) -> str:
+    size = view.rope * (100 if view.in_percent else 1)
+    return f" Differences within ±{size:g} are equivalent." if view.rope else ""
 
 
 def bayesian_title(view: View) -> str:
@@ -301,19 +346,28 @@ def bayesian_title(view: View) -> str:
 
 
 def across_table(view: View) -> Table:
-    tests = view.results.across(view.metric.name, baseline=view.baseline)
+    tests = view.results.across(view.metric.name, baseline=view.baseline, rope=view.rope)
     rows = [
         cells(
             view.labels[test.model],
             f"{test.better}/{test.equal}/{test.worse}",
             *map(p_value, (test.sign_p, test.wilcoxon_p, test.wilcoxon_holm_p)),
+            *(number(chance, 2) for chance in _chances(view, test)),
         )
         for test in tests.itertuples()
     ]
     return Table(
         f"{view.title} across data sets: each model's means against {view.labels[view.baseline]}'s",
-        ["Model", "Better/equal/worse", "Sign test p", "Wilcoxon p", "Wilcoxon p, Holm"],
+        [
+            "Model",
+            "Better/equal/worse",
+            "Sign test p",
+            "Wilcoxon p",
+            "Wilcoxon p, Holm",
+            *_chance_headings(view),
+        ],
         rows,
+        [f"P: Bayesian signed-rank test.{_equivalence(view)}"],
         name=f"{view.stem}-across",
     )
 
@@ -325,4 +379,10 @@ def ranking_table(view: View) -> Table:
         for model, row in ranking.iterrows()
     ]
     header = ["Model", "Mean rank", "Mean"]
-    return Table(f"Ranking by {view.title}", header, rows, name=f"{view.stem}-ranking")
+    notes = []
+    if (test := view.friedman) is not None:
+        notes.append(
+            f"Rank 1 is best. Friedman's test that all the models are alike, over {test.n} data "
+            f"sets, gives {p_equals(test.p)}."
+        )
+    return Table(f"Ranking by {view.title}", header, rows, notes, name=f"{view.stem}-ranking")

@@ -1,5 +1,6 @@
 """Writes a study's report."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,15 @@ from wekapet.report import figures
 from wekapet.report.as_html import as_html
 from wekapet.report.as_latex import as_floats, as_latex
 from wekapet.report.as_markdown import as_markdown
-from wekapet.report.document import Picture
-from wekapet.report.outline import metric_tables, outline
+from wekapet.report.data_table import data_table
+from wekapet.report.document import Block, Picture
+from wekapet.report.outline import metric_pictures, metric_tables, outline
 from wekapet.report.remarks import chosen_tables, key_tables
-from wekapet.report.tables import TableStyle, views_of
-from wekapet.study.analysing.results import Results, table_of_scores
+from wekapet.report.tables import TableStyle, View, views_of
+from wekapet.study.analysing.results import Results
 from wekapet.study.analysing.significance import SIGNIFICANCE
 
-FORMATS = {"html": ".html", "markdown": ".md", "latex": ".tex"}
+Files = dict[str, bytes]  # By the path from the folder of the report.
 
 _WRITERS = {".html": as_html, ".md": as_markdown, ".tex": as_latex}
 
@@ -35,6 +37,7 @@ def write_report(
     percent: bool = False,
     deviation: bool = True,
     alpha: float = SIGNIFICANCE,
+    posthoc: str = "nemenyi",
 ) -> None:
     """Write a study's report.
 
@@ -65,26 +68,51 @@ def write_report(
         Show ± the deviation after each mean.
     alpha : float, default 0.05
         The significance level.
+    posthoc : {"nemenyi", "wilcoxon"}, default "nemenyi"
+        The test of the critical-difference diagram. Wilcoxon's has Holm's adjustment.
     """
     target = Path(path)
     if target.suffix not in _WRITERS:
         raise StudyError(f"{path}: a report's name must end in {', '.join(_WRITERS)}.")
     refuse_existing(target, overwrite)
-    style = TableStyle(decimals, percent, deviation, alpha)
+    style = TableStyle(decimals, percent, deviation, alpha, posthoc)
     views = views_of(results, metrics, baseline, holm, rope, style)
-    blocks, beside = outline(views), {}
-    if figure_files or target.suffix != ".html":
-        for picture in (block for block in blocks if isinstance(block, Picture)):
-            for kind in ("svg", "pdf"):
-                beside[f"figures/{picture.name}.{kind}"] = figures.rendered(picture.figure, kind)
-    if target.suffix == ".tex":
-        of_metrics = (table for view in views for table in metric_tables(view))
-        for table in (*of_metrics, *chosen_tables(results), *key_tables(results)):
-            beside[f"tables/{table.name}.tex"] = as_floats(table).encode()
-    for name, content in beside.items():
-        place = target.parent / name
+    write_files(target.parent, report_files(views, [target.name], figure_files), overwrite)
+
+
+def report_files(views: Sequence[View], names: Sequence[str], figure_files: bool) -> Files:
+    """Make the reports of these names, and the figures and tables that go beside them."""
+    blocks, suffixes = outline(views), {Path(name).suffix for name in names}
+    files = _figure_files(blocks) if figure_files or suffixes - {".html"} else {}
+    files |= _table_files(views) if ".tex" in suffixes else {}
+    is_numeric = views[0].scores.task == "numbers"
+    title = "Regressors compared" if is_numeric else "Probability estimates compared"
+    return files | {name: _WRITERS[Path(name).suffix](title, blocks).encode() for name in names}
+
+
+def files_of_metric(view: View) -> Files:
+    """Make the tables and figures of one metric alone."""
+    return _figure_files(metric_pictures(view)) | _table_files([view])
+
+
+def _figure_files(blocks: Iterable[Block]) -> Files:
+    return {
+        f"figures/{block.name}.{kind}": figures.rendered(block.figure, kind)
+        for block in blocks
+        if isinstance(block, Picture)
+        for kind in ("svg", "pdf")
+    }
+
+
+def _table_files(views: Sequence[View]) -> Files:
+    results = views[0].results
+    tables = [table for view in views for table in metric_tables(view)]
+    tables += [data_table(results), *chosen_tables(results), *key_tables(results)]
+    return {f"tables/{table.name}.tex": as_floats(table).encode() for table in tables}
+
+
+def write_files(folder: Path, files: Files, overwrite: bool = True) -> None:
+    for name, content in files.items():
+        place = folder / name
         if not place.is_file() or place.read_bytes() != content:
             write_atomically(place, content, overwrite=overwrite)
-    is_numeric = table_of_scores(results).task == "numbers"
-    title = "Regressors compared" if is_numeric else "Probability estimates compared"
-    write_atomically(target, _WRITERS[target.suffix](title, blocks))

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from wekapet.errors import StudyError, suggestion
-from wekapet.study.analysing.results import Results, write_tables
+from wekapet.errors import StorageError, StudyError, WekapetError, suggestion
+from wekapet.study.analysing.results import Results
 from wekapet.study.analysing.score_table import datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer
 from wekapet.study.storing import manifest
@@ -18,7 +18,7 @@ Change = Callable[[Record], Record]
 def edit(
     folder: Path,
     change: Change,
-    when_stored: Callable[[Results], None],
+    when_stored: Callable[[Results], object],
     start: Record | None = None,
 ) -> Results:
     """Store a change, and call ``when_stored`` under the lock. A new folder begins as ``start``."""
@@ -29,8 +29,15 @@ def edit(
         record = change(store.read() or start or read_record(folder))
         results = Results._of(record, StudyScorer(record))
         store.replace(record)
-        write_tables(results, folder)
-        when_stored(results)
+        try:
+            store.write_manifest(record)
+            when_stored(results)
+        except WekapetError as error:
+            cause = str(error).partition(" Free some space")[0]
+            raise StorageError(
+                f"The change is stored, so do not repeat it. But {cause} When that is mended, run "
+                f"'wekapet report {folder}'."
+            ) from error
     return results
 
 

@@ -16,7 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import wekapet
 from tests.support import cli, mixed, problems, saved
-from wekapet.cli.studies import ReportOptions, show_results
+from wekapet.cli.studies import show_results
+from wekapet.report.options import ReportOptions
 
 NUMBERS = mixed(nominal=0, missing=0)
 TREE_GRID = {"min_samples_leaf": [1, 4, 12, 30], "max_depth": [1, 2, 5]}

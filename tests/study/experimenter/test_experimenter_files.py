@@ -10,7 +10,7 @@ import pytest
 import wekapet
 from tests.study.problems import numeric_problem
 from tests.support import INPUTS, SAMPLES, cli, mixed, saved_with_class_at
-from wekapet.cli.study_flags import ReportOptions
+from wekapet.report import writing
 
 SCHEMES = {
     "classes": [
@@ -40,7 +40,7 @@ COMPARED = {
 def no_report(monkeypatch, request):
     """Drawing it takes most of the time."""
     if "report" not in request.node.name:
-        monkeypatch.setattr(ReportOptions, "write", lambda *arguments: None)
+        monkeypatch.setattr(writing, "report_files", lambda *arguments: {})
 
 
 def java(name):
@@ -223,7 +223,7 @@ def test_wekas_csv_imports_into_a_report_also_after_a_spreadsheet_saved_it(weka,
     assert "without predictions" in (tmp_path / "r.csv.study" / "report.html").read_text()
     expected = wekapet.Results(tmp_path / "r.csv.study")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ReportOptions, "write", lambda *arguments: None)
+        patch.setattr(writing, "report_files", lambda *arguments: {})
         cli("study", "export", tmp_path / "r.csv.study", "--out", tmp_path / "again.csv")
         for name in ("r.arff", "sheet.csv", "again.csv"):
             cli("study", "import", tmp_path / f"{name}.study", tmp_path / name)

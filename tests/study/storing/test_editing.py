@@ -11,7 +11,7 @@ import pytest
 import wekapet
 from tests.study.problems import numeric_problem
 from tests.support import SAMPLES, cli, mixed, saved_with_class_at
-from wekapet.cli.study_flags import ReportOptions
+from wekapet.report import writing
 from wekapet.study.storing import store
 
 DATA = {"a": mixed(rows=40), "b": mixed(rows=40, seed=1)}
@@ -21,7 +21,7 @@ V1_DATA = SAMPLES / "model-v1" / "data.arff"
 @pytest.fixture(autouse=True)
 def no_report(monkeypatch):
     """Drawing it takes most of an edit's time."""
-    monkeypatch.setattr(ReportOptions, "write", lambda *arguments: None)
+    monkeypatch.setattr(writing, "report_files", lambda *arguments: {})
 
 
 def made(folder, data=DATA, models=("NB", "C4.4"), **how):

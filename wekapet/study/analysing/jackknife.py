@@ -34,3 +34,17 @@ def pseudo_values(metric: DeclaredMetric, pooled: PooledPredictions) -> Floats:
         return np.full(1, score)
     centred: Floats = score + spread - spread.mean()
     return centred
+
+
+def pseudo_values_of_folds(metric: DeclaredMetric, repeat: PooledPredictions) -> Floats:
+    """Give each fold of a repeat a value, so that their mean is the score of the pooled rows.
+
+    They vary as the folds' own scores would if small folds did not bias the metric.
+    """
+    forecasts, folds = repeat.forecasts, range(len(repeat.splits))
+    score = metric.compute(forecasts)
+    if len(folds) == 1:
+        return np.full(1, score)
+    without = np.array([metric.compute(forecasts.take(repeat.fold_of_row != at)) for at in folds])
+    centred: Floats = score - (len(folds) - 1) * (without - without.mean())
+    return centred

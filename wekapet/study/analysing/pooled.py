@@ -26,6 +26,7 @@ class PooledPredictions:
     answers: Floats
     floor: float | None = None
     costs: Floats | None = None
+    positive: int | None = None
 
     @cached_property
     def rows(self) -> Ints:
@@ -33,7 +34,7 @@ class PooledPredictions:
         return np.concatenate([self.dataset.folds[split].test for split in self.splits])
 
     @cached_property
-    def _fold_of_row(self) -> Ints:
+    def fold_of_row(self) -> Ints:
         sizes = [len(self.dataset.folds[split].test) for split in self.splits]
         return np.repeat(np.arange(len(sizes)), sizes)
 
@@ -50,12 +51,20 @@ class PooledPredictions:
         unknown = np.full(len(data.classes) or 1, np.nan)
         priors = np.array([unknown if p is None else p for p in map(data.prior, self.splits)])
         if not data.classes:
-            means = priors[self._fold_of_row, 0]
+            means = priors[self.fold_of_row, 0]
             return NumericForecasts(actual, self.answers[:, 0], weights, means)
         truth = None if data.truth is None else data.truth[rows]
-        errors = prior_errors(priors, self._fold_of_row, actual)
+        errors = prior_errors(priors, self.fold_of_row, actual)
         return Forecasts(
-            actual, self.answers, weights, self.floor, self.costs, truth, data.classes, errors
+            actual,
+            self.answers,
+            weights,
+            self.floor,
+            self.costs,
+            truth,
+            data.classes,
+            errors,
+            self.positive,
         )
 
     def table(self) -> pd.DataFrame:
@@ -64,8 +73,8 @@ class PooledPredictions:
         folds = [self.dataset.folds[split] for split in self.splits]
         names = [f"p_{name}" for name in classes] or ["predicted"]
         columns = {
-            "repeat": np.array([one.repeat for one in folds])[self._fold_of_row],
-            "fold": np.array([one.fold for one in folds])[self._fold_of_row],
+            "repeat": np.array([one.repeat for one in folds])[self.fold_of_row],
+            "fold": np.array([one.fold for one in folds])[self.fold_of_row],
             "row": self.rows,
             "actual": pd.Categorical.from_codes(actual, classes) if classes else actual,
         }

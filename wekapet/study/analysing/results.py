@@ -5,7 +5,7 @@ import html
 import itertools
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from wekapet.metrics.metric import Metric
 from wekapet.readers.safe_text import csv_text
 from wekapet.study.analysing.score_table import ScoreTable, datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer, failures_of
-from wekapet.study.analysing.significance import SIGNIFICANCE, PairTester, check_level, outcome
+from wekapet.study.analysing.significance import SIGNIFICANCE, PairTester, check_level, outcomes
 from wekapet.study.storing.record import Record
 from wekapet.study.storing.store import read_record
 
@@ -42,6 +42,9 @@ class Results:
         Metrics of your own to add, and the ones that a report shows.
     models, datasets : list of str, optional
         Only these, as in ``select``.
+    positive : label or "minority", optional
+        The class that precision, recall, the F-measure and the two curve areas are for, in place
+        of Weka's averages. "minority" is each data set's rarest class.
     """
 
     def __init__(
@@ -53,9 +56,10 @@ class Results:
         metrics: Any = (),
         models: str | Sequence[str] | None = None,
         datasets: str | Sequence[str] | None = None,
+        positive: Any = None,
     ) -> None:
         self._record = _selected(read_record(Path(folder)), models, datasets)
-        self._scorer = StudyScorer(self._record, floor, costs, metrics)
+        self._scorer = StudyScorer(self._record, floor, costs, metrics, positive=positive)
 
     @classmethod
     def _of(cls, record: Record, scorer: StudyScorer) -> "Results":
@@ -161,6 +165,8 @@ class Results:
     def means(self, metric: str | None = None) -> pd.DataFrame:
         """The mean over the folds where the metric is defined.
 
+        The calibration error is the mean over the repeats, of each repeat's rows taken together.
+
         Parameters
         ----------
         metric : str, optional
@@ -227,26 +233,24 @@ class Results:
     ) -> pd.DataFrame:
         """``pairs`` of models are the family that Holm's adjustment covers on each data set."""
         check_level(alpha)
-        table, rows = self._table, []
+        table, parts = self._table, []
         metric = table.metric(name)
         is_infinite = np.isinf(table.means(metric.name)).to_dict("index")
         for dataset in self.datasets:
-            found = {
-                pair: self._testers[metric.name].run(dataset, *pair, rope)
-                for pair in pairs
-                if all((dataset, model) in table.finished for model in pair)
-            }
-            p_values = [result.p for result, _ in found.values()]
-            for pair, p in zip(found, stats.holm(p_values) if holm else p_values, strict=True):
-                result, posterior = found[pair]
-                both_infinite = all(is_infinite[dataset][model] for model in pair)
-                verdict = outcome(metric.sign * result.difference, p, alpha, both_infinite)
-                fields = {**asdict(result), "p": p}.values()
-                rows.append((dataset, *pair, *fields, verdict, *asdict(posterior).values()))
+            done = {model for model in self.models if (dataset, model) in table.finished}
+            if not (tested := [pair for pair in pairs if done.issuperset(pair)]):
+                continue
+            found = self._testers[metric.name].run(dataset, tested, rope)
+            found["p"] = stats.holm(found["p"]) if holm else found["p"]
+            infinite = is_infinite[dataset]
+            both = np.array([infinite[one] and infinite[other] for one, other in tested])
+            found["outcome"] = outcomes(metric.sign * found["difference"], found["p"], alpha, both)
+            found["model"], found["baseline"] = np.array(tested, dtype=object).T
+            parts.append(found | {"dataset": np.full(len(tested), dataset, dtype=object)})
         columns = ["dataset", "model", "baseline", "difference", "low", "high", "t", "p", "n"]
-        return pd.DataFrame(
-            rows, columns=[*columns, "outcome", "p_worse", "p_equivalent", "p_better"]
-        )
+        columns += ["outcome", "p_worse", "p_equivalent", "p_better"]
+        joined = {one: np.concatenate([part[one] for part in parts] or [[]]) for one in columns}
+        return pd.DataFrame(joined)
 
     def win_tie_loss(
         self, metric: str | None = None, *, holm: bool = False, alpha: float = SIGNIFICANCE
@@ -269,7 +273,7 @@ class Results:
         """
         tests = self._tested(metric, list(itertools.combinations(self.models, 2)), holm, 0, alpha)
         tests = tests[tests["dataset"].isin(self._table.independent)]
-        tally = Counter(zip(tests["model"], tests["baseline"], tests["outcome"], strict=True))
+        tally = Counter(tests.value_counts(["model", "baseline", "outcome"]).to_dict())
         rows = []
         for versus, model in itertools.permutations(self.models, 2):
             mirrored = (("win", "loss"), ("tie", "tie"), ("loss", "win"))
@@ -297,8 +301,10 @@ class Results:
         order = np.lexsort((-sign * table["mean"], table["mean_rank"]))
         return table.iloc[order]
 
-    def across(self, metric: str | None = None, *, baseline: str | None = None) -> pd.DataFrame:
-        """Each model's means against the baseline's, by the sign and Wilcoxon tests.
+    def across(
+        self, metric: str | None = None, *, baseline: str | None = None, rope: float = 0.0
+    ) -> pd.DataFrame:
+        """Each model's means against the baseline's: the sign, Wilcoxon and Bayesian tests.
 
         Parameters
         ----------
@@ -306,11 +312,13 @@ class Results:
             Its name. The default is "cll", or "rmse" for a numeric target.
         baseline : str, optional
             The model to test against. The default is the first.
+        rope : float, default 0
+            Differences up to this size are equivalent, in the Bayesian signed-rank test.
 
         Returns
         -------
         DataFrame
-            The counts of data sets, and the p-values.
+            The counts of data sets, the p-values, and the Bayesian test's three chances.
         """
         baseline = self._table.model(baseline)
         means = self.means(metric).loc[self._table.independent] * self._table.metric(metric).sign
@@ -318,10 +326,13 @@ class Results:
         for model in (model for model in self.models if model != baseline):
             sign = stats.sign_test(means[model], means[baseline])
             wilcoxon = stats.wilcoxon_test(means[model], means[baseline])
-            rows.append((model, baseline, sign.wins, sign.ties, sign.losses, sign.p, wilcoxon.p))
+            chances = stats.bayesian_signed_rank_test(means[model], means[baseline], rope=rope)
+            counts = (sign.wins, sign.ties, sign.losses)
+            rows.append((model, baseline, *counts, sign.p, wilcoxon.p, *astuple(chances)))
         columns = ["model", "baseline", "better", "equal", "worse", "sign_p", "wilcoxon_p"]
-        table = pd.DataFrame(rows, columns=columns)
-        return table.assign(wilcoxon_holm_p=stats.holm(table["wilcoxon_p"]))
+        table = pd.DataFrame(rows, columns=[*columns, "p_worse", "p_equivalent", "p_better"])
+        table.insert(len(columns), "wilcoxon_holm_p", stats.holm(table["wilcoxon_p"]))
+        return table
 
     def friedman(self, metric: str | None = None, *, alpha: float = SIGNIFICANCE) -> Any:
         """Friedman's and Nemenyi's tests, on the same data sets as ``ranking``.
@@ -389,3 +400,9 @@ def table_of_scores(results: Results) -> ScoreTable:
 
 def with_metrics(results: Results, metrics: Sequence[Metric]) -> Results:
     return Results._of(results._record, results._scorer.with_metrics(metrics))
+
+
+def rescored(results: Results, **options: Any) -> Results:
+    """The same predictions, with another floor, other costs, metrics or positive class."""
+    measures = results._scorer.measures
+    return Results._of(results._record, StudyScorer(results._record, measures=measures, **options))

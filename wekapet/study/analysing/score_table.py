@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -45,7 +45,8 @@ class ScoreTable:
 
     ``frame`` is scores.csv, and ``make_fits`` gives fits.csv, which has the times and sizes.
     ``chosen`` are the metrics that were asked for, if any. ``pooled`` gives the predictions of a
-    model that has finished a data set, over all its folds.
+    model that has finished a data set, over all its folds or some. ``positives`` names each data
+    set's positive class, if one was asked for.
     """
 
     manifest: dict[str, Any]
@@ -53,9 +54,11 @@ class ScoreTable:
     metrics: dict[str, DeclaredMetric]
     chosen: list[str]
     floor: float | None
-    pooled: Callable[[Pair], PooledPredictions]
+    pooled: Callable[..., PooledPredictions]
     make_fits: Callable[[], pd.DataFrame]
     records: Mapping[str, DatasetRecord]
+    positives: Mapping[str, str]
+    _summaries: dict[str, tuple[pd.DataFrame, pd.DataFrame]] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -68,6 +71,15 @@ class ScoreTable:
     @cached_property
     def curves(self) -> dict[str, dict[float, str]]:
         return curves_of(self.manifest)
+
+    @cached_property
+    def sweeps(self) -> dict[str, dict[str, dict[str, Any]]]:
+        """For each sweep, its models with their values of the swept parameters."""
+        found: dict[str, dict[str, dict[str, Any]]] = {}
+        for name, model in self.manifest["models"].items():
+            if "sweep" in model:
+                found.setdefault(model["sweep"]["name"], {})[name] = model["sweep"]["values"]
+        return found
 
     @property
     def independent(self) -> list[str]:
@@ -135,11 +147,33 @@ class ScoreTable:
         can_be_pooled = self.is_of_predictions(metric) and not self.metrics[metric].is_sum
         return can_be_pooled and dataset in self._leave_one_out
 
+    def is_pooled_over_repeats(self, metric: str, dataset: str) -> bool:
+        """Whether each repeat's rows are scored together, as the metric is biased on few rows."""
+        if not self.metrics[metric].is_pooled_over_repeat or self.is_pooled(metric, dataset):
+            return False
+        return len(self.repeats(dataset)) < len(self.records[dataset].folds)
+
+    def repeats(self, dataset: str) -> list[list[int]]:
+        """The positions of each repeat's folds."""
+        by_repeat: dict[int, list[int]] = {}
+        for split, fold in enumerate(self.records[dataset].folds):
+            by_repeat.setdefault(fold.repeat, []).append(split)
+        return list(by_repeat.values())
+
+    def is_scored(self, metric: str, pair: Pair) -> bool:
+        """A model that gives no probabilities has only the metrics of labels."""
+        is_lacking = self.manifest["models"][pair[1]].get("labels_only", False)
+        return pair in self.finished and (self.metrics[metric].needs_only_labels or not is_lacking)
+
     def scored(self, metric: str, pair: Pair) -> Floats:
-        """The values that a mean is taken over: each fold's score, or that of the pooled rows."""
-        if pair in self.finished and self.is_pooled(metric, pair[0]):
-            return np.array([self.metrics[metric].compute(self.pooled(pair).forecasts)])
-        return self.per_fold(metric, pair)
+        """The values that a mean is taken over: each fold's score, or those of pooled rows."""
+        if self.is_pooled(metric, pair[0]) and self.is_scored(metric, pair):
+            pools = [self.pooled(pair)]
+        elif self.is_pooled_over_repeats(metric, pair[0]) and self.is_scored(metric, pair):
+            pools = [self.pooled(pair, splits) for splits in self.repeats(pair[0])]
+        else:
+            return self.per_fold(metric, pair)
+        return np.array([self.metrics[metric].compute(one.forecasts) for one in pools])
 
     def per_fold(self, column: str, pair: Pair) -> Floats:
         every = self._columns[column] if column in self._columns else self.fits[column].to_numpy()
@@ -147,25 +181,30 @@ class ScoreTable:
         return values
 
     def means(self, metric: str | None) -> pd.DataFrame:
-        return self._per_pair(metric, lambda known: known.mean() if len(known) else math.nan)
+        return self._summary(metric)[0].copy()
 
     def deviations(self, metric: str | None) -> pd.DataFrame:
-        def deviation(known: Floats) -> float:
-            is_defined = len(known) > 1 and np.isfinite(known).all()
-            return float(known.std(ddof=1)) if is_defined else math.nan
-
-        return self._per_pair(metric, deviation)
+        return self._summary(metric)[1].copy()
 
     def comparable(self, metric: str | None) -> pd.DataFrame:
         """The means of the models that have any, on the data sets that they all have."""
         return self.means(metric).loc[self.independent].dropna(axis=1, how="all").dropna()
 
-    def _per_pair(self, metric: str | None, summarise: Callable[[Floats], float]) -> pd.DataFrame:
-        name = self.metric(metric).name
-        folds = [
-            [self.scored(name, (one, model)) for model in self.models] for one in self.datasets
-        ]
-        cells = [[summarise(values[~np.isnan(values)]) for values in row] for row in folds]
-        return pd.DataFrame(
-            cells, pd.Index(self.datasets, name="dataset"), self.models, dtype=float
-        )
+    def _summary(self, metric: str | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+        if (name := self.metric(metric).name) not in self._summaries:
+            cells = np.array(
+                [
+                    [_mean_and_deviation(self.scored(name, (one, model))) for model in self.models]
+                    for one in self.datasets
+                ]
+            )
+            axes = pd.Index(self.datasets, name="dataset"), self.models
+            means, deviations = (pd.DataFrame(cells[..., at], *axes) for at in range(2))
+            self._summaries[name] = means, deviations
+        return self._summaries[name]
+
+
+def _mean_and_deviation(values: Floats) -> tuple[float, float]:
+    known = values[~np.isnan(values)]
+    mean = known.mean() if len(known) else math.nan
+    return mean, known.std(ddof=1) if len(known) > 1 and math.isfinite(mean) else math.nan

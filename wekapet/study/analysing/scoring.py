@@ -8,12 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekapet.errors import StudyError
-from wekapet.metrics.catalog import as_list, chosen_names, declared_metrics, with_users_metrics
+from wekapet.errors import StudyError, blaming
+from wekapet.metrics.catalog import (
+    as_list,
+    chosen_names,
+    computable_metrics,
+    declared_metrics,
+    with_users_metrics,
+)
 from wekapet.metrics.decisions import cost_matrix
 from wekapet.metrics.forecasts import Forecasts, NumericForecasts, check_floor
 from wekapet.metrics.likelihood import zeros
 from wekapet.metrics.metric import Metric
+from wekapet.metrics.rare_classes import class_named
 from wekapet.study.analysing.fit_metrics import fit_metrics
 from wekapet.study.analysing.pooled import PooledPredictions
 from wekapet.study.analysing.score_table import ScoreTable
@@ -42,23 +49,24 @@ class StudyScorer:
         costs: Any = None,
         metrics: Any = (),
         measures: Iterable[str] = (),
+        positive: object = None,
     ) -> None:
         check_floor(floor)
-        _refuse_unusable(record, floor, costs, as_list(metrics))
-        self.floor, self._costs, self._record = floor, costs, record
+        _refuse_unusable(record, (floor, costs, positive), as_list(metrics))
+        self.floor, self._costs, self._positive, self._record = floor, costs, positive, record
         self._matrices = {
             name: cost_matrix(costs, dataset.classes)
             for name, dataset in (record.datasets.items() if costs is not None else ())
         }
+        self._positives = {} if positive is None else _positive_classes(record, positive)
         has_truth = any(dataset.truth is not None for dataset in record.datasets.values())
-        at_hand = {None: True, "costs": costs is not None, "truth": has_truth}
         self._given, own = as_list(metrics), declared_metrics(record.task)
         stored = _measures_in(record)
-        computable = {
-            name: one
-            for name, one in own.items()
-            if (name in stored if record.is_imported else at_hand[one.needs])
-        }
+        computable = computable_metrics(
+            record.task, costs=costs is not None, truth=has_truth, positive=positive is not None
+        )
+        if record.is_imported:
+            computable = {name: one for name, one in own.items() if name in stored}
         self.measures = fit_metrics(name for name in (*stored, *measures) if name not in own)
         taken = (*_NOT_METRICS, "train_size", *self.measures)
         self.metrics = with_users_metrics(computable, metrics, record.task, taken)
@@ -66,8 +74,8 @@ class StudyScorer:
         self._columns: dict[Pair, dict[str, Any]] = {}
 
     @property
-    def options(self) -> tuple[float | None, Any, list[str | Metric], list[str]]:
-        return self.floor, self._costs, self._given, list(self.measures)
+    def options(self) -> tuple[float | None, Any, list[str | Metric], list[str], object]:
+        return self.floor, self._costs, self._given, list(self.measures), self._positive
 
     def including_measures(self) -> "StudyScorer":
         """Add the measures that a run stored without their being foreseen."""
@@ -78,8 +86,9 @@ class StudyScorer:
     def with_metrics(self, metrics: Sequence[Metric]) -> "StudyScorer":
         kept = (one for one in self._given if isinstance(one, Metric))
         by_name = {metric.name: metric for metric in (*kept, *metrics)}
+        given = list(by_name.values())
         return StudyScorer(
-            self._record, self.floor, self._costs, list(by_name.values()), self.measures
+            self._record, self.floor, self._costs, given, self.measures, self._positive
         )
 
     def pooled(self, pair: Pair, splits: Sequence[int] | None = None) -> PooledPredictions:
@@ -88,7 +97,8 @@ class StudyScorer:
         splits = sorted(results) if splits is None else splits
         answers = np.concatenate([np.asarray(results[split].predictions) for split in splits])
         dataset, costs = self._record.datasets[pair[0]], self._matrices.get(pair[0])
-        return PooledPredictions(dataset, splits, answers, self.floor, costs)
+        positive = self._positives.get(pair[0])
+        return PooledPredictions(dataset, splits, answers, self.floor, costs, positive)
 
     def columns(self, pair: Pair) -> dict[str, Any]:
         """Score a model that has finished a data set, giving an array for each column."""
@@ -153,6 +163,7 @@ class StudyScorer:
             self.pooled,
             lambda: self._fits(record),
             record.datasets,
+            {name: self._record.datasets[name].classes[at] for name, at in self._positives.items()},
         )
 
     def _frame(self, record: Record) -> pd.DataFrame:
@@ -170,11 +181,14 @@ class StudyScorer:
             frame["sums_to_one"] = [models[name]["sums_to_one"] for name in frame["model"]]
         if any("train_size" in dataset for dataset in datasets.values()):
             frame["train_size"] = [datasets[one].get("train_size", 100) for one in frame["dataset"]]
+        swept = {name: model.get("sweep", {}).get("values", {}) for name, model in models.items()}
+        for parameter in dict.fromkeys(name for values in swept.values() for name in values):
+            frame[f"swept_{parameter}"] = [swept[name].get(parameter) for name in frame["model"]]
         own = list(declared_metrics(record.task))
         first = own[: own.index(_LAST_BEFORE_COUNTS[record.task]) + 1]
         if record.task == "numbers":
             frame = frame.drop(columns="zeros")
-        order = [*_KEYS, *first, *_NOT_METRICS, *self.metrics, "train_size"]
+        order = [*_KEYS, *first, *_NOT_METRICS, *self.metrics, *frame]
         return frame[[name for name in dict.fromkeys(order) if name in frame]]
 
     def _fits(self, record: Record) -> pd.DataFrame:
@@ -215,13 +229,24 @@ def _measures_in(record: Record) -> list[str]:
     return sorted({name for one in results for name in one.facts.measures} - set(_NOT_METRICS))
 
 
-def _refuse_unusable(record: Record, floor: Any, costs: Any, metrics: list[str | Metric]) -> None:
-    needs_probabilities = floor is not None or costs is not None
+def _positive_classes(record: Record, wanted: object) -> dict[str, int]:
+    found = {}
+    for name, dataset in record.datasets.items():
+        with blaming(name):
+            found[name] = class_named(wanted, dataset.classes, dataset.labels, dataset.weights)
+    return found
+
+
+def _refuse_unusable(record: Record, options: Iterable[Any], metrics: list[str | Metric]) -> None:
+    needs_probabilities = any(value is not None for value in options)
     has_own = any(isinstance(metric, Metric) for metric in metrics)
     if record.is_imported and (needs_probabilities or has_own):
         raise StudyError(
-            "A floor, costs and your own metrics need predictions, and the Experimenter's results "
-            "have none. Leave them out."
+            "A floor, costs, a positive class and your own metrics need predictions, and the "
+            "Experimenter's results have none. Leave them out."
         )
     if record.task == "numbers" and needs_probabilities:
-        raise StudyError("A floor and costs are for classes, and the target is numeric. Drop them.")
+        raise StudyError(
+            "A floor, costs and a positive class are for classes, and the target is numeric. Drop "
+            "them."
+        )

@@ -1,16 +1,16 @@
 """Tests two models on one data set, by the test that is valid for its splits."""
 
-import math
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 
 from wekapet import stats
-from wekapet.data.dataset import Floats
+from wekapet.data.dataset import Bools, Floats
 from wekapet.errors import StudyError
 from wekapet.metrics.metric import DeclaredMetric
-from wekapet.stats.t_tests import Posterior, TTest, paired
+from wekapet.stats.t_tests import Differences
 from wekapet.study.analysing import jackknife
 from wekapet.study.analysing.score_table import ScoreTable
 from wekapet.study.storing.record import Pair
@@ -54,33 +54,48 @@ class PairTester:
             return "mcnemar"
         return "jackknife" if self.metric.per_row is None else "rows"
 
-    def run(self, dataset: str, one: str, other: str, rope: float) -> tuple[TTest, Posterior]:
-        """Test ``one`` minus ``other``. In the posterior, "above" means that ``one`` is better."""
+    def run(self, dataset: str, pairs: Sequence[tuple[str, str]], rope: float) -> dict[str, Any]:
+        """Test each pair's first model minus its second, giving an array for each column."""
         kind, table = self.kind(dataset), self.table
-        a, b = self._sample((dataset, one)), self._sample((dataset, other))
-        if len(a) != len(b):
-            # One of them has no standard error, so only the scores can be set side by side.
-            a, b = a.mean(keepdims=True), b.mean(keepdims=True)
-        a, b = paired(a, b)
+        samples = {one: self._sample((dataset, one)) for one in {x for pair in pairs for x in pair}}
+        size = max(map(len, samples.values()))
+        a, b = np.full((2, len(pairs), size), np.nan)
+        for at, (one, other) in enumerate(pairs):
+            if len(samples[one]) == size == len(samples[other]):
+                a[at], b[at] = samples[one], samples[other]
+            else:
+                # One of them has no standard error, so only the scores can be set side by side.
+                a[at, 0], b[at, 0] = samples[one].mean(), samples[other].mean()
         ratio = 0.0
         if kind == "folds":
-            tested, trained = (table.per_fold(n, (dataset, one)) for n in ("n_test", "n_train"))
-            ratio = float(tested.sum() / trained.sum())
+            first = (dataset, pairs[0][0])
+            ratio = table.per_fold("n_test", first).sum() / table.per_fold("n_train", first).sum()
         elif kind == "pooled":
             # The values are as those of that many folds, whose training sets overlap.
-            ratio = 1 / max(len(a) - 1, 1)
-        test = stats.corrected_t_test(a, b, ratio)
+            ratio = 1 / max(size - 1, 1)
+        differences = Differences.of(a, b, ratio)
+        columns = differences.t_test()
         if kind == "mcnemar":
-            test = replace(test, p=stats.sign_test(np.rint(a), np.rint(b)).p)
-        sign = self.metric.sign
-        return test, stats.bayesian_t_test(sign * a, sign * b, ratio, rope=rope)
+            rights = zip(np.rint(a), np.rint(b), strict=True)
+            columns["p"] = np.array([stats.sign_test(*both).p for both in rights])
+        chances = differences.posterior(rope)[:: self.metric.sign]
+        return columns | dict(zip(("p_worse", "p_equivalent", "p_better"), chances, strict=True))
 
     def _sample(self, pair: Pair) -> Floats:
-        if self.kind(pair[0]) in ("folds", "none"):
-            return self.table.per_fold(self.metric.name, pair)
         if pair not in self._values:
-            self._values[pair] = jackknife.pseudo_values(self.metric, self.table.pooled(pair))
+            self._values[pair] = self._values_to_test(pair)
         return self._values[pair]
+
+    def _values_to_test(self, pair: Pair) -> Floats:
+        table, metric = self.table, self.metric
+        if not table.is_scored(metric.name, pair):
+            return table.per_fold(metric.name, pair)
+        if table.is_pooled_over_repeats(metric.name, pair[0]):
+            repeats = (table.pooled(pair, splits) for splits in table.repeats(pair[0]))
+            return np.concatenate([jackknife.pseudo_values_of_folds(metric, x) for x in repeats])
+        if self.kind(pair[0]) in ("folds", "none"):
+            return table.per_fold(metric.name, pair)
+        return jackknife.pseudo_values(metric, table.pooled(pair))
 
 
 def check_level(alpha: float) -> None:
@@ -88,8 +103,8 @@ def check_level(alpha: float) -> None:
         raise StudyError(f"alpha must be above 0 and below 1, such as 0.05; got {alpha!r}.")
 
 
-def outcome(gain: float, p: float, alpha: float, both_infinite: bool) -> str:
+def outcomes(gains: Floats, p: Floats, alpha: float, both_infinite: Bools) -> Any:
     """An infinite score loses to a finite one with no test, and ties with another like it."""
-    if math.isinf(gain) or p <= alpha:
-        return "win" if gain > 0 else "loss"
-    return "undefined" if math.isnan(p) and not both_infinite else "tie"
+    is_decided = np.isinf(gains) | (p <= alpha)
+    cases = [is_decided & (gains > 0), is_decided, np.isnan(p) & ~both_infinite]
+    return np.select(cases, ["win", "loss", "undefined"], "tie")

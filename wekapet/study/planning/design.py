@@ -1,11 +1,12 @@
 """A study's data, divided into the folds of its design."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
+from wekapet.data.overview import overview_of
 from wekapet.errors import DataError, StudyError
 from wekapet.metrics.catalog import Task
 from wekapet.models.adapters.foreign import gives_probabilities
@@ -98,11 +99,13 @@ class Design:
             resampling = source.folds or self.resampling
             resampling = resampling if source.test is None else GivenTest(len(source.data))
             splits = splits_of(data, resampling, table)
+            overview = asdict(overview_of(source.data))
             for percent in sizes:
                 if (name := sized_name(table, percent)) in datasets:
                     raise DataError(f"Two data sets would both be {name!r}. Rename one.")
                 datasets[name] = DatasetFolds(data, thinned(data, splits, percent))
                 entries[name] = manifest.describe_dataset(datasets[name], source.origin)
+                entries[name]["overview"] = overview
                 entries[name] |= {"relation": source.relation} if source.relation else {}
                 entries[name] |= {"train_size": percent} if percent < 100 else {}
         return datasets, entries

@@ -60,7 +60,7 @@ _SECTIONS = {
     },
     "report": {
         **dict.fromkeys(("metrics", "formats"), _TEXTS),
-        **dict.fromkeys(("baseline", "costs"), _TEXT),
+        **dict.fromkeys(("baseline", "costs", "positive", "posthoc"), _TEXT),
         **dict.fromkeys(("holm", "percent", "deviation"), _SWITCH),
         **dict.fromkeys(("rope", "floor", "alpha"), _NUMBER),
         "decimals": _WHOLE,
@@ -70,6 +70,7 @@ _SECTIONS = {
 _TOP = {"version": _WHOLE, "data": _EITHER, "models": _EITHER, **dict.fromkeys(_SECTIONS, _TABLE)}
 _DIVIDING = ("test", "groups", "fold_column", "splits")
 _FORMATS = ("html", "markdown", "latex")
+_DEEPEST = 20
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,10 @@ def read_study_file(path: Path, note: Note, weka: Path | None = None) -> StudyPl
         whole = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise StudyError(f"{path} is not TOML: {error}. Correct it there.") from None
+    except (RecursionError, ValueError):
+        raise StudyError(f"{path} is nested too deeply, or has a number too long.") from None
     with blaming(path, StudyError, ModelError):
+        _refuse_unusable(whole)
         if (version := whole.get("version", 1)) != FORMAT_VERSION:
             raise StudyError(
                 f"its version is {version!r}, and this wekapet reads study files of version "
@@ -103,12 +107,15 @@ def read_study_file(path: Path, note: Note, weka: Path | None = None) -> StudyPl
             _check(whole.get(name, {}), keys, name) for name, keys in _SECTIONS.items()
         )
         entries = _datasets(whole.get("data", []), reading, path.parent)
-        models = _models(whole["models"], path.parent, weka) if "models" in whole else None
+        models, sweeps = (
+            _models(whole["models"], path.parent, weka) if "models" in whole else (None, {})
+        )
         formats = _formats(report.pop("formats", ["html"]))
         target = target_kind(models, design.pop("regression", False))
         how: dict[str, Any] = {
             name: design.pop(name) for name in ("train_sizes", "preprocess") if name in design
         }
+        how["sweeps"] = sweeps
         has = {key: any(key in one for one in entries.values()) for key in _DIVIDING}
         how["cv"] = DesignSettings(**design, **has).resampling()
         if has["splits"]:
@@ -124,6 +131,21 @@ def read_study_file(path: Path, note: Note, weka: Path | None = None) -> StudyPl
     preprocess = how.get("preprocess", "none")
     data = {name: _load(name, one, preprocess, note, target) for name, one in entries.items()}
     return StudyPlan(data, learners_for(data, models, weka), how | run, report, formats)
+
+
+def _refuse_unusable(value: Any, key: str = "", depth: int = 0) -> None:
+    """Refuse what TOML can spell, and no path, message or Java number can take."""
+    if depth > _DEEPEST:
+        raise StudyError(f"it is nested more than {_DEEPEST} deep.")
+    if "\0" in key or (isinstance(value, str) and "\0" in value):
+        raise StudyError(f"{key.replace(chr(0), '')} holds a NUL character. Remove it.")
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        raise StudyError(f"{key} is a larger number than TOML allows.")
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            _refuse_unusable(inner, f"{key}.{name}".lstrip("."), depth + 1)
+    for inner in value if isinstance(value, list) else ():
+        _refuse_unusable(inner, key, depth + 1)
 
 
 def _check(table: dict[str, Any], keys: Mapping[str, str], section: str) -> dict[str, Any]:
@@ -190,8 +212,10 @@ def _load(
     return source if test is None else sources.tested_on(test, source, name, options)
 
 
-def _models(given: Any, folder: Path, weka: Path | None) -> dict[str, Any]:
+def _models(given: Any, folder: Path, weka: Path | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Give the models by name, and the sweep of each that a sweep made."""
     models: dict[str, Any] = {}
+    sweeps = {}
     for name, one in map(name_and_model, given) if isinstance(given, list) else given.items():
         entry = _entry(one, _MODEL, f"models.{name}")
         with blaming(f"models.{name}", StudyError, ModelError):
@@ -200,14 +224,16 @@ def _models(given: Any, folder: Path, weka: Path | None) -> dict[str, Any]:
             if is_command_line(model):
                 # Its options must be those of its own Weka. A named model's are Python's.
                 model = on_jar(model, jar)
-            for full_name, variant in variants(
+            for full_name, variant, swept in variants(
                 name, model, entry.get("parameters", {}), entry.get("sweep", {})
             ):
                 if full_name in models:
                     raise StudyError(f"two models would both be {full_name!r}. Rename one.")
                 tuned = _tuned(variant, entry) if entry.keys() & _TUNING else variant
                 models[full_name] = on_jar(tuned, jar)
-    return models
+                if swept:
+                    sweeps[full_name] = {"name": name, "values": swept}
+    return models, sweeps
 
 
 def _tuned(model: Any, entry: dict[str, Any]) -> Tuned:

@@ -13,8 +13,11 @@ _MOST_VARIANTS = 1000
 
 def variants(
     name: str, model: str, fixed: Mapping[str, Any], sweep: Mapping[str, Any]
-) -> Iterator[tuple[str, Any]]:
-    """A key is a Weka option such as "-C", a {placeholder} in the command line, or a parameter."""
+) -> Iterator[tuple[str, Any, dict[str, Any]]]:
+    """Give each model's name, the model, and its swept values by the parameters' short names.
+
+    A key is a Weka option such as "-C", a {placeholder} in the command line, or a parameter.
+    """
     for key, values in sweep.items():
         if not isinstance(values, list) or not values:
             raise ModelError(f"the sweep of {key!r} must be a list of values; got {values!r}.")
@@ -28,4 +31,6 @@ def variants(
         short = [key.lstrip("-").rpartition("__")[2] for key in chosen]
         keys = short if len(set(short)) == len(short) else list(chosen)
         words = (f"{key}={as_word(value)}" for key, value in zip(keys, values, strict=True))
-        yield " ".join([name, *words]), with_settings(model, {**fixed, **chosen})
+        plain = (x if isinstance(x, int | float) else as_word(x) for x in values)
+        swept = dict(zip(keys, plain, strict=True))
+        yield " ".join([name, *words]), with_settings(model, {**fixed, **chosen}), swept
