@@ -1,4 +1,4 @@
-"""The interface of every fitted model, and the fitted tree that any of them may hand out."""
+"""The interface of every fitted model, and the trees and bags that any of them may hand out."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from wekapet.trees.drawing.weka_graphs import DrawnTree
 
 
+class NoShapeError(ModelError):
+    """What a model has learnt cannot be read as arrays. The message is a clause that says why."""
+
+
 class Fitted(Storable):
     """What a learner has learnt. A subclass is a dataclass, whose fields a model file holds."""
 
@@ -30,14 +34,19 @@ class Fitted(Storable):
         """Whether a row of zeros is an answer, as it is from Weka, and not a fault."""
         return False
 
-    def single_tree(self) -> "SmoothedTree | None":
-        """Gives the model's tree if the model is exactly one tree, and otherwise None."""
-        return None
+    def shape(self) -> "Fitted":
+        """Gives the same model as arrays, for views, explanations and exports to read.
 
-    def trees(self) -> "tuple[SmoothedTree, ...]":
-        if (tree := self.single_tree()) is not None:
-            return (tree,)
-        return tuple(tree for member in self.bagged() for tree in member.trees())
+        It is a tree, a rule list or a linear model, perhaps in bags or behind preprocessing and
+        calibration. It predicts without Java. Any other model raises NoShapeError.
+        """
+        raise NoShapeError(
+            "it is not one of Weka's or wekapet's trees, rule lists or linear models"
+        )
+
+    def single_tree(self) -> "SmoothedTree | None":
+        """Gives the model's tree if it is one tree whose answers a smoother makes from counts."""
+        return None
 
     def bagged(self) -> "tuple[Fitted, ...]":
         """Gives the members of a bagged model. Any other model has none."""
@@ -105,3 +114,33 @@ class SmoothedTree(Fitted):
 
     def single_tree(self) -> "SmoothedTree":
         return self
+
+    def shape(self) -> Self:
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble(Fitted):
+    """The mean of its members' answers, as Weka's Bagging takes it."""
+
+    members: tuple[Fitted, ...]
+
+    def distribution(self, rows: Rows) -> Floats:
+        total = self.members[0].distribution(rows)
+        for member in self.members[1:]:
+            total += member.distribution(rows)
+        if total.shape[1] == 1:  # The target is numeric.
+            return total / len(self.members)
+        sums = total.sum(axis=1, keepdims=True)
+        normalised: Floats = total / np.where(sums == 0, 1, sums)
+        return normalised
+
+    @property
+    def may_leave_unclassified(self) -> bool:
+        return self.members[0].may_leave_unclassified
+
+    def shape(self) -> "Ensemble":
+        return Ensemble(tuple(member.shape() for member in self.members))
+
+    def bagged(self) -> tuple[Fitted, ...]:
+        return self.members

@@ -13,6 +13,7 @@ EACH_VALUE = 1  # one child per value of a nominal column
 THRESHOLD = 2  # values up to and including the threshold go to the first child
 ONE_VALUE = 3  # one nominal value goes to the first child and the rest to the second
 SOME_VALUES = 4  # a set of nominal values goes to the first child and the rest to the second
+BELOW = 5  # values below the threshold go to the first child, as in REPTree and RandomTree
 
 # Weka's Utils.SMALL: a node that weighs no more than this is empty.
 SMALL = 1e-6
@@ -33,7 +34,8 @@ class Tree:
     kind : ndarray of int
         0 for a leaf; 1 for a child per nominal value; 2 for a threshold, where values up to
         ``value`` go to the first child; 3 where the nominal ``value`` alone goes to the first;
-        4, in PET-Small only, where a set of nominal values does.
+        4, in PET-Small only, where a set of nominal values does; 5, in REPTree and RandomTree
+        only, where values below ``value`` do.
     column : ndarray of int
         The position in X of the column that the node tests; −1 for a leaf.
     value : ndarray of float
@@ -155,6 +157,8 @@ class Tree:
         """
         kind, value = self.kind[nodes], self.value[nodes]
         second = np.where(kind == THRESHOLD, cells > value, cells != value)
+        if self._has_strict_thresholds:
+            second = np.where(kind == BELOW, cells >= value, second)
         if self.value_sets:
             width = self._in_set.shape[1]
             is_set = (kind == SOME_VALUES) & ~np.isnan(cells)
@@ -162,6 +166,10 @@ class Tree:
             codes = np.where(is_set, cells, 0).clip(max=width - 1).astype(np.intp)
             second = np.where(is_set, ~self._in_set[sets, codes], second)
         return np.where((kind == EACH_VALUE) | np.isnan(cells), cells, second)
+
+    @cached_property
+    def _has_strict_thresholds(self) -> bool:
+        return bool((self.kind == BELOW).any())
 
     @cached_property
     def _in_set(self) -> Bools:

@@ -13,7 +13,7 @@ from wekapet.errors import DataError, counted, warn
 from wekapet.metrics.decisions import least_cost_class
 from wekapet.metrics.forecasts import check_distributions, unclassified_rows
 from wekapet.models.core.base import Learner
-from wekapet.trees.importances import normalised, tree_importances
+from wekapet.trees.importances import column_importances
 
 
 class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
@@ -137,14 +137,12 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
 
     @property
     def feature_importances_(self) -> Floats:
-        """Of a C4.5, CART or PET tree, or the mean of a bag of them: a number for each column.
+        """Of a tree, or the mean of a bag or forest of trees: a number for each column.
 
         It is the column's part of the entropy that the splits remove from the training rows.
         """
         check_is_fitted(self)
-        if not (importances := tree_importances(self.model_, self.schema_)):
-            raise AttributeError(f"This {type(self).__name__} has no C4.5, CART or PET tree.")
-        return normalised(np.sum(importances, axis=0))
+        return column_importances(self.model_, self.schema_)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows that ``predict`` gets right.

@@ -35,6 +35,9 @@ class ThenCalibrated(Fitted):
     def may_leave_unclassified(self) -> bool:
         return self.model.may_leave_unclassified
 
+    def shape(self) -> Fitted:
+        return ThenCalibrated(self.model.shape(), self.calibrator)
+
     def text(self) -> str:
         inner = self.model.text()
         return inner and f"{_BEFORE_CALIBRATION}\n\n{inner}"

@@ -100,6 +100,9 @@ class AfterRecipe(Fitted):
     def may_leave_unclassified(self) -> bool:
         return self.model.may_leave_unclassified
 
+    def shape(self) -> Fitted:
+        return AfterRecipe(self.recipe, self.model.shape())
+
     def single_tree(self) -> SmoothedTree | None:
         return self.model.single_tree()
 

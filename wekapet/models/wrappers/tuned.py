@@ -50,6 +50,9 @@ class AfterTuning(Fitted):
     def may_leave_unclassified(self) -> bool:
         return self.model.may_leave_unclassified
 
+    def shape(self) -> Fitted:
+        return self.model.shape()
+
     def single_tree(self) -> SmoothedTree | None:
         return self.model.single_tree()
 

@@ -106,7 +106,7 @@ class _Page:
 
     def _bar(self, x: float, probabilities: Floats, is_exact: bool) -> None:
         """A mean is drawn thinner than an answer."""
-        spans, half = probabilities / probabilities.sum() * _BAR, 6 if is_exact else 3
+        spans, half = probabilities / max(1, probabilities.sum()) * _BAR, 6 if is_exact else 3
         for label, (end, span) in enumerate(zip(np.cumsum(spans), spans, strict=True)):
             if span > 0.1:
                 colour = COLOURS[label % len(COLOURS)]

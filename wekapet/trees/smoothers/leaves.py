@@ -48,6 +48,12 @@ class Laplace2006(Smoother):
         return estimates
 
 
+class WekasAnswers(Smoother):
+    """Marks a tree whose answers were read from Weka's own leaves, and not made from its counts."""
+
+    _key_text = "The answers are those of Weka's own leaves."
+
+
 class MEstimate(Smoother):
     """(n_c + m·b_c) / (n + m), where b is the base rate.
 

@@ -9,15 +9,16 @@ import numpy as np
 
 from wekapet.data.dataset import Bools, Column, Schema
 from wekapet.trees.drawing.text import cell_text, printable
-from wekapet.trees.tree import EACH_VALUE, ONE_VALUE, SOME_VALUES, THRESHOLD, Tree
+from wekapet.trees.tree import BELOW, EACH_VALUE, ONE_VALUE, SOME_VALUES, THRESHOLD, Tree
 
 # Up to this many values are named even where those left out are fewer.
 _FEW_VALUES = 3
+_OPERATORS_OF_BRANCHES = {ONE_VALUE: ("=", "!="), THRESHOLD: ("<=", ">"), BELOW: ("<", ">=")}
 
 
 @dataclass(frozen=True)
 class Condition:
-    """One test of a column, whose ``operator`` is =, !=, <=, >, in or not in.
+    """One test of a column, whose ``operator`` is =, !=, <=, >, <, >=, in or not in.
 
     Only the last two take several ``values``. With none, they say "is missing" and "is known".
     """
@@ -74,7 +75,7 @@ def branch_condition(tree: Tree, schema: Schema, node: int) -> Condition:
         return _set_condition(column, _passing(tree, column, steps), possible, or_missing)
     if tree.value[parent] == np.inf:
         return Condition(column, ("not in", "in")[position], (), or_missing)
-    operators = ("=", "!=") if tree.kind[parent] == ONE_VALUE else ("<=", ">")
+    operators = _OPERATORS_OF_BRANCHES[tree.kind[parent]]
     return Condition(column, operators[position], (float(tree.value[parent]),), or_missing)
 
 
@@ -89,7 +90,7 @@ def merged_conditions(tree: Tree, schema: Schema, node: int) -> list[Condition]:
             merged.append(_set_condition(column, passing, every, or_missing))
             continue
         tests = [branch_condition(tree, schema, step) for step in steps]
-        if kind == THRESHOLD:
+        if kind in (THRESHOLD, BELOW):
             merged += _tightest(tests, or_missing)
         else:
             merged += [test for test in tests if test.operator == "="][:1] or tests
@@ -116,7 +117,7 @@ def rule_text(tree: Tree, schema: Schema, node: int) -> str:
 def _tightest(tests: list[Condition], or_missing: bool) -> list[Condition]:
     """Keeps, of the tests on one numeric column, the tightest bound on each side."""
     kept = []
-    for operator, tightest in ((">", max), ("<=", min)):
+    for operator, tightest in ((">", max), (">=", max), ("<=", min), ("<", min)):
         if bounds := [test.values for test in tests if test.operator == operator]:
             kept.append(Condition(tests[0].column, operator, tightest(bounds), or_missing))
     return [test for test in tests if test.operator == "in"] or kept or tests[:1]

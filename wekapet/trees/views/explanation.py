@@ -1,172 +1,148 @@
-"""Explains how a tree arrives at its probabilities for one row."""
+"""How a model arrives at its answer for one row, as tables, as text and as HTML."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from html import escape
 
 import numpy as np
 import pandas as pd
 
-from wekapet.data.dataset import Floats, Ints, Schema
+from wekapet.data.dataset import Column, Floats, Schema
 from wekapet.errors import counted
-from wekapet.trees import routing
+from wekapet.trees.drawing.pictures import COLOURS
 from wekapet.trees.drawing.text import by_class, cell_text, printable
-from wekapet.trees.fitted_model import SmoothedTree
-from wekapet.trees.smoothers import mean_answers
-from wekapet.trees.tree import LEAF
-from wekapet.trees.views.conditions import rule_text
 
-_COLUMNS_SHOWN, _LEAVES_SHOWN = 8, 5
+_EFFECTS_SHOWN, _LEAVES_SHOWN = 8, 5
+_BAR_PIXELS = 160
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """How a tree answers one row. Printing it gives ``text``.
+    """How a model answers one row. Printing it gives ``text``, and a notebook draws it.
 
     Attributes
     ----------
     probabilities : pandas.Series
-        The answer, by class.
+        The answer, by class. A regressor's has one entry, its prediction.
+    start : pandas.Series
+        The answer before the row is looked at. For trees and rules it is the mean of the leaves or
+        rules by training weight, and for a linear model it is the sum for a typical row.
+    effects : pandas.DataFrame
+        How much each column (the index) moved each entry of ``start``, largest first. A rule list
+        has an effect for each rule that answers. For trees and rules, ``start`` plus their sum is
+        the answer, before ``power`` and calibration.
+    scale : {"probability", "prediction", "log odds", "score"}
+        What ``start`` and ``effects`` measure. The last two are a linear classifier's, which sets
+        the most probable class against the next.
     nodes : pandas.DataFrame
-        A row for each node that the answer is made of, heaviest first: its ``rule``, whether the
-        row ``fails`` that rule (only a model that mixes leaves uses such nodes), its ``weight``
-        and its estimates, ``p_<class>``.
+        A row for each node or rule that the answer is made of, heaviest first: its ``rule``,
+        whether the row ``fails`` that rule (only a model that mixes leaves uses such nodes), its
+        ``weight`` and its estimates, ``p_<class>`` or ``predicted``. A linear model has none.
+    rule : str
+        The tests that the row passes, down to its leaf or to a missing value that divides it. A
+        bag and a linear model have none.
     power : float
-        The estimates' weighted sum, raised to this and normalised, is ``probabilities``.
+        The estimates' weighted sum is raised to this and normalised.
+    uncalibrated : pandas.Series or None
+        The probabilities before calibration, if the model is calibrated.
     text : str
         The answer, what moved it, and the row's rule.
-    rule : str
-        The tests that the row passes, down to its leaf or to a missing value that divides it.
-    start : pandas.Series
-        By class, the mean of the leaves' estimates by training weight.
-    effects : pandas.DataFrame
-        How much the tests on each column (the index) moved each class's probability, largest
-        first. ``start`` plus their sum is the answer, before ``power``.
     """
 
     probabilities: pd.Series
-    nodes: pd.DataFrame
-    power: float
-    text: str
-    rule: str
     start: pd.Series
     effects: pd.DataFrame
+    scale: str = "probability"
+    nodes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    rule: str = ""
+    power: float = 1.0
+    uncalibrated: pd.Series | None = None
+    # What has an effect, the words for each effect and for the start, and the closing lines.
+    mover: str = "column"
+    labels: dict[str, str] = field(default_factory=dict)
+    baseline: str = "before any test"
+    notes: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        heading, steps = self._steps()
+        width = max(6, *(len(figure) for figure, _, _ in steps))
+        lines = [f"  {figure:>{width}}  {label}" for figure, label, _ in steps]
+        return "\n".join([*self._answer_lines(), "", heading, *lines, "", *self.notes]).rstrip()
 
     def __repr__(self) -> str:
         return self.text
 
-
-def explain_row(model: SmoothedTree, schema: Schema, row: Floats) -> Explanation:
-    tree, values, classes = model.tree, row[None, :], list(schema.classes)
-    answer = model.smoother.predict(tree, model.estimates, values)[0]
-    _, nodes, weights = model.smoother.contributions(tree, values)
-    order = np.argsort(-weights, kind="stable")
-    nodes, weights = nodes[order], weights[order]
-    _, own_leaves, own_parts = routing.route(tree, values)
-    own_nodes = (
-        mean_answers.summed_upwards(tree, routing.sums_by(own_leaves, own_parts, len(tree))) > 0
-    )
-    table = pd.DataFrame(
-        {
-            "rule": [rule_text(tree, schema, node) for node in nodes],
-            "weight": weights,
-            **{f"p_{name}": model.estimates[nodes, at] for at, name in enumerate(classes)},
-            "fails": ~own_nodes[nodes],
-        },
-        index=nodes,
-    )
-    start, columns, effects = _effects(model, nodes, weights)
-    # The last node that the whole row reaches.
-    end = max(set.intersection(*(set(tree.path(leaf)) for leaf in own_leaves)))
-    power = float(getattr(model.smoother, "power", 1))
-    lines = [
-        f"Probabilities: {by_class(schema, answer, True)}",
-        "",
-        *_effect_lines(schema, row, answer, start, columns, effects, power),
-        "",
-        *_rule_lines(model, schema, end, table),
-    ]
-    return Explanation(
-        pd.Series(answer, index=classes),
-        table,
-        power,
-        "\n".join(lines),
-        rule_text(tree, schema, end),
-        pd.Series(start, index=classes),
-        pd.DataFrame(effects, index=[schema.names[at] for at in columns], columns=classes),
-    )
-
-
-def _effects(model: SmoothedTree, nodes: Ints, weights: Floats) -> tuple[Floats, Ints, Floats]:
-    """Gives the root's mean estimate, the columns tested, and their effects on each class.
-
-    A part of the row that goes from a node to its child changes the mean estimate that lies ahead
-    of it. That change belongs to the node's column.
-    """
-    tree = model.tree
-    ahead = mean_answers.mean_of_leaves(tree, model.estimates)
-    stopping = routing.sums_by(nodes, weights, len(tree))
-    passing = mean_answers.summed_upwards(tree, stopping)
-    entered = 1 + np.flatnonzero(passing[1:] > 0)
-    changes = passing[entered, None] * (ahead[entered] - ahead[tree.parent[entered]])
-    stops = stopping[entered] > 0
-    stopped = entered[stops]
-    changes[stops] += stopping[stopped, None] * (model.estimates[stopped] - ahead[stopped])
-    columns, which = np.unique(tree.column[tree.parent[entered]], return_inverse=True)
-    effects = np.zeros((len(columns), tree.n_classes))
-    np.add.at(effects, which, changes)
-    order = np.argsort(-np.abs(effects).sum(axis=1), kind="stable")
-    return ahead[0], columns[order], effects[order]
-
-
-def _effect_lines(
-    schema: Schema,
-    row: Floats,
-    answer: Floats,
-    start: Floats,
-    columns: Ints,
-    effects: Floats,
-    power: float,
-) -> list[str]:
-    top = int(answer.argmax())
-    order = np.argsort(-np.abs(effects[:, top]), kind="stable")
-    shown = [at for at in order[:_COLUMNS_SHOWN] if abs(effects[at, top]) >= 5e-4]
-    lines = [f"What moved the probability of {printable(schema.classes[top])}:"]
-    lines.append(f"  {start[top]:6.3f}  before any test")
-    for at in shown:
-        column, cell = schema.columns[columns[at]], row[columns[at]]
-        value = "missing" if np.isnan(cell) else cell_text(column, cell)
-        lines.append(f"  {effects[at, top]:+6.3f}  {printable(column.name)} is {value}")
-    if abs(rest := np.delete(effects[:, top], shown).sum()) >= 5e-4:
-        lines.append(f"  {rest:+6.3f}  {counted(len(columns) - len(shown), 'other column')}")
-    if abs(last := answer[top] - start[top] - effects[:, top].sum()) >= 5e-4:
-        how = "the smoother" if power == 1 else f"raising all to the power {power:.3g}, normalised"
-        lines.append(f"  {last:+6.3f}  {how}")
-    return [*lines, f"  {answer[top]:6.3f}  in all"]
-
-
-def _rule_lines(model: SmoothedTree, schema: Schema, end: int, table: pd.DataFrame) -> list[str]:
-    tree = model.tree
-    lines = [f"The row's rule: {rule_text(tree, schema, end)}"]
-    lines.append(f"Training rows under that rule: {by_class(schema, tree.counts[end], False)}")
-    if tree.kind[end] != LEAF:
-        name = printable(schema.names[tree.column[end]])
-        lines.append(f"There {name} is missing, so the row takes every branch in part.")
-    if model.mixes_leaves:
-        others = table["weight"][table["fails"]]
-        lines.append(
-            f"This model mixes leaves: {others.sum():.0%} of the answer's weight is on "
-            f"{counted(len(others), 'node')} whose rules the row does not meet."
+    def _repr_html_(self) -> str:
+        heading, steps = self._steps()
+        largest = max(abs(effect) for _, _, effect in steps) or 1
+        rows = "".join(
+            f'<tr><td>{figure}</td><td style="text-align:left">{escape(label)}</td><td>'
+            f'<div style="height:12px;width:{abs(effect) / largest * _BAR_PIXELS:.0f}px;'
+            f'background:{COLOURS[int(effect < 0)]}"></div></td></tr>'
+            for figure, label, effect in steps
         )
-    elif len(table) > 1:
-        lines += _leaf_lines(schema, model.estimates, table)
-    return lines
+        answer = "<br>".join(map(escape, self._answer_lines()))
+        notes = escape("\n".join(self.notes))
+        # These classes keep Jupyter from reading the text between two dollar signs as mathematics.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{answer}</b></p>'
+            f'<p>{escape(heading)}</p><table style="margin-left:0">{rows}</table>'
+            f'<div style="white-space:pre-wrap">{notes}</div></div>'
+        )
+
+    def _answer_lines(self) -> list[str]:
+        if self.scale == "prediction":
+            return [f"Prediction: {self.probabilities.iloc[0]:.6g}"]
+        schema = Schema((), Column("", "nominal", tuple(self.probabilities.index)))
+        answers = {"Probabilities": self.probabilities, "Before calibration": self.uncalibrated}
+        return [
+            f"{title}: {by_class(schema, answer.to_numpy(), True)}"
+            for title, answer in answers.items()
+            if answer is not None
+        ]
+
+    def _steps(self) -> tuple[str, list[tuple[str, str, float]]]:
+        """Gives a heading, and for each line of the sum its figure, its words and its effect."""
+        is_probability = self.scale == "probability"
+        subject = self.probabilities.idxmax() if is_probability else self.start.index[0]
+        start, effects = float(self.start[subject]), self.effects[subject]
+        form, least = (".6g", 1e-300) if self.scale == "prediction" else (".3f", 5e-4)
+        ranked = effects.iloc[np.argsort(-effects.abs().to_numpy(), kind="stable")]
+        shown = ranked[ranked.abs() >= least].iloc[:_EFFECTS_SHOWN]
+        moves = [(self.labels[name], effect) for name, effect in shown.items()]
+        others = ranked.iloc[len(shown) :]
+        moves.append((counted(int((others != 0).sum()), f"other {self.mover}"), others.sum()))
+        total = start + effects.sum()
+        if is_probability:
+            own = (self.probabilities if self.uncalibrated is None else self.uncalibrated)[subject]
+            raising = f"raising all to the power {self.power:.3g}, normalised"
+            moves.append(("the smoother" if self.power == 1 else raising, own - total))
+            total = self.probabilities[subject]
+            moves.append(("calibration", total - own))
+        steps = [(f"{by:+{form}}", label, float(by)) for label, by in moves if abs(by) >= least]
+        steps = [(f"{start:{form}}", self.baseline, 0), *steps, (f"{total:{form}}", "in all", 0)]
+        return f"What moved the {self.scale} of {printable(subject)}:", steps
 
 
-def _leaf_lines(schema: Schema, estimates: Floats, table: pd.DataFrame) -> list[str]:
-    nodes, weights = table.index.to_numpy(), table["weight"].to_numpy()
-    lines = [f"The answer is the mean of {len(nodes):,} leaves, by weight:"]
-    for node, weight, rule in zip(nodes[:_LEAVES_SHOWN], weights, table["rule"], strict=False):
-        lines.append(f"  {weight:6.3f}  {rule}  ->  {by_class(schema, estimates[node], True)}")
+def cell_labels(schema: Schema, row: Floats) -> dict[str, str]:
+    """Says, for each column, what the row holds there."""
+    return {
+        column.name: f"{printable(column.name)} is "
+        + ("missing" if np.isnan(cell) else cell_text(column, cell))
+        for column, cell in zip(schema.columns, row, strict=True)
+    }
+
+
+def mixture_lines(schema: Schema, answers: Floats, nodes: pd.DataFrame) -> list[str]:
+    """Lists the heaviest of the leaves or rules in ``nodes``, each with its row of ``answers``."""
+    weights = nodes["weight"].to_numpy()
+    lines = [
+        f"  {weight:6.3f}  {rule}  ->  {by_class(schema, answer, True)}"
+        for answer, weight, rule in zip(
+            answers[:_LEAVES_SHOWN], weights, nodes["rule"], strict=False
+        )
+    ]
     if len(rest := weights[_LEAVES_SHOWN:]):
-        mean = by_class(schema, rest @ estimates[nodes[_LEAVES_SHOWN:]] / rest.sum(), True)
+        mean = by_class(schema, rest @ answers[_LEAVES_SHOWN:] / rest.sum(), True)
         lines.append(f"  {rest.sum():6.3f}  {counted(len(rest), 'other')}  ->  {mean}")
     return lines

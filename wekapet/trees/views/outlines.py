@@ -8,7 +8,7 @@ from wekapet.trees.drawing.text import by_class, number, printable
 from wekapet.trees.fitted_model import SmoothedTree
 from wekapet.trees.smoothers import mean_answers
 from wekapet.trees.tree import LEAF
-from wekapet.trees.views.conditions import branch_text, merged_conditions, quoted_word
+from wekapet.trees.views.conditions import Condition, branch_text, merged_conditions, quoted_word
 
 
 def shown_probabilities(model: SmoothedTree) -> Floats:
@@ -36,14 +36,18 @@ def mixing_warning(model: SmoothedTree) -> str:
     )
 
 
-def tree_outline(model: SmoothedTree, schema: Schema, extent: Extent) -> Outline:
+def tree_outline(
+    model: SmoothedTree, schema: Schema, extent: Extent, classes: list[int] | None = None
+) -> Outline:
+    """Gives a line for each node. With ``classes``, it names only those at these positions."""
+    named = list(range(len(schema.classes))) if classes is None else classes
     tree, shown, measured = model.tree, shown_probabilities(model), model.training_answers
 
     def entry_of(node: int, depth: int, folded: str) -> Entry:
         is_leaf = bool(tree.kind[node] == LEAF)
         is_exact = is_leaf and not model.mixes_leaves
         has_answer = (is_leaf or folded) and not np.isnan(shown[node, 0])
-        answer = by_class(schema, shown[node], True) if has_answer else ""
+        answer = by_class(schema, shown[node], True, classes) if has_answer else ""
         if answer and not is_exact:
             answer = f"mean {answer}"
         if answer and measured is not None:
@@ -53,10 +57,10 @@ def tree_outline(model: SmoothedTree, schema: Schema, extent: Extent) -> Outline
         return Entry(
             depth,
             branch_text(tree, schema, node),
-            counts=by_class(schema, tree.counts[node], False),
+            counts=by_class(schema, tree.counts[node], False, classes),
             size=f"n = {number(tree.totals[node])}",
             answer=answer,
-            bar=shown[node] if answer else None,
+            bar=shown[node, named] if answer and named else None,
             is_leaf=is_leaf,
             is_exact=is_exact,
             folded=folded,
@@ -67,7 +71,15 @@ def tree_outline(model: SmoothedTree, schema: Schema, extent: Extent) -> Outline
     size = f"Leaves: {len(tree.leaves):,}. Depth: {len(tree.levels) - 1}."
     how = getattr(model.smoother, "_key_text", f"Probabilities come from {model.smoother!r}.")
     key = f"{size} Counts are of training rows. {how}"
-    return Outline(entries, (*folding, key), schema.classes, mixing_warning(model))
+    names = tuple(schema.classes[at] for at in named)
+    return Outline(entries, (*folding, key), names, mixing_warning(model))
+
+
+def exact_rule(tests: list[Condition], schema: Schema, answer: Floats) -> str:
+    pairs = zip(schema.classes, answer, strict=False)
+    classes = ", ".join(f"{quoted_word(name)} {p:.6g}" for name, p in pairs if p > 0)
+    outcome = (classes or "?") if schema.classes else f"{answer[0]:.6g}"
+    return f"IF {' AND '.join(test.exact_text() for test in tests) or 'true'} THEN {outcome}"
 
 
 def rules_text(model: SmoothedTree, schema: Schema, max_depth: int | None = None) -> str:
@@ -79,13 +91,11 @@ def rules_text(model: SmoothedTree, schema: Schema, max_depth: int | None = None
         if tree.kind[node] != LEAF and depth != max_depth:
             pending += [(child, depth + 1) for child in reversed(tree.children(node))]
             continue
-        tests = [test.exact_text() for test in merged_conditions(tree, schema, node)]
-        pairs = zip(schema.classes, shown[node], strict=True)
-        answer = ", ".join(f"{quoted_word(name)} {p:.6g}" for name, p in pairs if p > 0)
         support = f"support {number(tree.totals[node])}"
         if model.mixes_leaves:
-            support += "; mean over training rows" if answer else ""
+            support += "; mean over training rows" if shown[node].sum() > 0 else ""
         if tree.kind[node] != LEAF:
             support += "; cut short"
-        lines.append(f"IF {' AND '.join(tests) or 'true'} THEN {answer or '?'} ({support})")
+        rule = exact_rule(merged_conditions(tree, schema, node), schema, shown[node])
+        lines.append(f"{rule} ({support})")
     return "\n".join([*lines, *filter(None, [mixing_warning(model)])])

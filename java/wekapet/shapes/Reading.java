@@ -1,0 +1,47 @@
+package wekapet.shapes;
+
+import java.lang.reflect.Field;
+import java.util.List;
+import weka.core.Instances;
+
+/** What the readers share. Fields are found only when read, so a renamed one harms nothing else. */
+public final class Reading {
+  static final String NO_COLUMNS = "it had no columns to learn from";
+
+  private Reading() {}
+
+  /** What a reader gives for a model that has no shape. */
+  public static Object[] none(String reason) {
+    return new Object[] {"none", reason};
+  }
+
+  @SuppressWarnings("unchecked")
+  static <T> T field(Object owner, String name) throws ReflectiveOperationException {
+    for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
+      try {
+        Field field = type.getDeclaredField(name);
+        field.setAccessible(true);
+        return (T) field.get(owner);
+      } catch (NoSuchFieldException notHere) {
+        // A superclass may declare it.
+      }
+    }
+    throw new NoSuchFieldException(owner.getClass().getName() + " has no field " + name);
+  }
+
+  /** Python numbers the columns without the class. */
+  static int column(int attribute, Instances header) {
+    return attribute > header.classIndex() ? attribute - 1 : attribute;
+  }
+
+  /** The rows end to end, which is how a matrix crosses to Python. */
+  static double[] flat(List<double[]> rows) {
+    double[] flat = new double[rows.stream().mapToInt(row -> row.length).sum()];
+    int end = 0;
+    for (double[] row : rows) {
+      System.arraycopy(row, 0, flat, end, row.length);
+      end += row.length;
+    }
+    return flat;
+  }
+}
