@@ -26,6 +26,7 @@ _MOVED_TO = {
     for module in modules.split()
 } | {
     "wekapet.crosscheck.statement": "wekapet.crosscheck.searching.finding",
+    "wekapet.jvm.saved_j48": "wekapet.jvm.saved_model",
     "wekapet.trees.smoother": "wekapet.trees.fitted_model",
 }
 

@@ -49,6 +49,8 @@ public final class Shapes {
       return new Object[] {"bag"};
     } else if (type == REPTree.class || type == RandomTree.class) {
       return TreeReader.read(classifier, header);
+    } else if (type == ID3.class) {
+      return TreeReader.readId3(classifier, header);
     } else if (type == JRip.class || type == PART.class || type == OneR.class) {
       return RuleReader.read(classifier, header);
     } else if (type == Logistic.class

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import weka.core
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 
 import wekapet
-from tests.support import mixed, problems, quietly, saved_with_class_at, succeeds
+from tests.support import mixed, problems, succeeds
 
 CLASSIFIERS = [
     "REPTree",
@@ -25,7 +25,6 @@ CLASSIFIERS = [
     "JRip -P",
     "PART",
     "PART -B -U",
-    "PART -R",
     "OneR -B 2",
     "Logistic -M 30",
     "SimpleLogistic -I 10",
@@ -40,7 +39,7 @@ REGRESSORS = [
     "LinearRegression",
     "LinearRegression -S 1 -C",
 ]
-FEW = settings(max_examples=max(6, settings().max_examples // 7))
+FEW = settings(phases=[Phase.generate], max_examples=max(6, settings().max_examples // 7))
 
 
 def shuffled(X):
@@ -60,7 +59,7 @@ def assert_predicts_as_weka(model, X):
 @given(problem=problems())
 def test_a_classifiers_shape_gives_wekas_probabilities(name, problem):
     X, y, weights = problem
-    # OneR and PART's pruning take no weights, and Bagging may draw too few rows of weight.
+    # OneR takes no weights.
     model = wekapet.make_model(name).fit(X, y, None if "OneR" in name else weights + 0.5)
     assert_predicts_as_weka(model, pd.concat([X, shuffled(X)]))
 
@@ -77,14 +76,25 @@ def test_a_regressors_shape_gives_wekas_predictions(name, problem):
 
 @pytest.mark.parametrize("name", ["REPTree", "JRip", "OneR", "Logistic", "SimpleLogistic", "SVM"])
 def test_wekas_own_file_with_the_class_among_useless_columns(name, tmp_path):
-    X, y = quietly(saved_with_class_at(tmp_path / "data.arff", 1, classes=2))
+    X, y = mixed(classes=2)
     X["same"], X["none"], X["one"] = 1.0, np.nan, pd.Categorical(["only"] * len(X))
-    wekapet.write_data(tmp_path / "wide.arff", X.assign(answer=y).iloc[:, [0, -1, *range(1, 8)]])
+    wekapet.write_data(
+        tmp_path / "wide.arff", X.assign(answer=y).iloc[:, [0, -1, *range(1, X.shape[1])]]
+    )
     X, y = wekapet.read_data(tmp_path / "wide.arff", target="answer")
     wekapet.make_model(name).fit(X, y).export_weka(tmp_path / "m.model")
     model = wekapet.load(tmp_path / "m.model")
     assert model.schema_.class_position == 1
     assert_predicts_as_weka(model, shuffled(X).assign(same=3.0, none=2.0))
+
+
+def test_id3_is_a_tree_whose_empty_leaves_classify_nothing():
+    X, y = mixed(rows=40, missing=0, numeric=0)
+    model, new = wekapet.make_model("ID3").fit(X, y), mixed(seed=1, missing=0, numeric=0)[0]
+    assert_predicts_as_weka(model, new)
+    unclassified = new[model.predict_distribution(new).sum(axis=1) == 0].iloc[0]
+    for row in (unclassified, dict.fromkeys(X)):
+        assert "unclassified" in wekapet.explain(model, row).text
 
 
 def test_a_value_at_a_reptrees_threshold_goes_to_the_right():

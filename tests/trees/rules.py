@@ -9,6 +9,7 @@ import pandas as pd
 
 WORD = r'"(?:[^"\\]|\\.)*"|[^\s,{}()]+'
 OPERATORS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">": operator.gt}
+OPERATORS |= {"<": operator.lt, ">=": operator.ge}
 OPERATORS |= {"in": lambda cell, values: cell in values}
 OPERATORS |= {"not in": lambda cell, values: cell not in values}
 

@@ -107,9 +107,9 @@ def predict(
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "rules", "json", "dot", "svg"]),
+    type=click.Choice(["text", "rules", "json", "dot", "svg", "weka"]),
     default="text",
-    help="The form to show it in. The default is text.",
+    help="The form to show it in. The default is text, and weka is Weka's own text.",
 )
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Show this many levels only.")
 @click.option("--full", is_flag=True, help="Do not fold a large tree to a page.")
@@ -137,7 +137,7 @@ def show(
     **how: Any,
 ) -> None:
     """Show the model in FILE, wekapet's or Weka's, or explain one of its predictions."""
-    from wekapet.models import showing
+    from wekapet.models import explaining, showing
     from wekapet.study.whole_files import rows_for
 
     if data is None and row is not None:
@@ -151,7 +151,7 @@ def show(
         rows, row = rows_for(model, data, reading, note)[0].X, row or 0
         if row >= len(rows):
             raise DataError(f"{data} has rows 0 to {len(rows) - 1}, so there is no row {row}.")
-        text = str(showing.explain(model, rows.iloc[[row]]))
+        text = str(explaining.explain(model, rows.iloc[[row]]))
     _write_output(text + "\n", out, overwrite)
 
 

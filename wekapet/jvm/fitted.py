@@ -1,7 +1,6 @@
 """Fitted classifiers and filters that live in the JVM."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from wekapet.data.dataset import Dataset, Floats, Rows
 from wekapet.jvm import instances, runtime
 from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.shapes import j48_tree, read_shape
 from wekapet.jvm.wire import Handle
 from wekapet.storable import Storable
 from wekapet.trees.drawing.networks import Network
@@ -72,6 +72,7 @@ class JavaModel(JavaObject, Fitted):
     java_class = "Model"
     used_once = False  # If so, the state that predicting changes (IBk's ranges) is not restored.
     fast_path = ""  # The fast path that fitted it in this process. It is empty for stock Weka.
+    _shape: Fitted | None = None
 
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows, speed: Speed) -> Self:
@@ -121,12 +122,10 @@ class JavaModel(JavaObject, Fitted):
             return None
         return SmoothedTree.of(self.tree(), Laplace() if has_laplace else Frequency())
 
-    def standalone_tree(self) -> SmoothedTree | None:
-        """Return ``single_tree`` with Weka's exact answers at its leaves, for use without Java."""
-        if (model := self.single_tree()) is None:
-            return None
-        answers = runtime.call("TreeExport.leafAnswers", self._handle)
-        return replace(model, estimates=answers.reshape(model.estimates.shape))
+    def shape(self) -> Fitted:
+        if self._shape is None:
+            self._shape = read_shape(self._handle)
+        return self._shape
 
     def bagged(self) -> tuple[Fitted, ...]:
         members = runtime.call("Parts.members", self._handle)
@@ -138,8 +137,7 @@ class JavaModel(JavaObject, Fitted):
 
     def tree(self) -> Tree:
         """Return the tree as arrays. The model must be a J48."""
-        parent, kind, column, value, share, counts = runtime.call("TreeExport.arrays", self._handle)
-        return Tree(parent, kind, column, value, share, counts.reshape(len(parent), -1))
+        return j48_tree(self._handle)
 
 
 class JavaFilter(JavaObject):

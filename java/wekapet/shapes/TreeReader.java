@@ -3,6 +3,7 @@ package wekapet.shapes;
 import static wekapet.shapes.Reading.field;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.REPTree;
@@ -10,7 +11,7 @@ import weka.classifiers.trees.RandomTree;
 import weka.core.Instances;
 import weka.core.Utils;
 
-/** Reads a REPTree or a RandomTree breadth first, as wekapet/trees/tree.py holds a tree. */
+/** Reads a REPTree, RandomTree or ID3 breadth first, as wekapet/trees/tree.py holds a tree. */
 public final class TreeReader {
   private static final int LEAF = 0;
   private static final int EACH_VALUE = 1;
@@ -40,6 +41,31 @@ public final class TreeReader {
       return Reading.none("with -U it may leave a number unpredicted");
     }
     return reader.arrays(root, abstains);
+  }
+
+  /** Gives the same arrays for ID3, in which no share of a missing value takes any branch. */
+  public static Object[] readId3(Classifier id3, Instances header) throws Exception {
+    int[] tested = field(id3, "tested");
+    double[][] counts = field(id3, "counts");
+    List<double[]> rows = new ArrayList<>();
+    List<double[]> leafCounts = new ArrayList<>();
+    List<double[]> answers = new ArrayList<>();
+    rows.add(new double[] {-1, LEAF, -1, 0, 1});
+    for (int at = 0; at < tested.length; at++) {
+      double total = Math.max(1, Utils.sum(counts[at]));
+      answers.add(Arrays.stream(counts[at]).map(count -> count / total).toArray());
+      leafCounts.add(tested[at] < 0 ? counts[at] : new double[header.numClasses()]);
+      if (tested[at] >= 0) {
+        rows.get(at)[1] = EACH_VALUE;
+        rows.get(at)[2] = Reading.column(tested[at], header);
+        for (int value = 0; value < header.attribute(tested[at]).numValues(); value++) {
+          rows.add(new double[] {at, LEAF, -1, 0, 0});
+        }
+      }
+    }
+    return new Object[] {
+      "tree", Reading.flat(rows), Reading.flat(leafCounts), Reading.flat(answers)
+    };
   }
 
   private Object[] arrays(Object root, boolean abstains) throws Exception {

@@ -49,7 +49,7 @@ def test_members_that_are_not_c45_trees():
     assert wekapet.show(bayes).count("Naive Bayes Classifier") == 2
     forest = wekapet.make_model("RandomForest -I 4").fit(X, y)
     assert svg_texts(wekapet.show(forest, "svg")).count("all rows") == 4
-    assert wekapet.show(forest, member=1).lstrip().startswith("RandomTree")
+    assert wekapet.show(forest, "weka", member=1).lstrip().startswith("RandomTree")
 
 
 @pytest.mark.parametrize(
@@ -60,20 +60,22 @@ def test_a_scheme_that_draws_itself_has_the_tests_of_its_own_text(name):
     name = name.replace("AllF", "weka.filters.AllF").replace("-W ", "-W weka.classifiers.trees.")
     model = wekapet.make_model(name).fit(*mixed(missing=0))
     expected = re.findall(r"^[| ]*([nc]\d [<>=]+ [\w.-]+)", model.model_text(), re.M)
-    assert len(expected) > 5 and wekapet.show(model) == model.model_text()
+    assert len(expected) > 5 and wekapet.show(model, "weka") == model.model_text()
     drawn = svg_texts(wekapet.show(model, "svg", full=True))
     assert [text for text in drawn if re.match(r"[nc]\d ", text)] == expected
     assert set(expected) <= set(graphviz_texts(wekapet.show(model, "dot", full=True)))
     assert "leaves below" in wekapet.show(model, max_depth=1)
-    with pytest.raises(wekapet.ModelError, match="text, dot or svg"):
-        wekapet.show(model, "rules")
+    if name.startswith("Filtered"):
+        assert wekapet.show(model) == model.model_text()
+        with pytest.raises(wekapet.ModelError, match="text, dot or svg"):
+            wekapet.show(model, "rules")
 
 
 def test_a_regression_tree():
     X = pd.DataFrame({"x": np.arange(60.0)})
     model = wekapet.WekaRegressor("REPTree", "-L 1 -P").fit(X, np.where(X["x"] < 30, 2.5, 7.5))
     texts = svg_texts(wekapet.show(model, "svg"))
-    assert texts[1] == "2.5 (30/0) [0/0]" and texts[2] == "x < 29.5"
+    assert texts[2:5] == ["n = 30", "2.5", "x < 29.5"]
 
 
 def test_nbtree():

@@ -1,5 +1,6 @@
 """Turns estimators into JSON and binary parts, and back. Only known types are written or read."""
 
+import contextlib
 import dataclasses
 import io
 from collections.abc import Callable, Sequence
@@ -14,13 +15,14 @@ from wekapet.discovery import import_modules_of
 from wekapet.errors import ModelFileError, warn
 from wekapet.jvm import runtime
 from wekapet.jvm.fitted import JavaModel, JavaObject
-from wekapet.jvm.saved_j48 import SavedJ48
+from wekapet.jvm.saved_model import SavedModel
 from wekapet.jvm.versions.jars import WekaJar, named_jar
 from wekapet.jvm.versions.models import ModelInJar
 from wekapet.models.core.base import Estimator
 from wekapet.models.in_weka.native import AnyScheme
 from wekapet.option_names import option
 from wekapet.storable import OWN_TYPES, USERS_TYPES, storable
+from wekapet.trees.fitted_model import NoShapeError
 
 # ProbabilityTree may have one as a parameter. The tree that it grew is stored as arrays.
 storable(DecisionTreeClassifier)
@@ -66,8 +68,11 @@ class Encoder:
             stored = {"type": name, "kinds": sorted(value.kinds), "part": part}
             if isinstance(value, ModelInJar):
                 stored["jar"] = self.encode(value.jar)
-            elif isinstance(value, JavaModel) and (tree := value.standalone_tree()) is not None:
-                stored |= {"type": JavaModel.__name__, "tree": self.encode(tree)}
+            elif isinstance(value, JavaModel):
+                with contextlib.suppress(NoShapeError):
+                    # Version 2 calls a J48's shape its tree, and its readers ignore any other.
+                    key = "shape" if value.single_tree() is None else "tree"
+                    stored |= {"type": JavaModel.__name__, key: self.encode(value.shape())}
             return stored
         if kind is Pipeline:
             return {"type": name, "steps": self.encode(value.steps)}
@@ -164,8 +169,8 @@ class Decoder:
             kinds = frozenset(stored["kinds"])
             if kind is ModelInJar:
                 return kind.from_bytes(content, kinds, self._trusted, self.decode(stored["jar"]))
-            if "tree" in stored and not runtime.is_started():
-                return SavedJ48(content, kinds, self._trusted, self.decode(stored["tree"]))
+            if (shape := stored.get("shape", stored.get("tree"))) and not runtime.is_started():
+                return SavedModel(content, kinds, self._trusted, self.decode(shape))
             return kind.from_bytes(content, kinds, self._trusted)
         if "fields" in stored:
             return kind(**self._each(stored["fields"]))

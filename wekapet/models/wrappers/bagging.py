@@ -1,13 +1,13 @@
 """Bagging: Weka's own for a Weka learner, and in Python on the same samples for any other."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.data.dataset import Dataset, Floats, Ints, Rows
+from wekapet.data.dataset import Dataset, Floats, Ints
 from wekapet.jvm import sampling
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.versions.jars import WekaJar
@@ -17,27 +17,7 @@ from wekapet.models.core.training import Training
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.in_weka.native import NativeClassifier
 from wekapet.parameters import int_at_least, require
-from wekapet.trees.fitted_model import Fitted
-
-
-@dataclass(frozen=True, eq=False)
-class Ensemble(Fitted):
-    members: tuple[Fitted, ...]
-
-    def distribution(self, rows: Rows) -> Floats:
-        total = self.members[0].distribution(rows)
-        for member in self.members[1:]:
-            total += member.distribution(rows)
-        sums = total.sum(axis=1, keepdims=True)
-        normalised: Floats = total / np.where(sums == 0, 1, sums)
-        return normalised
-
-    @property
-    def may_leave_unclassified(self) -> bool:
-        return self.members[0].may_leave_unclassified
-
-    def bagged(self) -> tuple[Fitted, ...]:
-        return self.members
+from wekapet.trees.fitted_model import Ensemble, Fitted
 
 
 class Bagging(NativeClassifier):

@@ -93,6 +93,8 @@ class Explanation:
     def _answer_lines(self) -> list[str]:
         if self.scale == "prediction":
             return [f"Prediction: {self.probabilities.iloc[0]:.6g}"]
+        if not self.probabilities.any():
+            return ["The model leaves this row unclassified."]
         schema = Schema((), Column("", "nominal", tuple(self.probabilities.index)))
         answers = {"Probabilities": self.probabilities, "Before calibration": self.uncalibrated}
         return [

@@ -35,7 +35,7 @@ def explain_by_tree(model: SmoothedTree, schema: Schema, row: Floats) -> Explana
     )
     start, columns, effects = _effects(model, nodes, weights)
     # The last node that the whole row reaches.
-    end = max(set.intersection(*(set(tree.path(leaf)) for leaf in own_leaves)))
+    end = max(set.intersection(*(set(tree.path(leaf)) for leaf in own_leaves.tolist() or [0])))
     return Explanation(
         probabilities=pd.Series(answer, classes),
         start=pd.Series(start, classes),
@@ -75,7 +75,7 @@ def _rule_lines(model: SmoothedTree, schema: Schema, end: int, table: pd.DataFra
     tree = model.tree
     lines = [f"The row's rule: {rule_text(tree, schema, end)}"]
     lines.append(f"Training rows under that rule: {by_class(schema, tree.counts[end], False)}")
-    if tree.kind[end] != LEAF:
+    if tree.kind[end] != LEAF and len(table):
         name = printable(schema.names[tree.column[end]])
         lines.append(f"There {name} is missing, so the row takes every branch in part.")
     if model.mixes_leaves:
