@@ -77,7 +77,8 @@ def test_a_regressors_shape_gives_wekas_predictions(name, problem):
 @pytest.mark.parametrize("name", ["REPTree", "JRip", "OneR", "Logistic", "SimpleLogistic", "SVM"])
 def test_wekas_own_file_with_the_class_among_useless_columns(name, tmp_path):
     X, y = mixed(classes=2)
-    X["same"], X["none"], X["one"] = 1.0, np.nan, pd.Categorical(["only"] * len(X))
+    X["same"], X["one"] = 1.0, pd.Categorical(["only"] * len(X))
+    X["none"] = 0.0 if name == "OneR" else np.nan  # Weka's OneR refuses a column without values.
     wekapet.write_data(
         tmp_path / "wide.arff", X.assign(answer=y).iloc[:, [0, -1, *range(1, X.shape[1])]]
     )
