@@ -1,4 +1,4 @@
-"""Set up .venv if need be, then run a module in it: 'wekapet compare', or 'pytest'."""
+"""Set up .venv if need be, then run a module in it: 'wekapet compare', 'pytest' or 'sphinx'."""
 
 import os
 import subprocess
@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = {"wekapet": "", "pytest": "[test]"}
+EXTRAS = {"wekapet": "", "pytest": "[test]", "sphinx": "[docs]"}
 
 
 def main() -> None:

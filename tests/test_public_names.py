@@ -78,11 +78,9 @@ def test_the_examples_in_docstrings_run(name, tmp_path, monkeypatch):
     assert doctest.DocTestRunner().run(test).failed == 0
 
 
-def test_the_reference_names_everything_public():
-    text = (ROOT / "docs" / "api.md").read_text()
-    names = [name for module in MODULES for name in module.__all__]
-    names += [name for name, _ in own_members(wekapet.Results)]
-    assert [name for name in names if not re.search(rf"`(wekapet\.)?{name}\b", text)] == []
+def test_the_reference_lists_exactly_the_public_names():
+    _, lists = (ROOT / "docs" / "api.md").read_text().split("\n## ", 1)
+    assert sorted(f"wekapet.{name}" for name in re.findall(r"`(.*?)`", lists)) == sorted(NAMES)
 
 
 @pytest.mark.parametrize("module", MODULES[:-1], ids=lambda module: module.__name__)
