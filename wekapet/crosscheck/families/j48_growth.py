@@ -41,6 +41,24 @@ _CRITERIA = {
     "gini": "you split by Gini impurity, not gain ratio",
     "unguarded": "you take the best gain ratio even where the gain is below average",
 }
+# J48Variant's flag for each way of splitting or pruning that J48 lacks, and what it means.
+_OTHER_RULES = {
+    "tied_columns": (
+        "-last",
+        "at a tie in gain ratio you take the last column, where J48 takes the first",
+    ),
+    "least_split": (
+        "-anySize",
+        "you lack J48's least size for each side of a numeric split (a tenth of the node's rows "
+        "per class, up to 25)",
+    ),
+    "floats": ("-single", "you hold numbers as 32-bit floats"),
+    "interpolated_z": (
+        "-interpolated",
+        "your pruning interpolates z in a table, as C4.5 release 8 does (0.6925 at the confidence "
+        "0.25, where J48 has 0.6745)",
+    ),
+}
 _PRUNED = ("pruning", False)
 _UNPRUNED = ("pruning", True)
 _OPTIONS = (*_SWITCHES, "confidence", "min_leaf")
@@ -54,13 +72,13 @@ class TreeFamily(Family):
         self._smoother = native if smoother is None else smoother
         is_nominal = preparing.nominal_columns(data.schema)
         idle = {"binary"} if not is_nominal.any() else set()
-        idle |= {"threshold_cost", "midpoints"} if is_nominal.all() else set()
+        if is_nominal.all():
+            idle |= {"threshold_cost", "midpoints", "least_split", "floats"}
         confidence = {None: "you prune with the confidence {confidence:g}, not {own:g}"}
         min_leaf = {
             1: "you allow leaves of one row",
             None: "you need {min_leaf} rows in two branches of a split, not {own}",
         }
-        last = {True: "at a tie in gain ratio you take the last column, where J48 takes the first"}
         strict = {True: "a number equal to a threshold takes your upper branch, and J48's lower"}
         super().__init__(
             [
@@ -82,7 +100,10 @@ class TreeFamily(Family):
                 ),
                 Knob("min_leaf", int(scheme.value("-M", "2")), min_leaf, (2, 3, 4, 5, 10, 20)),
                 Knob("criterion", "ratio", _CRITERIA),
-                Knob("tied_columns", False, last),
+                *(
+                    Knob(name, False, {} if name in idle else {True: text})
+                    for name, (_, text) in _OTHER_RULES.items()
+                ),
                 Knob(
                     "depth",
                     0,
@@ -110,6 +131,10 @@ class TreeFamily(Family):
         for criterion in ("ratio", "unguarded", "gain"):
             yield textbook | {"criterion": criterion, "threshold_cost": True, "midpoints": True}
         yield {"missing_numbers": "mean", "missing_nominal": "mode"}
+        yield {"floats": True, "interpolated_z": True, "empty_leaves": "majority"}
+        cart = dict.fromkeys(("threshold_cost", "midpoints", "least_split", "floats"), True)
+        for criterion in ("gini", "gain"):
+            yield textbook | cart | {"criterion": criterion}
 
     def name(self, settings: Settings) -> str:
         if command := self.command(settings):
@@ -129,28 +154,32 @@ class TreeFamily(Family):
 
     def predict(self, settings: Settings, trial: Trial) -> Floats | None:
         grower = [J48_CLASS]
-        if settings["criterion"] != "ratio" or settings["tied_columns"]:
+        flags = [flag for name, (flag, _) in _OTHER_RULES.items() if settings[name]]
+        flags += ["-labelled"] if settings["empty_leaves"] == "majority" else []
+        if settings["criterion"] != "ratio" or flags:
             if settings["binary"]:
                 return None
-            grower = [VARIANT_J48_CLASS, "-criterion", settings["criterion"]]
-            grower += ["-last"] if settings["tied_columns"] else []
+            grower = [VARIANT_J48_CLASS, "-criterion", settings["criterion"], *flags]
         if settings.get("missing_nominal") == "none":
             return None
         command, gaps = " ".join([*grower, *_options(settings)]), preparing.preparation(settings)
 
+        def as_held(cells: Floats) -> Floats:
+            held = preparing.filled(trial, settings, cells)
+            return held.astype(np.float32).astype(np.float64) if settings["floats"] else held
+
         def table() -> Dataset:
-            return replace(trial.train, cells=preparing.filled(trial, settings, trial.train.values))
+            return replace(trial.train, cells=as_held(trial.train.values))
 
         def grow() -> Tree:
-            rows = Rows(trial.memo(("table", gaps), table))
+            rows = Rows(trial.memo(("table", gaps, settings["floats"]), table))
             return JavaModel.fit(schemes.describe(command), rows, "fastest").tree()
 
         tree = _stopped(trial.memo(("tree", command, gaps), grow), settings)
         if settings["strict"]:
             below = np.nextafter(tree.value, -np.inf)
             tree = replace(tree, value=np.where(tree.kind == THRESHOLD, below, tree.value))
-        test = preparing.filled(trial, settings, trial.test)
-        return leaf_answers(settings, self._smoother, tree, test)
+        return leaf_answers(settings, self._smoother, tree, as_held(trial.test))
 
 
 def _options(settings: Settings) -> list[str]:

@@ -38,6 +38,7 @@ _HEIGHTS = {
 _EMPTY = {
     "even": "your empty leaves give 1/K, not their parent's estimate",
     "root": "your empty leaves give the root's estimate, not their parent's",
+    "majority": "your empty leaves give 1 to their parent's commonest class, not its estimate",
 }
 _ROUTES = {
     which: f"you send a missing value down the {which} branch only, not down all of them"
@@ -101,7 +102,9 @@ def leaf_answers(settings: Settings, smoother: Smoother, tree: Tree, values: Flo
     """Predict with a tree. ``smoother`` is the reference model's, used if no knob describes it."""
     estimates = _estimates(settings, smoother, tree)
     if settings["empty_leaves"] != "parent":
-        instead = estimates[0] if settings["empty_leaves"] == "root" else 1 / tree.n_classes
+        # J48Variant -labelled leaves a trace of the majority class in an empty leaf's counts.
+        ways = {"root": estimates[0], "majority": tree.counts > 0}
+        instead = ways.get(settings["empty_leaves"], 1 / tree.n_classes)
         estimates = np.where(tree.is_empty[:, None], instead, estimates)
     if (route := settings.get("missing_route", "shares")) != "shares":
         tree = _rerouted(tree, route)
