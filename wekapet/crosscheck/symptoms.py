@@ -34,8 +34,7 @@ def confinement(bench: Bench, is_explained: bool) -> Iterator[Finding]:
         what = "pass a node where columns tie in gain ratio (J48 takes the first)"
         groups.append(("ties", what, lambda t: _reach(t, command)))
     for kind, what, find in groups:
-        folds = bench.all_folds()
-        inside = np.concatenate([find(one) for one in folds])
+        inside = np.concatenate([find(one) for one in bench.all_folds])
         count = int(evidence.differs.sum())
         if not inside[evidence.differs].all() or inside.mean() ** count >= _CHANCE:
             continue

@@ -37,6 +37,9 @@ _LEAST_PENALTY = 1e-3
 class LogisticFamily(Family):
     title = "logistic regression"
     solver_noise = 2e-3
+    solves_exactly = True
+    confounded = ("penalty", "scaling", "loss", "nominal")
+    confounded_text = "you penalise the coefficients otherwise than Weka's -R does"
     is_smooth = True
     ignores_scale = True
     most_variants = 120
@@ -44,7 +47,7 @@ class LogisticFamily(Family):
     table_shapes = ((500, 0.3), (350, 0.45))
 
     def __init__(self, scheme: Scheme, data: Dataset) -> None:
-        penalty = "your L2 penalty, where Weka's -R is {own:g}, is about {penalty:.3g}"
+        penalty = "your L2 penalty, where Weka's -R is {own:g}, is {penalty:.4g}"
         super().__init__(
             [
                 number_knob(
@@ -75,7 +78,7 @@ class LogisticFamily(Family):
     def causes(self, variant: Variant) -> dict[str, str]:
         causes, settings = super().causes(variant), self.settings(variant)
         if "penalty" in causes and settings["loss"] == "sum" and settings["penalty"] > 1e-7:
-            causes["penalty"] += f" (scikit-learn's C={0.5 / settings['penalty']:.2g})"
+            causes["penalty"] += f" (scikit-learn's C={0.5 / settings['penalty']:.3g})"
         return causes
 
     def command(self, settings: Settings) -> str | None:

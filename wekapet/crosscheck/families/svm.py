@@ -21,22 +21,22 @@ _SCALINGS = {"range": "0", "deviation": "1", "none": "2"}
 _KERNELS = {
     "linear": "your kernel is linear",
     "poly": "your kernel is a polynomial of degree {degree}",
-    "rbf": "your kernel is RBF with γ = {gamma:.3g}",
-    "scale": "your kernel is RBF with scikit-learn's gamma='scale'",
+    "rbf": "your kernel is RBF",
+    "scale": "your kernel is RBF",
 }
+_DEGREES = dict.fromkeys((2, 3, None), "its degree is {degree}")
 _CALIBRATIONS = {
     "logistic": "you fit a logistic model to the margins",
     "votes": "you count the pairs' votes, and fit no logistic models",
-    "platt": "you fit the sigmoid to Platt's softened targets, where Weka fits it to 0 and 1",
-    "plain": "you take the sigmoid of the margin itself, with no fitted slope",
-    "other": "your sigmoid is not the one that fits the training rows' margins (libsvm fits it to "
-    "cross-validated ones)",
+    "other": "your sigmoid is not the one that fits the training rows' margins to 0 and 1 (libsvm "
+    "fits cross-validated margins to softened targets)",
 }
 _COUPLINGS = {
     "wu": "you couple the pairs as libsvm does (Wu, Lin and Weng), not as Hastie and Tibshirani",
     "mean": "you average the pairs' probabilities, where Weka couples them",
     "rest": "you fit each class against the rest, where Weka fits every pair",
 }
+_USUAL_COSTS = (0.01, 0.1, 0.5, 1, 2, 5, 10, 100)
 _MOST_ITERATIONS = 50_000
 _MOST_LINEAR_COLUMNS = 300
 # A free sigmoid for each of more pairs than this could fit anything.
@@ -58,6 +58,8 @@ class _Machine:
 class SvmFamily(Family):
     title = "SMO"
     solver_noise = 4e-3
+    confounded = ("cost", "scaling", "gamma", "nominal")
+    confounded_text = "your C, your kernel's γ or your scaling of the columns is not Weka's"
     is_smooth = True
     most_variants = 120
     # With many wrong labels the margins are flat, and their sigmoid magnifies the solver's noise.
@@ -72,22 +74,11 @@ class SvmFamily(Family):
         calibration = "logistic" if scheme.has("-M") else "votes"
         super().__init__(
             [
-                number_knob(
-                    "cost",
-                    cost,
-                    "your C is about {cost:.3g}, not {own:g}",
-                    (0.01, 0.1, 0.5, 1, 2, 5, 10, 100),
-                ),
+                number_knob("cost", cost, "your C is {cost:.4g}, not {own:g}", _USUAL_COSTS),
                 Knob("scaling", scaling, preparing.SCALINGS),
                 Knob("kernel", kind, _KERNELS),
-                Knob(
-                    "degree",
-                    max(degree, 2),
-                    {None: "its degree is {degree}"},
-                    (2, 3),
-                    under=("kernel", "poly"),
-                ),
-                number_knob("gamma", gamma, "γ is about {gamma:.3g}", (0.1, 1), ("kernel", "rbf")),
+                Knob("degree", max(degree, 2), _DEGREES, under=("kernel", "poly")),
+                number_knob("gamma", gamma, "γ is {gamma:.4g}", (0.1, 1), ("kernel", "rbf")),
                 Knob("calibration", calibration, _CALIBRATIONS, loose=("other",)),
                 Knob("coupling", "weka", _COUPLINGS if len(data.schema.classes) > 2 else {}),
                 *preparing.encoding_knobs(data),
@@ -218,10 +209,9 @@ def _plane(cells: Floats, is_first: Bools, costs: Floats) -> Floats:
 
 def _sigmoid(machine: _Machine, calibration: str) -> Floats:
     """The slope and intercept of the sigmoid that turns a machine's margin into a probability."""
-    if calibration == "plain":
-        return np.array([1.0, 0.0])
     target, margins = machine.is_first, machine.train_margins
-    if calibration != "logistic":
+    if calibration == "other":
+        # Platt's softened targets give a finite slope for the free sigmoid to start from.
         firsts, seconds = target.sum(), (1 - target).sum()
         target = np.where(target > 0, (firsts + 1) / (firsts + 2), 1 / (seconds + 2))
     cells = np.column_stack([margins, np.ones(len(margins))])

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wekapet.crosscheck.running.evidence import rows_differ
 from wekapet.crosscheck.running.problem import Reference
 from wekapet.crosscheck.searching.family import UNCHANGED, Family, Variant
 from wekapet.crosscheck.searching.finding import Finding
-from wekapet.crosscheck.searching.noise import rounded_up
 from wekapet.crosscheck.searching.search import OutOfTime, VariantSearch
 from wekapet.crosscheck.searching.trials import Bench, Trial
 from wekapet.data.dataset import Floats
@@ -20,13 +20,20 @@ _LEAST_MENDED = 5
 # Tables made from fewer rows than this only repeat them.
 _LEAST_ROWS = 30
 _RIVALS_SHOWN = 4
+# A rough fit shows a departure only if it is this many times worse without it.
+_LEAST_GAIN = 3
 
 
 def explain(family: Family, bench: Bench, slack: float, normalise: bool) -> Finding | None:
     """Find and test a cause. ``normalise`` first scales the candidate's rows to a sum of one."""
     search = VariantSearch(family, slack, float(bench.evidence.gaps.mean()), normalise)
+    inquiry = _Inquiry(search, bench)
     try:
-        return _Inquiry(search, bench).finding()
+        found = inquiry.finding()
+        if found and family.solves_exactly and not (found.command or inquiry.labels_only):
+            search.noise = 0
+            return inquiry.finding() or found
+        return found
     except OutOfTime:
         text = "The search for a cause ran out of time. Try a sample of the rows."
         return Finding("out_of_time", text)
@@ -109,14 +116,9 @@ class _Inquiry:
         return fitting
 
     def _leading(self, fitting: list[Variant]) -> list[Variant]:
-        """Drop the variants that only add to another, that are loose, or that fit far worse."""
+        """Drop the variants that only add to another, or that are loose."""
         kept = [one for one in fitting if not self.family.is_loose(one)] or fitting
-        kept = [one for one in kept if not any(other < one for other in kept)]
-        if self.family.solver_noise and not self.labels_only:
-            trials = [*self.used, *self.unused]
-            least = min(self.search.mean_gap(one, trials) for one in kept)
-            kept = [one for one in kept if self.search.mean_gap(one, trials) <= 2 * least]
-        return kept
+        return [one for one in kept if not any(other < one for other in kept)]
 
     def _unshown(self, variant: Variant) -> list[str]:
         """The departures without which the variant would fit the unused rows just as well."""
@@ -132,6 +134,12 @@ class _Inquiry:
         mended = self.search.missed(UNCHANGED, unused)
         if self.is_all_or_nothing and mended < 2 * _LEAST_MENDED:
             return None
+        if self.search.noise:
+            # Only Weka itself can show that a rough fit is exact.
+            exact = (one for one in (best, *rivals)[:_RIVALS_SHOWN] if self._command(one, unused))
+            if self.labels_only or (shown := next(exact, None)) is None:
+                return self._roughly_stated(best, rivals, unused)
+            best, rivals = shown, []
         causes, unshown = self.family.causes(best), self._unshown(best)
         sure = [
             name
@@ -144,7 +152,7 @@ class _Inquiry:
         if is_confirmed := bool(sure) and not doubt:
             made = sum(len(one.asked) for one in unused if one.is_generated)
             text = (
-                f"Equal to {name}{self._closeness(best)}: {'; '.join(causes[n] for n in sure)}. "
+                f"Equal to {name}: {'; '.join(causes[n] for n in sure)}. "
                 f"Confirmed on {rows} that the search did not use, {made:,} of them generated."
             )
             if rest := [cause for key, cause in causes.items() if key not in sure]:
@@ -152,9 +160,8 @@ class _Inquiry:
         else:
             also = f"also fits {rows} that the search did not use, but " if unused else ""
             text = (
-                f"The answers are consistent with {name}{self._closeness(best)}: "
-                f"{'; '.join(causes.values())}. That {also}is not confirmed: "
-                f"{doubt or 'no rerun tells it from the others'}."
+                f"The answers are consistent with {name}: {'; '.join(causes.values())}. That "
+                f"{also}is not confirmed: {doubt or 'no rerun tells it from the others'}."
             )
         shared = sure if is_confirmed else []
         others = [
@@ -173,8 +180,39 @@ class _Inquiry:
             "confirmed" if is_confirmed else "consistent",
             sure if is_confirmed else list(causes),
             others,
-            self._command(best),
+            self._command(best, unused),
         )
+
+    def _roughly_stated(
+        self, best: Variant, rivals: list[Variant], unused: list[Trial]
+    ) -> Finding | None:
+        """What all the rough fits share and need. It has no number, which a rival would change."""
+        family, search, trials = self.family, self.search, unused or self.used
+
+        def causes(variant: Variant) -> dict[str, str]:
+            plain = family.causes(family.without(variant, *family.confounded))
+            is_changed = any(name in family.confounded for name, _ in variant)
+            return ({"regularisation": family.confounded_text} if is_changed else {}) | plain
+
+        def is_needed(name: str) -> bool:
+            if name == "regularisation":
+                simpler = family.without(best, *family.confounded)
+            else:
+                simpler = search.tuned(family.without(best, name), self.used)
+            return search.mean_gap(simpler, trials) > _LEAST_GAIN * search.mean_gap(best, trials)
+
+        shared = {
+            name: text
+            for name, text in causes(best).items()
+            if all(causes(one).get(name) == text for one in rivals) and is_needed(name)
+        }
+        text = (
+            f"Within a solver's tolerance, the answers are consistent with this: "
+            f"{'; '.join(shared.values())}. The fit is not exact, so other departures may hide in "
+            "it, and it gives no numbers."
+        )
+        text += " Tighten your solver's tolerance to get them." if family.solves_exactly else ""
+        return Finding("configuration", text, "consistent", list(shared)) if shared else None
 
     def _doubt(self, unused: Sequence[Trial], mended: int, on_folds_only: bool) -> str:
         if self.is_all_or_nothing:
@@ -191,22 +229,17 @@ class _Inquiry:
             return "too few rows show it"
         return ""
 
-    def _closeness(self, variant: Variant) -> str:
-        if not self.family.solver_noise or self.labels_only:
-            return ""
-        folds = self.bench.folds
-        gap = max(self.search.gaps(self.search.predict(variant, one), one).max() for one in folds)
-        return f", to within {rounded_up(gap)}" if gap > self.bench.evidence.tolerance else ""
-
-    def _command(self, variant: Variant) -> str | None:
-        """The variant's command line, once Weka has given the candidate's answers with it."""
+    def _command(self, variant: Variant, unused: Sequence[Trial]) -> str | None:
+        """The variant's command line, if a check against it would agree."""
         if (command := self.family.command(self.family.settings(variant))) is None:
             return None
+        tolerance = self.bench.evidence.tolerance
+        trials = [*self.bench.all_folds, *(one for one in unused if one.is_generated)]
         try:
-            agrees = all(self.search.matches(t.by_weka(command), t) for t in self.bench.folds)
+            differs = any(rows_differ(t.by_weka(command), t.answer, tolerance).any() for t in trials)
         except (ModelError, WekaError):
             return None
-        return command if agrees else None
+        return None if differs else command
 
     def _in_part(self) -> Finding | None:
         """Departures that single rows bear out, though no variant fits every row."""

@@ -54,6 +54,11 @@ class Family:
     title = ""
     # The mean difference that two right solvers may show. Zero where the arithmetic is direct.
     solver_noise = 0.0
+    # Whether its own solver reaches the optimum, and so can equal a candidate's that does.
+    solves_exactly = False
+    # Knobs that can stand in for each other within that noise, and all that may be said of them.
+    confounded: tuple[str, ...] = ()
+    confounded_text = ""
     # Whether answers vary so finely that equal ones on every fold cannot be chance.
     is_smooth = False
     # Whether right implementations may well change their answers with the order of the columns.

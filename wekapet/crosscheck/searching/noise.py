@@ -49,7 +49,7 @@ def numerical_noise(bench: Bench, solver_noise: float) -> Finding | None:
         return Finding("noise", text)
     source = "as iterative solvers do" if solver_noise else "as arithmetic in single precision does"
     text = f"It agrees to {rounded_up(gap)}, {source}; {_advice(gap)}."
-    if generated and gap <= _ARITHMETIC:
+    if generated and not solver_noise:
         return Finding("noise", text, "confirmed", ["noise"])
     text += " That is consistent with numerical noise, in which a very small departure could hide."
     return Finding("noise", text, "consistent", ["noise"])

@@ -24,21 +24,21 @@ class OutOfTime(Exception):
 class VariantSearch:
     """A variant fits a trial if every row is within ``slack``.
 
-    Behind a solver, it fits if its mean difference is within the solver's noise, and is a fifth
-    of Weka's.
+    With a solver's ``noise``, it fits if its mean difference is within that, and is a fifth of
+    Weka's. Such a fit is rough: many settings give one.
     """
 
     def __init__(self, family: Family, slack: float, usual_gap: float, normalise: bool) -> None:
         self.family, self._slack, self._usual_gap = family, slack, usual_gap
-        self._normalise = normalise
-        self._deadline = time.monotonic() + MOST_SECONDS
+        self._normalise, self.noise = normalise, family.solver_noise
+        self._deadline = time.process_time() + MOST_SECONDS
         self._predictions: dict[tuple[Variant, Trial], Floats] = {}
         self.tried: dict[Variant, None] = {}
 
     def predict(self, variant: Variant, trial: Trial) -> Floats:
         """The variant's probabilities or, where it has none, values that match nothing."""
         if (variant, trial) not in self._predictions:
-            if time.monotonic() > self._deadline:
+            if time.process_time() > self._deadline:
                 raise OutOfTime
             try:
                 with np.errstate(all="ignore"):
@@ -70,14 +70,13 @@ class VariantSearch:
         apart: Bools = np.abs(first - second).max(axis=1) > 2 * self._row_slack(trial)
         return apart
 
-    def matches(self, found: Floats, trial: Trial) -> bool:
-        gaps = self.gaps(found, trial)
-        if self.family.solver_noise and not trial.answer.labels_only:
-            return bool(gaps.mean() <= self._row_slack(trial))
-        return bool(gaps.max() <= self._slack)
-
     def fits(self, variant: Variant, trials: Iterable[Trial]) -> bool:
-        return all(self.matches(self.predict(variant, trial), trial) for trial in trials)
+        def matches(trial: Trial) -> bool:
+            gaps = self.gaps(self.predict(variant, trial), trial)
+            is_rough = self.noise and not trial.answer.labels_only
+            return bool((gaps.mean() if is_rough else gaps.max()) <= self._row_slack(trial))
+
+        return all(map(matches, trials))
 
     def mean_gap(self, variant: Variant, trials: Sequence[Trial]) -> float:
         return float(np.mean([self.gaps(self.predict(variant, t), t).mean() for t in trials]))
@@ -108,7 +107,7 @@ class VariantSearch:
                 break
             best = min(open_ones, key=lambda one: scores[one][turn % 2])
             expanded.add(self.mean_gap(best, trials))
-            tuned = self._tuned(best, trials)
+            tuned = self.tuned(best, trials)
             gains = self.mean_gap(tuned, trials) < self.mean_gap(best, trials) / 3
             pending = [tuned] if gains or self.fits(tuned, trials) else []
             if not self.fits(tuned, trials):
@@ -116,7 +115,7 @@ class VariantSearch:
                 pending += [one for one in (*self._steps(best), *leaps) if one not in scores]
                 # The best number under other settings can make the right settings look wrong.
                 starts = sorted(map(family.variant, family.starts()), key=lambda one: scores[one])
-                pending += [self._tuned(one, trials) for one in starts[turn : turn + 1]]
+                pending += [self.tuned(one, trials) for one in starts[turn : turn + 1]]
         return []
 
     def _labels_differ(self, found: Floats, trial: Trial) -> Bools:
@@ -134,10 +133,10 @@ class VariantSearch:
         return max(self._slack, 2 * self.family.solver_noise)
 
     def _row_slack(self, trial: Trial) -> float:
-        if not self.family.solver_noise or trial.answer.labels_only:
+        if not self.noise or trial.answer.labels_only:
             return self._slack
         wekas = max(float(self.gaps(trial.expected, trial).mean()), self._usual_gap)
-        return min(self.family.solver_noise, wekas / 5)
+        return min(self.noise, wekas / 5)
 
     def _steps(self, variant: Variant) -> Iterator[Variant]:
         settings = self.family.settings(variant)
@@ -161,7 +160,7 @@ class VariantSearch:
             numbers = self._numbers(rest)
             swaps += [
                 # Another method, such as the m-estimate, may fit once its own number is tuned.
-                self._tuned(other, trials) if set(self._numbers(other)) - set(numbers) else other
+                self.tuned(other, trials) if set(self._numbers(other)) - set(numbers) else other
                 for other in self._steps(rest)
             ]
         found += [self._simplified(one, trials) for one in swaps if self.fits(one, trials)]
@@ -181,7 +180,7 @@ class VariantSearch:
         knobs = self.family.knobs_in_play(settings)
         return [knob.name for knob in knobs if knob.is_continuous and settings[knob.name] > 0]
 
-    def _tuned(self, variant: Variant, trials: Sequence[Trial]) -> Variant:
+    def tuned(self, variant: Variant, trials: Sequence[Trial]) -> Variant:
         """Gauss-Newton on the logarithms of its numbers, which are then rounded."""
         family, settings = self.family, self.family.settings(variant)
         names = self._numbers(variant)
@@ -196,7 +195,7 @@ class VariantSearch:
                 [self.predict(at(logs), t) - self.given(t) for t in trials]
             ).ravel()
 
-        step = 0.1 if family.solver_noise else 1e-5
+        step = 0.1 if self.noise else 1e-5
         logs = np.log([float(settings[name]) for name in names])
         for _ in range(8):
             now = residuals(logs)
@@ -218,16 +217,10 @@ class VariantSearch:
     def _rounded(self, variant: Variant, name: str, trials: Sequence[Trial]) -> Variant:
         settings, gap = self.family.settings(variant), self.mean_gap(variant, trials)
         fitted, knob = self.fits(variant, trials), self.family.knobs[name]
-        if self.family.solver_noise and 0.75 * knob.own < settings[name] < knob.own / 0.75:
-            # Behind a solver, so small a change is more likely to stand in for an unknown one.
-            return self.family.without(variant, name)
         nearest = min(knob.values, key=lambda one: abs(one - settings[name]))
         for value in (knob.own, nearest, *(float(f"{settings[name]:.{n}g}") for n in (1, 2, 3, 4))):
             other = self.family.variant(settings | {name: value})
-            is_near = (
-                self.mean_gap(other, trials)
-                <= 1.5 * gap + max(self._slack, self.family.solver_noise) / 10
-            )
+            is_near = self.mean_gap(other, trials) <= 1.5 * gap + max(self._slack, self.noise) / 10
             if is_near and (not fitted or self.fits(other, trials)):
                 return other
         return variant

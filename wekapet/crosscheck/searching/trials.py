@@ -89,6 +89,7 @@ class Bench:
         self.generated: list[Trial] = []
         self._generated_runs = 0
 
+    @cached_property
     def all_folds(self) -> list[Trial]:
         return [self._fold(at, None) for at in range(len(self.evidence.answers))]
 
