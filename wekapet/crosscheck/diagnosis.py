@@ -30,13 +30,16 @@ def diagnose(evidence: Evidence) -> tuple[list[Finding], int]:
     solver_noise = family.solver_noise if family else 0.0
     bench = Bench(evidence, family.table_shapes if family else USUAL_SHAPES)
     cause = _cause(family, bench, sums_are_off=bool(findings))
-    if cause is None and family is not None and family.ignores_scale:
-        cause = _when_standardised(family, bench)
-    findings += [*_warnings(evidence), *filter(None, [cause])]
-    if cause is not None and cause.is_whole:
-        if cause.kind == "configuration":
+    ignored = None if cause and cause.is_whole else symptoms.ignored_columns(bench)
+    causes = [ignored] if ignored and ignored.is_whole else [*filter(None, [cause, ignored])]
+    findings += [*_warnings(evidence), *causes]
+    if causes and causes[0].is_whole:
+        if causes[0].kind == "configuration":
             findings += symptoms.confinement(bench, is_explained=True)
     else:
+        if family is None:
+            text = "No departures are known for this learner, so none was looked for."
+            findings.insert(0, Finding("not_searched", text))
         findings += symptoms.confinement(bench, is_explained=False)
         if not any(finding.kind == "missing_values" for finding in findings):
             findings += symptoms.without_missing_values(bench)
@@ -69,26 +72,11 @@ def _departures(family: Family, bench: Bench, sums_are_off: bool) -> Finding | N
     return found
 
 
-def _when_standardised(family: Family, bench: Bench) -> Finding | None:
-    """Search again on standardised columns, where a solver that stopped early should converge."""
-    rescaled = bench.on_standardised_columns()
-    if rescaled is None or any(one.warning for one in rescaled.evidence.answers):
-        return None
-    where = "With the numeric columns standardised, which helps a solver"
-    if not rescaled.evidence.differs.any():
-        return Finding("noise", f"{where}, it agrees.", "consistent", ["noise"])
-    found = _cause(family, rescaled, sums_are_off=False)
-    bench.reruns = rescaled.reruns
-    if found is None:
-        return None
-    text = f"{where}: {found.text[0].lower()}{found.text[1:]}"
-    return replace(found, text=text, command=None)
-
-
 def _warnings(evidence: Evidence) -> Iterator[Finding]:
     if said := [one.warning for one in evidence.answers if one.warning]:
         folds = f"{len(said):,} of {len(evidence.answers):,} folds"
-        yield Finding("not_converged", f"On {folds}, the candidate itself warned: {said[0]}.")
+        text = f"On {folds}, the candidate itself warned: {said[0]}. Allow it more iterations."
+        yield Finding("not_converged", text)
 
 
 def _sums(evidence: Evidence) -> Iterator[Finding]:

@@ -51,17 +51,12 @@ class _Search:
     def disagrees(self, rows: list[int], columns: list[int]) -> bool:
         if self.runs >= self.budget or time.monotonic() > self.deadline:
             raise _OutOfBudget
-        self.runs += 1
-        table, split = (
-            self.table(rows, columns),
-            Split(1, 1, np.arange(len(rows)), np.array([len(rows)])),
-        )
+        table, data = self.table(rows, columns), self.evidence.problem.data
         # Losing a class could trade the fault in hand for another one, about absent classes.
-        if len(np.unique(table.labels[:-1])) < len(
-            np.unique(self.evidence.problem.data.labels[self.rows])
-        ):
-            self.runs -= 1
+        if data.schema.classes and set(table.labels[:-1]) != set(data.labels[self.rows]):
             return False
+        self.runs += 1
+        split = Split(1, 1, np.arange(len(rows)), np.array([len(rows)]))
         with contextlib.suppress(CandidateFailure, WekaError):
             expected = Reference.of(self.evidence.model, table, split).probabilities
             answer = self.evidence.candidate.answer(table, split)

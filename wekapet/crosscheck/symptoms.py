@@ -7,19 +7,24 @@ import numpy as np
 
 from wekapet.crosscheck.running.answers import Answer
 from wekapet.crosscheck.running.evidence import rows_differ
+from wekapet.crosscheck.running.problem import Reference
 from wekapet.crosscheck.searching.finding import Finding
 from wekapet.crosscheck.searching.trials import Bench, Trial
 from wekapet.crosscheck.structure import nodes
 from wekapet.data.dataset import Bools, Ints, Rows
+from wekapet.errors import WekaError, listing
 from wekapet.jvm import schemes
 from wekapet.jvm.fitted import JavaFilter
 from wekapet.jvm.j48 import split_scores
+from wekapet.resampling.splits import Split
 from wekapet.trees import routing
 from wekapet.trees.tree import LEAF, Tree
 
 # "Confined to" needs it to be less likely than this that the rows fell there by chance.
 _CHANCE = 0.01
 _FOLDS_WITHOUT_GAPS = 2
+_PROBED_ROWS = 40
+_MOST_PROBED_COLUMNS = 100
 
 
 def confinement(bench: Bench, is_explained: bool) -> Iterator[Finding]:
@@ -119,3 +124,52 @@ def instability(bench: Bench, try_reversed: bool) -> Iterator[Finding]:
             f"rows of {where} where Weka does not: it depends on the column order. That is a "
             "symptom, which ties between columns can also give.",
         )
+
+
+def ignored_columns(bench: Bench) -> Finding | None:
+    """Look for columns that move Weka's answers and never the candidate's, in a single rerun."""
+    fold, tolerance = bench.folds[0], bench.evidence.tolerance
+    names, size = fold.data.schema.names, len(fold.train)
+    if not 1 < len(names) <= _MOST_PROBED_COLUMNS:
+        return None
+    # The same rows are asked as they are, and then once for each column with other rows' values.
+    rows, donors = np.random.default_rng(0).integers(size, size=(2, _PROBED_ROWS))
+    table = fold.train.take(np.concatenate([np.arange(size), np.tile(rows, len(names) + 1)]))
+    cells = table.values.copy()
+    for at, block in enumerate(np.split(cells[size + _PROBED_ROWS :], len(names))):
+        block[:, at] = cells[donors, at]
+    split = Split(1, 1, np.arange(size), np.arange(size, len(table)))
+    if (trial := bench.answered(Trial.unanswered(replace(table, cells=cells), split))) is None:
+        return None
+    wekas, own = (
+        np.abs(blocks[1:] - blocks[0]).max(axis=2) > tolerance
+        for answers in (trial.expected, trial.answer.probabilities)
+        for blocks in [answers.reshape(len(names) + 1, _PROBED_ROWS, -1)]
+    )
+    idle = [int(at) for at in np.argsort(-wekas.sum(axis=1)) if wekas[at].any() > own[at].any()]
+    # A tree that lacks one column may also lack those that Weka tests below it.
+    for columns in [idle, *([at] for at in idle[:5] if len(idle) > 1)] if idle else ():
+        if _agrees_without(bench, columns):
+            text = (
+                f"The candidate ignores {listing([names[at] for at in columns])}: its answers never "
+                "move with that, and they equal Weka's on every fold once that is left out."
+            )
+            return Finding("ignored_columns", text, "confirmed", ["ignored_columns"])
+    plain = [names[at] for at in idle if wekas[at].mean() > 0.25]
+    if not plain or trial.answer.labels_only or bench.evidence.references[0].tree is not None:
+        return None
+    text = f"On fold {fold.split.fold}, the candidate ignores {listing(plain)}, and Weka does not."
+    return Finding("ignored_columns", text)
+
+
+def _agrees_without(bench: Bench, columns: list[int]) -> bool:
+    evidence, data = bench.evidence, bench.evidence.problem.data
+    rest = data.select([at for at in range(len(data.schema.columns)) if at not in columns])
+    expected = (Reference.of(evidence.model, rest, t.split) for t in bench.all_folds)
+    try:
+        return len(columns) < len(data.schema.columns) and not any(
+            rows_differ(weka.probabilities, answer, evidence.tolerance).any()
+            for weka, answer in zip(expected, evidence.answers, strict=True)
+        )
+    except WekaError:
+        return False

@@ -14,7 +14,7 @@ from wekapet.report.document import number
 from wekapet.trees.drawing.text import printable
 
 _MOST_VALUES = 12
-_SPEAK_FOR_THEMSELVES = ("noise", "not_converged", "out_of_time")
+_SPEAK_FOR_THEMSELVES = ("noise", "not_converged", "out_of_time", "not_searched")
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,7 @@ class Verdict:
         )
         for name, pair, decimals in (("CLL", self.cll, 3), ("AUC", self.auc, 4)):
             if pair is not None:
-                change = 0.0 if pair[0] == pair[1] else pair[1] - pair[0]
-                weka, own, gap = (number(value, decimals) for value in (*pair, change))
+                weka, own, gap = (number(value, decimals) for value in (*pair, pair[1] - pair[0]))
                 lines.append(f"  {name} per fold: Weka {weka}, candidate {own}, change {gap}")
         return lines
 

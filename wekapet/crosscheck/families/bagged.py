@@ -72,7 +72,7 @@ class BaggedFamily(Family):
             [
                 Knob("combining", "mean", _COMBINING),
                 Knob("members", plan.members, count, counts),
-                Knob("seed", plan.seed, seed, (0, 1, plan.seed + 1, 42)),
+                Knob("seed", plan.seed, seed, (*range(11), plan.seed + 1, 42, 123)),
                 Knob("bag_size", plan.percent, size, (50, 80, 100)),
                 Knob("drawing", "weka", drawing),
                 *(self._members.knobs.values() if self._members else ()),

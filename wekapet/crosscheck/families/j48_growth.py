@@ -59,6 +59,15 @@ _OTHER_RULES = {
         "0.25, where J48 has 0.6745)",
     ),
 }
+_CONFIDENCE = {None: "you prune with the confidence {confidence:g}, not {own:g}"}
+_CONFIDENCES = (0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
+_MIN_LEAF = {
+    1: "you allow leaves of one row",
+    None: "you need {min_leaf} rows in two branches of a split, not {own}",
+}
+_DEPTH = {None: "you stop at depth {depth}"}
+_PURITY = {None: "you stop once a class has over {purity:.0%} of a node"}
+_STRICT = {True: "a number equal to a threshold takes your upper branch, and J48's lower"}
 _PRUNED = ("pruning", False)
 _UNPRUNED = ("pruning", True)
 _OPTIONS = (*_SWITCHES, "confidence", "min_leaf")
@@ -74,12 +83,7 @@ class TreeFamily(Family):
         idle = {"binary"} if not is_nominal.any() else set()
         if is_nominal.all():
             idle |= {"threshold_cost", "midpoints", "least_split", "floats"}
-        confidence = {None: "you prune with the confidence {confidence:g}, not {own:g}"}
-        min_leaf = {
-            1: "you allow leaves of one row",
-            None: "you need {min_leaf} rows in two branches of a split, not {own}",
-        }
-        strict = {True: "a number equal to a threshold takes your upper branch, and J48's lower"}
+        confidence = float(scheme.value("-C", "0.25"))
         super().__init__(
             [
                 *(
@@ -91,34 +95,16 @@ class TreeFamily(Family):
                     )
                     for name, (flag, having, lacking) in _SWITCHES.items()
                 ),
-                Knob(
-                    "confidence",
-                    float(scheme.value("-C", "0.25")),
-                    confidence,
-                    (0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5),
-                    under=_PRUNED,
-                ),
-                Knob("min_leaf", int(scheme.value("-M", "2")), min_leaf, (2, 3, 4, 5, 10, 20)),
+                Knob("confidence", confidence, _CONFIDENCE, _CONFIDENCES, under=_PRUNED),
+                Knob("min_leaf", int(scheme.value("-M", "2")), _MIN_LEAF, (2, 3, 4, 5, 10, 20)),
                 Knob("criterion", "ratio", _CRITERIA),
                 *(
                     Knob(name, False, {} if name in idle else {True: text})
                     for name, (_, text) in _OTHER_RULES.items()
                 ),
-                Knob(
-                    "depth",
-                    0,
-                    {None: "you stop at depth {depth}"},
-                    (1, 2, 3, 4, 5, 6, 8, 10),
-                    under=_UNPRUNED,
-                ),
-                Knob(
-                    "purity",
-                    1,
-                    {None: "you stop once a class has over {purity:.0%} of a node"},
-                    (0.8, 0.9, 0.95),
-                    under=_UNPRUNED,
-                ),
-                Knob("strict", False, {} if is_nominal.all() else strict),
+                Knob("depth", 0, _DEPTH, (1, 2, 3, 4, 5, 6, 8, 10), under=_UNPRUNED),
+                Knob("purity", 1, _PURITY, (0.8, 0.9, 0.95), under=_UNPRUNED),
+                Knob("strict", False, {} if is_nominal.all() else _STRICT),
                 *preparing.gap_knobs(data, ("shared", "shared")),
                 *leaf_knobs(self._smoother, data.has_missing_cells),
             ]
@@ -168,12 +154,10 @@ class TreeFamily(Family):
             held = preparing.filled(trial, settings, cells)
             return held.astype(np.float32).astype(np.float64) if settings["floats"] else held
 
-        def table() -> Dataset:
-            return replace(trial.train, cells=as_held(trial.train.values))
-
         def grow() -> Tree:
-            rows = Rows(trial.memo(("table", gaps, settings["floats"]), table))
-            return JavaModel.fit(schemes.describe(command), rows, "fastest").tree()
+            key = ("table", gaps, settings["floats"])
+            table = trial.memo(key, lambda: replace(trial.train, cells=as_held(trial.train.values)))
+            return JavaModel.fit(schemes.describe(command), Rows(table), "fastest").tree()
 
         tree = _stopped(trial.memo(("tree", command, gaps), grow), settings)
         if settings["strict"]:
@@ -206,11 +190,5 @@ def _stopped(tree: Tree, settings: Settings) -> Tree:
         stops[level] |= depth == settings["depth"]
     parent = np.where(tree.parent < 0, -1, (np.cumsum(kept) - 1)[tree.parent])
     kind, column = np.where(stops, LEAF, tree.kind), np.where(stops, -1, tree.column)
-    return Tree(
-        parent[kept],
-        kind[kept],
-        column[kept],
-        tree.value[kept],
-        tree.share[kept],
-        tree.counts[kept],
-    )
+    arrays = (parent, kind, column, tree.value, tree.share, tree.counts)
+    return Tree(*(array[kept] for array in arrays))

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import log_softmax
 
 from wekapet.crosscheck.families import preparing
-from wekapet.crosscheck.searching import noise
 from wekapet.crosscheck.searching.family import (
     UNCHANGED,
     Family,
@@ -29,6 +28,9 @@ _CLASSES = {
     "one against the rest": "you fit each class against the rest",
 }
 _INTERCEPTS = {"none": "you fit no intercept", "penalised": "you penalise the intercept"}
+_LOSSES = {"mean": "your penalty is set against the mean loss, not the sum"}
+_PENALTY = "your L2 penalty, where Weka's -R is {own:g}, is {penalty:.4g}"
+_PENALTIES = (1e-8, 0.005, 0.5, 50)
 _MOST_COEFFICIENTS = 2500
 # A weaker penalty cannot be told from a solver that stops early.
 _LEAST_PENALTY = 1e-3
@@ -41,26 +43,18 @@ class LogisticFamily(Family):
     confounded = ("penalty", "scaling", "loss", "nominal")
     confounded_text = "you penalise the coefficients otherwise than Weka's -R does"
     is_smooth = True
-    ignores_scale = True
     most_variants = 120
     # The solution is defined only where the classes overlap.
     table_shapes = ((500, 0.3), (350, 0.45))
 
     def __init__(self, scheme: Scheme, data: Dataset) -> None:
-        penalty = "your L2 penalty, where Weka's -R is {own:g}, is {penalty:.4g}"
         super().__init__(
             [
-                number_knob(
-                    "penalty", float(scheme.value("-R", "1e-8")), penalty, (1e-8, 0.005, 0.5, 50)
-                ),
+                number_knob("penalty", float(scheme.value("-R", "1e-8")), _PENALTY, _PENALTIES),
                 Knob("scaling", "none" if scheme.has("-S") else "deviation", _SCALINGS),
                 Knob("classes", "last", _CLASSES if len(data.schema.classes) > 2 else {}),
                 Knob("intercept", "free", _INTERCEPTS),
-                Knob(
-                    "loss",
-                    "sum",
-                    {"mean": "your penalty is set against the mean loss, not the sum"},
-                ),
+                Knob("loss", "sum", _LOSSES),
                 Knob("class_weights", False, {True: "you weight the classes to equal totals"}),
                 *preparing.encoding_knobs(data),
             ]
@@ -68,12 +62,8 @@ class LogisticFamily(Family):
 
     def starts(self) -> Iterator[Settings]:
         classes = "all" if self.knobs["classes"].texts else "last"
-        for scaling in ("none", "deviation by n", "range"):
-            yield {
-                "penalty": 0.5,
-                "scaling": scaling,
-                "classes": classes,
-            } | preparing.AS_SCIKIT_LEARN
+        usual = {"penalty": 0.5, "classes": classes} | preparing.AS_SCIKIT_LEARN
+        return (usual | {"scaling": scaling} for scaling in ("none", "deviation by n", "range"))
 
     def causes(self, variant: Variant) -> dict[str, str]:
         causes, settings = super().causes(variant), self.settings(variant)
@@ -107,10 +97,10 @@ class LogisticFamily(Family):
             fits = (fit_logistic(train, pair, weights, ridges) for pair in pairs)
             shares = np.column_stack([preparing.from_logs(test @ one)[:, 0] for one in fits])
         else:
-            coefficients = fit_logistic(
-                train, targets, weights, ridges, settings["classes"] == "all"
+            is_all = settings["classes"] == "all"
+            shares = preparing.from_logs(
+                test @ fit_logistic(train, targets, weights, ridges, is_all)
             )
-            shares = preparing.from_logs(test @ coefficients)
         found = np.zeros(trial.expected.shape)
         found[:, present] = preparing.normalised(shares)
         return found
@@ -118,37 +108,16 @@ class LogisticFamily(Family):
     def last_resort(self, bench: Bench) -> Finding | None:
         """Where a class can be split off, the likelihood has no maximum for solvers to share."""
         settings = self.settings(UNCHANGED)
-        if bench.evidence.given.labels_only or settings["penalty"] > 1e-6:
+        if settings["penalty"] > 1e-6:
             return None
-        apart = [one for one in bench.folds if noise.largest_gap([one]) > 5 * self.solver_noise]
-        if not apart or not all(_is_separable(one, settings) for one in apart[:3]):
+        one, other = (self.predict(settings | {"penalty": r}, bench.first) for r in (1e-7, 1e-9))
+        if one is None or other is None or np.allclose(one, other, rtol=0.1, atol=0):
             return None
-        generated = bench.some_generated(2)
-        if not generated or not noise.is_noise(generated, self.solver_noise):
-            return None
-        gap = noise.rounded_up(max(noise.largest_gap(generated), 1e-9))
         text = (
             "Some training rows can be told from another class without error, so the coefficients "
-            "grow until a solver stops. The answers are consistent with yours stopping elsewhere "
-            f"than Weka's: on generated rows, whose classes overlap, it agrees to {gap}. Give "
-            "both sides a penalty (-R)."
+            "grow until a solver stops, and right solvers differ. Give both sides a penalty (-R)."
         )
-        return Finding("noise", text, "consistent", ["separable"])
-
-
-def _is_separable(trial: Trial, settings: Settings) -> bool:
-    """Whether the coefficients still grow as a tiny penalty shrinks."""
-    train = np.column_stack([preparing.as_numbers(trial, settings)[0], np.ones(len(trial.train))])
-    targets = (trial.labels[:, None] == np.unique(trial.labels)).astype(np.float64)
-    if train.shape[1] * targets.shape[1] > _MOST_COEFFICIENTS:
-        return False
-    sizes = [
-        np.linalg.norm(
-            fit_logistic(train, targets, trial.train.weights, np.full(train.shape[1], r))
-        )
-        for r in (1e-5, 1e-8)
-    ]
-    return bool(sizes[1] > 1.05 * sizes[0])
+        return Finding("separable", text)
 
 
 def fit_logistic(

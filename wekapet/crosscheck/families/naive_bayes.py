@@ -17,77 +17,47 @@ _ESTIMATORS = {
     "-K": "you use kernel densities",
     "-D": "you discretise numbers",
 }
+_PRECISION = {
+    False: "you do not round numbers to Weka's precision, the mean gap between a column's distinct "
+    "values"
+}
+_DENSITY = {
+    True: "you take the normal density, not the probability of an interval of that precision"
+}
+_LEAST_DEVIATIONS = {
+    "none": "you lack Weka's least standard deviation, a sixth of the precision",
+    "fixed": "your least standard deviation is {least:.4g}, not a sixth of the precision",
+}
+_LEAST = "your least standard deviation is {least:.4g}"
+_ADDED_VARIANCE = "you add {added_variance:.3g} of the largest variance to each (var_smoothing)"
+_VARIANCES = {
+    "n - 1": "you divide the variance by n − 1, not by n",
+    "pooled": "your classes share one variance",
+}
 _NUMBER_KNOBS = (
-    Knob(
-        "precision",
-        True,
-        {
-            False: "you do not round numbers to Weka's precision, the mean gap between a "
-            "column's distinct values"
-        },
-        under=_NORMAL,
-    ),
-    Knob(
-        "density",
-        False,
-        {True: "you take the normal density, not the probability of an interval of that precision"},
-        under=_NORMAL,
-    ),
-    Knob(
-        "least_deviation",
-        "precision",
-        {
-            "none": "you lack Weka's least standard deviation, a sixth of the precision",
-            "fixed": "your least standard deviation is {least:.4g}, not a sixth of the precision",
-        },
-        under=_NORMAL,
-    ),
-    number_knob(
-        "least",
-        1e-3,
-        "your least standard deviation is {least:.4g}",
-        (1e-6, 0.01, 0.1, 1),
-        ("least_deviation", "fixed"),
-    ),
-    number_knob(
-        "added_variance",
-        0,
-        "you add {added_variance:.3g} of the largest variance to each (var_smoothing)",
-        (1e-9, 1e-6, 1e-3),
-        _NORMAL,
-    ),
-    Knob(
-        "variance",
-        "n",
-        {
-            "n - 1": "you divide the variance by n − 1, not by n",
-            "pooled": "your classes share one variance",
-        },
-        under=_NORMAL,
-    ),
+    Knob("precision", True, _PRECISION, under=_NORMAL),
+    Knob("density", False, _DENSITY, under=_NORMAL),
+    Knob("least_deviation", "precision", _LEAST_DEVIATIONS, under=_NORMAL),
+    number_knob("least", 1e-3, _LEAST, (1e-6, 0.01, 0.1, 1), ("least_deviation", "fixed")),
+    number_knob("added_variance", 0, _ADDED_VARIANCE, (1e-9, 1e-6, 1e-3), _NORMAL),
+    Knob("variance", "n", _VARIANCES, under=_NORMAL),
     Knob("least_likelihood", True, {False: "you lack Weka's least likelihood, 1e-75"}),
 )
+_DENOMINATORS = {
+    "seen": "you smooth over the values seen in training, not all that are declared",
+    "up to the last": "you smooth over the values up to the last one seen in training",
+    "widest": "you smooth every column over as many values as the widest has",
+    "classes": "your denominator adds the number of classes, not of values",
+    "all rows": "your denominator counts the rows whose value is missing",
+}
+_ENCODINGS = {
+    "one-hot": "you take nominal columns as normal 0/1 columns, one for each value",
+    "codes": "you take nominal values as the normal numbers 0, 1, 2 and so on",
+}
 _NOMINAL_KNOBS = (
     number_knob("alpha", 1, "your pseudo-count is {alpha:.4g}, not 1", (0, 1e-10, 0.01, 0.5, 2)),
-    Knob(
-        "denominator",
-        "declared",
-        {
-            "seen": "you smooth over the values seen in training, not all that are declared",
-            "up to the last": "you smooth over the values up to the last one seen in training",
-            "widest": "you smooth every column over as many values as the widest has",
-            "classes": "your denominator adds the number of classes, not of values",
-            "all rows": "your denominator counts the rows whose value is missing",
-        },
-    ),
-    Knob(
-        "nominal",
-        "counts",
-        {
-            "one-hot": "you take nominal columns as normal 0/1 columns, one for each value",
-            "codes": "you take nominal values as the normal numbers 0, 1, 2 and so on",
-        },
-    ),
+    Knob("denominator", "declared", _DENOMINATORS),
+    Knob("nominal", "counts", _ENCODINGS),
 )
 
 

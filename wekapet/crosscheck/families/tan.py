@@ -25,6 +25,16 @@ _SCORES = {name: f"you score arcs by {name}, not {{own}}" for name in _WEKAS_SCO
     "none": "you have no edges between columns, as in naive Bayes",
     "given": "your edges, as you hand them over, are not those of any score that is known here",
 }
+_ROOTS = {
+    "first": "your root is the first column, where Weka's follows from its scores",
+    "any": "your tree has another root than Weka's",
+}
+_ALPHA = "your pseudo-count α is {alpha:.4g}, not {own:g}"
+_SPREADS = {
+    "table": "you spread {alpha:.4g} rows over each whole table, as BDeu does, where Weka adds α to "
+    "every cell",
+}
+_PRIORS = {0: "your class prior is not smoothed", 1: "your class prior adds 1, not α"}
 _FILTERS = ("supervised.attribute.Discretize", "unsupervised.attribute.ReplaceMissingValues")
 
 
@@ -38,31 +48,21 @@ class TanFamily(Family):
         search = scheme.inner("-Q") or scheme
         estimator = Scheme.of_words(search.value("-E"), search.words[len(search.own_words) + 1 :])
         alpha = float(estimator.value("-A", "0.5"))
-        roots = {"first": "your root is the first column, where Weka's follows from its scores"}
-        roots["any"] = "your tree has another root than Weka's"
-        spread = {
-            "table": "you spread {alpha:.4g} rows over each whole table, as BDeu does, where Weka "
-            "adds α to every cell",
-        }
-        priors = {0: "your class prior is not smoothed", 1: "your class prior adds 1, not α"}
         super().__init__(
             [
                 Knob("score", search.value("-S", "BAYES"), _SCORES, loose=("given",)),
-                Knob("root", "weka", roots, loose=("any",)),
-                number_knob(
-                    "alpha",
-                    alpha,
-                    "your pseudo-count α is {alpha:.4g}, not {own:g}",
-                    (0, 0.1, 0.5, 1, 5),
-                ),
-                Knob("spread", "cell", spread),
-                Knob("prior", "alpha", priors),
+                Knob("root", "weka", _ROOTS, loose=("any",)),
+                number_knob("alpha", alpha, _ALPHA, (0, 0.1, 0.5, 1, 5)),
+                Knob("spread", "cell", _SPREADS),
+                Knob("prior", "alpha", _PRIORS),
             ]
         )
 
     def starts(self) -> Iterator[Settings]:
-        for score, alpha in itertools.product((self.knobs["score"].own, "ENTROPY"), (0.5, 1)):
-            yield {"score": score, "root": "any", "alpha": alpha}
+        for score in (self.knobs["score"].own, "ENTROPY"):
+            yield from ({"score": score, "root": "any", "alpha": alpha} for alpha in (0.5, 1))
+            # This is pgmpy's BDeu, under which the root makes no difference.
+            yield {"score": score, "spread": "table", "alpha": 5}
 
     def command(self, settings: Settings) -> str | None:
         is_wekas = settings["score"] in _WEKAS_SCORES and settings["alpha"] > 0

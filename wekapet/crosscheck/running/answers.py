@@ -26,7 +26,8 @@ class CandidateFailure(WekapetError):
 class Answer:
     """The candidate's answer on one fold, and its own ``warning`` if it did not converge.
 
-    Where it gave ``labels_only``, each row of ``probabilities`` is zeros with a single one.
+    Where it gave ``labels_only``, each row of ``probabilities`` is zeros with a single one. For a
+    numeric target, each row is the one predicted number.
     """
 
     probabilities: Floats
@@ -35,10 +36,13 @@ class Answer:
     warning: str = ""
 
 
-def from_labels(labels: Any, classes: Sequence[str], rows: int) -> Answer:
+def from_predicted(labels: Any, classes: Sequence[str], rows: int) -> Answer:
+    """Take a label for each row or, where there are no classes, a number."""
     given = np.asarray(labels, dtype=object)
     if given.shape not in ((rows,), (rows, 1)):
-        raise CandidateFailure(f"it gave labels of shape {given.shape} for {rows} test rows")
+        raise CandidateFailure(f"it gave predictions of shape {given.shape} for {rows} test rows")
+    if not classes:
+        return from_probabilities(given.reshape(rows, 1), None, ["predicted"], rows)
     positions, unknown = frames.positions(pd.Series(given.ravel()), classes)
     if unknown:
         raise CandidateFailure(
@@ -59,7 +63,7 @@ def from_probabilities(
     try:
         given = np.asarray(matrix, dtype=np.float64)
     except (TypeError, ValueError) as error:
-        raise CandidateFailure(f"its probabilities are not a table of numbers: {error}") from None
+        raise CandidateFailure(f"its answers are not a table of numbers: {error}") from None
     if given.shape != (rows, len(names)):
         raise CandidateFailure(
             f"it gave probabilities of shape {given.shape} "
@@ -89,14 +93,13 @@ def from_output(path: Path, classes: Sequence[str], rows: int) -> Answer:
     if columns := class_columns(header, classes, path):
         cells = table[:, [header.index(name) for name in columns]]
         return from_probabilities(cells, list(columns.values()), classes, rows)
-    if table.shape[1] > 1 and not header:
+    if table.shape[1] > 1 and classes and not header:
         return from_probabilities(table, None, classes, rows)
     if table.shape[1] > 1 and "predicted" not in header:
         raise CandidateFailure(f"its header is {listing(header)}; expected p_<class> or predicted")
     labels = table[:, header.index("predicted") if "predicted" in header else 0]
-    return from_labels(
-        [one if one in classes else safe_text.unescape(one) for one in labels], classes, rows
-    )
+    plain = [one if one in classes else safe_text.unescape(one) for one in labels]
+    return from_predicted(plain, classes, rows)
 
 
 def _is_header(first: list[str], classes: Sequence[str], is_a_line_over: bool) -> bool:

@@ -67,10 +67,11 @@ class EstimatorCandidate(Candidate):
     def __init__(self, estimator: Any, timeout: float | None) -> None:
         self._estimator, self._timeout = estimator, timeout
         self._child: Child | None = None
+        self._memory: dict[Any, Any] = {}
 
     def _answer(self, train: Dataset, test: Dataset) -> Answer:
         if self._timeout is None:
-            replies = _ask({}, self._estimator, train, test)
+            replies = _ask(self._memory, self._estimator, train, test)
             _raise_unless_ready(next(replies))
             reply = next(replies)
         else:
@@ -106,7 +107,7 @@ def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> I
         return
     yield None
     try:
-        with _convergence_warnings() as heard:
+        with _convergence_warnings(memory.setdefault("shown", set())) as heard:
             answer = _fit_and_predict(estimator, train, test)
         yield replace(answer, warning=heard[0] if heard else "")
     except CandidateFailure as failure:
@@ -116,8 +117,8 @@ def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> I
 
 
 @contextlib.contextmanager
-def _convergence_warnings() -> Iterator[list[str]]:
-    """Collect warnings of no convergence, whatever the filters say, and let the others pass."""
+def _convergence_warnings(shown: set[str]) -> Iterator[list[str]]:
+    """Collect warnings of no convergence, whatever the filters say, and show others only once."""
     heard: list[str] = []
     with warnings.catch_warnings():
         show = warnings.showwarning
@@ -125,7 +126,8 @@ def _convergence_warnings() -> Iterator[list[str]]:
         def listen(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
             if line := _warning_in(f"{category.__name__}: {message}"):
                 heard.append(line)
-            else:
+            elif str(message) not in shown:
+                shown.add(str(message))
                 show(message, category, *place, **more)
 
         warnings.filterwarnings("always", category=ConvergenceWarning)
@@ -147,11 +149,11 @@ def _fit_and_predict(estimator: Any, train: Dataset, test: Dataset) -> Answer:
         raise CandidateFailure("the rows have weights, and its fit has no sample_weight")
     model = foreign.ForeignModel.fit(estimator, form, train, as_series=True)
     features, classes = model.features(test), train.schema.classes
-    if hasattr(estimator, "predict_distribution") or hasattr(estimator, "predict_proba"):
+    if classes and any(hasattr(estimator, f"predict_{what}") for what in ("proba", "distribution")):
         matrix, names = ask_probabilities(estimator, features)
         answer = answers.from_probabilities(matrix, names, classes, len(test))
     else:
-        answer = answers.from_labels(estimator.predict(features), classes, len(test))
+        answer = answers.from_predicted(estimator.predict(features), classes, len(test))
     tree = estimator.tree_json() if hasattr(estimator, "tree_json") else None
     return replace(answer, tree=json.loads(tree) if isinstance(tree, str) else tree)
 

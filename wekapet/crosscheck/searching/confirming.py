@@ -236,7 +236,9 @@ class _Inquiry:
         tolerance = self.bench.evidence.tolerance
         trials = [*self.bench.all_folds, *(one for one in unused if one.is_generated)]
         try:
-            differs = any(rows_differ(t.by_weka(command), t.answer, tolerance).any() for t in trials)
+            differs = any(
+                rows_differ(t.by_weka(command), t.answer, tolerance).any() for t in trials
+            )
         except (ModelError, WekaError):
             return None
         return None if differs else command

@@ -63,8 +63,6 @@ class Family:
     is_smooth = False
     # Whether right implementations may well change their answers with the order of the columns.
     follows_column_order = False
-    # Whether Weka's answers stay the same when a column is scaled, while a solver's may not.
-    ignores_scale = False
     most_variants = 900
     table_shapes = USUAL_SHAPES
 

@@ -36,27 +36,23 @@ def numerical_noise(bench: Bench, solver_noise: float) -> Finding | None:
     """Call the differences noise if they are small, and stay as small on generated rows."""
     evidence = bench.evidence
     gap = float(evidence.gaps.max())
-    if evidence.given.labels_only or not is_noise(bench.folds, solver_noise):
+    if evidence.given.labels_only or not _is_noise(bench.folds, solver_noise):
         return None
     generated = bench.some_generated(2)
-    if gap > max(_ARITHMETIC, 10 * solver_noise) or not is_noise(generated, solver_noise):
+    if gap > max(_ARITHMETIC, 10 * solver_noise) or not _is_noise(generated, solver_noise):
         return None
     if side := _one_side(evidence):
         text = (
-            f"It agrees to {rounded_up(gap)}; {_advice(gap)}. But it is nearly always "
+            f"It agrees to {_rounded_up(gap)}; {_advice(gap)}. But it is nearly always "
             f"{side} sure than Weka, as with a small departure or an early stop."
         )
         return Finding("noise", text)
     source = "as iterative solvers do" if solver_noise else "as arithmetic in single precision does"
-    text = f"It agrees to {rounded_up(gap)}, {source}; {_advice(gap)}."
+    text = f"It agrees to {_rounded_up(gap)}, {source}; {_advice(gap)}."
     if generated and not solver_noise:
         return Finding("noise", text, "confirmed", ["noise"])
     text += " That is consistent with numerical noise, in which a very small departure could hide."
     return Finding("noise", text, "consistent", ["noise"])
-
-
-def largest_gap(trials: list[Trial]) -> float:
-    return max(float(np.abs(one.expected - one.answer.probabilities).max()) for one in trials)
 
 
 def _one_side(evidence: Evidence) -> str:
@@ -70,7 +66,7 @@ def _one_side(evidence: Evidence) -> str:
     return "more" if changes.sum() > 0 else "less"
 
 
-def is_noise(trials: list[Trial], solver_noise: float) -> bool:
+def _is_noise(trials: list[Trial], solver_noise: float) -> bool:
     gaps = [np.abs(one.expected - one.answer.probabilities).max(axis=1) for one in trials]
     if solver_noise:
         return not gaps or bool(np.concatenate(gaps).mean() <= solver_noise / 2)
@@ -81,7 +77,7 @@ def _advice(gap: float) -> str:
     return f"try {option('tolerance', 10.0 ** math.ceil(math.log10(gap)))}"
 
 
-def rounded_up(value: float) -> str:
+def _rounded_up(value: float) -> str:
     """Write a value with one digit, rounded up so that it is still an upper bound."""
     exponent = math.floor(math.log10(value) + 1e-9)
     digit = math.ceil(value / 10.0**exponent - 1e-9)

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
-from sklearn.preprocessing import StandardScaler
 
 from wekapet.crosscheck.running.answers import Answer, CandidateFailure
 from wekapet.crosscheck.running.evidence import Evidence, rows_differ
@@ -155,38 +154,15 @@ class Bench:
             self.run_generated(self.unused_tables[0])
         return self.generated
 
-    def on_standardised_columns(self) -> "Bench | None":
-        """A bench of a few folds of such data, which goes on with this count of reruns."""
-        problem, data = self.evidence.problem, self.evidence.problem.data
-        numeric = [at for at, one in enumerate(data.schema.columns) if one.kind == "numeric"]
-        if not numeric:
-            return None
-        cells = data.values.copy()
-        cells[:, numeric] = StandardScaler().fit_transform(cells[:, numeric])
-        problem = replace(problem, data=replace(data, cells=cells), splits=problem.splits[:3])
-        runs = [run for split in problem.splits if (run := self._rerun(problem.data, split))]
-        if len(runs) < len(problem.splits):
-            return None
-        references, answers = [one for one, _ in runs], [one for _, one in runs]
-        evidence = replace(self.evidence, problem=problem, references=references, answers=answers)
-        bench = Bench(evidence, self._shapes)
-        bench.reruns = self.reruns
-        return bench
-
     def answered(self, table: Trial) -> Trial | None:
-        if (run := self._rerun(table.data, table.split)) is None:
-            return None
-        reference, answer = run
-        tree = reference.tree.tree if reference.tree else None
-        return replace(table, expected=reference.probabilities, answer=answer, tree=tree)
-
-    def _rerun(self, data: Dataset, split: Split) -> tuple[Reference, Answer] | None:
         """Run both sides. A failure gives None, as on data of our own making it proves nothing."""
         if not self.evidence.candidate.can_rerun or self.reruns >= MOST_RERUNS:
             return None
         try:
-            reference = Reference.of(self.evidence.model, data, split)
+            reference = Reference.of(self.evidence.model, table.data, table.split)
             self.reruns += 1
-            return reference, self.evidence.candidate.answer(data, split)
+            answer = self.evidence.candidate.answer(table.data, table.split)
         except (CandidateFailure, WekaError):
             return None
+        tree = reference.tree.tree if reference.tree else None
+        return replace(table, expected=reference.probabilities, answer=answer, tree=tree)
