@@ -48,7 +48,7 @@ class Port:
         return at, below
 
     def choose(self, X, y, weights):
-        scores = {}
+        scores, splits = {}, []
         for column, values in enumerate(self.columns.values()):
             known = X[:, column] >= 0
             table = np.zeros((len(values), len(self.classes_)))
@@ -57,7 +57,8 @@ class Port:
                 after = sum(row.sum() * bits(row) for row in table)
                 gain = (table.sum() * bits(table.sum(axis=0)) - after) / weights.sum()
                 split = bits(np.append(table.sum(axis=1), weights[~known].sum()))
-                divisors = {"gain": 1, "root of the split": np.sqrt(split)}
+                splits.append(split)
+                divisors = {"gain": 1, "root of the split": split**0.5, "running sum": sum(splits)}
                 scores[column] = gain, gain / divisors.get(self.fault, split)
         best, most = None, 0
         gains = [

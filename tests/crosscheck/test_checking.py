@@ -96,6 +96,11 @@ def test_a_planted_fault_is_caught_and_nothing_else_is_blamed(port, against, dat
 
 
 def test_dependence_on_the_order_of_columns():
+    verdict = wekapet.check(COMPLETE, "C4.4", estimator=Port("running sum"), cv=3)
+    assert findings(verdict).keys() == {"column_order"}, verdict
+
+
+def test_the_columns_that_a_candidate_ignores_are_named():
     class FirstColumns(Port):
         def fit(self, X, y):
             return super().fit(X.iloc[:, :4], y)
@@ -103,9 +108,10 @@ def test_dependence_on_the_order_of_columns():
         def predict_proba(self, X):
             return super().predict_proba(X.iloc[:, :4])
 
-    assert findings(wekapet.check(COMPLETE, "C4.4", estimator=FirstColumns(), cv=3)).keys() == {
-        "column_order"
-    }
+    (finding,) = wekapet.check(COMPLETE, "C4.4", estimator=FirstColumns(), cv=3).findings
+    assert (finding.certainty, finding.causes) == ("confirmed", ["ignored_columns"])
+    named = [name for name in COMPLETE[0] if repr(name) in finding.text]
+    assert named == list(COMPLETE[0])[4:]
 
 
 def test_labels_only_where_a_tie_is_no_disagreement():

@@ -125,7 +125,7 @@ def test_the_right_causes_are_confirmed_and_no_others(case):
     ids=["TAN", "KNN", "Logistic", "SMO"],
 )
 def test_the_command_line_that_is_printed_agrees(against, data, candidate, cause, tolerance):
-    verdict = wekapet.check(data, against, estimator=candidate, cv=3)
+    verdict = wekapet.check(data, against, estimator=candidate, cv=3, tolerance=tolerance)
     (finding,) = verdict.findings
     assert finding.causes == cause.split() and finding.command in str(verdict), verdict
     assert wekapet.check(data, finding.command, estimator=candidate, cv=4, tolerance=tolerance)
@@ -202,11 +202,11 @@ def test_rounded_output_is_named_and_hides_no_departure():
     assert "your pseudo-count is 0.5, not 1" in str(rounded(ports.Bayes(alpha=0.5)))
 
 
-def test_a_warning_of_no_convergence_is_passed_on_and_the_penalty_is_still_found():
+def test_a_warning_of_no_convergence_is_passed_on_and_no_cause_is_guessed():
     candidate = LogisticRegression(C=0.1, max_iter=12)
     verdict = wekapet.check(numbers(2, (1, 3000, 0.01)), "Logistic", estimator=candidate, cv=3)
     assert "itself warned: ConvergenceWarning: lbfgs failed to converge" in str(verdict), verdict
-    assert "penalty" in stated(verdict) <= {"penalty", "scaling"}, verdict
+    assert "Allow it more iterations" in str(verdict) and not stated(verdict), verdict
 
 
 def test_a_commands_warning_is_passed_on_and_its_separator_is_found():
