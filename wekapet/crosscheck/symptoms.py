@@ -150,10 +150,8 @@ def ignored_columns(bench: Bench) -> Finding | None:
     # A tree that lacks one column may also lack those that Weka tests below it.
     for columns in [idle, *([at] for at in idle[:5] if len(idle) > 1)] if idle else ():
         if _agrees_without(bench, columns):
-            text = (
-                f"The candidate ignores {listing([names[at] for at in columns])}: its answers never "
-                "move with that, and they equal Weka's on every fold once that is left out."
-            )
+            ignored = listing([names[at] for at in columns])
+            text = f"The candidate ignores {ignored}: on every fold, it equals Weka without that."
             return Finding("ignored_columns", text, "confirmed", ["ignored_columns"])
     plain = [names[at] for at in idle if wekas[at].mean() > 0.25]
     if not plain or trial.answer.labels_only or bench.evidence.references[0].tree is not None:

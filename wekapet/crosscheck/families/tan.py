@@ -31,8 +31,8 @@ _ROOTS = {
 }
 _ALPHA = "your pseudo-count α is {alpha:.4g}, not {own:g}"
 _SPREADS = {
-    "table": "you spread {alpha:.4g} rows over each whole table, as BDeu does, where Weka adds α to "
-    "every cell",
+    "table": "you spread {alpha:.4g} rows over each whole table, as BDeu does, where Weka adds α "
+    "to every cell",
 }
 _PRIORS = {0: "your class prior is not smoothed", 1: "your class prior adds 1, not α"}
 _FILTERS = ("supervised.attribute.Discretize", "unsupervised.attribute.ReplaceMissingValues")
