@@ -190,5 +190,5 @@ def _stopped(tree: Tree, settings: Settings) -> Tree:
         stops[level] |= depth == settings["depth"]
     parent = np.where(tree.parent < 0, -1, (np.cumsum(kept) - 1)[tree.parent])
     kind, column = np.where(stops, LEAF, tree.kind), np.where(stops, -1, tree.column)
-    arrays = (parent, kind, column, tree.value, tree.share, tree.counts)
-    return Tree(*(array[kept] for array in arrays))
+    value, share, counts = tree.value[kept], tree.share[kept], tree.counts[kept]
+    return Tree(parent[kept], kind[kept], column[kept], value, share, counts)
