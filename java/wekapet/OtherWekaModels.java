@@ -1,6 +1,5 @@
 package wekapet;
 
-import java.io.InvalidClassException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -81,12 +80,7 @@ public final class OtherWekaModels {
 
   /** As WekaFiles.open, for a file that the other Weka is to read. */
   public static Object[] open(OtherWeka weka, byte[] bytes, Object[] alsoAllowed) throws Exception {
-    Object[] parts;
-    try {
-      parts = weka.run(() -> Storage.read(bytes, 2, alsoAllowed, weka.loader));
-    } catch (ClassCastException fieldOfAnotherType) {
-      throw new InvalidClassException("one of its classes", fieldOfAnotherType.getMessage());
-    }
+    Object[] parts = weka.run(() -> Storage.readModel(bytes, alsoAllowed, weka.loader));
     return new Object[] {
       parts[0] == null ? "null" : parts[0].getClass().getName(),
       classifierType(weka).isInstance(parts[0]) ? new OtherWekaClassifier(weka, parts[0]) : null,

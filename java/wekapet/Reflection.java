@@ -1,6 +1,7 @@
 package wekapet;
 
 import java.lang.reflect.Field;
+import java.util.List;
 
 /** Reaches classes and fields by name, so that the same code serves every version of Weka. */
 final class Reflection {
@@ -31,6 +32,14 @@ final class Reflection {
     } catch (IllegalAccessException impossible) {
       throw new IllegalStateException(impossible);
     }
+  }
+
+  /** The elements of a list or an array; anything else is its own one element. */
+  static Object[] elements(Object value) {
+    if (value instanceof List) {
+      return ((List<?>) value).toArray();
+    }
+    return value instanceof Object[] ? (Object[]) value : new Object[] {value};
   }
 
   private static Field field(Class<?> lowest, String name) {

@@ -91,7 +91,7 @@ public final class RevealedColumns {
 
   private void follow(Object owner, String path) throws Exception {
     String[] firstAndRest = path.split("\\.", 2);
-    for (Object part : elements(Reflection.get(owner, firstAndRest[0]))) {
+    for (Object part : Reflection.elements(Reflection.get(owner, firstAndRest[0]))) {
       if (part == null || isWhole) {
         continue;
       }
@@ -135,13 +135,6 @@ public final class RevealedColumns {
     }
     double[] weight = {(double) call(attribute, "weight")};
     columns.put(position, new Object[] {call(attribute, "name"), KINDS[type], values, weight});
-  }
-
-  private static Object[] elements(Object value) {
-    if (value instanceof List) {
-      return ((List<?>) value).toArray();
-    }
-    return value instanceof Object[] ? (Object[]) value : new Object[] {value};
   }
 
   private static Object call(Object target, String method) throws Exception {

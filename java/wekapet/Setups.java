@@ -1,16 +1,16 @@
 package wekapet;
 
+import java.beans.PropertyDescriptor;
+import java.io.StreamCorruptedException;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import javax.swing.DefaultListModel;
 import weka.classifiers.Classifier;
 import weka.core.OptionHandler;
 import weka.core.Utils;
 import weka.core.WekaPackageClassLoaderManager;
-import weka.experiment.Experiment;
-import weka.experiment.PropertyNode;
-import wekapet.fast.Fields;
 
 /** The Experimenter's set-ups, under the allow-list of model files. */
 public final class Setups {
@@ -31,34 +31,57 @@ public final class Setups {
 
   /** The fields of Setup in wekapet/jvm/experiments.py. Nothing of the experiment is run. */
   public static Object[] read(byte[] bytes, Object[] trusted) throws Exception {
+    return describe(bytes, trusted, null);
+  }
+
+  /** The same, for a set-up that another Weka saved. */
+  public static Object[] readInJar(OtherWeka weka, byte[] bytes, Object[] trusted)
+      throws Exception {
+    return weka.run(() -> describe(bytes, trusted, weka.loader));
+  }
+
+  private static Object[] describe(byte[] bytes, Object[] trusted, ClassLoader otherWeka)
+      throws Exception {
     List<Object> allowed = new ArrayList<>(Arrays.asList(trusted));
     allowed.addAll(Arrays.asList(PARTS));
-    Experiment setup = (Experiment) Storage.read(bytes, 1, allowed.toArray())[0];
+    Object setup = Storage.read(bytes, 1, allowed.toArray(), otherWeka)[0];
+    if (!Reflection.isA(setup, "weka.experiment.Experiment")) {
+      throw new StreamCorruptedException("it holds no experiment");
+    }
     List<String> commands = new ArrayList<>();
     String varied = "";
-    if (setup.getUsePropertyIterator() && setup.getPropertyPath() != null) {
-      PropertyNode[] path = setup.getPropertyPath();
-      varied = path[path.length - 1].property.getName();
-      Object values = setup.getPropertyArray();
+    Object[] path = (Object[]) Reflection.get(setup, "m_PropertyPath");
+    if ((boolean) Reflection.get(setup, "m_UsePropertyIterator") && path != null) {
+      varied = ((PropertyDescriptor) Reflection.get(path[path.length - 1], "property")).getName();
+      Object values = Reflection.get(setup, "m_PropertyArray");
       for (int i = 0; values != null && i < Array.getLength(values); i++) {
-        commands.add(Utils.toCommandLine(Array.get(values, i)));
+        Object scheme = Array.get(values, i);
+        commands.add((scheme.getClass().getName() + " " + Utils.joinOptions(options(scheme))).trim());
       }
     }
     List<String> files = new ArrayList<>();
-    for (Object file : setup.getDatasets().toArray()) {
+    for (Object file : ((DefaultListModel<?>) Reflection.get(setup, "m_Datasets")).toArray()) {
       files.add(file.toString());
     }
-    Object producer = setup.getResultProducer();
+    Object producer = Reflection.get(setup, "m_ResultProducer");
     return new Object[] {
       producer.getClass().getName(),
-      producer instanceof OptionHandler ? ((OptionHandler) producer).getOptions() : new String[0],
+      options(producer),
       varied,
       commands.toArray(),
       files.toArray(),
-      setup.getRunLower(),
-      setup.getRunUpper(),
-      Fields.<Boolean>get(Fields.of(Experiment.class, "m_ClassFirst"), setup)
+      Reflection.get(setup, "m_RunLower"),
+      Reflection.get(setup, "m_RunUpper"),
+      Reflection.get(setup, "m_ClassFirst")
     };
+  }
+
+  private static String[] options(Object scheme) throws ReflectiveOperationException {
+    try {
+      return (String[]) scheme.getClass().getMethod("getOptions").invoke(scheme);
+    } catch (NoSuchMethodException takesNone) {
+      return new String[0];
+    }
   }
 
   /** Refuses a command line in which any word, at any depth of quoting, is a refused scheme. */

@@ -54,7 +54,27 @@ final class Storage {
         objects[i] = stream.readChecked();
       }
       return objects;
+    } catch (ClassCastException fieldOfAnotherType) {
+      throw new InvalidClassException("one of its classes", fieldOfAnotherType.getMessage());
     }
+  }
+
+  /**
+   * The two objects of a .model file, with the header second. Programs also save the header first,
+   * or both in one list or array.
+   */
+  static Object[] readModel(byte[] bytes, Object[] alsoAllowed, ClassLoader otherWeka)
+      throws Exception {
+    Object[] parts = read(bytes, 2, alsoAllowed, otherWeka);
+    Object[] listed = Reflection.elements(parts[0]);
+    if (listed.length == 2 && parts[1] == null) {
+      parts = isTable(listed[0]) != isTable(listed[1]) ? listed : parts;
+    }
+    return isTable(parts[0]) && parts[1] != null ? new Object[] {parts[1], parts[0]} : parts;
+  }
+
+  private static boolean isTable(Object object) {
+    return Reflection.isA(object, "weka.core.Instances");
   }
 
   /** Every object of a type that can be reached from the root. */

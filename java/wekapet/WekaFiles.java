@@ -25,12 +25,7 @@ public final class WekaFiles {
 
   /** [the first object's class, the classifier or false, its header or false]. */
   public static Object[] open(byte[] bytes, Object[] alsoAllowed) throws Exception {
-    Object[] parts;
-    try {
-      parts = Storage.read(bytes, 2, alsoAllowed);
-    } catch (ClassCastException fieldOfAnotherType) {
-      throw new InvalidClassException("one of its classes", fieldOfAnotherType.getMessage());
-    }
+    Object[] parts = Storage.readModel(bytes, alsoAllowed, null);
     return new Object[] {
       parts[0] == null ? "null" : parts[0].getClass().getName(),
       parts[0] instanceof Classifier ? parts[0] : null,

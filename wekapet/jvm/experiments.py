@@ -1,11 +1,13 @@
 """Calls Weka's Experimenter for its split, its set-ups and what it records of a fitted model."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Ints
+from wekapet.errors import WekaError
 from wekapet.jvm import instances, runtime
 from wekapet.jvm.fitted import JavaModel, Speed
 from wekapet.jvm.schemes import Scheme
@@ -82,8 +84,16 @@ class Setup:
     class_first: bool
 
 
-def deserialised_setup(content: bytes, trusted: Sequence[str]) -> Setup:
-    return Setup(*runtime.call("Setups.read", content, list(trusted)))
+def deserialised_setup(content: bytes, trusted: Sequence[str], jar: WekaJar | None) -> Setup:
+    """Read an .exp file. If the jar's Weka saved it, the options are those that it would write."""
+    if jar is None:
+        return Setup(*runtime.call("Setups.read", content, list(trusted)))
+    try:
+        return Setup(*runtime.call("Setups.readInJar", jar.in_java(), content, list(trusted)))
+    except WekaError:
+        with contextlib.suppress(WekaError):
+            return deserialised_setup(content, trusted, None)
+        raise
 
 
 def check_command(command: str, trusted: Sequence[str], jar: WekaJar | None = None) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from wekapet.data.dataset import Column, Dataset, Schema
 from wekapet.errors import ModelError, ModelFileError
 from wekapet.jvm import bridges, instances, runtime
@@ -15,6 +17,31 @@ from wekapet.jvm.versions.jars import WekaJar
 from wekapet.jvm.versions.models import ModelInJar
 from wekapet.jvm.wire import Handle
 from wekapet.option_names import for_caller
+
+
+@dataclass(frozen=True)
+class Revealed:
+    """The columns that a fitted classifier is known to take, by their positions.
+
+    ``is_whole`` says that there are no others. ``class_index`` is -1 if the class is unknown.
+    """
+
+    columns: dict[int, Column]
+    class_index: int
+    is_whole: bool
+
+    @property
+    def class_name(self) -> str | None:
+        return self.columns[self.class_index].name if self.class_index in self.columns else None
+
+    def schema(self) -> Schema | None:
+        if not self.is_whole or self.class_name is None:
+            return None
+        return schema_with_class_at(list(self.columns.values()), self.class_index)
+
+
+def schema_with_class_at(columns: list[Column], position: int) -> Schema:
+    return Schema((*columns[:position], *columns[position + 1 :]), columns[position], position)
 
 
 @dataclass(frozen=True)
@@ -59,14 +86,22 @@ class FittedElsewhere:
         command: str = runtime.call(f"{self._java_class}.commandLine", self.classifier)
         return command
 
-    def inner_headers(self) -> list[tuple[list[Column], int]]:
-        """Return the columns and class index of the first tables that the classifier keeps."""
-        described = runtime.call(f"{self._java_class}.innerHeaders", self.classifier)
-        return [(list(map(instances.column_from_java, one[0])), one[1]) for one in described]
+    def revealed(self) -> Revealed:
+        described, positions, *rest = runtime.call("RevealedColumns.of", self.classifier)
+        columns = map(instances.column_from_java, described)
+        return Revealed(dict(zip(positions, columns, strict=True)), *rest)
 
-    def model(self, train: Dataset | None) -> JavaModel:
-        """Make a model that predicts, with the header of ``train`` or else its own."""
-        header = self.header if train is None else instances.upload(train)
+    def inner_headers(self) -> list[list[Column]]:
+        """Return the columns of the first tables that the classifier keeps, filtered or not."""
+        described = runtime.call(f"{self._java_class}.innerHeaders", self.classifier)
+        return [list(map(instances.column_from_java, one[0])) for one in described]
+
+    def model(self, schema: Schema | None) -> JavaModel:
+        """Make a model that predicts, with these columns or else those of its own header."""
+        header = self.header
+        if schema is not None:
+            no_rows = np.zeros((0, len(schema.columns))), np.zeros(0), np.zeros(0)
+            header = instances.upload(Dataset(schema, *no_rows))
         handle = runtime.call(f"{self._java_class}.model", self.classifier, header)
         if self.jar is not None:
             return ModelInJar(handle, instances.ALL_KINDS, self.jar)

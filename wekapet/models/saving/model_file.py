@@ -1,6 +1,5 @@
 """Saves and loads wekapet's model files (a zip of model.json and its parts), and loads Weka's."""
 
-import gzip
 import io
 import json
 import os
@@ -8,8 +7,7 @@ import platform
 import zipfile
 import zlib
 from collections.abc import Sequence
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
@@ -17,18 +15,12 @@ from wekapet._version import __version__
 from wekapet.errors import HeapError, ModelFileError, WekaError, warn
 from wekapet.files import StrPath, refuse_existing, write_atomically
 from wekapet.jvm import runtime
-from wekapet.jvm.failures import (
-    ChangedClassError,
-    DamagedStreamError,
-    HeaderMismatchError,
-    MissingClassError,
-    RefusedClassError,
-)
 from wekapet.jvm.fitted_elsewhere import FittedElsewhere, is_wrapped_classifier
+from wekapet.jvm.unreadable import why_unreadable
 from wekapet.jvm.versions.jars import WekaJar, named_jar
-from wekapet.jvm.weka_packages import installation_advice
 from wekapet.models.saving.codec import Decoder, Encoder, UnregisteredClassError
-from wekapet.models.saving.weka_models import as_estimator
+from wekapet.models.saving.packed_files import unpacked_bytes
+from wekapet.models.saving.weka_models import as_estimator, read_wekas_file
 from wekapet.option_names import for_caller, option
 
 FORMAT = "wekapet-model"
@@ -36,8 +28,7 @@ FORMAT_VERSION = 2
 
 _INDEX = "model.json"
 _MOST_BYTES = 8 << 30
-_MOST_JAVA_BYTES = 2**31 - 1024
-_JAVA_STREAM, _GZIP = b"\xac\xed", b"\x1f\x8b"
+_JAVA_STREAM = b"\xac\xed"
 _FIT_AGAIN = "Copy it again, or fit the model again."
 _NAME_A_MODEL = "Name a file from 'wekapet fit' or wekapet.save, or a .model file from Weka."
 
@@ -101,8 +92,9 @@ def load(
     trust : list of str, default ()
         The beginnings of further Java class names to allow, such as "libsvm.".
     train : str, path-like or weka.core.dataset.Instances, optional
-        For Weka's model: its training data. One that was saved without a header needs it, as ARFF.
-        It also gives ``evaluate`` the baseline of the relative errors.
+        For Weka's model: its training data, or only the header of that. A model needs it if it was
+        saved without a header and keeps none inside; it is then checked against all that the model
+        reveals. Its rows give ``evaluate`` the baseline of the relative errors.
     target : str, optional
         The class column of ``train``, for a model without a header. The default is the one that
         the model remembers, or else the last.
@@ -132,49 +124,13 @@ def load(
         return as_estimator(FittedElsewhere.from_wrapper(path), path.classname, train, target)
     if not isinstance(path, str | os.PathLike):
         raise ModelFileError(f"path must name a model file; got {type(path).__name__}.")
-    try:
-        with Path(path).open("rb") as file:
-            is_gzipped = file.peek(2).startswith(_GZIP)
-            content = _unpacked(file, path) if is_gzipped else file.read()
-    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise ModelFileError(f"{path} is cut short or damaged ({error}). Copy it again.") from None
-    except OSError as error:
-        raise ModelFileError(f"{path}: {error.strerror}. Name a saved model.") from None
+    content = unpacked_bytes(path)
     trusted = [trust] if isinstance(trust, str) else trust
     if content.startswith(_JAVA_STREAM):
-        return _read_wekas(content, str(path), trusted, train, target, jar)
+        return read_wekas_file(content, str(path), trusted, train, target, jar)
     if train is not None:
         raise ModelFileError(f"{path} is not a file from Weka, so leave out {option('train')}.")
     return _read(content, path, trusted, jar)
-
-
-def _unpacked(file: IO[bytes], path: StrPath) -> bytes:
-    content = io.BytesIO()
-    with gzip.open(file) as stream:
-        while chunk := stream.read(1 << 22):
-            if content.tell() + len(chunk) > _MOST_JAVA_BYTES:
-                raise ModelFileError(f"{path} unpacks to over 2 GB, which Java cannot be given.")
-            content.write(chunk)
-    return content.getvalue()
-
-
-def _read_wekas(
-    content: bytes,
-    path: str,
-    trusted: Sequence[str],
-    train: Any,
-    target: str | None,
-    jar: WekaJar | None,
-) -> Any:
-    if len(content) > _MOST_JAVA_BYTES:
-        raise ModelFileError(f"{path} is over 2 GB, which Java cannot be given.")
-    try:
-        fitted = FittedElsewhere.from_bytes(content, trusted, path, jar)
-        return as_estimator(fitted, path, train, target)
-    except HeapError:
-        raise
-    except WekaError as error:
-        raise ModelFileError(_java_problem(error, path, jar)) from None
 
 
 def _read(content: bytes, path: StrPath, trust: Sequence[str], jar: WekaJar | None) -> Any:
@@ -200,7 +156,7 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str], jar: WekaJar | No
     except (ModelFileError, HeapError):
         raise
     except WekaError as error:
-        raise ModelFileError(_java_problem(error, path, jar)) from None
+        raise ModelFileError(why_unreadable(error, path, jar)) from None
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RecursionError),
         *(LookupError, ValueError, TypeError, AttributeError),
@@ -227,28 +183,3 @@ def _index(archive: zipfile.ZipFile, path: StrPath) -> dict[str, Any]:
             f"{path} is in format {index['version']}, from a newer wekapet. Upgrade it."
         )
     return dict(index)
-
-
-def _java_problem(error: WekaError, path: StrPath, jar: WekaJar | None) -> str:
-    reader = f"Weka {runtime.platform().weka}" if jar is None else jar.title
-    name_its_jar = f"name the weka.jar of the version that saved it with {option('weka')}"
-    if isinstance(error, RefusedClassError):
-        return (
-            f"{path}: the Java class {error} is not on the allow-list. If you trust the model's "
-            f"source, allow it with {option('trust', [str(error)])}."
-        )
-    if isinstance(error, MissingClassError):
-        advice = installation_advice(str(error)) or "Install the Weka package that has it."
-        if jar is not None:
-            advice = f"{reader} lacks it, and Weka's packages are not loaded there."
-        return f"{path} needs the Java class {error}. {advice} If it is Weka's own, {name_its_jar}."
-    if isinstance(error, ChangedClassError):
-        return (
-            f"{path} is from another version of Weka, and {str(error).partition(';')[0]} has "
-            f"changed, so {reader} cannot read it. Fit the model again, or {name_its_jar}."
-        )
-    if isinstance(error, HeaderMismatchError):
-        return f"{path} loads another model, and {error}. Open that file instead."
-    if isinstance(error, DamagedStreamError):
-        return f"{path} is cut short or damaged. {_FIT_AGAIN}"
-    return f"{path}: Weka cannot read the model ({error}). Copy it again, or {name_its_jar}."

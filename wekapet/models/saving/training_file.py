@@ -68,7 +68,10 @@ def _schema_of_file(path: Path, target: str | None, revealed: Revealed, where: s
     if isinstance(source, TypedTable) and _is_only_a_header(source):
         name = source.names[-1] if target is None else find_column(target, source.names, path)
         return schema_with_class_at(list(source.data.schema.columns), source.names.index(name))
-    schema = table_of(source, path, ReadOptions(target=target)).dataset("either").schema
+    own_class = revealed.columns.get(revealed.class_index)
+    is_numeric = isinstance(source, Grid) and own_class is not None and not own_class.is_nominal
+    table = table_of(source, path, ReadOptions(target=target))
+    schema = table.dataset("numbers" if is_numeric else "either").schema
     if isinstance(source, TypedTable):
         return schema
     # A spreadsheet declares neither types nor labels, so the model's own count where it has them.

@@ -13,6 +13,7 @@ from wekapet.jvm import experiments
 from wekapet.jvm.experiments import Setup
 from wekapet.jvm.failures import MissingClassError, RefusedClassError
 from wekapet.jvm.schemes import Scheme
+from wekapet.jvm.unreadable import why_unreadable
 from wekapet.jvm.versions.jars import named_jar
 from wekapet.option_names import option
 from wekapet.readers import content
@@ -31,6 +32,7 @@ _TARGETS: dict[str, TargetKind] = {
     "weka.experiment.ClassifierSplitEvaluator": "classes",
     "weka.experiment.RegressionSplitEvaluator": "numbers",
 }
+_JAVA_STREAM = b"\xac\xed"
 _FOLDS = "weka.experiment.CrossValidationResultProducer"
 _SPLIT = "weka.experiment.RandomSplitResultProducer"
 
@@ -41,8 +43,8 @@ def read_setup(
     jar = None if weka is None else named_jar(weka)
     raw = content.read_bytes(path, ReadOptions())
     try:
-        is_xml = path.suffix.lower() == ".xml"
-        setup = _read_xml(raw) if is_xml else experiments.deserialised_setup(raw, trust)
+        is_xml = not raw.startswith(_JAVA_STREAM)
+        setup = _read_xml(raw) if is_xml else experiments.deserialised_setup(raw, trust, jar)
         # The producer wraps an evaluator, which wraps a classifier.
         producer = Scheme.of_words(setup.producer, setup.options)
         evaluator = producer.inner() or Scheme("")
@@ -51,20 +53,16 @@ def read_setup(
         for command in commands:
             experiments.check_command(command, trust, jar)
         cv, rated_class = _resampling(setup, producer, path), int(evaluator.value("-C", "1"))
-    except RefusedClassError as error:
-        raise ModelError(
-            f"{path} names the Java class {error}, which is not on the allow-list. If you trust "
-            f"the file, add {option('trust')} {error}."
-        ) from None
-    except MissingClassError as error:
-        message = f"{path} needs the Java class {error}. Install its Weka package."
-        raise ModelError(message) from None
     except HeapError:
         raise
-    except (WekaError, ParseError, DefusedXmlException, LookupError, ValueError) as error:
+    except (RefusedClassError, MissingClassError) as error:
+        raise ModelError(why_unreadable(error, path, jar)) from None
+    except WekaError as error:
+        raise StudyError(why_unreadable(error, path, jar)) from None
+    except (ParseError, DefusedXmlException, LookupError, ValueError) as error:
         raise StudyError(
-            f"{path} is not a set-up that this Weka's Experimenter saved ({error}). A set-up from "
-            "another version opens if that version saves it as XML."
+            f"{path} is not a set-up that Weka's Experimenter saved ({error}). Name a file from "
+            "Save, on its Setup tab."
         ) from None
     target = _TARGETS[evaluator.class_name]
     places = [_find_data_file(written, path, data_folder) for written in setup.files]
