@@ -34,9 +34,9 @@ final class Reflection {
     }
   }
 
-  /** The elements of a list or an array; anything else is its own one element. */
+  /** The elements of a list or an array; anything else, and a table, is its own one element. */
   static Object[] elements(Object value) {
-    if (value instanceof List) {
+    if (value instanceof List && !isA(value, "weka.core.Instances")) {
       return ((List<?>) value).toArray();
     }
     return value instanceof Object[] ? (Object[]) value : new Object[] {value};

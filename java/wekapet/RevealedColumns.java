@@ -117,6 +117,13 @@ public final class RevealedColumns {
     } else if (Reflection.isA(part, "weka.filters.Filter")) {
       follow(part, "m_InputFormat");
     } else if (part.getClass().getName().startsWith("weka.classifiers.")) {
+      Object transformer =
+          Reflection.get(Reflection.get(part, "m_AttributeSelection"), "m_transformer");
+      if (transformer != null) {
+        // An evaluator such as PrincipalComponents has replaced the table that the selection keeps.
+        follow(transformer, "m_trainHeader");
+        return;
+      }
       // A subclass is not taken for its parent, since it may change the rows first.
       for (String path : PATHS_BY_SCHEME.getOrDefault(part.getClass().getSimpleName(), NO_PATHS)) {
         follow(part, path);

@@ -57,8 +57,9 @@ def _refusal(lines: str, path: StrPath) -> str:
             f"{path}: its {name.rpartition('.')[2]} loads {_shortened(further_file)}, which the "
             f"allow-list cannot check. If you trust both files, give {option('trust', [name])}."
         )
-    advice = (installation_advice(one) for one in package_classes if one)
-    if package := next(filter(None, advice), None):
+    if holders := [one for one in package_classes if one.startswith("weka.")]:
+        unlisted = f"it needs the Weka package that has {_shortened(holders[0])}."
+        package = next(filter(None, map(installation_advice, holders)), unlisted)
         # A package's own library has many classes, which one prefix admits together.
         is_own = "." in name and not name.startswith(("java.", "javax.", "sun.", "weka.core."))
         prefix = name[: name.rindex(".") + 1] if is_own else name

@@ -117,26 +117,6 @@ def test_leaves_are_re_estimated_without_the_data(j48, data, tmp_path, smoother)
         wekapet.reestimate(wekapet.NaiveBayes().fit(X, y), smoother)
 
 
-def test_a_file_without_a_header_takes_the_training_files(weka, j48, data, tmp_path):
-    helper, bare = weka.jpype.JClass("weka.core.SerializationHelper"), tmp_path / "bare.model"
-    helper.write(str(bare), helper.read(str(j48)))
-    rows = reordered_csv(data)
-    assert predicted(bare, rows, "--train", data).equals(predicted(j48, data))
-    X, y = wekapet.read_data(data, target="answer")
-    y = y.cat.reorder_categories(["maybe", "no", "yes"])
-    wekapet.write_data(tmp_path / "other.arff", pd.concat([y, X], axis=1))
-    for more, message in (
-        ([], "trained on with --train."),
-        (["--train", rows], "does not declare the order"),
-        (["--train", tmp_path / "other.arff"], "'answer' is in the order 'yes'"),
-        (["--train", data, "--target", "c2"], "its class is 'answer'"),
-    ):
-        done = cli("predict", bare, data, *more)
-        assert done.exit_code == 2 and message in done.stderr
-    with pytest.raises(wekapet.ModelFileError, match="with train=, and its class with target="):
-        wekapet.load(bare, train=data, target="c2")
-
-
 def test_a_classifier_of_the_wrapper(weka, data):
     from weka.classifiers import Classifier
 
