@@ -262,10 +262,10 @@ def test_a_class_outside_the_allow_list_is_refused(weka, tmp_path, suffix):
     path = tmp_path / f"s.{suffix}"
     files = data_files(tmp_path, "classes")[:1]
     java("Experiment").write(str(path), set_up(weka, files, "classes", "in order", schemes))
-    assert f"--trust {refused}" in cli("run", path).stderr
+    assert f"--trust {refused!r}" in cli("run", path).stderr
     if suffix == "xml":
         path.write_text(path.read_text().replace(refused, "MappedClassifier"))
-        assert f"--trust {refused}" in cli("run", path).stderr
+        assert f"--trust {refused!r}" in cli("run", path).stderr
     assert "allow-list" not in cli("run", path, "--trust", refused).stderr
 
 
