@@ -51,7 +51,8 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
         Returns
         -------
         DataFrame of shape (rows, declared classes)
-            In the declared order. A row that Weka leaves unclassified is all zeros.
+            In the declared order, which is that of ``declared_classes_``. A row that Weka leaves
+            unclassified is all zeros.
         """
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(self._distribution(X), index=index, columns=self.declared_classes_)
