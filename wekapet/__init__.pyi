@@ -23,6 +23,7 @@ from .metrics.metric import Metric as Metric
 from .models.adapters.foreign import WithDataFrame as WithDataFrame
 from .models.explaining import coefficients as coefficients
 from .models.explaining import explain as explain
+from .models.in_weka.clusterer import WekaClusterer as WekaClusterer
 from .models.in_weka.filters import WekaFilter as WekaFilter
 from .models.in_weka.learners import J48 as J48
 from .models.in_weka.learners import SMO as SMO
@@ -32,6 +33,7 @@ from .models.in_weka.learners import NaiveBayes as NaiveBayes
 from .models.in_weka.learners import NBTree as NBTree
 from .models.in_weka.native import WekaClassifier as WekaClassifier
 from .models.in_weka.native import WekaRegressor as WekaRegressor
+from .models.in_weka.selector import WekaSelector as WekaSelector
 from .models.saving.model_file import load as load
 from .models.saving.model_file import save as save
 from .models.showing import show as show
@@ -56,6 +58,7 @@ from .study.analysing.results import Results as Results
 from .trees.criteria import gain_ratio as gain_ratio
 from .trees.criteria import gini as gini
 from .trees.criteria import information_gain as information_gain
+from .trees.smoothers.bayesian import BayesianSmoothing as BayesianSmoothing
 from .trees.smoothers.gradient_smoothing import GradientSmoothing as GradientSmoothing
 from .trees.smoothers.leaves import Curtailment as Curtailment
 from .trees.smoothers.leaves import Frequency as Frequency
