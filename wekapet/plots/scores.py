@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.ticker import LogLocator
 
 from wekapet.errors import StudyError, listing
 from wekapet.plots.style import axis, label_of, legend, literal, look_at, look_of
@@ -96,6 +97,7 @@ def sweep_curves(
         ax.set_xticks(range(len(values)), [literal(str(value)) for value in values])
     elif min(values) > 0 and max(values) >= 30 * min(values):
         ax.set_xscale("log")
+        ax.xaxis.set_major_locator(LogLocator(numticks=5))
         ax.xaxis.set_major_formatter("{x:g}")
     ax.set(xlabel=literal(f"{parameter} of {sweep}"), ylabel=literal(scores.metric(metric).title))
     title = sets[0] if len(sets) == 1 else f"Mean of {len(sets)} data sets"

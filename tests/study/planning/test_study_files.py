@@ -27,9 +27,9 @@ def test_the_example_goes_from_a_study_file_to_a_two_column_paper(tmp_path):
     assert b"Overfull" not in log and b"undefined" not in log
     text = subprocess.check_output([program("pdftotext"), "paper.pdf", "-"], cwd=folder, text=True)
     results = wekapet.Results(folder / "results")
-    assert len(results.models) == 8 and all(name in text for name in results.models)
-    assert f"{100 * results.means('accuracy').loc['ring', 'Mine strength=10']:.1f}" in text
-    assert "win/tie/loss" in text and "dominate" in text
+    assert len(results.models) == 6 and all(name in text for name in results.models)
+    assert f"{-results.means('cll').loc['ring', 'Mine strength=10']:.2f}" in text
+    assert all(words in text for words in ("win/tie/loss", "dominate", "Imbalance", "Friedman"))
 
 
 def test_paths_are_relative_to_the_file_and_a_run_resumes(tmp_path):
