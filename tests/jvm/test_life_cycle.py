@@ -48,6 +48,38 @@ def test_a_wrong_setting_is_an_error(name, value):
     assert name in done.stderr and value in done.stderr and "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize("options", ["-XX:+UseG1GC", "-XX:VMOptionsFile={file}"])
+def test_a_collector_that_the_user_chose_for_every_jvm_is_the_only_one(tmp_path, options):
+    (tmp_path / "options").write_text("-XX:+UseG1GC")
+    done = succeeds(
+        "from wekapet.jvm import runtime; runtime.bridge(); import jpype\n"
+        "factory = jpype.JClass('java.lang.management.ManagementFactory')\n"
+        "print(factory.getGarbageCollectorMXBeans()[0].getName())",
+        _JAVA_OPTIONS=options.format(file=tmp_path / "options"),
+    )
+    assert done.stdout.startswith("G1")
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"JAVA_TOOL_OPTIONS": "-Xms1g", "WEKAPET_HEAP": "64m"},
+        {"JAVA_TOOL_OPTIONS": "-XX:+UseSerialGC", "_JAVA_OPTIONS": "-XX:+UseG1GC"},
+        {"WEKAPET_JAVA_OPTIONS": "-Xmx1k"},
+    ],
+)
+def test_options_on_which_java_would_end_the_process_are_an_error(variables):
+    code = "from wekapet.jvm import runtime\ntry: runtime.bridge()\nexcept Exception as e: print(e)"
+    said = succeeds(code, **variables).stdout
+    assert said.startswith("Java cannot start") and all(name in said for name in variables)
+
+
+def test_a_heap_limit_that_java_will_override_gets_a_warning():
+    code = "from wekapet.jvm import runtime; print(runtime.platform().heap_megabytes)"
+    done = succeeds(code, _JAVA_OPTIONS="-Xmx100m", WEKAPET_HEAP="1g")
+    assert int(done.stdout) <= 100 and "not WEKAPET_HEAP" in done.stderr
+
+
 def test_ctrl_c_interrupts_a_fit_and_the_jvm_survives():
     process = start("-c", FIT + f"""
 try:
@@ -109,6 +141,18 @@ assert os.wait()[1] == 0
 print(model.predict([[9]])[0])
 """)  # fmt: skip
     assert "spawn" in done.stdout and done.stdout.endswith("b\n")
+
+
+def test_a_forked_pool_that_is_given_a_fitted_model_reports_the_error():
+    done = succeeds(FIT + """
+import multiprocessing
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    try:
+        pool.apply_async(model.predict, [[[1]]]).get(timeout=60)
+    except wekapet.JvmError as error:
+        print(error)
+""")  # fmt: skip
+    assert "spawn" in done.stdout
 
 
 def test_a_fork_from_a_jvm_that_the_script_started_is_noticed():

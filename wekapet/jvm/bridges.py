@@ -92,6 +92,7 @@ class _JPype:
 
     def _start(self) -> None:
         library, options = settings.jvm_library(), [*settings.options(), *class_archive.options()]
+        settings.check_users_options(library)
         try:
             self._jpype.startJVM(
                 library,
@@ -158,7 +159,7 @@ class _Javabridge:
         self.joined = bool(self._vm.is_active())
         if not self.joined:
             if os.environ.get("JAVA_HOME"):
-                settings.jvm_library()
+                settings.check_users_options(settings.jvm_library())
             javabridge.start_vm(
                 settings.options(),
                 class_path=[*javabridge.JARS, *settings.class_path()],

@@ -63,7 +63,7 @@ def _weka_jars() -> list[str]:
 
 def _archive() -> Path | None:
     """The archive's path, or None if the user has chosen the Java or its options."""
-    if any(map(os.environ.get, ("JAVA_HOME", "WEKAPET_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS"))):
+    if any(map(os.environ.get, ("JAVA_HOME", *settings.OPTION_VARIABLES))):
         return None
     paths = (settings.jvm_library(), *_weka_jars())
     parts = [(path, Path(path).stat().st_mtime_ns) for path in paths]
@@ -85,6 +85,7 @@ def _dump(class_list: Path, archive: Path) -> None:
             *("-Xshare:dump", "-XX:+UseG1GC", "-cp", os.pathsep.join(_weka_jars())),
             *(f"-XX:SharedClassListFile={class_list}", f"-XX:SharedArchiveFile={made}"),
         ],
+        env=settings.launcher_environment(),
         cwd=class_list.parent,
         capture_output=True,
         timeout=_DUMP_SECONDS,

@@ -4,19 +4,24 @@ import importlib.util
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import platformdirs
 
 from wekapet.commands import split_words
-from wekapet.errors import JvmError
+from wekapet.errors import JvmError, warn
 
 JAR = Path(__file__).with_name("wekapet.jar")
 MODULE_OPTIONS = (
     "--enable-native-access=ALL-UNNAMED",
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
 )
+# The JVM itself reads the last two. It applies the first of them before ours, and the other after.
+OPTION_VARIABLES = ("WEKAPET_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")
 
+# Java ends the process if it is given two collectors. A file of options may hold one.
+_CHOOSES_A_COLLECTOR = re.compile(r"\+Use\w+GC|\+AggressiveHeap|-XX:(Flags|VMOptionsFile)=")
 _LIBRARIES = (
     "lib/server/libjvm.so",
     "lib/server/libjvm.dylib",
@@ -90,12 +95,11 @@ def options() -> list[str]:
         extra = split_words(os.environ.get("WEKAPET_JAVA_OPTIONS", ""))
     except ValueError as error:
         raise JvmError(f"WEKAPET_JAVA_OPTIONS cannot be split: {error}. Correct it.") from None
-    given = " ".join([*extra, os.environ.get("JAVA_TOOL_OPTIONS", "")])
     return [
         "-XX:+IgnoreUnrecognizedVMOptions",
         "-Xrs",  # Signals stay with Python, so Ctrl-C is a KeyboardInterrupt.
         "-XX:-UsePerfData",
-        *([] if re.search(r"\+Use\w+GC", given) else _collector_options()),
+        *([] if _CHOOSES_A_COLLECTOR.search(_users_options()) else _collector_options()),
         *MODULE_OPTIONS,
         "-Djava.awt.headless=true",
         "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
@@ -106,6 +110,34 @@ def options() -> list[str]:
         *_heap_option(),
         *extra,
     ]
+
+
+def check_users_options(library: str) -> None:
+    """Try the user's options in another process, as a JVM that dislikes them would end this one."""
+    given = _users_options()
+    if _heap_option() and "-Xmx" in os.environ.get("_JAVA_OPTIONS", ""):
+        warn("Java obeys the -Xmx in _JAVA_OPTIONS, and not WEKAPET_HEAP. Unset one of them.")
+    folders = (str(folder / "bin") for folder in Path(library).parents[:4])
+    java = shutil.which("java", path=os.pathsep.join(folders))
+    # An agent, such as a debugger, would attach itself to the trial too.
+    if java is None or "-X" not in given or re.search(r"-(java)?agent|-Xrun", given):
+        return
+    command = [java, *(one for one in options() if one.startswith("-X")), "-version"]
+    trial = subprocess.run(command, env=launcher_environment(), capture_output=True, check=False)
+    if trial.returncode:
+        lines = (trial.stdout + trial.stderr).decode(errors="replace").splitlines()
+        said = " ".join(line for line in lines if not line.startswith(("Picked up", "Error: ")))
+        names = [name for name in ("WEKAPET_HEAP", *OPTION_VARIABLES) if os.environ.get(name)]
+        raise JvmError(f"Java cannot start: {said.strip(' .')}. Correct {' or '.join(names)}.")
+
+
+def launcher_environment() -> dict[str, str]:
+    """The variables for running the java program, less one that only that program reads."""
+    return {name: value for name, value in os.environ.items() if name != "JDK_JAVA_OPTIONS"}
+
+
+def _users_options() -> str:
+    return " ".join(os.environ.get(name, "") for name in OPTION_VARIABLES)
 
 
 def _collector_options() -> list[str]:
