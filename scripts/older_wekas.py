@@ -63,7 +63,7 @@ def commands_of(jar: Path, folder: Path) -> list[tuple[str, str]]:
     names = sorted(n for n in class_names(named_jar(jar)) if n.startswith(starts) and "$" not in n)
     names = [name for name in names if name not in _LEFT_OUT and ".converters." not in name]
     commands = []
-    stems = run_jobs(jar, folder, "flags", [(None, name) for name in names])
+    stems = run_jobs(jar, folder / "switches", [("flags", None, name) for name in names])
     for name, stem in zip(names, stems, strict=True):
         bases, *switches = stem.with_suffix(".txt").read_text().splitlines() if stem else [""]
         dashes = " --" if {"SearchAlgorithm", "BayesNetEstimator"} & set(bases.split()) else ""
@@ -80,7 +80,7 @@ def saved_models(jar: Path, folder: Path) -> list[tuple[Any, ...]]:
     if not index.exists():
         tables = survey.tables(folder / "tables")
         jobs = [(*use, *table) for use in commands_of(jar, folder) for table in tables.items()]
-        stems = run_jobs(jar, folder, "save", [(table, command) for _, command, _, table in jobs])
+        stems = run_jobs(jar, folder, [("save", table, command) for _, command, _, table in jobs])
         made = [(*job, stem) for job, stem in zip(jobs, stems, strict=True) if stem]
         index.write_bytes(pickle.dumps(made))
     return list(pickle.loads(index.read_bytes()))

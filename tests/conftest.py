@@ -28,6 +28,20 @@ def uci():
 
 
 @pytest.fixture(scope="session")
+def jars():
+    """Three older Wekas, by a short name. docs/versions.md says where they come from."""
+    folder = Path(os.environ.get("WEKAPET_WEKA_DIR", "")).resolve()
+    found = {
+        "2005": folder / "weka-2005-12.jar",
+        "3.6.14": Path("/usr/share/java/weka.jar"),
+        "3.8.1": folder / "weka-3.8.1.jar",
+    }
+    if not all(jar.is_file() for jar in found.values()):
+        pytest.skip("install Debian's weka, and set WEKAPET_WEKA_DIR to a folder of older jars")
+    return found
+
+
+@pytest.fixture(scope="session")
 def weka():
     """Weka's own classes, reached without wekapet's Java code."""
     from tests import experimenter

@@ -83,3 +83,12 @@ def test_the_archive_is_downloaded_once_and_only_kept_whole(tmp_path, monkeypatc
         server.shutdown()
     assert [run.exit_code for run in runs] == [2, 2, 0, 0] and "--data" in runs[0].stderr
     assert ["Downloading" in run.stderr for run in runs] == [True, True, True, False]
+
+
+def test_the_weka_of_2005_gives_the_printed_cells_with_no_imitation(uci, jars):
+    arguments = ("paper", "--data", uci, "--datasets", "iris", "--weka", jars["2005"])
+    done = cli(*arguments, "-m", "C4.4", "-m", "SVM", "--metric", "cll", "--jobs", 1)
+    # Today's Weka gives -4.59±1.31 and -2.60±2.94.
+    assert done.stdout.count("-3.63±1.35") == done.stdout.count("-2.59±2.88") == 2
+    assert "The probabilities of C4.4 do not sum to one" in done.stdout
+    assert "runs partly in Python" in cli(*arguments, "-m", "C4.4-M").stderr

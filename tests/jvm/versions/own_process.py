@@ -52,13 +52,13 @@ def raw_table(path, regression=False, class_index=None, **shape):
     return write_table(path, X, y, random.uniform(0.5, 2, len(y)), class_index)
 
 
-def run_jobs(jar, folder, verb, jobs):
-    """Do each (table, command), and give the stem of its files, or None if that Weka cannot."""
+def run_jobs(jar, folder, jobs):
+    """Do each (verb, table, command). Give the stem of its files, or None if Weka cannot."""
     folder.mkdir(parents=True, exist_ok=True)
-    stems = [folder / f"{verb}-{at}" for at in range(len(jobs))]
+    stems = [folder / f"job-{at}" for at in range(len(jobs))]
     lines = (
         f"{verb}\t{stem}\t{table and table.path}\t{table and table.class_index}\t{command}\n"
-        for stem, (table, command) in zip(stems, jobs, strict=True)
+        for stem, (verb, table, command) in zip(stems, jobs, strict=True)
     )
     (folder / "jobs").write_text("".join(lines))
     program("javac")

@@ -1,0 +1,210 @@
+"""Models on the Weka of a jar, against that jar in a process of its own."""
+
+import http.server
+import json
+import pickle
+import shutil
+import threading
+import zipfile
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+import wekapet
+from tests.jvm.versions.own_process import answers, raw_table, run_jobs
+from tests.support import INPUTS, cli, mixed, succeeds
+
+KILN = INPUTS / "kiln.arff"
+CLASSIFIERS = [
+    "weka.classifiers.trees.J48 -R",
+    "weka.classifiers.trees.J48 -U -A",
+    "weka.classifiers.bayes.NaiveBayes -K",
+    "weka.classifiers.functions.SMO -M",
+    "weka.classifiers.lazy.IBk -K 3 -I",
+    "weka.classifiers.meta.Bagging -I 3",
+]
+REGRESSORS = ["weka.classifiers.functions.LinearRegression", "weka.classifiers.trees.REPTree"]
+
+
+def same(given, expected):
+    # The other process runs another Java, whose logarithm may differ in the last digit.
+    np.testing.assert_allclose(np.reshape(given, expected.shape), expected, 1e-12, 1e-14)
+
+
+@pytest.fixture(scope="module", params=["2005", "3.6.14", "3.8.1"])
+def own_process(request, jars, tmp_path_factory):
+    """The jar, and its results by (verb, command), with the table that each is for."""
+    jar, folder = jars[request.param], tmp_path_factory.mktemp("own")
+    classes = raw_table(folder / "classes.arff", class_index=1)
+    numbers = raw_table(folder / "numbers.arff", regression=True)
+    pairs = [(classes, one) for one in CLASSIFIERS] + [(numbers, one) for one in REGRESSORS]
+    jobs = [(verb, *pair) for verb in ("folds", "save") for pair in pairs]
+    stems = run_jobs(jar, folder, jobs)
+    return jar, {(job[0], job[2]): (job[1], stem) for job, stem in zip(jobs, stems, strict=True)}
+
+
+def with_weights(table, path):
+    """The same file with its weights in it, as today's ARFF allows."""
+    head, rows = table.path.read_text().split("@data\n")
+    weighted = (
+        f"{row},{{{w!r}}}" for row, w in zip(rows.split(), table.weights.tolist(), strict=True)
+    )
+    path.write_text(head + "@data\n" + "\n".join(weighted))
+    return path
+
+
+def test_each_folds_score_equals_that_of_the_jars_own_process(own_process, tmp_path):
+    jar, results = own_process
+    for commands, metric in ((CLASSIFIERS, "cll"), (REGRESSORS, "rmse")):
+        file = with_weights(results["folds", commands[0]][0], tmp_path / f"{metric}.arff")
+        models = [word for command in commands for word in ("-m", command)]
+        design = ("--target", "answer", "--folds", 3, "--repeats", 1, "--metric", metric)
+        done = cli("compare", file, *models, *design, "--weka", jar, "--out", tmp_path / metric)
+        assert done.exit_code == 0, done.output
+        scores = wekapet.Results(tmp_path / metric).scores
+        for command in commands:
+            labels, weights, given = answers(results["folds", command][1])
+            if metric == "cll":
+                with np.errstate(divide="ignore"):
+                    logs = np.log(given[np.arange(90), labels.astype(int)])
+                expected = (weights * logs).reshape(3, 30).sum(axis=1)
+            else:
+                squares = ((given[:, 0] - labels) ** 2).reshape(3, 30)
+                expected = np.average(squares, 1, weights.reshape(3, 30)) ** 0.5
+            same(scores[scores["model"] == command][metric].to_numpy(), expected)
+
+
+@pytest.mark.filterwarnings("ignore:.*do not sum to one")
+def test_a_model_that_the_jars_own_process_saved_predicts_as_there(own_process, tmp_path):
+    jar, results = own_process
+    for command in CLASSIFIERS + REGRESSORS:
+        table, stem = results["save", command]
+        model = wekapet.load(stem.with_suffix(".model"), weka=jar)
+        wekapet.save(model, tmp_path / "again", overwrite=True)
+        copies = [pickle.loads(pickle.dumps(model)), wekapet.load(tmp_path / "again", weka=jar)]
+        # The model predicts twice, as IBk must not remember the first rows.
+        for one in (model, model, *copies):
+            same(getattr(one, "predict_proba", one.predict)(table.X), answers(stem)[2])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "version", "correct"),
+    [
+        ([INPUTS / "kiln-ranked-381.model"], "3.8.1", 55),
+        ([INPUTS / "smo36.model"], "3.6.14", 54),
+        (["-m", "J48 -R"], "3.6.14", 46),
+    ],
+)
+def test_evaluate_gives_the_count_of_the_named_version(jars, arguments, version, correct):
+    done = cli("evaluate", *arguments, KILN, "--weka", jars[version], "--bootstrap", 0)
+    assert f"Correctly classified {correct} " in " ".join(done.stdout.split())
+    assert f"on Weka {version}" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["predict", INPUTS / "smo36.model"],
+        ["evaluate", "-m", "J48 -R"],
+        ["evaluate", "-m", "ADTree"],
+        ["evaluate", "-m", "weka.classifiers.trees.ADTree"],
+        ["evaluate", "-m", "SMO -E 2"],
+    ],
+)
+def test_a_refusal_that_another_version_would_cure_names_the_flag(arguments):
+    done = cli(*arguments, KILN)
+    assert done.exit_code == 2 and "--weka" in done.stderr
+
+
+def test_a_saved_model_records_its_jar_and_never_loads_one(jars, tmp_path):
+    file, jar = tmp_path / "model", jars["3.6.14"]
+    assert cli("fit", KILN, "-m", "ADTree", "--weka", jar, "--out", file).exit_code == 0
+    assert cli("show", file, "--weka", jar).stdout.startswith("Alternating decision tree")
+    assert "fitted on Weka 3.6.14" in cli("predict", file, KILN).stderr
+    assert "not on Weka 3.8.1" in cli("predict", file, KILN, "--weka", jars["3.8.1"]).stderr
+    with zipfile.ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert b".jar" not in parts["model.json"]
+    index = json.loads(parts["model.json"])
+    index["model"]["parameters"]["weka"], index["model"]["fitted"] = str(jar), {}
+    with zipfile.ZipFile(tmp_path / "edited", "w") as archive:
+        archive.writestr("model.json", json.dumps(index))
+    with pytest.raises(wekapet.ModelFileError, match="path of a jar"):
+        wekapet.load(tmp_path / "edited")
+
+
+def test_another_build_of_the_same_version_opens_a_model_with_a_warning(jars, tmp_path):
+    wekapet.save(wekapet.WekaClassifier(weka=jars["2005"]).fit(*mixed()), tmp_path / "model")
+    with zipfile.ZipFile(shutil.copyfile(jars["2005"], tmp_path / "b.jar"), "a") as archive:
+        archive.writestr("NOTE", "built again")
+    with pytest.warns(wekapet.WekapetWarning, match="another build"):
+        wekapet.load(tmp_path / "model", weka=tmp_path / "b.jar")
+
+
+def test_the_allow_list_applies_in_a_jar(jars, tmp_path):
+    name = b"java.util.PriorityQueue"
+    stream = b"\xac\xed\x00\x05sr" + len(name).to_bytes(2) + name + bytes(8) + b"\x02\x00\x00xp"
+    (tmp_path / "queue.model").write_bytes(stream)
+    with pytest.raises(wekapet.ModelFileError, match="allow-list"):
+        wekapet.load(tmp_path / "queue.model", weka=jars["3.8.1"])
+
+
+def test_what_a_jar_cannot_do_is_said(jars, tmp_path):
+    zipfile.ZipFile(tmp_path / "empty.jar", "w").close()
+    old = wekapet.WekaClassifier("J48", weka=jars["2005"])
+    for model, words in [
+        (clone(old).set_params(weka=tmp_path / "empty.jar"), "is not a jar of Weka"),
+        (clone(old).set_params(weka=KILN), "is not a jar of Weka"),
+        (clone(old).set_params(weka=tmp_path / "absent.jar"), "cannot be read"),
+        (clone(old).set_params(classname="HoeffdingTree"), "has no scheme 'HoeffdingTree'"),
+        (clone(old).set_params(options="-O"), "as that version has them"),
+        (clone(old).set_params(minNumObj=5), "Give that version's options"),
+        (wekapet.ProbabilityTree(old), "only the bundled Weka"),
+        (wekapet.WekaClassifier("Bagging", classifier=old), "runs on another Weka"),
+        (wekapet.Tuned("J48", {"weka": [str(jars["2005"])]}), "cannot name a jar"),
+    ]:
+        with pytest.raises(wekapet.ModelError, match=words):
+            model.fit(*mixed())
+
+
+def test_bagging_runs_on_the_weka_of_its_member(jars):
+    X, y = mixed()
+    wrapped = wekapet.Bagging(wekapet.WekaClassifier("J48", weka=jars["2005"]), n_estimators=3)
+    whole = wekapet.WekaClassifier("Bagging -I 3 -W J48", weka=jars["2005"])
+    today = wekapet.Bagging(n_estimators=3)
+    ours, theirs, other = (one.fit(X, y).predict_proba(X) for one in (wrapped, whole, today))
+    assert (ours == theirs).all() and not np.allclose(ours, other)
+
+
+def test_an_old_weka_uses_neither_the_package_server_nor_the_users_folder(jars, tmp_path):
+    requests = []
+
+    class Repository(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self.path)
+            self.send_error(404)
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Repository) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        done = succeeds(
+            f"""
+            import wekapet
+            from wekapet.jvm import runtime
+            from wekapet.jvm.versions.jars import named_jar
+            jar = {str(jars["3.8.1"])!r}
+            wekapet.WekaClassifier("Bagging -W J48", weka=jar).fit([[1], [2]], ["a", "b"])
+            other = runtime.bridge().fetch(named_jar(jar).in_java().id)
+            loader = other.getClass().getDeclaredField("loader")
+            loader.setAccessible(True)
+            manager = loader.get(other).loadClass("weka.core.WekaPackageManager")
+            print(manager.getField("WEKA_HOME").get(None), manager.getField("m_offline").get(None))
+            """,
+            WEKA_HOME=tmp_path / "users",
+            WEKAPET_CACHE=tmp_path / "cache",
+            WEKAPET_JAVA_OPTIONS=f"-Dweka.core.wekaPackageRepositoryURL={address}",
+        )
+        server.shutdown()
+    home, is_offline = done.stdout.split()
+    assert home.startswith(str(tmp_path / "cache")) and is_offline == "True" and not requests
