@@ -45,6 +45,9 @@ class CommandOnJar(str):
         text.jar = jar
         return text
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.jar)
+
 
 def is_command_line(text: str) -> bool:
     """Whether a text is neither a model's name nor a reference to the user's code."""
@@ -187,10 +190,10 @@ def _from_text(text: str) -> Any:
     is_qualified = re.fullmatch(r"([a-z_]\w*\.)+[A-Za-z_]\w*", classname) is not None
     if is_qualified or (classname.lstrip(".").isidentifier() and schemes.is_known(classname)):
         return WekaClassifier(classname, scheme.options)
+    older = f"If an older Weka has it, name that weka.jar with {option('weka')}."
     if advice := installation_advice(classname):
-        raise ModelError(f"There is no model {model!r} here. {advice}")
+        raise ModelError(f"There is no model {model!r} here. {advice} {older}")
     raise ModelError(
         f"There is no model {model!r}.{suggestion(model, NAMED)} Run 'wekapet models' for the "
-        "names, or give a Weka command line such as 'weka.classifiers.trees.J48 -C 0.1'. If an "
-        f"older Weka has it, name that weka.jar with {option('weka')}."
+        f"names, or give a Weka command line such as 'weka.classifiers.trees.J48 -C 0.1'. {older}"
     )

@@ -79,3 +79,11 @@ def answers(stem):
     """Each predicted row's class, weight and distribution."""
     table = np.loadtxt(stem.with_suffix(".txt"), ndmin=2)
     return table[:, 0], table[:, 1], table[:, 2:]
+
+
+def predictions(model, table):
+    """What wekapet gives, laid out as ``answers`` has it: the classes in their declared order."""
+    if not hasattr(model, "predict_proba"):
+        return model.predict(table.X)[:, None]
+    given = pd.DataFrame(model.predict_proba(table.X), columns=model.classes_)
+    return given[list(table.y.cat.categories)].to_numpy()

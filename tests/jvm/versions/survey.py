@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import wekapet
-from tests.jvm.versions.own_process import answers, raw_table, write_table
+from tests.jvm.versions.own_process import answers, predictions, raw_table, write_table
 from tests.support import mixed
 
 WORDS = ["kiln", "Clay", "glaze", "the", "firing", "fired", "crack", "of", "heat", "cool."]
@@ -36,11 +36,10 @@ def outcome(stem, table, weka=None):
         warnings.simplefilter("always")
         try:
             model = wekapet.load(stem.with_suffix(".model"), weka=weka)
-            given = getattr(model, "predict_proba", model.predict)(table.X)
+            given = predictions(model, table)
         except wekapet.WekapetError as error:
             return "refused", str(error)
     said = [str(one.message) for one in caught if "weka=" in str(one.message)]
-    given = given.reshape(expected.shape)
     if said:
         return "warned", said[0]
     # The older Weka ran on another Java, whose logarithm may differ in the last digit.

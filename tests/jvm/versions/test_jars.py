@@ -12,8 +12,9 @@ import pytest
 from sklearn.base import clone
 
 import wekapet
-from tests.jvm.versions.own_process import answers, raw_table, run_jobs
+from tests.jvm.versions.own_process import answers, predictions, raw_table, run_jobs
 from tests.support import INPUTS, cli, mixed, succeeds
+from wekapet.jvm.versions.jars import keep_copy
 
 KILN = INPUTS / "kiln.arff"
 CLASSIFIERS = [
@@ -36,33 +37,20 @@ def same(given, expected):
 def own_process(request, jars, tmp_path_factory):
     """The jar, and its results by (verb, command), with the table that each is for."""
     jar, folder = jars[request.param], tmp_path_factory.mktemp("own")
-    classes = raw_table(folder / "classes.arff", class_index=1)
     numbers = raw_table(folder / "numbers.arff", regression=True)
-    pairs = [(classes, one) for one in CLASSIFIERS] + [(numbers, one) for one in REGRESSORS]
-    jobs = [(verb, *pair) for verb in ("folds", "save") for pair in pairs]
+    jobs = [(verb, numbers, one) for verb in ("folds", "save") for one in REGRESSORS]
+    for verb, class_index in (("folds", None), ("save", 1)):
+        classes = raw_table(folder / f"{verb}.arff", class_index=class_index)
+        jobs += [(verb, classes, one) for one in CLASSIFIERS]
     stems = run_jobs(jar, folder, jobs)
     return jar, {(job[0], job[2]): (job[1], stem) for job, stem in zip(jobs, stems, strict=True)}
 
 
-def with_weights(table, path):
-    """The same file with its weights in it, as today's ARFF allows."""
-    head, rows = table.path.read_text().split("@data\n")
-    weighted = (
-        f"{row},{{{w!r}}}" for row, w in zip(rows.split(), table.weights.tolist(), strict=True)
-    )
-    path.write_text(head + "@data\n" + "\n".join(weighted))
-    return path
-
-
-def test_each_folds_score_equals_that_of_the_jars_own_process(own_process, tmp_path):
+def test_each_folds_score_equals_that_of_the_jars_own_process(own_process):
     jar, results = own_process
     for commands, metric in ((CLASSIFIERS, "cll"), (REGRESSORS, "rmse")):
-        file = with_weights(results["folds", commands[0]][0], tmp_path / f"{metric}.arff")
-        models = [word for command in commands for word in ("-m", command)]
-        design = ("--target", "answer", "--folds", 3, "--repeats", 1, "--metric", metric)
-        done = cli("compare", file, *models, *design, "--weka", jar, "--out", tmp_path / metric)
-        assert done.exit_code == 0, done.output
-        scores = wekapet.Results(tmp_path / metric).scores
+        table = results["folds", commands[0]][0]
+        scores = wekapet.compare((table.X, table.y, table.weights), commands, cv=3, weka=jar).scores
         for command in commands:
             labels, weights, given = answers(results["folds", command][1])
             if metric == "cll":
@@ -85,7 +73,7 @@ def test_a_model_that_the_jars_own_process_saved_predicts_as_there(own_process, 
         copies = [pickle.loads(pickle.dumps(model)), wekapet.load(tmp_path / "again", weka=jar)]
         # The model predicts twice, as IBk must not remember the first rows.
         for one in (model, model, *copies):
-            same(getattr(one, "predict_proba", one.predict)(table.X), answers(stem)[2])
+            same(predictions(one, table), answers(stem)[2])
 
 
 @pytest.mark.parametrize(
@@ -140,6 +128,18 @@ def test_another_build_of_the_same_version_opens_a_model_with_a_warning(jars, tm
         archive.writestr("NOTE", "built again")
     with pytest.warns(wekapet.WekapetWarning, match="another build"):
         wekapet.load(tmp_path / "model", weka=tmp_path / "b.jar")
+
+
+def test_a_pickled_model_finds_a_workers_copy_of_its_jar(jars, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEKAPET_CACHE", str(tmp_path))
+    with zipfile.ZipFile(jar := shutil.copyfile(jars["2005"], tmp_path / "a.jar"), "a") as archive:
+        archive.writestr("NOTE", "a jar that this process has not loaded")
+    pickled, content = pickle.dumps(wekapet.WekaClassifier(weka=jar)), jar.read_bytes()
+    jar.unlink()
+    with pytest.raises(wekapet.ModelError, match="gone or has changed"):
+        pickle.loads(pickled).fit(*mixed())
+    keep_copy(content)
+    assert "J48 pruned tree" in pickle.loads(pickled).fit(*mixed()).model_text()
 
 
 def test_the_allow_list_applies_in_a_jar(jars, tmp_path):

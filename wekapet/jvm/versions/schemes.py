@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from wekapet.errors import HeapError, ModelError, WekaError, suggestion
 from wekapet.jvm import runtime, schemes
 from wekapet.jvm.failures import BadNumberError, MissingClassError, UnknownNameError
-from wekapet.jvm.schemes import J48_CLASS, Scheme
+from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.versions.jars import WekaJar, class_names
 from wekapet.option_names import option
 
@@ -107,4 +107,4 @@ def has_laplace_leaves(scheme: Scheme) -> bool:
     name = scheme.class_name.rpartition(".")[2]
     if name in ("FilteredClassifier", "AttributeSelectedClassifier", "CVParameterSelection"):
         return (inner := scheme.inner()) is not None and has_laplace_leaves(inner)
-    return scheme.class_name == J48_CLASS and scheme.has("-A")
+    return name == "J48" and scheme.has("-A")
