@@ -23,6 +23,7 @@ import wekapet.fast.bayes.FastNBTree;
 import wekapet.fast.bayes.FastNaiveBayes;
 import wekapet.fast.ensembles.FastBagging;
 import wekapet.fast.ensembles.FastRandomTree;
+import wekapet.fast.ensembles.FlatForest;
 import wekapet.fast.functions.FastLogistic;
 import wekapet.fast.functions.FastPerceptron;
 import wekapet.fast.j48.FastJ48;
@@ -50,6 +51,7 @@ public final class FastPaths {
           new Path("J48", J48.class, FastJ48::fit, Result.STOCK_OBJECT),
           new Path("Bagging", Bagging.class, FastBagging::fit, Result.STOCK_OBJECT),
           new Path("RandomTree", RandomTree.class, FastRandomTree::fit, Result.STOCK_OBJECT),
+          new Path("RandomForest", RandomForest.class, FlatForest::fit, Result.NEVER_SAVED),
           new Path("RandomForest", RandomForest.class, FastBagging::fit, Result.STOCK_OBJECT),
           new Path("NaiveBayes", NaiveBayes.class, FastNaiveBayes::fit, Result.SAVES_AS_STOCK),
           new Path("NBTree", NBTree.class, FastNBTree::fit, Result.SAVES_AS_STOCK),

@@ -7,21 +7,27 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import weka.attributeSelection.ASEvaluation;
 import weka.classifiers.Classifier;
 import weka.classifiers.meta.Stacking;
 import weka.core.Instances;
 import weka.core.OptionHandler;
 import weka.core.Randomizable;
+import weka.filters.Filter;
+import wekapet.fast.preparing.Preparer;
 
 /**
  * Lets the learners inside a wrapper, such as J48 in AdaBoostM1, take their fast paths. The wrapper
  * runs Weka's own code. While it is fitted, each of its members is replaced by a stand-in that has
- * the member's interfaces and sends buildClassifier to {@link FastPaths}.
+ * the member's interfaces and sends buildClassifier to {@link FastPaths}. Its filter or
+ * evaluator may be replaced likewise, by a {@link Preparer}.
  */
 public final class Members {
   /** Weka must be able to find this class by name when it copies a member. */
@@ -56,6 +62,7 @@ public final class Members {
   static String fit(Classifier wrapper, Instances data, boolean mayReplace) throws Exception {
     replace(wrapper, member -> mayGain(member) ? standIn(member, mayReplace) : member);
     Set<String> paths = new TreeSet<>();
+    Map<Field, Preparer> preparers = replacePreparers(wrapper);
     try {
       if (wrapper instanceof Stacking) {
         NamingStacking.fit((Stacking) wrapper, data);
@@ -64,9 +71,28 @@ public final class Members {
       }
     } finally {
       restore(wrapper, paths);
+      preparers.forEach(
+          (field, preparer) -> {
+            paths.add(preparer.path());
+            Fields.set(field, wrapper, preparer.toStock());
+          });
     }
     paths.remove("");
     return String.join(", ", paths);
+  }
+
+  private static Map<Field, Preparer> replacePreparers(Classifier wrapper) {
+    Map<Field, Preparer> preparers = new HashMap<>();
+    for (Field field : Fields.all(wrapper.getClass())) {
+      boolean prepares = field.getType() == Filter.class || field.getType() == ASEvaluation.class;
+      Object stock = prepares ? Fields.get(field, wrapper) : null;
+      Preparer preparer = stock == null ? null : Preparer.of(stock);
+      if (preparer != null) {
+        Fields.set(field, wrapper, preparer);
+        preparers.put(field, preparer);
+      }
+    }
+    return preparers;
   }
 
   /** The stock classifier that a stand-in is for, or the member itself if it is no stand-in. */

@@ -67,6 +67,9 @@ def both(model, data, train, test, path=None, speed="fastest"):
 def test_on_generated_data(model, table):
     data, train = table
     stock, fast = both(model, data, train, np.arange(len(data)))
+    if PATH_OF[model] == "RandomForest":
+        # A study's forest only predicts. An estimator's is made of Weka's nodes.
+        stock, fast = both(model, data, train, np.arange(len(data)), speed="portable")
     if PATH_OF[model] == "MultilayerPerceptron":
         assert fast.text() == stock.text()
     if PATH_OF[model] in ("J48", "Bagging", "NaiveBayes", "RandomTree", "RandomForest", "Logistic"):
@@ -130,6 +133,11 @@ def test_other_options_are_left_to_stock_weka(model):
     both(model, dataset_of(*mixed()), np.arange(100), np.arange(150), path="")
 
 
+def test_weka_completes_no_short_name_with_a_fast_path():
+    for command in ("Bagging -W NaiveBayes", "Bagging -W NBTree", "BayesNet -Q local.TAN"):
+        assert "wekapet" not in wekapet.make_model(command).command_line()
+
+
 def test_an_estimator_takes_no_path_that_it_could_not_save():
     both("SVM", dataset_of(*mixed()), np.arange(100), np.arange(150), path="", speed="portable")
 
@@ -173,7 +181,8 @@ def test_a_forest_on_many_rows():
     """Sorts of several passes, and nodes that change from weighing rows to counting them."""
     data = dataset_of(*mixed(rows=12_000, numeric=3, missing=0.001))
     rows = np.arange(12_000)
-    stock, fast = both("RandomForest -I 3 -P 70 -S 9", data, rows[:11_000], rows[11_000:])
+    for speed in ("fastest", "portable"):
+        stock, fast = both("RandomForest -I 3 -P 70 -S 9", data, rows[:11_000], rows, speed=speed)
     assert fast.to_bytes() == stock.to_bytes()
 
 

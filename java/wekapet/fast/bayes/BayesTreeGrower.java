@@ -4,6 +4,7 @@ import weka.core.Utils;
 import wekapet.fast.FastPaths;
 import wekapet.fast.j48.ColumnSplit;
 import wekapet.fast.j48.SplitRules;
+import wekapet.fast.preparing.MdlCuts;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.Shuffler;
@@ -23,7 +24,7 @@ final class BayesTreeGrower {
   BayesTreeGrower(Columns columns, int mostRows, int minRows) {
     this.columns = columns;
     this.minRows = minRows;
-    cuts = new MdlCuts(columns, mostRows);
+    cuts = new MdlCuts(columns, mostRows, false);
     cutsMayFail = cuts.mayBeTooClose();
   }
 

@@ -23,6 +23,9 @@ public final class CountingTAN extends TAN {
   /** ln Γ(i / 2): with the prior of one half, every argument is a whole number of halves. */
   private transient double[] lnGammaOfHalves;
 
+  // Weka completes a short class name from every class that it can construct.
+  private CountingTAN() {}
+
   public static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
     if (!train.fitsDensely()) {
       return null;

@@ -32,6 +32,9 @@ public final class FastNaiveBayes extends NaiveBayes {
   private transient double[] slotValues;
   private transient double[] slotFactors;
 
+  // Weka completes a short class name from every class that it can construct.
+  private FastNaiveBayes() {}
+
   public static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
     if (((NaiveBayes) stock).getUseKernelEstimator()
         || ((NaiveBayes) stock).getUseSupervisedDiscretization()) {

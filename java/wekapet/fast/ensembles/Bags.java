@@ -1,6 +1,7 @@
 package wekapet.fast.ensembles;
 
 import java.util.Arrays;
+import weka.classifiers.meta.Bagging;
 import weka.core.Utils;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.RowSet;
@@ -12,6 +13,7 @@ import wekapet.fast.rows.TrainingRows;
  * the table of aliases again for every bag; here all the bags of a model share it.
  */
 final class Bags {
+  private final Bagging settings;
   private final Columns columns;
   private final int[] rows;
   /** A draw between i and i + 1 picks row i if it is below this, and otherwise i's alias. */
@@ -19,7 +21,8 @@ final class Bags {
 
   private final int[] aliases;
 
-  Bags(TrainingRows train) {
+  Bags(TrainingRows train, Bagging settings) {
+    this.settings = settings;
     columns = train.columns();
     rows = train.rows;
     limits = Arrays.stream(rows).mapToDouble(row -> columns.weights[row]).toArray();
@@ -44,16 +47,16 @@ final class Bags {
     }
   }
 
-  /** A bag, which may hold rows that have no class. */
-  RowSet draw(int seed, int percent, boolean copiesAsWeights) {
-    Shuffler random = new Shuffler(seed);
-    int[] drawn = new int[(int) (rows.length * (percent / 100.0))];
+  /** A member's bag, which may hold rows that have no class. */
+  RowSet draw(int member) {
+    Shuffler random = new Shuffler(settings.getSeed() + member);
+    int[] drawn = new int[(int) (rows.length * (settings.getBagSizePercent() / 100.0))];
     for (int i = 0; i < drawn.length; i++) {
       double draw = rows.length * random.nextDouble();
       drawn[i] = draw < limits[(int) draw] ? (int) draw : aliases[(int) draw];
     }
     double[] weights = new double[drawn.length];
-    if (!copiesAsWeights) {
+    if (!settings.getRepresentCopiesUsingWeights()) {
       Arrays.fill(weights, 1);
       return new RowSet(columns, Arrays.stream(drawn).map(at -> rows[at]).toArray(), weights);
     }

@@ -1,6 +1,5 @@
 package wekapet.fast.ensembles;
 
-import java.util.Arrays;
 import weka.core.ContingencyTables;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.NLogN;
@@ -19,7 +18,14 @@ final class CountedNode extends RandomNode {
   static final class Workspace {
     final Columns columns;
     final int[] low;
+    /** The weight of each class at the node that is being searched. */
+    final int[] counts;
+    /** The classes that have weight there, their weights, and each class's place among them. */
     final int[] present;
+
+    final int[] presentCounts;
+    final int[] placeOf;
+    final ValueCounts byValue;
     final int[] table;
     final CodeSorter sorter = new CodeSorter();
     /** From the top, a row's number, class and weight. The rows of a node are one range. */
@@ -33,7 +39,11 @@ final class CountedNode extends RandomNode {
     Workspace(Columns columns) {
       this.columns = columns;
       low = new int[columns.classes];
+      counts = new int[columns.classes];
       present = new int[columns.classes];
+      presentCounts = new int[columns.classes];
+      placeOf = new int[columns.classes];
+      byValue = new ValueCounts(columns.classes);
       table = new int[Math.multiplyExact(columns.mostLabels(), columns.classes)];
     }
   }
@@ -41,7 +51,9 @@ final class CountedNode extends RandomNode {
   private final Workspace work;
   private final int from;
   private final int to;
-  private final int[] counts;
+  /** The weight of each class. It can differ from the parent's figure only by rounding. */
+  private final double[] exactClasses;
+
   private int total;
   private int presentCount;
   /** The sum of n ln n over the classes. */
@@ -49,12 +61,12 @@ final class CountedNode extends RandomNode {
 
   private double entropy;
 
-  private CountedNode(Workspace work, int from, int to, int[] counts, double[] classes) {
+  private CountedNode(Workspace work, int from, int to, double[] exactClasses, double[] classes) {
     super(classes);
     this.work = work;
     this.from = from;
     this.to = to;
-    this.counts = counts;
+    this.exactClasses = exactClasses;
   }
 
   /** Null unless the rows suit. The workspace's last subtree must be finished. */
@@ -67,7 +79,7 @@ final class CountedNode extends RandomNode {
       work.entries = new long[work.rows.length];
       work.scores = new double[work.rows.length];
     }
-    int[] counts = new int[classes.length];
+    double[] counts = new double[classes.length];
     int total = 0;
     for (int i = 0; i < node.size; i++) {
       int label = work.columns.labels[node.rows[i]];
@@ -96,19 +108,19 @@ final class CountedNode extends RandomNode {
   }
 
   @Override
-  boolean isEmpty() {
-    return from == to;
-  }
-
-  @Override
   RandomNode prepared(Workspace counting) {
-    // A class whose rows all weigh nothing is not present, yet its count is read.
-    Arrays.fill(work.low, 0);
-    for (int label = 0; label < counts.length; label++) {
+    for (int label = 0; label < exactClasses.length; label++) {
+      int count = (int) exactClasses[label];
+      work.counts[label] = count;
+      work.low[label] = 0;
+      work.placeOf[label] = presentCount;
       work.present[presentCount] = label;
-      presentCount += -counts[label] >>> 31;
-      classTerms += work.nLogN[counts[label]];
-      total += counts[label];
+      work.presentCounts[presentCount] = count;
+      presentCount += -count >>> 31;
+      total += count;
+    }
+    for (int place = 0; place < presentCount; place++) {
+      classTerms += work.nLogN[work.presentCounts[place]];
     }
     entropy = (work.nLogN[total] - classTerms) / (total * ContingencyTables.log2);
     return this;
@@ -119,11 +131,19 @@ final class CountedNode extends RandomNode {
     if (total == 0) {
       return 0;
     }
-    return work.columns.isNumeric(column) ? numericGain(column, toBeat) : nominalGain(column);
+    if (!work.columns.isNumeric(column)) {
+      return nominalGain(column);
+    }
+    // This is more than all the roundings of a running sum and of Weka's together.
+    double doubt = 2e-15 * (to - from + 64) * (work.nLogN[total] + total);
+    double leastTerms = (toBeat - entropy) * total * ContingencyTables.log2 - doubt;
+    return ValueCounts.pay(work.columns.sizes[column], presentCount, to - from)
+        ? gainByCounting(column, leastTerms)
+        : gainBySorting(column, leastTerms, doubt);
   }
 
   /** {@code terms} adds, branch by branch, n ln n of each class less that of the branch. */
-  private double gainOf(double terms) {
+  double gainOf(double terms) {
     return entropy - -terms / (total * ContingencyTables.log2);
   }
 
@@ -150,8 +170,23 @@ final class CountedNode extends RandomNode {
     return gainOf(terms);
   }
 
+  private double gainByCounting(int column, double leastTerms) {
+    ValueCounts byValue = work.byValue;
+    int[] codes = work.columns.codes[column];
+    int[] placeOf = work.placeOf;
+    long[] rows = work.rows;
+    byValue.start(work.columns.sizes[column], presentCount);
+    for (int i = from; i < to; i++) {
+      byValue.add(codes[high(rows[i])], placeOf[label(rows[i])], weight(rows[i]));
+    }
+    double gain = byValue.search(this, work.presentCounts, total, work.nLogN, leastTerms);
+    lastLow = byValue.bestLow;
+    lastHigh = byValue.bestHigh;
+    return gain;
+  }
+
   /** Scores each threshold by a running sum, and by Weka's own sum where it may be the best. */
-  private double numericGain(int column, double toBeat) {
+  private double gainBySorting(int column, double leastTerms, double doubt) {
     int[] codes = work.columns.codes[column];
     long[] rows = work.rows;
     long[] entries = work.entries;
@@ -169,19 +204,15 @@ final class CountedNode extends RandomNode {
       return 0;
     }
     long[] sorted = work.sorter.sorted(entries, size, least, most);
-    // This is more than all the roundings of the running sum and of Weka's together.
-    double doubt = 2e-15 * (size + 64) * (work.nLogN[total] + total);
     double highest = scoreThresholds(sorted, size);
-    if (highest + doubt < (toBeat - entropy) * total * ContingencyTables.log2) {
-      return 0;
-    }
-    return bestThreshold(sorted, size, highest - doubt);
+    return highest < leastTerms ? 0 : bestThreshold(sorted, size, highest - doubt);
   }
 
   /** Notes roughly the terms that a threshold after each entry leaves, and returns the highest. */
   private double scoreThresholds(long[] sorted, int size) {
     int[] low = emptyLowSide();
     double[] nLogN = work.nLogN;
+    int[] counts = work.counts;
     double[] scores = work.scores;
     double running = classTerms;
     double highest = Double.NEGATIVE_INFINITY;
@@ -241,7 +272,7 @@ final class CountedNode extends RandomNode {
     }
     terms -= nLogN[below];
     for (int i = 0; i < presentCount; i++) {
-      terms += nLogN[counts[work.present[i]] - low[work.present[i]]];
+      terms += nLogN[work.presentCounts[i] - low[work.present[i]]];
     }
     return terms - nLogN[total - below];
   }
@@ -251,19 +282,24 @@ final class CountedNode extends RandomNode {
     int[] starts = work.columns.isNumeric(column) ? dealInTwo(column) : dealByValue(column);
     RandomNode[] parts = new RandomNode[starts.length - 1];
     shares = new double[parts.length];
+    emptyLowSide();
     for (int branch = 0; branch < parts.length; branch++) {
-      int[] own = new int[counts.length];
-      for (int i = starts[branch]; i < starts[branch + 1]; i++) {
-        own[label(work.rows[i])] += weight(work.rows[i]);
+      if (starts[branch] == starts[branch + 1]) {
+        continue;
       }
-      double[] weights = new double[own.length];
+      double[] own = new double[exactClasses.length];
       int sum = 0;
-      for (int i = 0; i < presentCount; i++) {
-        weights[work.present[i]] = own[work.present[i]];
-        sum += own[work.present[i]];
+      for (int i = starts[branch]; i < starts[branch + 1]; i++) {
+        work.low[label(work.rows[i])] += weight(work.rows[i]);
+      }
+      for (int place = 0; place < presentCount; place++) {
+        int label = work.present[place];
+        own[label] = work.low[label];
+        sum += work.low[label];
+        work.low[label] = 0;
       }
       shares[branch] = (double) sum / total;
-      parts[branch] = new CountedNode(work, starts[branch], starts[branch + 1], own, weights);
+      parts[branch] = new CountedNode(work, starts[branch], starts[branch + 1], own, own);
     }
     return parts;
   }

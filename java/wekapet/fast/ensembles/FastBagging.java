@@ -29,31 +29,22 @@ public final class FastBagging {
   public static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
     Bagging bagging = (Bagging) stock;
     Classifier template = bagging.getClassifier();
-    if (!(FastJ48.suits(template) || FastRandomTree.suits(template))
-        || bagging.getCalcOutOfBag()
-        || bagging.getNumExecutionSlots() != 1
-        || bagging.getNumIterations() < 1
-        || bagging.getBagSizePercent() < 0
-        || bagging.getBagSizePercent() > 100) {
+    if (!suits(bagging)) {
       return null;
     }
-    Bags bags = new Bags(train);
+    Bags bags = new Bags(train, bagging);
     Random seeds = new Random(bagging.getSeed());
     FastRandomTree grower = template instanceof RandomTree ? new FastRandomTree(train) : null;
     Classifier[] members = new Classifier[bagging.getNumIterations()];
     for (int at = 0; at < members.length; at++) {
-      RowSet bag =
-          bags.draw(
-              bagging.getSeed() + at,
-              bagging.getBagSizePercent(),
-              bagging.getRepresentCopiesUsingWeights());
+      RowSet bag = bags.draw(at);
       if (grower == null) {
         members[at] = copyOf(J48.class, (J48) template, new J48());
         FastJ48.grow((J48) members[at], train.others(bag.rows), bag.weights);
       } else {
         RandomTree tree = copyOf(RandomTree.class, (RandomTree) template, new RandomTree());
         tree.setSeed(seeds.nextInt());
-        grower.grow(tree, RowSet.labelled(bag.columns, bag.rows, bag.weights));
+        grower.grow(tree, bag.labelled());
         members[at] = tree;
       }
     }
@@ -61,6 +52,15 @@ public final class FastBagging {
     Fields.set(HEADER, bagging, new Instances(train.table, 0));
     Fields.set(RANDOM, bagging, seeds);
     return bagging;
+  }
+
+  static boolean suits(Bagging bagging) {
+    return (FastJ48.suits(bagging.getClassifier()) || FastRandomTree.suits(bagging.getClassifier()))
+        && !bagging.getCalcOutOfBag()
+        && bagging.getNumExecutionSlots() == 1
+        && bagging.getNumIterations() >= 1
+        && bagging.getBagSizePercent() >= 0
+        && bagging.getBagSizePercent() <= 100;
   }
 
   /** Weka copies by serialising, which takes longer than a small tree does to grow. */

@@ -1,7 +1,5 @@
 package wekapet.fast.ensembles;
 
-import java.lang.reflect.Array;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import weka.classifiers.Classifier;
@@ -20,18 +18,12 @@ import wekapet.fast.rows.TrainingRows;
  * The result is a stock RandomTree, which serialises to the bytes that Weka's own would.
  */
 public final class FastRandomTree {
-  private static final Field ROOT = Fields.of(RandomTree.class, "m_Tree");
   private static final Field HEADER = Fields.of(RandomTree.class, "m_Info");
   private static final Field ZERO_R = Fields.of(RandomTree.class, "m_zeroR");
   private static final Field DECREASES = Fields.of(RandomTree.class, "m_impurityDecreasees");
-  private static final Class<?> NODE = ROOT.getType();
-  private static final Constructor<?> NEW_NODE = Fields.constructor(NODE, RandomTree.class);
-  private static final Field CHILDREN = Fields.of(NODE, "m_Successors");
-  private static final Field ATTRIBUTE = Fields.of(NODE, "m_Attribute");
-  private static final Field THRESHOLD = Fields.of(NODE, "m_SplitPoint");
-  private static final Field SHARES = Fields.of(NODE, "m_Prop");
-  private static final Field CLASSES = Fields.of(NODE, "m_ClassDistribution");
+  private static final int NO_COLUMN = -1;
 
+  private final FlatTree nodes;
   private final Instances table;
   private final Columns columns;
   private final CountedNode.Workspace counting;
@@ -46,6 +38,7 @@ public final class FastRandomTree {
   FastRandomTree(TrainingRows train) {
     table = train.table;
     columns = train.columns();
+    nodes = new FlatTree(table);
     counting = new CountedNode.Workspace(columns);
     weighing = new WeighedNode.Workspace(columns);
     window = new int[columns.width];
@@ -65,6 +58,13 @@ public final class FastRandomTree {
   }
 
   void grow(RandomTree stock, RowSet rows) throws ReflectiveOperationException {
+    growFlat(stock, rows).copyInto(stock);
+    Fields.set(HEADER, stock, new Instances(table, 0));
+    Fields.set(ZERO_R, stock, null);
+  }
+
+  /** Grows a tree with this one's options and seed. The next call overwrites the result. */
+  FlatTree growFlat(RandomTree stock, RowSet rows) {
     if (rows.size == 0) {
       throw new FastPaths.Unsuitable();
     }
@@ -80,34 +80,40 @@ public final class FastRandomTree {
     int row = rows.rows[new Shuffler(tree.getSeed()).nextInt(rows.size)];
     random = new Shuffler((long) columns.hashOfText(table, row) + tree.getSeed());
     Arrays.setAll(window, column -> column);
-    Object root = NEW_NODE.newInstance(tree);
-    fill(root, new WeighedNode(weighing, rows, rows.classes().perClass), 0);
-    Fields.set(ROOT, tree, root);
-    Fields.set(HEADER, tree, new Instances(table, 0));
-    Fields.set(ZERO_R, tree, null);
+    nodes.clear();
+    fill(FlatTree.ROOT, new WeighedNode(weighing, rows, rows.classes().perClass), 0);
+    return nodes;
   }
 
-  /** Makes one of Weka's nodes the root of a subtree. Returns whether it keeps class weights. */
-  private boolean fill(Object target, RandomNode node, int depth)
-      throws ReflectiveOperationException {
-    if (node.isEmpty()) {
+  /** Makes a new leaf the root of a subtree. Returns whether it keeps class weights. */
+  private boolean fill(int target, RandomNode rows, int depth) {
+    if (rows == null) {
       return false;
     }
-    double[] classes = node.classes;
-    RandomNode[] parts = mustBeLeaf(classes, depth) ? null : split(target, node.prepared(counting));
-    boolean keepsClasses = parts == null;
-    if (parts != null) {
-      Object[] children = (Object[]) Array.newInstance(NODE, parts.length);
-      for (int i = 0; i < parts.length; i++) {
-        children[i] = NEW_NODE.newInstance(tree);
-        keepsClasses |= !fill(children[i], parts[i], depth + 1);
-      }
-      CHILDREN.set(target, children);
+    boolean keepsClasses = true;
+    if (!mustBeLeaf(rows.classes, depth)) {
+      RandomNode node = rows.prepared(counting);
+      int column = bestColumn(node);
+      keepsClasses = column == NO_COLUMN || !split(target, node, column, depth);
     }
     if (keepsClasses) {
-      CLASSES.set(target, classes);
+      nodes.setClassWeights(target, rows.classes);
     }
     return keepsClasses;
+  }
+
+  /** Returns whether every child keeps class weights. */
+  private boolean split(int target, RandomNode node, int column, int depth) {
+    RandomNode[] parts = node.divide(column);
+    double threshold =
+        columns.isNumeric(column) ? node.threshold(columns.values[column]) : Double.NaN;
+    int first = nodes.split(target, columns.attribute(column), threshold, node.shares);
+    boolean allKeep = true;
+    for (int branch = 0; branch < parts.length; branch++) {
+      allKeep &= fill(first + branch, parts[branch], depth + 1);
+      parts[branch] = null;
+    }
+    return allKeep;
   }
 
   private boolean mustBeLeaf(double[] classes, int depth) {
@@ -122,8 +128,8 @@ public final class FastRandomTree {
         || tree.getMaxDepth() > 0 && depth >= tree.getMaxDepth();
   }
 
-  /** Gives Weka's node the best test among some random columns. Null if no column gains. */
-  private RandomNode[] split(Object target, RandomNode node) throws IllegalAccessException {
+  /** The best among some random columns, if any gains. The node keeps that column's split. */
+  private int bestColumn(RandomNode node) {
     FastPaths.stopIfAbandoned();
     double bestGain = -Double.MAX_VALUE;
     int best = 0;
@@ -141,19 +147,13 @@ public final class FastRandomTree {
       }
     }
     if (!Utils.gr(bestGain, 0)) {
-      return null;
+      return NO_COLUMN;
     }
     if (tree.getComputeImpurityDecreases()) {
       double[] sumAndCount = tree.getImpurityDecreases()[columns.attribute(best)];
       sumAndCount[0] += bestGain;
       sumAndCount[1]++;
     }
-    RandomNode[] parts = node.divide(best);
-    ATTRIBUTE.setInt(target, columns.attribute(best));
-    SHARES.set(target, node.shares);
-    if (columns.isNumeric(best)) {
-      THRESHOLD.setDouble(target, node.threshold(columns.values[best]));
-    }
-    return parts;
+    return best;
   }
 }

@@ -20,8 +20,6 @@ abstract class RandomNode {
     this.classes = classes;
   }
 
-  abstract boolean isEmpty();
-
   /** These rows, ready to be searched in the quickest way that they allow. */
   abstract RandomNode prepared(CountedNode.Workspace counting);
 
@@ -34,7 +32,7 @@ abstract class RandomNode {
     bestHigh = lastHigh;
   }
 
-  /** The branches of the split that was kept, which is on this column. */
+  /** The branches of the kept split, which is on this column. An empty one is null. */
   abstract RandomNode[] divide(int column);
 
   double threshold(double[] values) {

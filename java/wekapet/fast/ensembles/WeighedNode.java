@@ -57,14 +57,10 @@ final class WeighedNode extends RandomNode {
   }
 
   @Override
-  boolean isEmpty() {
-    return node.size == 0;
-  }
-
-  @Override
   RandomNode prepared(CountedNode.Workspace counting) {
     CountedNode counted = CountedNode.of(counting, node, classes);
     if (counted != null) {
+      node = null;
       return counted.prepared(counting);
     }
     Arrays.fill(work.placeOf, 0);
@@ -94,6 +90,10 @@ final class WeighedNode extends RandomNode {
     if (branches == 0) {
       throw new FastPaths.Unsuitable();
     }
+    if (!columns.isNumeric(column) && hasOneValue(column)) {
+      // Rounding may leave Weka a gain, but never one that is worth a split.
+      return 0;
+    }
     int firstUnknown = columns.isNumeric(column) ? findThreshold(column) : countValues(column);
     findShares(branches);
     int[] codes = columns.codes[column];
@@ -105,6 +105,17 @@ final class WeighedNode extends RandomNode {
       }
     }
     return entropyBefore(work.table, branches) - entropyAfter(branches);
+  }
+
+  private boolean hasOneValue(int column) {
+    int[] codes = columns.codes[column];
+    int first = codes[node.rows[0]];
+    for (int row : node.rows) {
+      if (codes[row] != first) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Fills the table, and returns a place before which no row lacks the value. */
@@ -250,6 +261,9 @@ final class WeighedNode extends RandomNode {
     node = null;
     RandomNode[] parts = new RandomNode[rows.length];
     for (int branch = 0; branch < parts.length; branch++) {
+      if (rows[branch].size == 0) {
+        continue;
+      }
       double[] weights = new double[classes.length];
       for (int place = 0; place < width; place++) {
         weights[work.present[place]] = work.bestTable[branch * width + place];

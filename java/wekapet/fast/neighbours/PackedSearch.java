@@ -23,6 +23,9 @@ public final class PackedSearch extends LinearNNSearch {
 
   private transient PackedRows packed;
 
+  // Weka completes a short class name from every class that it can construct.
+  private PackedSearch() {}
+
   public static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
     IBk neighbours = (IBk) stock;
     if (neighbours.getCrossValidate()

@@ -46,7 +46,7 @@ public final class Columns {
   private final int classIndex;
   private int[] textHashes;
 
-  Columns(Instances table) {
+  public Columns(Instances table) {
     height = table.numInstances();
     width = table.numAttributes() - 1;
     classes = table.numClasses();

@@ -38,6 +38,10 @@ public final class RowSet {
         : new RowSet(columns, Arrays.copyOf(kept, size), Arrays.copyOf(keptWeights, size));
   }
 
+  public RowSet labelled() {
+    return labelled(columns, rows, weights);
+  }
+
   /** Whether the weights are modest whole numbers, whose sums are the same in any order. */
   public boolean hasWholeWeights() {
     long total = 0;

@@ -1,4 +1,4 @@
-package wekapet.fast.bayes;
+package wekapet.fast.preparing;
 
 import java.util.Arrays;
 import weka.core.ContingencyTables;
@@ -9,13 +9,13 @@ import wekapet.fast.rows.NLogN;
 import wekapet.fast.rows.RowSet;
 
 /**
- * The cut points of Weka's supervised Discretize (Fayyad and Irani) for rows of one NBTree node.
+ * The cut points of Weka's supervised Discretize (Fayyad and Irani).
  *
- * <p>Each range is first searched with running sums, on the node's own sort. Where rounding could
+ * <p>Each range is first searched with running sums, on any sort of the rows. Where rounding could
  * change that answer it is searched again with Weka's sums and, if a weight is fractional, in the
  * order of ties that Weka's run of sorts would leave.
  */
-final class MdlCuts {
+public final class MdlCuts {
   // Weka names a bin by its ends at six decimals, and fails when two names are equal.
   private static final double NARROWEST_BIN = 2e-6;
   private static final double LIGHTEST_SIDE = 0.01;
@@ -25,6 +25,7 @@ final class MdlCuts {
   private static final double[] NONE = {};
 
   private final Columns columns;
+  private final boolean useBetterEncoding;
   /** The weight of each row of the table that is being cut, and -1 for the others. */
   private final double[] weightOf;
   /** log2(3 ^ classes - 2). */
@@ -45,7 +46,8 @@ final class MdlCuts {
   private double[] found = new double[1];
   private int foundCount;
 
-  MdlCuts(Columns columns, int mostRows) {
+  public MdlCuts(Columns columns, int mostRows, boolean useBetterEncoding) {
+    this.useBetterEncoding = useBetterEncoding;
     this.columns = columns;
     weightOf = new double[columns.height];
     Arrays.fill(weightOf, -1);
@@ -67,7 +69,7 @@ final class MdlCuts {
    *
    * @param nodeOrders for each numeric column, these rows among others by rising value; or null
    */
-  double[][] of(RowSet rows, int[][] nodeOrders) {
+  public double[][] of(RowSet rows, int[][] nodeOrders) {
     double[][] cuts = new double[columns.width][];
     if (columns.numeric.length == 0) {
       return cuts;
@@ -101,7 +103,7 @@ final class MdlCuts {
   }
 
   /** Whether any rows at all could have cuts that are too close for Weka to tell apart. */
-  boolean mayBeTooClose() {
+  public boolean mayBeTooClose() {
     for (int column : columns.numeric) {
       double[] rising = columns.values[column];
       // Three cuts lie among four values or more, and span at least half as much as those do.
@@ -176,6 +178,15 @@ final class MdlCuts {
     return divide(cut + 1, end, orderWillDo);
   }
 
+  /** The bits that say where a range is cut: among its rows, or among its distinct values. */
+  private double costOfPlace(int first, int end) {
+    int places = end - first - 1;
+    for (int i = first + 1; useBetterEncoding && i < end; i++) {
+      places -= codes[i] == codes[i - 1] ? 1 : 0;
+    }
+    return Utils.log2(places);
+  }
+
   private double term(double weight) {
     return nLogN != null ? nLogN[(int) weight] : weight > 0 ? weight * Math.log(weight) : 0;
   }
@@ -195,7 +206,7 @@ final class MdlCuts {
     }
     double toBits = weight * ContingencyTables.log2;
     double before = (term(weight) - running) / toBits;
-    double leastCost = Utils.log2(end - first - 1) + costOfClasses[present] - present * before;
+    double leastCost = costOfPlace(first, end) + costOfClasses[present] - present * before;
     double doubt = 1e-9 + 1e-13 * (end - first);
     // What the classes cost on the two sides is at least twice the entropy that a cut leaves.
     double mostLeft = (before * weight - leastCost) / (weight + 2) + 1e-6;
@@ -292,7 +303,7 @@ final class MdlCuts {
     double codeLength =
         costOfClasses[present(whole)]
             - (present(whole) * before - cost(bestSides[1]) - cost(bestSides[0]));
-    return before - least > (Utils.log2(end - first - 1) + codeLength) / weight ? best : NO_CUT;
+    return before - least > (costOfPlace(first, end) + codeLength) / weight ? best : NO_CUT;
   }
 
   private static double cost(double[] counts) {
