@@ -15,6 +15,7 @@ from wekapet.readers.options import ReadOptions
 @click.argument("data")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="A new or empty folder.")
 @flags.models("none")
+@flags.regression
 @flags.preprocess()
 @flags.folds(repeats=1)
 @flags.reading()
@@ -22,6 +23,7 @@ def folds(
     data: str,
     out: Path,
     models: tuple[str, ...],
+    regression: bool,
     preprocess: str,
     folds: int,
     repeats: int,
@@ -31,8 +33,10 @@ def folds(
     from wekapet.crosscheck.kit import write_kit
     from wekapet.crosscheck.running.problem import Problem
     from wekapet.resampling.weka_kfold import WekaKFold
+    from wekapet.study.planning.tasks import target_kind
 
-    write_kit(Problem.of(data, preprocess, WekaKFold(folds, repeats), reading, note), out, models)
+    cv, target = WekaKFold(folds, repeats), target_kind(models or None, regression)
+    write_kit(Problem.of(data, preprocess, cv, target, reading, note), out, models or None)
     print(out)
 
 
@@ -55,7 +59,7 @@ def folds(
     "--tolerance",
     default=1e-6,
     show_default=True,
-    help="The largest difference that counts as agreement.",
+    help="The largest difference that counts as agreement; for a number, in standard deviations.",
 )
 @click.option("--label-tolerance", default=0.0, help="The share of labels that may differ.")
 @click.option(
@@ -78,12 +82,14 @@ def folds(
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
 @flags.overwrite
 @flags.weka
+@flags.regression
 @flags.preprocess()
 @flags.folds(repeats=1)
 @flags.reading()
 def check(
     data: str,
     against: str,
+    regression: bool,
     preprocess: str,
     folds: int,
     repeats: int,
@@ -97,11 +103,13 @@ def check(
     from wekapet.crosscheck.running.problem import Problem
     from wekapet.resampling.last_row import LastRow
     from wekapet.resampling.weka_kfold import WekaKFold
+    from wekapet.study.planning.tasks import target_kind
 
     if sum(given[name] is not None for name in ("estimator", "command", "predictions")) != 1:
         raise click.UsageError("Give exactly one of --estimator, --command and --predictions.")
     plan = Check(against, **given)
     cv = LastRow() if last_row else WekaKFold(folds, repeats)
-    verdict = plan.run(Problem.of(data, preprocess, cv, reading, note))
+    target = target_kind([against], regression, plan.weka)
+    verdict = plan.run(Problem.of(data, preprocess, cv, target, reading, note))
     print(verdict.to_json() if as_json else verdict)
     click.get_current_context().exit(0 if verdict.agrees else 1)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wekapet.crosscheck.diagnosis import diagnose
 from wekapet.crosscheck.running.answers import CandidateFailure, read_tree
@@ -25,12 +26,13 @@ from wekapet.data.dataset import Floats
 from wekapet.errors import DataError, ModelError
 from wekapet.files import StrPath, refuse_existing
 from wekapet.metrics.catalog import declared_metrics
-from wekapet.metrics.forecasts import Forecasts
+from wekapet.metrics.forecasts import Forecasts, NumericForecasts
 from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.on_jars import models_on_jar
-from wekapet.models.specs import named_models
 from wekapet.option_names import option
 from wekapet.readers.predictions import BadPredictionError
+from wekapet.resampling.splits import Split
+from wekapet.study.planning.tasks import target_kind
 from wekapet.trees import routing
 from wekapet.trees.drawing.text import cell_text
 from wekapet.trees.views.conditions import path_text
@@ -57,6 +59,7 @@ def check(
     budget: int = 300,
     overwrite: bool = False,
     weka: StrPath | None = None,
+    regression: bool = False,
 ) -> Verdict:
     """Compare one implementation with a model, on Weka's folds, and say where it departs.
 
@@ -68,7 +71,7 @@ def check(
     ----------
     data : path or (X, y)
         One data set.
-    against : str or classifier
+    against : str or estimator
         The reference model, which the candidate should equal.
     estimator : object, class, "FILE.py:NAME" or "MODULE:NAME", optional
         A candidate with ``fit``, and ``predict_proba`` or ``predict``. Your code gets DataFrames.
@@ -83,7 +86,8 @@ def check(
     preprocess : {"none", "paper"}, default "none"
         With "paper", both sides get the data after the preprocessing of the 2006 study.
     tolerance : float, default 1e-6
-        The largest difference in a probability that counts as agreement.
+        The largest difference in a probability that counts as agreement. For a numeric target,
+        it is in standard deviations of the target.
     label_tolerance : float, default 0
         The share of labels that may differ.
     timeout : float, optional
@@ -99,12 +103,14 @@ def check(
         Replace the file named by ``minimize``.
     weka : str or path-like, optional
         The weka.jar of another version, on which ``against`` then runs. No causes are looked for.
+    regression : bool, default False
+        Take a target of whole numbers as numbers, and not as classes.
     """
     plan = Check(
         against, estimator, command, predictions, tree, tolerance, label_tolerance, timeout,
         data_format, minimize, budget, overwrite, weka,
     )  # fmt: skip
-    return plan.run(Problem.of(data, preprocess, cv))
+    return plan.run(Problem.of(data, preprocess, cv, target_kind([against], regression, weka)))
 
 
 @dataclass
@@ -144,7 +150,7 @@ class Check:
             self.tree = read_tree(Path(self.tree))
 
     def run(self, problem: Problem) -> Verdict:
-        ((name, model),) = named_models(models_on_jar([self.against], self.weka)).items()
+        ((name, model),) = problem.learners(models_on_jar([self.against], self.weka)).items()
         name += "".join(f" on {jar.title}" for jar in jars_of(model))
         references = [Reference.of(model, problem.data, split) for split in problem.splits]
         try:
@@ -159,7 +165,9 @@ class Check:
                 except CandidateFailure as failure:
                     where = f"repeat {split.repeat}, fold {split.fold}"
                     return Verdict(name, False, self.tolerance, f"{where}: {failure}")
-            evidence = Evidence(problem, model, candidate, references, answers, self.tolerance)
+            unit = 1 if problem.data.schema.classes else float(problem.data.labels.std()) or 1
+            tolerance = self.tolerance * unit
+            evidence = Evidence(problem, model, candidate, references, answers, tolerance)
             verdict = self._with_trees(self._measure(name, evidence), evidence)
             if verdict.agrees or not evidence.differs.any():
                 return verdict
@@ -187,7 +195,7 @@ class Check:
         verdict = Verdict(
             name,
             agrees=bool(flipped.mean() <= self.label_tolerance),
-            tolerance=self.tolerance,
+            tolerance=evidence.tolerance,
             rows=len(expected),
             rows_differing=int(evidence.differs.sum()),
             labels_differing=int(flipped.sum()),
@@ -195,14 +203,16 @@ class Check:
         )
         if evidence.given.labels_only:
             return verdict
-        weka, own = (_mean_scores(evidence, side) for side in (expected, given))
-        return replace(
+        verdict = replace(
             verdict,
             agrees=verdict.agrees and not verdict.rows_differing,
             largest_difference=float(evidence.gaps.max()),
             mean_difference=float(np.abs(expected - given).mean()),
-            cll=(weka[0], own[0]),
-            auc=(weka[1], own[1]),
+        )
+        if not evidence.problem.data.schema.classes:
+            return replace(verdict, rmse=_mean_scores("rmse", evidence))
+        return replace(
+            verdict, cll=_mean_scores("cll", evidence), auc=_mean_scores("auc", evidence)
         )
 
     def _with_trees(self, verdict: Verdict, evidence: Evidence) -> Verdict:
@@ -226,7 +236,7 @@ class Check:
                 if (network := evidence.references[at].network) is not None
             ]
             edge = min(filter(None, edges), key=lambda one: one.same_edges, default=None)
-            return replace(verdict, trees_compared=len(trees), edge=edge)
+            return replace(verdict, trees_compared=len(trees), edge=edge, takes_tree=True)
         command = evidence.j48_command
         if command is None:
             if self.tree is not None:
@@ -242,25 +252,31 @@ class Check:
                 first_departure(theirs, ours.tree, command, evidence.problem.data, splits[at])
             )
         first = min(filter(None, found), key=lambda one: (one.is_tie, one.depth), default=None)
-        return replace(verdict, trees_compared=len(trees), departure=first)
+        return replace(verdict, trees_compared=len(trees), departure=first, takes_tree=True)
 
 
-def _mean_scores(evidence: Evidence, probabilities: Floats) -> tuple[float, float]:
-    data, scores = evidence.problem.data, []
-    for at, split in enumerate(evidence.problem.splits):
-        labels = data.labels[split.test].astype(np.intp)
-        forecasts = Forecasts(
-            labels, probabilities[evidence.fold_of == at], data.weights[split.test]
-        )
-        scores.append(tuple(declared_metrics()[name].compute(forecasts) for name in ("cll", "auc")))
-    cll, auc = np.array(scores).T
-    defined = auc[~np.isnan(auc)]
-    return float(cll.mean()), float(defined.mean()) if len(defined) else np.nan
+def _mean_scores(metric: str, evidence: Evidence) -> tuple[float, float]:
+    """Weka's mean over the folds on which the metric is defined, and then the candidate's."""
+    data = evidence.problem.data
+
+    def score(answers: Floats, split: Split) -> float:
+        actual, weights = data.labels[split.test], data.weights[split.test]
+        if data.schema.classes:
+            forecasts = Forecasts(actual.astype(np.intp), answers, weights)
+            return float(declared_metrics()[metric].compute(forecasts))
+        numbers = NumericForecasts(actual, answers[:, 0], weights, np.zeros(len(actual)))
+        return float(declared_metrics("numbers")[metric].compute(numbers))
+
+    weka, own = (
+        pd.Series(map(score, (one.probabilities for one in side), evidence.problem.splits)).mean()
+        for side in (evidence.references, evidence.answers)
+    )
+    return float(weka), float(own)
 
 
 def _worst_rows(evidence: Evidence) -> list[WorstRow]:
     data, worst = evidence.problem.data, []
-    schema, classes = data.schema, data.schema.classes
+    schema, classes = data.schema, data.schema.classes or ("predicted",)
     differing = np.flatnonzero(evidence.differs)
     for at in differing[np.argsort(-evidence.gaps[differing], kind="stable")][:_WORST_ROWS]:
         fold, row = int(evidence.fold_of[at]), int(evidence.rows[at])
@@ -283,7 +299,7 @@ def _worst_rows(evidence: Evidence) -> list[WorstRow]:
                 split.repeat,
                 split.fold,
                 row,
-                classes[int(data.labels[row])],
+                classes[int(data.labels[row])] if schema.classes else f"{data.labels[row]:.15g}",
                 {
                     schema.names[c]: cell_text(schema.columns[c], data.values[row, c], True)
                     for c in order

@@ -18,9 +18,13 @@ from wekapet.crosscheck.searching.generated import USUAL_SHAPES
 from wekapet.crosscheck.searching.trials import Bench
 from wekapet.metrics.forecasts import SUM_TOLERANCE
 
+_NOT_SEARCHED = Finding("not_searched", "No cause was looked for, as none is known for this model.")
+
 
 def diagnose(evidence: Evidence) -> tuple[list[Finding], int]:
     """The findings, and how often the candidate was run again for them."""
+    if not evidence.problem.data.schema.classes:
+        return [_NOT_SEARCHED, *_warnings(evidence)], 0
     if evident := [*_class_order(evidence), *filter(None, [noise.rounding(evidence)])]:
         return evident, 0
     findings = list(_sums(evidence))
@@ -37,9 +41,7 @@ def diagnose(evidence: Evidence) -> tuple[list[Finding], int]:
         if causes[0].kind == "configuration":
             findings += symptoms.confinement(bench, is_explained=True)
     else:
-        if family is None:
-            text = "No departures are known for this learner, so none was looked for."
-            findings.insert(0, Finding("not_searched", text))
+        findings += [_NOT_SEARCHED] if family is None else []
         findings += symptoms.confinement(bench, is_explained=False)
         if not any(finding.kind == "missing_values" for finding in findings):
             findings += symptoms.without_missing_values(bench)

@@ -15,13 +15,13 @@ from wekapet.crosscheck.structure.edges import network_json
 from wekapet.data.dataset import Rows
 from wekapet.errors import DataError
 from wekapet.files import StrPath, write_folder_atomically
-from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.definition import describe_model
-from wekapet.models.specs import named_models
 from wekapet.readers.arff import arff_text
 from wekapet.readers.exporting import dataset_csv
 from wekapet.readers.safe_text import csv_text
 from wekapet.resampling.splits import Split
+from wekapet.study.planning.tasks import target_kind
 from wekapet.study.storing import manifest
 from wekapet.trees.views.tree_json import tree_json
 
@@ -29,7 +29,13 @@ FORMAT_VERSION = 1
 
 
 def export_folds(
-    data: Any, out: StrPath, models: Any = (), *, cv: Any = None, preprocess: str = "none"
+    data: Any,
+    out: StrPath,
+    models: Any = (),
+    *,
+    cv: Any = None,
+    preprocess: str = "none",
+    regression: bool = False,
 ) -> None:
     """Write the data, its folds, and each model's answers and parts to a new folder.
 
@@ -45,18 +51,21 @@ def export_folds(
         The folds, as in ``compare``.
     preprocess : {"none", "paper"}, default "none"
         With "paper", the kit holds the data after the preprocessing of the 2006 study.
+    regression : bool, default False
+        Take a target of whole numbers as numbers, and not as classes.
     """
-    write_kit(Problem.of(data, preprocess, cv), Path(out), models)
+    models = models if hasattr(models, "fit") or len(models) else None
+    write_kit(Problem.of(data, preprocess, cv, target_kind(models, regression)), Path(out), models)
 
 
 def write_kit(problem: Problem, folder: Path, models: Any) -> None:
-    named = named_models(models) if hasattr(models, "fit") or len(models) else {}
+    named = {} if models is None else problem.learners(models)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise DataError(f"{folder} exists and is not an empty folder. Choose another.")
     write_folder_atomically(folder, _files(problem, named))
 
 
-def _files(problem: Problem, models: dict[str, Classifier]) -> Iterator[tuple[str, str]]:
+def _files(problem: Problem, models: dict[str, Learner]) -> Iterator[tuple[str, str]]:
     data = problem.data
     yield "data.arff", arff_text(data, problem.name)
     yield "data.csv", dataset_csv(data)
@@ -91,12 +100,14 @@ def _files(problem: Problem, models: dict[str, Classifier]) -> Iterator[tuple[st
     yield "manifest.json", json.dumps(index, indent=1, ensure_ascii=False) + "\n"
 
 
-def _model_files(problem: Problem, model: Classifier, folder: str) -> Iterator[tuple[str, str]]:
-    schema, tables, plan = problem.data.schema, [], BagPlan.of(model)
+def _model_files(problem: Problem, model: Learner, folder: str) -> Iterator[tuple[str, str]]:
+    schema, tables = problem.data.schema, []
+    plan = BagPlan.of(model) if schema.classes else None
+    columns = [f"p_{name}" for name in schema.classes] or ["predicted"]
     for split in problem.splits:
         fold = f"repeat{split.repeat}-fold{split.fold}"
         reference = Reference.of(model, problem.data, split)
-        answers = pd.DataFrame(reference.probabilities, columns=[f"p_{c}" for c in schema.classes])
+        answers = pd.DataFrame(reference.probabilities, columns=columns)
         tables.append(pd.concat([_keys(split, split.test), answers], axis=1))
         if reference.tree is not None:
             shown = reference.tree.ready_to_show(Rows(problem.data, split.train))
@@ -109,7 +120,8 @@ def _model_files(problem: Problem, model: Classifier, folder: str) -> Iterator[t
             samples = enumerate(plan.samples(problem.data.weights[split.train]))
             drawn = [pd.DataFrame({"member": at, "row": split.train[rows]}) for at, rows in samples]
             yield f"{folder}/samples/{fold}.csv", csv_text(pd.concat(drawn))
-    yield f"{folder}/probabilities.csv", csv_text(pd.concat(tables))
+    name = "probabilities" if schema.classes else "predictions"
+    yield f"{folder}/{name}.csv", csv_text(pd.concat(tables))
 
 
 def _keys(split: Split, rows: Any) -> pd.DataFrame:

@@ -41,8 +41,8 @@ class WorstRow:
 class Verdict:
     """The outcome of a check, which is true if the candidate agrees.
 
-    The differences are None if it failed or gave labels only. ``cll`` and ``auc`` are means per
-    fold: Weka's, then the candidate's.
+    The differences are None if it failed or gave labels only. ``cll`` and ``auc`` or, for a
+    numeric target, ``rmse`` are means per fold: Weka's, then the candidate's.
     """
 
     against: str
@@ -64,6 +64,8 @@ class Verdict:
     minimized: Shrunk | None = None
     edge: DifferingEdge | None = None
     reruns: int = 0
+    rmse: tuple[float, float] | None = None
+    takes_tree: bool = False
 
     def __bool__(self) -> bool:
         return self.agrees
@@ -91,10 +93,12 @@ class Verdict:
         lines = [f"{outcome} {self.against} on {counted(self.rows, 'test row')}."]
         if self.largest_difference is not None:
             lines.append(
-                f"  Probabilities: largest difference {self.largest_difference:.3g}, mean "
-                f"{self.mean_difference:.3g}; "
-                f"{self.rows_differing:,} rows beyond {self.tolerance:g}"
+                f"  {'Values' if self.rmse else 'Probabilities'}: largest difference "
+                f"{self.largest_difference:.3g}, mean {self.mean_difference:.3g}; "
+                f"{self.rows_differing:,} rows beyond {self.tolerance:.3g}"
             )
+        if self.rmse:
+            return [*lines, "  RMSE per fold: Weka {:.6g}, candidate {:.6g}".format(*self.rmse)]
         only = "; the candidate gave labels only" if self.largest_difference is None else ""
         lines.append(
             f"  Labels: {self.labels_differing:,} differ ({self.label_share:.1%}), ties aside{only}"
@@ -134,9 +138,13 @@ class Verdict:
                 f"  {edge.reason}",
             ]
         if (at := self.departure) is None:
-            return (
-                [f"  Trees: all {self.trees_compared} equal Weka's"] if self.trees_compared else []
+            if self.trees_compared:
+                return [f"  Trees: all {self.trees_compared} equal Weka's"]
+            advice = (
+                "To see where your tree first departs, hand it over: by a tree_json() method, a "
+                f"command's {{tree}} or {option('tree', of='check')}. docs/formats.md has its form."
             )
+            return ["", advice] if self.takes_tree and not self.agrees else []
         width = max(len("Column"), *(len(score.column) for score in at.columns))
         lines = [
             "",
@@ -158,11 +166,12 @@ class Verdict:
 
     def _rows(self) -> list[str]:
         lines = ["", "Worst rows"] if self.worst_rows else []
+        actual = "actual" if self.rmse else "class"
         for one in self.worst_rows:
             values = [f"{name}={value}" for name, value in one.values.items()]
             more = [f"and {len(values) - _MOST_VALUES} more"] if len(values) > _MOST_VALUES else []
             lines += [
-                f"  Row {one.row} (repeat {one.repeat}, fold {one.fold}; class {one.actual})",
+                f"  Row {one.row} (repeat {one.repeat}, fold {one.fold}; {actual} {one.actual})",
                 f"    values     {', '.join(values[:_MOST_VALUES] + more)}",
                 *(f"    path       {path}" for path in one.paths),
                 f"    Weka       {one.top_classes(one.weka)}",

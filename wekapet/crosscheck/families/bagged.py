@@ -12,6 +12,7 @@ from wekapet.crosscheck.searching.trials import Bench, Trial
 from wekapet.data.dataset import Floats, Ints
 from wekapet.jvm import sampling
 from wekapet.jvm.schemes import Scheme
+from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.specs import as_classifier
@@ -36,7 +37,7 @@ class BagPlan:
     seed: int
 
     @classmethod
-    def of(cls, model: Classifier) -> "BagPlan | None":
+    def of(cls, model: Learner) -> "BagPlan | None":
         if isinstance(model, Bagging):
             member = as_classifier(J48() if model.estimator is None else model.estimator)
             return cls(member, model.n_estimators, model.bag_percent, model.seed)

@@ -12,7 +12,7 @@ from wekapet.crosscheck.running.problem import is_tan, weka_scheme
 from wekapet.crosscheck.searching.family import Family
 from wekapet.data.dataset import Dataset
 from wekapet.jvm.schemes import J48_CLASS
-from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.base import Learner
 from wekapet.models.trees.probability_tree import ProbabilityTree
 from wekapet.trees.smoothers.leaves import Laplace
 
@@ -26,7 +26,7 @@ _BY_CLASS = {
 }
 
 
-def family_of(model: Classifier, data: Dataset) -> Family | None:
+def family_of(model: Learner, data: Dataset) -> Family | None:
     if plan := BagPlan.of(model):
         return BaggedFamily(plan, family_of(plan.member, data))
     scheme = weka_scheme(model)

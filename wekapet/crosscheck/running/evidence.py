@@ -10,7 +10,7 @@ from wekapet.crosscheck.running.candidates import Candidate
 from wekapet.crosscheck.running.problem import Problem, Reference, weka_scheme
 from wekapet.data.dataset import Bools, Floats, Ints
 from wekapet.jvm.schemes import J48_CLASS
-from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.base import Learner
 
 # Rounding alone can part two probabilities that are a tie.
 _LEAST_TIE = 1e-12
@@ -27,8 +27,9 @@ def labels_differ(expected: Floats, given: Floats, tolerance: float) -> Bools:
 def rows_differ(expected: Floats, answer: Answer, tolerance: float) -> Bools:
     if answer.labels_only:
         return labels_differ(expected, answer.probabilities, tolerance)
-    differs: Bools = np.abs(expected - answer.probabilities).max(axis=1) > tolerance
-    return differs
+    # Where Weka predicts no number, it gives NaN, which no answer equals.
+    agrees: Bools = np.abs(expected - answer.probabilities).max(axis=1) <= tolerance
+    return ~agrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Evidence:
     """Weka's answers are ``expected`` and the candidate's ``given``, for all folds end to end."""
 
     problem: Problem
-    model: Classifier
+    model: Learner
     candidate: Candidate
     references: list[Reference]
     answers: list[Answer]

@@ -4,12 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
+from wekapet.data.inputs import TargetKind
 from wekapet.errors import DataError, ModelError, StudyError, warn
 from wekapet.jvm.schemes import Scheme
-from wekapet.models.core.classifier import Classifier
+from wekapet.metrics.catalog import Task
+from wekapet.models.core.base import Learner
 from wekapet.models.core.training import Training
 from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_studies.fitting import run_fold
+from wekapet.models.specs import as_learner, by_name
 from wekapet.readers.options import ReadOptions
 from wekapet.resampling.choosing import as_resampling, splits_of
 from wekapet.resampling.splits import Split
@@ -34,23 +37,26 @@ class Problem:
         data: Any,
         preprocess: str,
         cv: Any,
+        target: TargetKind,
         options: ReadOptions | None = None,
         note: sources.Note | None = None,
     ) -> "Problem":
         if preprocess not in ("none", "paper"):
             raise StudyError(f"preprocess must be 'none' or 'paper'; got {preprocess!r}.")
-        found = sources.gather(
-            data, options or ReadOptions(), preprocess, note or sources.ignore_note
-        )
+        reading, noting = options or ReadOptions(), note or sources.ignore_note
+        found = sources.gather(data, reading, preprocess, noting, target=target)
         if len(found) != 1:
             raise DataError(f"Give one data set; got {len(found)}.")
         ((name, source),) = found.items()
         table = sources.prepared(name, source.data, preprocess, note or warn).with_text_as_nominal()
         drawn = splits_of(table, as_resampling(cv, WekaKFold(10)), name)
         splits = (split.among_labelled(table) for split in drawn)
-        return cls(
-            name, table.labelled(), tuple(one for one in splits if len(one.test)), preprocess
-        )
+        tested = tuple(one for one in splits if len(one.test))
+        return cls(name, table.labelled(), tested, preprocess)
+
+    def learners(self, models: Any) -> dict[str, Learner]:
+        task: Task = "classes" if self.data.schema.classes else "numbers"
+        return {name: as_learner(model, task) for name, model in by_name(models).items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +68,11 @@ class Reference:
     network: Network | None
 
     @classmethod
-    def of(cls, model: Classifier, data: Dataset, split: Split) -> "Reference":
+    def of(cls, model: Learner, data: Dataset, split: Split) -> "Reference":
         training = Training(data, split.train, "stock", one_use=True)
         run = run_fold(model, training, Rows(data, split.test))
         # Behind preprocessing, a tree or a network has other columns than the candidate's.
-        if run.fitted.inner_schema(data.schema) is not data.schema:
+        if not data.schema.classes or run.fitted.inner_schema(data.schema) is not data.schema:
             return cls(run.predictions, None, None)
         graph = run.fitted.graph() if is_tan(weka_scheme(model)) else None
         network = graph if isinstance(graph, Network) else None
@@ -82,7 +88,7 @@ def schema_json(schema: Schema) -> dict[str, Any]:
     return {"columns": columns[:-1], "class": columns[-1]}
 
 
-def weka_scheme(model: Classifier) -> Scheme:
+def weka_scheme(model: Learner) -> Scheme:
     """The scheme that Weka runs for the model. Its class name is empty if there is none.
 
     Causes are known and confirmed only for the bundled Weka, so a scheme of another counts as none.
