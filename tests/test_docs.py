@@ -10,6 +10,8 @@ import wekapet
 from tests.support import ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Their examples run as the site is built.
+TUTORIALS = sorted((ROOT / "docs" / "tutorials").glob("*.md"))
 
 
 def blocks(page, language):
@@ -36,7 +38,8 @@ def test_the_readme_shows_real_output(uci, monkeypatch):
         assert [line for line in shown if line.removesuffix("...") not in printed] == []
     (script,) = blocks(PAGES[0], "pycon")
     examples = doctest.DocTestParser().get_doctest(script, {}, "README", None, 0)
-    assert tuple(doctest.DocTestRunner().run(examples)) == (0, 3)
+    assert tuple(doctest.DocTestRunner().run(examples, clear_globs=False)) == (0, 4)
+    assert examples.globs["picture"] == (ROOT / "docs" / "tree.svg").read_text()
 
 
 def test_the_documented_tree_is_what_wekapet_writes():
@@ -45,7 +48,7 @@ def test_the_documented_tree_is_what_wekapet_writes():
     assert json.loads(documented) == json.loads(wekapet.show(model, "json"))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda one: one.name)
+@pytest.mark.parametrize("page", PAGES + TUTORIALS, ids=lambda one: one.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         linked = page.parent / target if target else page
