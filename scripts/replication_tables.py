@@ -31,13 +31,25 @@ def tables(old: Results, today: Results) -> dict[str, list[Table]]:
         "agreement": [comparison.agreement_table(old)],
         "misses": [misses(old)],
         "marks": [marks(cll[0], auc[0])],
-        "table-2": scores(published.TREE_MODELS, *cll).parts(6),
-        "table-4": scores(published.OTHER_MODELS, *cll).parts(9),
-        "tables-3-6": [tallies(3, cll, auc)],
-        "tables-5-7": [tallies(5, cll, auc)],
         "auc-readings": auc_readings(old),
         "knn": [neighbours(today)],
         "five-trees": [five_trees(today)],
+    }
+
+
+def every_cell(old: Results, today: Results) -> dict[str, list[list[object]]]:
+    """The rows of each CSV file, by its name, with the header first."""
+    cll, auc = zip(views_of(old), views_of(today), strict=True)
+    return {
+        "replication-cll.csv": [
+            ["Data set", "Model", *map(str.capitalize, SIDES)],
+            *scores(*cll),
+        ],
+        "replication-tallies.csv": [
+            ["Models", *(f"{name} {side}" for name in ("CLL", "AUC") for side in SIDES)],
+            *tallies(3, cll, auc),
+            *tallies(5, cll, auc),
+        ],
     }
 
 
@@ -100,44 +112,33 @@ def marks(cll: View, auc: View) -> Table:
     return Table("", ["Ling&Yan aside", "Equal to the print", "Of"], rows)
 
 
-def scores(models: tuple[str, ...], old: View, today: View) -> Table:
-    printed, rows = published.cll(), []
-    for name in old.results.datasets:
-        texts = [
-            (
-                comparison.printed_cell(name, model, printed),
-                old.score_cells[name, model],
-                today.score_cells[name, model],
-            )
-            for model in models
+def scores(old: View, today: View) -> list[list[object]]:
+    printed = published.cll()
+    return [
+        [
+            name,
+            model,
+            comparison.printed_cell(name, model, printed),
+            old.score_cells[name, model],
+            today.score_cells[name, model],
         ]
-        rows.append(cells(name, *(text for three in texts for text in three)))
-    header = ["Data set", *(text for model in models for text in (f"{model} printed", *SIDES[1:]))]
-    return Table("", header, rows, together=3)
+        for name in old.results.datasets
+        for model in (*published.TREE_MODELS, *published.OTHER_MODELS)
+    ]
 
 
-def tallies(number_in_paper: int, cll: tuple[View, View], auc: tuple[View, View]) -> Table:
+def tallies(
+    number_in_paper: int, cll: tuple[View, View], auc: tuple[View, View]
+) -> list[list[object]]:
     listed = published.win_tie_loss().query("table == @number_in_paper")
     printed = {name: comparison.printed_tallies(name) for name in ("cll", "auc")}
-    rows = [
-        cells(
-            " against ".join(pair),
-            *(
-                text
-                for views in (cll, auc)
-                for text in (
-                    printed[views[0].metric.name][pair],
-                    *(view.tallies[pair] for view in views),
-                )
-            ),
-        )
-        for pair in zip(listed["model"], listed["versus"], strict=True)
-    ]
-    return Table(
-        "",
-        ["Models", *(text for name in ("CLL", "AUC") for text in (f"{name} printed", *SIDES[1:]))],
-        rows,
-    )
+    rows = []
+    for pair in zip(listed["model"], listed["versus"], strict=True):
+        row = [" against ".join(pair)]
+        for views in (cll, auc):
+            row += [printed[views[0].metric.name][pair], *(view.tallies[pair] for view in views)]
+        rows.append(row)
+    return rows
 
 
 def one_way_auc(y: np.ndarray, probabilities: np.ndarray) -> float:

@@ -6,6 +6,8 @@ Install imodels first. It runs whatever RUNS_FOLDER lacks: about half an hour fr
 cores.
 """
 
+import csv
+import io
 import re
 import subprocess
 import sys
@@ -58,6 +60,10 @@ def main(uci: Path, runs: Path) -> None:
         models=choosing_tables.ON_GENERATED,
     )
     fill("replication.md", replication_tables.tables(published, today))
+    for name, rows in replication_tables.every_cell(published, today).items():
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        write_atomically(DOCS / name, text.getvalue())
     fill("choosing.md", {"pickers": [choosing_tables.pickers(truth)], **held_out})
     write_atomically(DOCS / "finding.svg", rendered(replication_tables.finding(today), "svg"))
     write_atomically(DOCS / "surfaces.svg", rendered(choosing_tables.surfaces(), "svg"))
