@@ -84,7 +84,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Class probabilities from Weka, exactly, and the means to judge them.
 
-    Exit status: 0 done, 1 a check disagreed or some work failed, 2 bad input or usage.
+    The exit status is 0 when all is done, 1 if a check disagreed or some work failed, 2 for bad
+    input or usage, and 130 after Ctrl-C.
     """
 
 
