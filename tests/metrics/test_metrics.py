@@ -130,9 +130,9 @@ def test_a_fold_has_the_same_bits_in_a_stack_as_alone(seed, rows, classes, is_we
         "truth": random.dirichlet(np.ones(classes), size),
     }
     costs = random.random((classes, classes))
-    stack = Forecasts(**arrays, costs=costs).stacked(folds)
+    stack = Forecasts(**arrays, costs=costs, positive=0).stacked(folds)
     alone = [
-        Forecasts(**{name: array[part] for name, array in arrays.items()}, costs=costs)
+        Forecasts(**{name: array[part] for name, array in arrays.items()}, costs=costs, positive=0)
         for part in np.split(np.arange(size), folds)
     ]
     for name, score in declared_metrics().items():

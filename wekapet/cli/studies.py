@@ -51,7 +51,8 @@ def run_study(
         note("To keep scores.csv, the predictions and a report, add --out DIR.")
         return results, options
     files = ["scores.csv", *(REPORTS[form] for form in forms)]
-    note(f"Wrote {' and '.join(str(out / name) for name in files)}")
+    *first, last = (str(out / name) for name in files)
+    note(f"Wrote {', '.join(first)} and {last}" if first else f"Wrote {last}")
     whole, options = renewed[0]
     return whole.select(results.models, results.datasets), options
 

@@ -115,9 +115,11 @@ def _named(name: str, among: Iterable[DeclaredMetric]) -> DeclaredMetric:
         for spelling in (*metric.aliases, metric.name)
     }
     if (found := metrics.get(name) or spellings.get(_folded(name))) is None:
+        # A positive class's score is asked for by the name of the average that it replaces.
+        names = [metric.name for metric in metrics.values() if not metric.replaces]
         raise StudyError(
-            f"There is no metric {name!r}.{suggestion(name, metrics)} "
-            f"The metrics are {', '.join(metrics)}."
+            f"There is no metric {name!r}.{suggestion(name, names)} "
+            f"The metrics are {', '.join(names)}."
         )
     return found
 

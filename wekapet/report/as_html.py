@@ -80,9 +80,9 @@ def _block(block: Block, at: int) -> str:
         case Code(text):
             return f"<pre>{_text(text)}</pre>"
         case Picture(_, caption, figure):
-            from wekapet.report.figures import rendered
+            from wekapet.report.figures import bytes_of
 
-            image = base64.b64encode(rendered(figure, "svg")).decode()
+            image = base64.b64encode(bytes_of(block, "svg")).decode()
             return (
                 f'<figure><img width="{figure.get_figwidth() * _PIXELS_PER_INCH:.0f}" '
                 f'alt="{_text(caption)}" '

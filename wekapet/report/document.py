@@ -109,6 +109,8 @@ class Picture:
     name: str
     caption: str
     figure: Any
+    # Its bytes by format, once drawn. A page and a figure's own file share them.
+    drawn: dict[str, bytes] = field(default_factory=dict, compare=False)
 
 
 Block = Heading | Paragraph | Code | Table | Picture

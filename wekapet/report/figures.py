@@ -193,6 +193,12 @@ def _likelihoods(results: Results) -> Iterator[tuple[str, str, Figure]]:
             )
 
 
+def bytes_of(picture: Picture, kind: str) -> bytes:
+    if kind not in picture.drawn:
+        picture.drawn[kind] = rendered(picture.figure, kind)
+    return picture.drawn[kind]
+
+
 def rendered(figure: Figure, kind: str) -> bytes:
     """Save a figure as "svg" or "pdf", with the same bytes every time."""
     stream = io.BytesIO()

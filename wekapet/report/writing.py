@@ -97,7 +97,7 @@ def files_of_metric(view: View) -> Files:
 
 def _figure_files(blocks: Iterable[Block]) -> Files:
     return {
-        f"figures/{block.name}.{kind}": figures.rendered(block.figure, kind)
+        f"figures/{block.name}.{kind}": figures.bytes_of(block, kind)
         for block in blocks
         if isinstance(block, Picture)
         for kind in ("svg", "pdf")
