@@ -89,6 +89,20 @@ def test_a_partitioned_folder_is_the_table_that_pandas_saved(tmp_path, keys):
             wekapet.read_data(tmp_path / "t", limits={name: 3})
 
 
+@pytest.mark.parametrize("keys", [["site"], ["year", "site"]])
+def test_a_folder_from_polars_has_its_keys_in_the_files_too(tmp_path, keys):
+    polars = pytest.importorskip("polars")
+    sites = polars.Series(["west", "east"] * 2, dtype=polars.Enum(["west", "east"]))
+    frame = polars.DataFrame({"site": sites, "year": [9, 9, 10, 10], "x": range(4)})
+    frame = frame.with_columns(answer=polars.Series(list("pqqp")))
+    frame.write_parquet(tmp_path / "whole")
+    frame.write_parquet(tmp_path / "t", partition_by=keys)
+    X, y = wekapet.read_data(tmp_path / "t")
+    order = X["x"].argsort()
+    whole = dataset_of(*wekapet.read_data(tmp_path / "whole"))
+    assert dataset_of(X.iloc[order], y.iloc[order]).fingerprint == whole.fingerprint
+
+
 def test_a_folder_in_doubt(tmp_path):
     with pytest.raises(wekapet.DataError, match="this folder has no files"):
         wekapet.read_data(tmp_path)

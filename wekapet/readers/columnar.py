@@ -127,10 +127,9 @@ def _stream(content: pa.Buffer, path: Path, options: ReadOptions) -> pa.Table:
 def _folder(path: Path, options: ReadOptions, is_for_model: bool) -> pa.Table:
     import pyarrow.dataset
 
-    opened = partial(
-        pyarrow.dataset.dataset, _parts(path, options), partition_base_dir=path.as_posix()
-    )
-    parts = list((found := opened(partitioning="hive")).get_fragments())
+    files = _parts(path, options)
+    opened = partial(pyarrow.dataset.dataset, files, partition_base_dir=path.as_posix())
+    parts = list(opened().get_fragments())
     try:
         stored = pa.unify_schemas(
             [part.physical_schema for part in parts], promote_options="permissive"
@@ -141,10 +140,13 @@ def _folder(path: Path, options: ReadOptions, is_for_model: bool) -> pa.Table:
         ) from None
     if len({frozenset(part.physical_schema.names) for part in parts}) > 1:
         raise DataError(f"{path}: its files have different columns. Name one of the files.")
+    # polars keeps the subfolders' columns in the files too, and there they have their true types.
+    subfolders = {name for file in files for name in Path(file).relative_to(path).parent.parts}
+    are_stored = all(name.partition("=")[0] in stored.names for name in subfolders)
     noted = _pandas_types(stored)
     keys = [
         field.with_type(_PARTITION_TYPES.get(noted.get(field.name, ""), field.type))
-        for field in found.schema
+        for field in (stored if are_stored else opened(partitioning="hive").schema)
         if field.name not in stored.names
     ]
     fields = [*stored, *keys]
