@@ -4,6 +4,7 @@ import platform
 import re
 import shutil
 import textwrap
+from typing import Any
 
 import click
 
@@ -33,7 +34,7 @@ def _list_parameters(text: str) -> None:
     from wekapet.models.specs import make_model, name_and_model
 
     if (name := name_and_model(text)[1]) in NAMED and not schemes.is_known(name):
-        parameters = sorted(make_model(name).get_params().items())
+        parameters = sorted(_parameters_of(make_model(name)).items())
         rows = [cells(key, repr(value)) for key, value in parameters]
         show_tables([Table(f"Parameters of {name}", ["Name", "Value"], rows, prose=True)])
         return
@@ -46,6 +47,17 @@ def _list_parameters(text: str) -> None:
         print(visible(f"\n{one.name} = {one.value!r}"))
         choices = f" One of: {', '.join(map(repr, one.choices))}." if one.choices else ""
         print(_indented(one.help + choices, 4))
+
+
+def _parameters_of(model: Any) -> dict[str, Any]:
+    """List a model's parameters. A baseline's are its classifier's, and not its encoders'."""
+    from wekapet.models.adapters.foreign import WithDataFrame
+    from wekapet.models.wrappers.tuned import Tuned
+
+    if isinstance(model, Tuned):
+        tuning = {"grid": model.grid, "metric": model.metric, "cv": model.cv}
+        return {**tuning, **_parameters_of(model.model)}
+    return dict((model.estimator[-1] if isinstance(model, WithDataFrame) else model).get_params())
 
 
 def _indented(text: str, spaces: int) -> str:
