@@ -27,6 +27,7 @@ def weights_are_not_copies(reason):
 
 
 DRAWS = weights_are_not_copies("shuffles and samples depend on the number of rows")
+PRECISION = weights_are_not_copies("every row counts towards a number's precision")
 ESTIMATORS = [
     (wekapet.J48(), {}),
     (wekapet.WekaClassifier(), {}),
@@ -38,11 +39,15 @@ ESTIMATORS = [
     (wekapet.NBTree(), DRAWS),
     (wekapet.SMO(), DRAWS),
     (wekapet.WekaRegressor(), DRAWS),
-    (wekapet.NaiveBayes(), weights_are_not_copies("every row counts towards a number's precision")),
+    (wekapet.NaiveBayes(), PRECISION),
     (wekapet.TAN(), weights_are_not_copies("the search counts rows")),
     (wekapet.IBk(), weights_are_not_copies("neighbours are counted in rows")),
     (wekapet.Preprocessed(wekapet.NaiveBayes()), weights_are_not_copies("every row sets the bins")),
     (wekapet.WekaFilter(), {}),
+    (wekapet.WekaSelector(), {}),
+    (wekapet.WekaClusterer("SimpleKMeans -N 3"), DRAWS),
+    (wekapet.WekaClassifier("NaiveBayesUpdateable"), PRECISION),
+    (wekapet.Tuned("J48", {"-M": [2, 3]}, cv=2), DRAWS),
 ]
 
 

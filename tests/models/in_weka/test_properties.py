@@ -57,7 +57,8 @@ def every_scheme(weka):
 
 def estimator_for(name):
     """Parameters are read in the same way for every kind of scheme."""
-    return (WekaFilter if name.startswith("weka.filters.") else WekaClassifier)(name)
+    kinds = {"filters": WekaFilter, "clusterers": wekapet.WekaClusterer}
+    return kinds.get(name.split(".")[1], WekaClassifier)(name)
 
 
 def dialog_properties(scheme):
@@ -86,6 +87,36 @@ def another_value(one, scheme):
         tag = next(tag for tag in now.getTags() if tag != now.getSelectedTag())
         return str(tag.getReadable()), java(kind)(tag.getID(), now.getTags())
     return ("2", "2") if kind == "java.lang.String" else None
+
+
+def test_no_class_of_wekapets_makes_a_short_name_ambiguous(every_scheme):
+    """Weka takes "-W NaiveBayes" for any class that it can make and whose name ends so."""
+    classifier = java("weka.classifiers.Classifier").class_
+    for name in (one for one in every_scheme if one.startswith("weka.classifiers.")):
+        short = name.rpartition(".")[2]
+        matches = map(str, java("weka.Run").findSchemeMatch(classifier, short, False, True))
+        if [one for one in matches if one.startswith("weka.")] == [name]:
+            assert f"-W {name}" in WekaClassifier(f"Bagging -W {short}").command_line()
+
+
+def test_a_selector_has_the_properties_of_every_evaluator_and_search(every_scheme, weka):
+    for name in (one for one in every_scheme if one.startswith("weka.attributeSelection.")):
+        scheme = java(name)()
+        if isinstance(scheme, java("weka.attributeSelection.AttributeTransformer")):
+            continue
+        if isinstance(scheme, java("weka.attributeSelection.ASSearch")):
+            evaluator = "OneRAttributeEval" if name.endswith("Ranker") else "CfsSubsetEval"
+            role, selector = "search", wekapet.WekaSelector(evaluator, name)
+        else:
+            role, selector = "evaluator", wekapet.WekaSelector(name)
+        command, parameters = selector.command_line(), selector.get_params()
+        assert clone(selector).set_params(**parameters).command_line() == command
+        for key in (one for one in ("numToSelect", "folds") if f"{role}__{one}" in parameters):
+            whole = weka.classifier(command)
+            part = getattr(whole, f"get{role.title()}")()
+            getattr(part, f"set{key[0].upper()}{key[1:]}")(3)
+            changed = clone(selector).set_params(**{f"{role}__{key}": 3}).command_line()
+            assert changed == command_of(whole) != command
 
 
 def test_cloning_and_setting_every_parameter_keep_each_schemes_command_line(every_scheme):
@@ -286,4 +317,6 @@ def test_the_command_lists_parameters_with_wekas_help(weka):
     assert f"c = 3.0 {java('weka.classifiers.functions.SMO')().cTipText()}" in text
     assert "kernel__exponent = 1.0" in text and "One of: 'Normalize training data'" in text
     assert "min_leaf" in cli("models", "c4.4").stdout
+    baseline = cli("models", "HGB-tuned").stdout
+    assert "learning_rate" in baseline and "grid" in baseline and "Pipeline" not in baseline
     assert "Did you mean" in cli("models", "RandomForrest").stderr

@@ -3,6 +3,9 @@
 root [10, 6], on a:  u [7, 1]   v [3, 5], on x ≤ 2: [3, 1] else [0, 4]   w [0, 0]
 """
 
+import itertools
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,7 +15,7 @@ from sklearn.datasets import load_wine
 from sklearn.tree import DecisionTreeClassifier
 
 import wekapet
-from tests.support import problems
+from tests.support import mixed, problems
 from wekapet.trees.smoothers.gradient_smoothing import LeaveOneOut
 from wekapet.trees.smoothers.soft_routing import SoftRouting
 from wekapet.trees.tree import EACH_VALUE, LEAF, THRESHOLD, Tree
@@ -29,7 +32,7 @@ U, V_LOW, V_HIGH, W, UNKNOWN_LOW = [0, 9], [1, 2], [1, 3], [2, 0], [np.nan, 0]
 SMOOTHERS = [
     wekapet.Frequency(), wekapet.Laplace(), wekapet.MEstimate(), wekapet.Curtailment(),
     wekapet.MBranch(), wekapet.LingYan(), wekapet.LingYan(0.3), wekapet.HierarchicalShrinkage(),
-    wekapet.GradientSmoothing(), wekapet.GradientSmoothing("squared"),
+    wekapet.GradientSmoothing(), wekapet.GradientSmoothing("squared"), wekapet.BayesianSmoothing(),
 ]  # fmt: skip
 
 
@@ -123,6 +126,52 @@ def test_the_leave_one_out_loss_and_its_gradient(loss):
     stepped = wekapet.GradientSmoothing(loss, steps=50, smooth_root=False).estimates(TREE)
     alpha = (8 * stepped[1, 0] - 7) / (10 / 16 - stepped[1, 0])
     assert abs(np.log(alpha)) > 0.1
+
+
+def prunings(tree, node, stop):
+    """Each pruning of the subtree, as its prior and its leaves."""
+    children = np.flatnonzero(tree.parent == node)
+    yield stop if len(children) else 1, [node]
+    below = [list(prunings(tree, child, stop)) for child in children]
+    for parts in itertools.product(*below) if below else ():
+        priors, leaves = zip(*parts, strict=True)
+        yield (1 - stop) * math.prod(priors), list(itertools.chain(*leaves))
+
+
+def chance_of_labels(counts, alpha):
+    """The chance of one sequence of labels, each predicted from those before it."""
+    chance, seen = 1, 0
+    for count in counts.astype(int):
+        for earlier in range(count):
+            chance *= (earlier + alpha) / (seen + len(counts) * alpha)
+            seen += 1
+    return chance
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    alpha=st.sampled_from([0.1, 0.5, 2]),
+    stop=st.sampled_from([0, 0.2, 0.5, 1]),
+)
+def test_bayesian_smoothing_is_the_sum_over_all_prunings(seed, alpha, stop):
+    X, y = mixed(30, seed, missing=0, numeric=1, nominal=2)
+    smoother = wekapet.BayesianSmoothing(alpha, stop)
+    model = wekapet.ProbabilityTree(wekapet.J48(unpruned=True, collapse=False), smoother).fit(X, y)
+    for tree in (TREE, model.model_.single_tree().tree):
+        own = (tree.counts + alpha) / (tree.totals + tree.n_classes * alpha)[:, None]
+        summed, total = np.zeros_like(own), 0
+        for prior, leaves in prunings(tree, 0, stop):
+            weight = prior * math.prod(chance_of_labels(tree.counts[at], alpha) for at in leaves)
+            total += weight
+            for leaf in np.flatnonzero(tree.kind == LEAF):
+                answering = leaf
+                while answering not in leaves:
+                    answering = tree.parent[answering]
+                summed[leaf] += weight * own[answering]
+        is_leaf = tree.kind == LEAF
+        np.testing.assert_allclose(
+            smoother.estimates(tree)[is_leaf], summed[is_leaf] / total, 1e-11
+        )
 
 
 def test_soft_routing():

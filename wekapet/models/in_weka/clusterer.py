@@ -39,7 +39,7 @@ class WekaClusterer(ClusterMixin, AnyScheme):  # type: ignore[misc]
     Examples
     --------
     >>> WekaClusterer("SimpleKMeans -N 2").fit([[1], [2], [8], [9]]).labels_.tolist()
-    [0, 0, 1, 1]
+    [1, 1, 0, 0]
     """
 
     model_: JavaClusterer
