@@ -17,9 +17,9 @@ extensions = [
     "numpydoc",
     "sphinx.ext.autodoc",
     "sphinx.ext.autosummary",
-    "sphinx_click",
     "sphinx_copybutton",
-    "api_pages",
+    "api_reference",
+    "command_reference",
     "running_tutorials",
 ]
 
@@ -30,6 +30,7 @@ default_role = "literal"
 lexers["csv"] = TextLexer()
 
 autosummary_generate = False
+toc_object_entries_show_parents = "hide"
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
 

@@ -47,7 +47,9 @@ _FORMAT = stacked(
         help="Whether the day or the month comes first in dates.",
     ),
     click.option("--sheet", metavar="NAME", help="The worksheet of an xlsx file."),
-    click.option("--missing", multiple=True, metavar="WORD", help="Also read this as missing."),
+    click.option(
+        "--missing", multiple=True, metavar="WORD", help="Also read this as missing. Repeatable."
+    ),
     click.option(
         "--limit",
         "limits",
@@ -59,14 +61,18 @@ _FORMAT = stacked(
 )
 _COLUMNS = stacked(
     click.option("--target", metavar="COLUMN", help="The column to predict. Default: the last."),
-    click.option("--nominal", multiple=True, metavar="COLUMN", help="Read this column as labels."),
+    click.option(
+        "--nominal", multiple=True, metavar="COLUMN", help="Read this column as labels. Repeatable."
+    ),
     click.option(
         "--text",
         multiple=True,
         metavar="COLUMN",
-        help="Read this column as free text, for a scheme such as StringToWordVector.",
+        help="Read this column as free text, for a scheme such as StringToWordVector. Repeatable.",
     ),
-    click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave this column out."),
+    click.option(
+        "--ignore", multiple=True, metavar="COLUMN", help="Leave this column out. Repeatable."
+    ),
 )
 
 
@@ -87,7 +93,7 @@ def reading(columns: bool = True) -> Decorator:
 
 
 def models(default: str) -> Decorator:
-    text = f"{MODEL_HELP} NAME= before it names it. Repeatable. Default: {default}."
+    text = f"{MODEL_HELP} Put NAME= before it to name its column. Repeatable. Default: {default}."
     return click.option("-m", "--model", "models", multiple=True, metavar="[NAME=]MODEL", help=text)
 
 

@@ -31,7 +31,10 @@ def _log_of_actual(rows: Forecasts) -> Floats:
     wekas_column=("SF_scheme_entropy", -math.log(2)),
 )
 def cll(forecasts: Forecasts) -> PerFold:
-    """The sum of ln p(true class). A zero gives −∞, unless ``floor`` raises it."""
+    """The conditional log likelihood (CLL): the sum over the rows of ln p(true class).
+
+    A zero probability gives −∞, unless ``floor`` raises it.
+    """
     rows = forecasts.classified
     # A sum over no rows would be zero, the best score that there is.
     return rows.shared(_log_likelihood) if rows.actual.size else np.nan
@@ -48,7 +51,7 @@ def cll(forecasts: Forecasts) -> PerFold:
     wekas_column=("SF_mean_scheme_entropy", math.log(2)),
 )
 def log_loss(forecasts: Forecasts) -> PerFold:
-    """−CLL per row."""
+    """The mean over the rows of −ln p(true class)."""
     rows = forecasts.classified
     return -rows.shared(_log_likelihood) / rows.total
 

@@ -53,7 +53,7 @@ def show(
     full: bool = False,
     member: int | None = None,
 ) -> str:
-    """A fitted model, for people to read.
+    """Return a fitted model as text, rules, JSON or a picture.
 
     A tree has every format, a rule list has all but JSON, and a bagged model gives each member. A
     Weka scheme that draws itself, such as M5P, NBTree or TAN, has text, DOT and SVG. A linear

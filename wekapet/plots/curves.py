@@ -63,7 +63,7 @@ def roc_curves(
     positive: Any = None,
     labels: Any = None,
 ) -> Any:
-    """A class against the rest, or the mean of such curves.
+    """Plot the ROC curve of a class against the rest, or the mean of such curves.
 
     A model's line is the mean over the data sets. If there is one model, each of up to 40 data sets
     has a thin line too.

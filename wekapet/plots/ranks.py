@@ -24,7 +24,7 @@ def critical_difference(
     alpha: float = 0.05,
     posthoc: str = "nemenyi",
 ) -> Any:
-    """Mean ranks. A bar joins models that the post-hoc test cannot tell apart.
+    """Plot the models' mean ranks. A bar joins those that the post-hoc test cannot tell apart.
 
     Parameters
     ----------

@@ -114,7 +114,7 @@ def _one_of(names: Collection[str], what: str, wanted: str | None) -> str:
 
 
 def cll_against_auc(results: Results, *, ax: Any = None) -> Any:
-    """Each model's two means. A model whose CLL is −∞ is named in the legend and not drawn.
+    """Plot each model's mean CLL against its mean AUC. One at −∞ is only named in the legend.
 
     Parameters
     ----------
@@ -139,7 +139,7 @@ def cll_against_auc(results: Results, *, ax: Any = None) -> Any:
 def cll_by_dataset(
     results: Results, datasets: Sequence[str] | None = None, *, ax: Any = None
 ) -> Any:
-    """The paper's Figures 1 and 2: −CLL on each data set. Infinity sits on the right edge.
+    """Plot each model's −CLL on each data set. Infinity sits on the right edge.
 
     Parameters
     ----------

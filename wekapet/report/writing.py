@@ -39,7 +39,7 @@ def write_report(
     alpha: float = SIGNIFICANCE,
     posthoc: str = "nemenyi",
 ) -> None:
-    """Write a study's report.
+    """Write a study's report as HTML, Markdown or LaTeX.
 
     Parameters
     ----------

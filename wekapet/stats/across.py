@@ -151,7 +151,7 @@ def _dirichlet_draws(size: int) -> Any:
 
 
 def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
-    """Friedman's test and Nemenyi's.
+    """Friedman's test of several models over several data sets, with Nemenyi's for each pair.
 
     The result has ``ranks``, ``statistic``, ``p``, ``critical_difference``, ``nemenyi`` and ``n``.
 
@@ -189,7 +189,7 @@ def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
 
 
 def holm(p_values: Any) -> Floats:
-    """Holm's step-down adjustment, as an array.
+    """Adjust p-values for their number by Holm's step-down method, and return an array.
 
     Parameters
     ----------

@@ -42,7 +42,7 @@ def paired(a: Any, b: Any) -> tuple[Floats, Floats]:
 
 
 def corrected_t_test(a: Any, b: Any, test_train_ratio: float, *, confidence: float = 0.95) -> TTest:
-    """Nadeau and Bengio's two-tailed test, as in Weka's Experimenter.
+    """Nadeau and Bengio's two-tailed corrected resampled t-test, as in Weka's Experimenter.
 
     The result has ``difference`` (the mean of a − b), ``low``, ``high``, ``t``, ``p`` and ``n``.
     With fewer than two pairs, or an infinite score, p is NaN.
@@ -63,7 +63,7 @@ def corrected_t_test(a: Any, b: Any, test_train_ratio: float, *, confidence: flo
 
 
 def bayesian_t_test(a: Any, b: Any, test_train_ratio: float, *, rope: float = 0.0) -> Posterior:
-    """Corani and Benavoli's correlated t-test.
+    """Corani and Benavoli's Bayesian correlated t-test of two models on one data set.
 
     The result has the chances that a − b is ``below``, ``equivalent`` to and ``above`` zero.
 

@@ -26,7 +26,7 @@ def _command_of(*parts: str) -> str:
 
 
 class J48(NativeClassifier):
-    """C4.5. C4.4 is ``J48(unpruned=True, collapse=False, laplace=True)``.
+    """Weka's C4.5 decision tree. C4.4 is ``J48(unpruned=True, collapse=False, laplace=True)``.
 
     Parameters
     ----------
@@ -97,7 +97,7 @@ class NBTree(NativeClassifier):
 
 
 class NaiveBayes(NativeClassifier):
-    """Naive Bayes. Numeric columns are normal, unless one of the parameters says otherwise.
+    """Weka's naive Bayes. By default, it takes each numeric column as normally distributed.
 
     Parameters
     ----------
@@ -171,7 +171,7 @@ class IBk(NativeClassifier):
 
 
 class SMO(NativeClassifier):
-    """A support vector machine.
+    """Weka's support vector machine, trained by sequential minimal optimisation.
 
     Parameters
     ----------

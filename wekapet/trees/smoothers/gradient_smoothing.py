@@ -14,7 +14,7 @@ _LOG_ALPHA_BOUNDS = (-7.0, 7.0)
 
 
 class GradientSmoothing(Smoother):
-    """(n_c + Σ α_a·f_a(c)) / (n + Σ α_a) over a leaf's ancestors a, with one α per inner node.
+    """Draws each leaf towards its ancestors, by a weight α that is learnt for each inner node.
 
     Parameters
     ----------

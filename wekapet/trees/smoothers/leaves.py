@@ -24,14 +24,14 @@ def base_rate(tree: Tree, smooth: bool) -> Floats:
 
 
 class Frequency(Smoother):
-    """n_c / n, as J48 gives."""
+    """The share of each class among a leaf's training rows, as plain J48 gives."""
 
     def estimates(self, tree: Tree) -> Floats:
         return frequencies(tree)
 
 
 class Laplace(Smoother):
-    """(n_c + 1) / (n + K), as J48 -A gives."""
+    """The classes' shares in a leaf after one is added to each count, as ``J48 -A`` gives."""
 
     def estimates(self, tree: Tree) -> Floats:
         return laplace(tree)
@@ -55,7 +55,7 @@ class WekasAnswers(Smoother):
 
 
 class MEstimate(Smoother):
-    """(n_c + m·b_c) / (n + m), where b is the base rate.
+    """The classes' shares in a leaf after m rows are added in the shares of the whole table.
 
     Parameters
     ----------
@@ -79,7 +79,7 @@ class MEstimate(Smoother):
 
 
 class Curtailment(Smoother):
-    """Zadrozny and Elkan (2001): the deepest node on the path that holds ``v`` rows answers.
+    """Answers from the deepest node on a row's path that holds at least ``v`` training rows.
 
     Parameters
     ----------

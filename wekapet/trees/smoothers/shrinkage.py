@@ -10,7 +10,7 @@ from wekapet.trees.tree import Tree
 
 
 class HierarchicalShrinkage(Smoother):
-    """Agarwal et al. (2022): each step down the path changes the class frequencies only in part.
+    """Lets each step down a row's path change the class frequencies only in part.
 
     Parameters
     ----------
