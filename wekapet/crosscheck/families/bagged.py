@@ -89,6 +89,9 @@ class BaggedFamily(Family):
         return Scheme(_BAGGING, bags).around(Scheme.parse(member)).command
 
     def predict(self, settings: Settings, trial: Trial) -> Floats | None:
+        if self._members is None and (command := self.command(settings)):
+            # Weka seeds the members too, which matters to REPTree and its like.
+            return trial.by_weka(command)
         answers = []
         for seed in range(settings["seed"], settings["seed"] + settings["members"]):
             if (answer := self._member_answer(settings, trial, seed)) is None:

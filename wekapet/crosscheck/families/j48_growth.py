@@ -82,7 +82,7 @@ class TreeFamily(Family):
         is_nominal = preparing.nominal_columns(data.schema)
         idle = {"binary"} if not is_nominal.any() else set()
         if is_nominal.all():
-            idle |= {"threshold_cost", "midpoints", "least_split", "floats"}
+            idle |= {"threshold_cost", "midpoints", "least_split"}
         confidence = float(scheme.value("-C", "0.25"))
         super().__init__(
             [
@@ -119,8 +119,9 @@ class TreeFamily(Family):
         yield {"missing_numbers": "mean", "missing_nominal": "mode"}
         yield {"floats": True, "interpolated_z": True, "empty_leaves": "majority"}
         cart = dict.fromkeys(("threshold_cost", "midpoints", "least_split", "floats"), True)
-        for criterion in ("gini", "gain"):
-            yield textbook | cart | {"criterion": criterion}
+        limits = [("depth", n) for n in range(6)] + [("min_leaf", n) for n in (5, 10, 20)]
+        for criterion, (limit, size) in itertools.product(("gini", "gain"), limits):
+            yield textbook | cart | {"criterion": criterion, limit: size}
 
     def name(self, settings: Settings) -> str:
         if command := self.command(settings):

@@ -56,24 +56,23 @@ class _Inquiry:
     def finding(self) -> Finding | None:
         if not self._mirrors_weka():
             return None
-        on_folds: list[Variant] = []
+        on_folds: list[list[Variant]] = []
         for _ in range(_MOST_SEARCHES):
             if not (found := self.search.explore(self.used)):
                 break
             fitting = [one for one in found if self.search.fits(one, self.bench.folds)]
-            on_folds = on_folds or fitting
+            on_folds += [fitting] if fitting and not self.is_all_or_nothing else []
             fitting = [one for one in fitting if self.search.fits(one, self.bench.generated)]
             if survivors := self._challenged(fitting):
                 return self._stated(survivors) if UNCHANGED not in survivors else None
             # Each search must also fit what refuted the last, and needs new rows to confirm it.
             refuting = [one for one in self.unused if not self.search.fits(found[0], [one])]
             self.used += refuting[:1]
-        if on_folds and UNCHANGED not in on_folds and not self.is_all_or_nothing:
-            left, before = (
-                self.search.missed(one, self.bench.generated) for one in (on_folds[0], UNCHANGED)
-            )
-            if self.family.is_smooth or left <= before / 20:
-                return self._stated(on_folds, on_folds_only=True)
+        before = self.search.missed(UNCHANGED, self.bench.generated)
+        for fitting in on_folds:
+            is_near = self.search.missed(fitting[0], self.bench.generated) <= before / 20
+            if UNCHANGED not in fitting and (self.family.is_smooth or is_near):
+                return self._stated(fitting, on_folds_only=True)
         return self._in_part()
 
     def _mirrors_weka(self) -> bool:

@@ -24,7 +24,8 @@ class Knob:
     under None, and ``usual`` values to try; the search tunes it further if it ``is_continuous``.
     The knob applies only ``under`` that setting of another. A ``loose`` value adapts itself to the
     candidate's answer, so it counts only where no other fits. A knob ``leaves_a_mark`` if single
-    rows show it beyond chance, even when another departure is still unknown.
+    rows show it beyond chance, even when another departure is still unknown. One with no
+    ``texts`` makes no difference on this data, and stays as it is.
     """
 
     name: str
@@ -96,7 +97,7 @@ class Family:
         return frozenset(
             (knob.name, settings[knob.name])
             for knob in self.knobs_in_play(settings)
-            if settings[knob.name] != knob.own
+            if knob.texts and settings[knob.name] != knob.own
         )
 
     def without(self, variant: Variant, *names: str) -> Variant:
