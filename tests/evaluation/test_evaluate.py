@@ -140,13 +140,19 @@ def test_costs(weka, tmp_path):
     assert found["cost"] < found["average_cost"]
 
 
+def penalised(alpha, **settings):
+    """scikit-learn 1.10 replaces C by its inverse, alpha."""
+    has_alpha = "alpha" in LogisticRegression().get_params()
+    return LogisticRegression(**({"alpha": alpha} if has_alpha else {"C": 1 / alpha}), **settings)
+
+
 def test_two_classes_get_calibration_and_thresholds():
     X, y = mixed(rows=400, classes=2, nominal=0, missing=0)
-    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.01)).fit(X[:200], y[:200])
+    model = make_pipeline(StandardScaler(), penalised(100)).fit(X[:200], y[:200])
     found = wekapet.evaluate(model, X[200:], y[200:], bootstrap=0)
     risk, outcome = model.predict_proba(X[200:])[:, 1], (y[200:] == "yes").to_numpy()
     odds = special.logit(risk)
-    line = LogisticRegression(C=1e12, tol=1e-10).fit(odds[:, None], outcome)
+    line = penalised(1e-12, tol=1e-10).fit(odds[:, None], outcome)
     assert found.calibration_slope == pytest.approx(line.coef_[0, 0], abs=1e-5)
     level = optimize.brentq(lambda a: (special.expit(odds + a) - outcome).sum(), -5, 5)
     assert found.calibration_intercept == pytest.approx(level, abs=1e-8)

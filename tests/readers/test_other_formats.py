@@ -91,10 +91,9 @@ def test_a_partitioned_folder_is_the_table_that_pandas_saved(tmp_path, keys):
 
 @pytest.mark.parametrize("keys", [["site"], ["year", "site"]])
 def test_a_folder_from_polars_has_its_keys_in_the_files_too(tmp_path, keys):
-    polars = pytest.importorskip("polars")
-    sites = polars.Series(["west", "east"] * 2, dtype=polars.Enum(["west", "east"]))
-    frame = polars.DataFrame({"site": sites, "year": [9, 9, 10, 10], "x": range(4)})
-    frame = frame.with_columns(answer=polars.Series(list("pqqp")))
+    sites = pl.Series(["west", "east"] * 2, dtype=pl.Enum(["west", "east"]))
+    frame = pl.DataFrame({"site": sites, "year": [9, 9, 10, 10], "x": range(4)})
+    frame = frame.with_columns(answer=pl.Series(list("pqqp")))
     frame.write_parquet(tmp_path / "whole")
     frame.write_parquet(tmp_path / "t", partition_by=keys)
     X, y = wekapet.read_data(tmp_path / "t")

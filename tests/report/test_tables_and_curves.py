@@ -84,7 +84,7 @@ def test_a_two_class_reliability_diagram_shows_a_bias_to_one_side():
     truth = random.random(4000)
     y, too_high = (random.random(4000) < truth).astype(int), np.sqrt(truth)
     line = plots.reliability_diagram(y, too_high, ax=Figure().subplots()).lines[-1]
-    observed, predicted = calibration_curve(y, too_high, n_bins=10)
+    observed, predicted = calibration_curve(y, too_high, n_bins=10, strategy="uniform")
     np.testing.assert_allclose(line.get_xydata(), np.column_stack([predicted, observed]))
     assert (observed < predicted).all()
     other = plots.reliability_diagram(y, too_high, positive=0, ax=Figure().subplots()).lines[-1]

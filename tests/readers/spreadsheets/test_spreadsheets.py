@@ -42,10 +42,10 @@ def text(sep=",", end="\n", decimal=".", group="", day="%Y-%m-%d", gap="", pad="
         [None if name[0] == "c" and pd.isna(v) else v for name, v in row.items()]
         for _, row in frame.iterrows()
     ]
-    csv.writer(stream, delimiter=sep, lineterminator=end, **writer).writerows(
+    csv.writer(stream, delimiter=sep, lineterminator="\n", **writer).writerows(
         [f"{pad}{cell(value)}{pad}" for value in row] for row in [list(frame), *rows]
     )
-    return stream.getvalue()
+    return stream.getvalue().replace("\n", end)
 
 
 FORMS = {
