@@ -24,12 +24,37 @@ from measuring import held_to, seconds
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 NATIVE = ("C4.4", "C4.5-L", "C4.4-B", "C4.5-L&B", "NB", "TAN", "KNN-5", "NBTree", "SVM")
+J48 = "weka.classifiers.trees.J48"
+BASELINES = {
+    **{name: name for name in ("J48", "NB", "IBk", "RandomForest", "Logistic")},
+    "RBF-SMO": "SMO -K weka.classifiers.functions.supportVector.RBFKernel",
+    "MultilayerPerceptron": "MultilayerPerceptron",
+    "AdaBoostM1": f"AdaBoostM1 -W {J48}",
+}
+# Each has J48 inside. The cost matrix suits two classes only.
+WRAPPERS = {
+    "FilteredClassifier": f"FilteredClassifier -W {J48}",
+    "AttributeSelectedClassifier": f"AttributeSelectedClassifier -W {J48}",
+    "CostSensitiveClassifier": f'CostSensitiveClassifier -cost-matrix "[0 1; 3 0]" -W {J48}',
+    "CVParameterSelection": f'CVParameterSelection -X 3 -P "C 0.1 0.3 2" -W {J48}',
+    "Vote": f'Vote -B {J48} -B "{J48} -U"',
+    "Stacking": f"Stacking -X 5 -B {J48} -M {J48}",
+}
+GROUPS = {"paper": NATIVE, "baselines": tuple(BASELINES)}
 FOLDS = 10
 # On one core, Java takes several seconds to compile a learner while it runs.
 WARM_SECONDS, ENOUGH_SECONDS = 1, 20
 
 # For each "data set model", the CLL and the accuracy of each fold.
 Scores = dict[str, list[list[float]]]
+
+
+def models_named(names: str) -> dict[str, str]:
+    """Weka's command line for each model in a comma-separated list, which may name groups."""
+    from wekapet import make_model
+
+    each = [one for name in names.split(",") for one in GROUPS.get(name, [name])]
+    return {one: make_model((BASELINES | WRAPPERS).get(one, one)).command_line() for one in each}
 
 
 def files_in(folder: Path) -> dict[str, Path]:
@@ -73,7 +98,8 @@ class InWekapet:
         from wekapet import WekaKFold, compare
 
         data, cv = {name: self.data[name] for name in names}, WekaKFold(FOLDS, repeats)
-        scores = compare(data, list(models), cv=cv, floor=SMALLEST_PROBABILITY).scores
+        chosen = {name: (BASELINES | WRAPPERS).get(name, name) for name in models}
+        scores = compare(data, chosen, cv=cv, floor=SMALLEST_PROBABILITY).scores
         found: Scores = {}
         for name, model, *pair in scores[["dataset", "model", "cll", "accuracy"]].to_numpy():
             found.setdefault(f"{name} {model}", []).append(pair)
@@ -147,23 +173,23 @@ def check_equal(ours: Scores, theirs: Scores) -> int:
     return len(pairs)
 
 
-def write_sets(place: Path, wanted: list[str], form: str, folder: Path) -> None:
+def write_sets(place: Path, names: str, form: str, folder: Path) -> None:
     from wekapet.paper import datasets
     from wekapet.readers.arff import arff_text
 
     preprocess = "none" if form == "raw" else "paper"
+    wanted = names.split(",") if names else []
     for name, source in datasets.load(place, wanted, preprocess=preprocess).items():
         (folder / f"{name}.arff").write_text(arff_text(source.data, name))
 
 
-def against_weka(folder: Path, models: list[str], whole_study: list[str], repeats: int) -> None:
-    from wekapet import make_model
-
+def against_weka(
+    folder: Path, commands: dict[str, str], whole_study: list[str], repeats: int
+) -> None:
     def row(name: str, theirs: float, ours: float) -> None:
         print(f"| {name} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} |", flush=True)
 
     names, total = list(files_in(folder)), 0.0
-    commands = {name: make_model(name).command_line() for name in models}
     expected: Scores = {}
     compared = 0
     print("| Model | Experimenter (s) | wekapet (s) | Times as fast |\n|---|--:|--:|--:|")
@@ -177,7 +203,7 @@ def against_weka(folder: Path, models: list[str], whole_study: list[str], repeat
         if whole_study:
             (ours,) = best_times([wekapet], dict.fromkeys(whole_study, ""), names, repeats)
             check_equal(wekapet.scores, expected)
-            row(f"The study: {len(models)} models in Weka, {len(whole_study)} here", total, ours)
+            row(f"The study: {len(commands)} models in Weka, {len(whole_study)} here", total, ours)
     print(f"\nAll {compared:,} per-fold CLL and accuracy values are equal to 1e-9.\n", flush=True)
 
 
@@ -199,7 +225,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder or archive of the 36 data sets")
     parser.add_argument("--datasets", default="", help="a comma-separated subset")
-    parser.add_argument("--models", default="", help="a subset; it leaves out the whole study")
+    parser.add_argument(
+        "--models",
+        default="",
+        help=f"names, or {' or '.join(GROUPS)}; it leaves out the whole study",
+    )
     parser.add_argument("--form", choices=["raw", "discretised"], action="append")
     parser.add_argument("--repeats", type=int, default=1, help="of the ten folds")
     parser.add_argument("--cold", action="store_true", help="also time the study from cold")
@@ -210,12 +240,12 @@ def main() -> None:
         return
     from wekapet.paper import published
 
-    models = given.models.split(",") if given.models else list(NATIVE)
+    models = models_named(given.models or "paper")
     for form in given.form or ["discretised", "raw"]:
         print(f"On {form} data:\n")
         whole_study = list(published.MODELS) if form == "discretised" and not given.models else []
         with tempfile.TemporaryDirectory() as name:
-            write_sets(given.data, list(filter(None, given.datasets.split(","))), form, Path(name))
+            write_sets(given.data, given.datasets, form, Path(name))
             against_weka(Path(name), models, whole_study, given.repeats)
             if whole_study and given.cold:
                 from_cold(Path(name), whole_study, given.repeats)
