@@ -2,6 +2,7 @@ package wekapet;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InvalidClassException;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
 import java.io.StreamCorruptedException;
@@ -10,6 +11,8 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.swing.AbstractListModel;
 import javax.swing.DefaultListModel;
 import weka.core.WekaPackageClassLoaderManager;
@@ -19,12 +22,14 @@ import weka.core.WekaPackageLibIsolatingClassLoader;
 final class ModelStream extends ObjectInputStream {
   // Java's collections ask for somewhat more room than their elements need.
   private static final int SPARE_ELEMENTS = 1 << 16;
+  private static final Pattern FIELD_OWNER = Pattern.compile(" in instance of (\\S+)");
 
   private final AllowList allowList;
   private final ClassLoader otherWeka;
   private final Set<String> packageClasses = new LinkedHashSet<>();
   // This is remembered, since a class's own readObject might swallow it.
   private IOException refusal;
+  private GainedFields gainedFields;
 
   /** The classes are those of {@code otherWeka}, unless that is null. */
   ModelStream(ByteArrayInputStream source, AllowList allowList, ClassLoader otherWeka)
@@ -34,6 +39,11 @@ final class ModelStream extends ObjectInputStream {
     this.otherWeka = otherWeka;
     enableResolveObject(true);
     limitArraysTo(source.available());
+  }
+
+  /** Only for schemes that are not fitted, since a default says nothing of what was learnt. */
+  void fillGainedFields() {
+    gainedFields = new GainedFields();
   }
 
   Object readChecked() throws IOException, ClassNotFoundException {
@@ -46,6 +56,10 @@ final class ModelStream extends ObjectInputStream {
       if (refusal == null) {
         throw failure;
       }
+    } catch (ClassCastException fieldOfAnotherType) {
+      Matcher owner = FIELD_OWNER.matcher(String.valueOf(fieldOfAnotherType.getMessage()));
+      String name = owner.find() ? owner.group(1) : "one of its classes";
+      refuse(new InvalidClassException(name, "a field has another type"));
     }
     throw refusal;
   }
@@ -74,6 +88,9 @@ final class ModelStream extends ObjectInputStream {
       String[] before = packageClasses.toArray(new String[0]);
       throw refuse(new Storage.Refused(AllowList.elementName(name), "", before));
     }
+    if (name.equals(Listeners.class.getName())) {
+      return Listeners.class; // Another Weka's loader does not see this package.
+    }
     if (otherWeka == null) {
       // These two have kept their serial numbers since Weka 3.6, but not their fields.
       if (name.equals("weka.core.FastVector") && type.getField("m_Objects") != null) {
@@ -89,6 +106,9 @@ final class ModelStream extends ObjectInputStream {
           otherWeka == null
               ? WekaPackageClassLoaderManager.forName(name, false)
               : Class.forName(name, false, otherWeka);
+      if (gainedFields != null && name.startsWith("weka.")) {
+        gainedFields.note(found, type);
+      }
       return found;
     } finally {
       if (found == null || found.getClassLoader() instanceof WekaPackageLibIsolatingClassLoader) {
@@ -106,6 +126,9 @@ final class ModelStream extends ObjectInputStream {
   protected Object resolveObject(Object object) throws IOException {
     try {
       if (object != null) {
+        if (gainedFields != null) {
+          gainedFields.fill(object);
+        }
         allowList.checkObject(object);
       }
       return object;

@@ -1,6 +1,7 @@
 package wekapet;
 
 import java.beans.PropertyDescriptor;
+import java.io.ByteArrayInputStream;
 import java.io.StreamCorruptedException;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -44,7 +45,13 @@ public final class Setups {
       throws Exception {
     List<Object> allowed = new ArrayList<>(Arrays.asList(trusted));
     allowed.addAll(Arrays.asList(PARTS));
-    Object setup = Storage.read(bytes, 1, allowed.toArray(), otherWeka)[0];
+    Object setup;
+    try (ModelStream stream =
+        new ModelStream(
+            new ByteArrayInputStream(bytes), new AllowList(allowed.toArray()), otherWeka)) {
+      stream.fillGainedFields();
+      setup = stream.readChecked();
+    }
     if (!Reflection.isA(setup, "weka.experiment.Experiment")) {
       throw new StreamCorruptedException("it holds no experiment");
     }
@@ -111,7 +118,8 @@ public final class Setups {
 
   private static void checkScheme(String name, List<String> options, AllowList allowList)
       throws Storage.Refused {
-    if (!allowList.admitsClass(name)) {
+    // NumericTransform takes its function from Math unless it is told otherwise.
+    if (!allowList.admitsClass(name) && !name.equals("java.lang.Math")) {
       throw new Storage.Refused(name, "");
     }
     for (AllowList.FileLoader loader : AllowList.FileLoader.values()) {

@@ -54,8 +54,6 @@ final class Storage {
         objects[i] = stream.readChecked();
       }
       return objects;
-    } catch (ClassCastException fieldOfAnotherType) {
-      throw new InvalidClassException("one of its classes", fieldOfAnotherType.getMessage());
     }
   }
 

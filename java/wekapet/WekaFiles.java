@@ -2,6 +2,7 @@ package wekapet;
 
 import java.io.File;
 import java.io.InvalidClassException;
+import java.io.StreamCorruptedException;
 import java.util.ArrayList;
 import java.util.List;
 import weka.classifiers.AbstractClassifier;
@@ -29,8 +30,15 @@ public final class WekaFiles {
     return new Object[] {
       parts[0] == null ? "null" : parts[0].getClass().getName(),
       parts[0] instanceof Classifier ? parts[0] : null,
-      parts[1] instanceof Instances ? new Instances((Instances) parts[1], 0) : null
+      parts[1] instanceof Instances ? checkedHeader((Instances) parts[1]) : null
     };
+  }
+
+  private static Instances checkedHeader(Instances table) throws StreamCorruptedException {
+    if (table.classIndex() >= table.numAttributes()) {
+      throw new StreamCorruptedException("its class is none of its columns");
+    }
+    return new Instances(table, 0);
   }
 
   public static Classifier copy(Classifier classifier) throws Exception {

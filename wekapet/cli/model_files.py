@@ -1,5 +1,8 @@
 """The flags of the commands that take a model file, and the function that opens it."""
 
+import functools
+import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +10,29 @@ import click
 
 from wekapet.cli import flags
 from wekapet.cli.flags import PATH
+from wekapet.errors import HeapError, ModelFileError, WekaError
+
+_WEKAS_FILE = "wekapet.opened_model_of_weka"
+
+
+def _blaming_wekas_file(command: Callable[..., None]) -> Callable[..., None]:
+    """Report a fault inside a model that Weka saved as bad input, naming its file."""
+
+    @functools.wraps(command)
+    def guarded(**given: Any) -> None:
+        try:
+            command(**given)
+        except WekaError as error:
+            from wekapet.jvm.unreadable import why_unusable
+
+            file = click.get_current_context().meta.get(_WEKAS_FILE)
+            # Weka's own exceptions are deliberate, as when a scheme takes no missing values.
+            if not file or isinstance(error, HeapError) or not error.java_class.startswith("java."):
+                raise
+            raise ModelFileError(why_unusable(error, file)) from None
+
+    return guarded
+
 
 opening = flags.stacked(
     click.option(
@@ -23,6 +49,7 @@ opening = flags.stacked(
     flags.weka,
     flags.trust,
     flags.imports,
+    _blaming_wekas_file,
 )
 
 
@@ -33,4 +60,6 @@ def open_model(file: Path, smoothing: str | None, **how: Any) -> Any:
 
     smoother = None if smoothing is None else smoother_named(smoothing)
     model = load(file, **how)
+    if not zipfile.is_zipfile(file):
+        click.get_current_context().meta[_WEKAS_FILE] = file
     return model if smoother is None else reestimate(model, smoother)

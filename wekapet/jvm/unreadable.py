@@ -15,11 +15,12 @@ from wekapet.jvm.weka_packages import installation_advice
 from wekapet.option_names import option
 
 _LONGEST_QUOTE = 120
+_OF_JAVA = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 
 
 def why_unreadable(error: WekaError, path: StrPath, jar: WekaJar | None) -> str:
     reader = f"Weka {runtime.platform().weka}" if jar is None else jar.title
-    name_its_jar = f"name the weka.jar of the version that saved it with {option('weka')}"
+    name_its_jar = _name_its_jar()
     if isinstance(error, RefusedClassError):
         return _refusal(str(error), path)
     if isinstance(error, MissingClassError):
@@ -48,6 +49,18 @@ def why_unreadable(error: WekaError, path: StrPath, jar: WekaJar | None) -> str:
     )
 
 
+def why_unusable(error: WekaError, path: StrPath) -> str:
+    """Java's files have no checksum, so damage may show only when the model is used."""
+    return (
+        f"{path} opened, but Weka failed to use it ({_shortened(str(error))}). It may be damaged, "
+        f"or from another version of Weka. Copy it again, or {_name_its_jar()}."
+    )
+
+
+def _name_its_jar() -> str:
+    return f"name the weka.jar of the version that saved it with {option('weka')}"
+
+
 def _refusal(lines: str, path: StrPath) -> str:
     """The lines are those of Storage.Refused: a class, a file, and the classes of packages."""
     name, further_file, *package_classes = [*lines.split("\n"), ""]
@@ -61,16 +74,19 @@ def _refusal(lines: str, path: StrPath) -> str:
         unlisted = f"it needs the Weka package that has {_shortened(holders[0])}."
         package = next(filter(None, map(installation_advice, holders)), unlisted)
         # A package's own library has many classes, which one prefix admits together.
-        is_own = "." in name and not name.startswith(("java.", "javax.", "sun.", "weka.core."))
+        is_own = "." in name and not name.startswith(("weka.core.", *_OF_JAVA))
         prefix = name[: name.rindex(".") + 1] if is_own else name
         return (
             f"{path}: {package} The file also holds the Java class {name}, which is not on the "
             f"allow-list. If you trust its source, give {option('trust', [prefix])}."
         )
-    return (
+    refusal = (
         f"{path}: the Java class {name} is not on the allow-list. If you trust the file's source, "
         f"allow it with {option('trust', [name])}."
     )
+    if name.startswith(("weka.", *_OF_JAVA)):
+        return refusal
+    return f"{refusal} It is not Weka's, so the code that has it must be installed too."
 
 
 def _shortened(text: str) -> str:
