@@ -54,6 +54,7 @@ _USES = {
 _IDLE_SWITCHES = {"-output-debug-info", "-do-not-check-capabilities"}
 # These show or wait for something, or serve only to test other schemes.
 _LEFT_OUT = ("weka.classifiers.functions.MultilayerPerceptron -G", "weka.classifiers.bayes.net.GUI")
+_EXITS = "weka.classifiers.lazy.KStar -E"  # It ends the process if the target is numeric.
 _WORST_FIRST = ["wrong", "refused", "warned", "right"]
 
 
@@ -80,6 +81,7 @@ def saved_models(jar: Path, folder: Path) -> list[tuple[Any, ...]]:
     if not index.exists():
         tables = survey.tables(folder / "tables")
         jobs = [(*use, *table) for use in commands_of(jar, folder) for table in tables.items()]
+        jobs = [job for job in jobs if not (job[1] == _EXITS and "regression" in job[2])]
         stems = run_jobs(jar, folder, [("save", table, command) for _, command, _, table in jobs])
         made = [(*job, stem) for job, stem in zip(jobs, stems, strict=True) if stem]
         index.write_bytes(pickle.dumps(made))
