@@ -85,5 +85,4 @@ def predictions(model, table):
     """What wekapet gives, laid out as ``answers`` has it: the classes in their declared order."""
     if not hasattr(model, "predict_proba"):
         return model.predict(table.X)[:, None]
-    given = pd.DataFrame(model.predict_proba(table.X), columns=model.classes_)
-    return given[list(table.y.cat.categories)].to_numpy()
+    return np.asarray(model.predict_distribution(table.X))
