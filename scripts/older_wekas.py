@@ -52,8 +52,9 @@ _USES = {
     "BayesNetEstimator": ["weka.classifiers.bayes.BayesNet -D -E {}"],
 }
 _IDLE_SWITCHES = {"-output-debug-info", "-do-not-check-capabilities"}
-# These show or wait for something, or serve only to test other schemes.
+# These show or wait for something, or serve only inside other schemes.
 _LEFT_OUT = ("weka.classifiers.functions.MultilayerPerceptron -G", "weka.classifiers.bayes.net.GUI")
+_LEFT_OUT += ("weka.classifiers.trees.lmt.LogisticBase",)
 _EXITS = "weka.classifiers.lazy.KStar -E"  # It ends the process if the target is numeric.
 _WORST_FIRST = ["wrong", "refused", "warned", "right"]
 

@@ -11,6 +11,7 @@ from wekapet.jvm.fitted_elsewhere import FittedElsewhere
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.unreadable import why_unreadable
 from wekapet.jvm.versions.jars import WekaJar
+from wekapet.jvm.versions.known_changes import guard_against_drift
 from wekapet.models.core.base import Learner, target_summary
 from wekapet.models.in_weka.native import WekaClassifier, WekaRegressor
 from wekapet.models.saving.packed_files import MOST_JAVA_BYTES
@@ -29,11 +30,14 @@ def read_wekas_file(
         raise ModelFileError(f"{path} is over 2 GB, which Java cannot be given.")
     try:
         fitted = FittedElsewhere.from_bytes(content, trusted, path, jar)
-        return as_estimator(fitted, path, train, target)
+        estimator = as_estimator(fitted, path, train, target)
+        if jar is None:
+            guard_against_drift(fitted.classifier, content, path)
     except HeapError:
         raise
     except WekaError as error:
         raise ModelFileError(why_unreadable(error, path, jar)) from None
+    return estimator
 
 
 def as_estimator(fitted: FittedElsewhere, where: str, train: Any, target: str | None) -> Learner:

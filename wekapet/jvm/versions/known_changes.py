@@ -1,0 +1,62 @@
+"""Keeps a .model file from answering, in silence, otherwise than the Weka that saved it did.
+
+A file does not name its version. scripts/older_wekas.py finds the schemes whose answers changed.
+"""
+
+from wekapet.errors import ModelFileError, warn
+from wekapet.jvm import runtime
+from wekapet.jvm.wire import Handle
+from wekapet.option_names import option
+
+# What KnownChanges.java reports: the part of a model, and the release in which it changed.
+_CHANGES = {
+    "constant": "ReplaceMissingWithUserConstant with a declared label, which changed in Weka 3.8.2",
+    "densities": "ClassConditionalProbabilities on numbers, which changed in Weka 3.8.5",
+    "kernels": "a kernel estimator (NaiveBayes -K), which changed in Weka 3.8.5",
+    "lengths": "NaiveBayesMultinomialText -normalize, which changed in Weka 3.8.2",
+    "projection": "RandomProjection, which changed in Weka 3.8.2",
+    "ranges": "distances between sparse rows, which changed in Weka RANGES",
+}
+# A file lists the fields of each of its classes. These classes had these fields by Weka 3.8.2.
+_FIELDS_OF_NEWER_WEKAS = {
+    "weka.classifiers.AbstractClassifier": "m_BatchSize",
+    "weka.classifiers.meta.FilteredClassifier": "m_ReorderOriginal",
+    "weka.filters.supervised.attribute.ClassConditionalProbabilities": "m_SpreadAttributeWeight",
+    "weka.filters.supervised.attribute.Discretize": "m_SpreadAttributeWeight",
+    "weka.filters.unsupervised.attribute.Discretize": "m_SpreadAttributeWeight",
+}
+# It has been an interface since 3.7, and a file never lists an interface.
+_BASE_CLASS_OF_OLD_WEKAS = "weka.classifiers.Classifier"
+
+
+def guard_against_drift(classifier: Handle, content: bytes, path: str) -> None:
+    """Mend the classifier if it can be. Else refuse it if it predates a change, or warn if it may.
+
+    ``content`` is the file, from which the bundled Weka has read the classifier.
+    """
+    changes = runtime.call("KnownChanges.mendAndList", classifier)
+    if not changes:
+        return
+    uses = f"{path} uses {', and '.join(_CHANGES[name] for name in changes)}."
+    today, weka = runtime.platform().weka, option("weka")
+    if "projection" in changes or _is_older_than_every_change(content):
+        raise ModelFileError(
+            f"{uses} The file is older than that, so Weka {today} would not give its answers. "
+            f"Name the weka.jar of the version that saved it with {weka}."
+        )
+    warn(
+        f"{uses} The file does not say which version saved it, and the answers here are those of "
+        f"Weka {today}. If an older one saved it, name its weka.jar with {weka}."
+    )
+
+
+def _is_older_than_every_change(content: bytes) -> bool:
+    return _lists_class(content, _BASE_CLASS_OF_OLD_WEKAS) or any(
+        _lists_class(content, name) and field.encode() not in content
+        for name, field in _FIELDS_OF_NEWER_WEKAS.items()
+    )
+
+
+def _lists_class(content: bytes, name: str) -> bool:
+    """Java begins the description of a class with an "r" and the length of its name."""
+    return b"r" + len(name).to_bytes(2) + name.encode() in content
