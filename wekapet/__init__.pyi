@@ -19,6 +19,7 @@ from .errors import WekapetError as WekapetError
 from .errors import WekapetWarning as WekapetWarning
 from .evaluation.evaluating import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation
+from .exporting.exports import export as export
 from .metrics.metric import Metric as Metric
 from .models.adapters.foreign import WithDataFrame as WithDataFrame
 from .models.explaining import coefficients as coefficients

@@ -36,7 +36,7 @@ public final class Parts {
           || ((Drawable) classifier).graphType() == Drawable.NOT_DRAWABLE) {
         return "";
       }
-      if (classifier.getClass().getPackage() == Fields.class.getPackage()) {
+      if (classifier.getClass().getName().startsWith(Fields.class.getPackageName() + ".")) {
         // A fast path builds Weka's own nodes only when it is serialised.
         classifier = AbstractClassifier.makeCopy(classifier);
       }

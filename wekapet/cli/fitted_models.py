@@ -1,4 +1,4 @@
-"""The commands that make and use a model file: fit, predict and show."""
+"""The commands that make and use a model file: fit, predict, show and export."""
 
 import sys
 from pathlib import Path
@@ -153,6 +153,48 @@ def show(
             raise DataError(f"{data} has rows 0 to {len(rows) - 1}, so there is no row {row}.")
         text = str(explaining.explain(model, rows.iloc[[row]]))
     _write_output(text + "\n", out, overwrite)
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(["python", "sql"]),
+    help="Write a module that needs only Python's standard library, or one query.",
+)
+@click.option(
+    "--dialect", metavar="NAME", help="The database: sqlite (the default), postgres or duckdb."
+)
+@click.option(
+    "--table", metavar="NAME", help="The table that the query reads. The default is data."
+)
+@_out
+@flags.overwrite
+@opening
+@click.option("--target", metavar="COLUMN", help=_TRAINING_TARGET)
+def export(
+    file: Path,
+    to: str,
+    dialect: str | None,
+    table: str | None,
+    out: Path | None,
+    overwrite: bool,
+    **how: Any,
+) -> None:
+    """Write the model in FILE, wekapet's or Weka's, as Python or SQL that gives its answers.
+
+    It must be a tree, a forest, a rule list or a linear model. The export is checked against the
+    model before it is written.
+    """
+    from wekapet.exporting import exports
+
+    if out is not None:
+        refuse_existing(out, overwrite)
+    text = exports.export(open_model(file, **how), to, dialect=dialect, table=table)
+    _write_output(text, out, overwrite)
+    if out is not None:
+        note(f"Wrote {out}")
 
 
 def _write_output(text: str, out: Path | None, overwrite: bool) -> None:

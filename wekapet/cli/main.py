@@ -93,6 +93,6 @@ for _command in (
     *(studies.compare, studies.paper, studies.report, study_files.run, folders.study),
     *(fitted_models.fit, fitted_models.predict, fitted_models.show, evaluations.evaluate),
     *(crosschecks.folds, crosschecks.check, information.models, information.doctor),
-    *(describing.describe, attributes.select),
+    *(describing.describe, attributes.select, fitted_models.export),
 ):
     main.add_command(_command)

@@ -1,0 +1,1 @@
+"""Writes a fitted model as Python or SQL that runs without wekapet."""

@@ -1,0 +1,280 @@
+"""Writes a computation as one SQL query, whose steps are common table expressions."""
+
+import contextlib
+import math
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from wekapet.errors import ModelError
+from wekapet.exporting.builder import greatest
+from wekapet.exporting.computation import (
+    Assignment,
+    Cases,
+    Computation,
+    Expression,
+    Loop,
+    Step,
+    Variable,
+    Walk,
+    variables_read,
+)
+from wekapet.exporting.databases import SQLITE, Database
+from wekapet.exporting.sql_expressions import BREAK, Spelling, indented, spread, with_commas
+from wekapet.exporting.wording import comment_lines, header_lines, with_new_notes
+
+# Up to this many columns, a step passes on all that it was given, which is shorter to read.
+_MOST_COLUMNS_PASSED_ON = 150
+_USE = (
+    "This query is for {database}. It selects the columns of the table {table!r}, then {added}. "
+    "NULL and a label that is not listed here count as missing."
+)
+
+
+def write(computation: Computation, database: Database, table: str) -> str:
+    with Spelling(database) as spelling:
+        return _Query(computation, spelling, table).text().replace(BREAK, "\n")
+
+
+def run(
+    query: str, computation: Computation, table: str, rows: list[dict[str, Any]]
+) -> list[Sequence[Any]]:
+    """Gives what SQLite answers for each row: the prediction, and then any probabilities."""
+    names = [column.name for column in computation.inputs.values()]
+    with Spelling(SQLITE) as spell, contextlib.closing(sqlite3.connect(":memory:")) as database:
+        # SQLite may have been built without its mathematical functions.
+        database.create_function("exp", 1, math.exp, deterministic=True)
+        database.create_function("ln", 1, math.log, deterministic=True)
+        columns, marks = ", ".join(map(spell.name, names)), ", ".join("?" * len(names))
+        cells = [[row[name] for name in names] or [None] for row in rows]
+        try:
+            database.execute(f"CREATE TABLE {spell.name(table)} ({columns or 'nothing_read'})")
+            database.executemany(f"INSERT INTO {spell.name(table)} VALUES ({marks or '?'})", cells)
+            return [row[len(cells[0]) :] for row in database.execute(query)]
+        except sqlite3.Error as error:
+            raise ModelError(
+                f"This model cannot be exported as SQL, since SQLite {sqlite3.sqlite_version}, on "
+                f"which every query is tried, says: {error}. Export it as Python, or fit a smaller "
+                "model."
+            ) from None
+
+
+class _Query:
+    def __init__(self, computation: Computation, spelling: Spelling, table: str) -> None:
+        self._computation, self._spell, self._table = computation, spelling, table
+        self._database = spelling.database
+        self._parts: list[str] = []
+        self._last = ""  # The step that holds the variables so far.
+        self._held: list[Variable] = []
+        self._is_numbered = any(isinstance(step, Walk | Loop) for step in computation.steps)
+        # The columns that lead back to the user's row, which every step passes on.
+        self._keys = ["_number"] * self._is_numbered
+        self._cell_of_key: dict[str, str] = {}
+
+    def text(self) -> str:
+        computation = self._computation
+        outputs = ["predicted", *(f"p_{name}" for name in computation.classes)]
+        self._database.require_names(column.name for column in computation.inputs.values())
+        for name in outputs:
+            self._database.require_names([name])
+        self._read_inputs()
+        groups = list(_independent_groups(computation.steps))
+        last_read = {
+            variable: at
+            for at, group in enumerate(groups)
+            for _, step in group
+            for variable in variables_read(step)
+        } | dict.fromkeys(computation.answers, len(groups))
+        for at, group in enumerate(groups):
+            self._add_step(group, [one for one in self._held if last_read.get(one, 0) > at])
+        added = "predicted" + " and p_<class> for each class" * bool(computation.classes)
+        use = _USE.format(database=self._database.title, table=self._table, added=added)
+        use += " So does text where a number or a date belongs." * (self._database is SQLITE)
+        header = [f"-- {line}".rstrip() for line in header_lines(computation, use)]
+        opening = "WITH RECURSIVE" if self._is_numbered else "WITH"
+        result = self._result(outputs)
+        return BREAK.join([*header, opening, *with_commas(self._parts), result, ""])
+
+    def _source(self) -> str:
+        # Only plain words around a dot, as in clinic.patients, are a schema and its table.
+        is_qualified = re.fullmatch(r"\w+(\.\w+){1,2}", self._table)
+        parts = self._table.split(".") if is_qualified else [self._table]
+        return f"{'.'.join(map(self._spell.name, parts))} AS _given"
+
+    def _next_name(self, stem: str) -> str:
+        name = f"{stem}_{len(self._parts) + 1}"
+        return name + "_" * (name == self._table.lower())
+
+    def _add(self, name: str, body: str, columns: Sequence[str] = (), keep: bool = True) -> str:
+        """Adds a named part. A database that did not ``keep`` it would work it out at every use."""
+        name = self._next_name(name)
+        heading = name + f"({', '.join(columns)})" * bool(columns)
+        self._parts.append(indented(f"{heading} AS {'MATERIALIZED ' * keep}(", [body], ")"))
+        return name
+
+    def _read_inputs(self) -> None:
+        inputs, name = self._computation.inputs, self._spell.name
+        # SQLite takes a bare quoted name that the table lacks for a string, so each has its table.
+        cells = [f"_given.{name(column.name)}" for column in inputs.values()]
+        if self._database.whole_row:
+            keys, source = ["_given AS _row"], self._source()
+            self._keys.append("_row")
+        else:
+            keys = [name(f"_{variable.name}_") for variable in inputs] or ["_any"]
+            self._cell_of_key = dict(zip(keys, cells or ["1"], strict=True))
+            distinct = [
+                f"{cell} COLLATE BINARY AS {key}" for key, cell in self._cell_of_key.items()
+            ]
+            source = self._add("cells", _select(distinct, self._source(), "SELECT DISTINCT"))
+            self._keys += keys
+            cells, keys = keys, ["*"]
+        read = [
+            f"{self._spell.reading(column, cell)} AS {name(variable.name)}"
+            for (variable, column), cell in zip(inputs.items(), cells, strict=False)
+        ]
+        numbering = ["ROW_NUMBER() OVER () AS _number"] * self._is_numbered
+        self._hold(list(inputs), _select([*numbering, *keys, *read], source), "inputs")
+
+    def _hold(self, variables: list[Variable], body: str, name: str = "step") -> None:
+        self._database.require_width(len(self._keys) + len(variables))
+        self._held, self._last = variables, self._add(name, body)
+
+    def _add_step(self, group: list[tuple[str, Step]], still_needed: list[Variable]) -> None:
+        made = [variable for _, step in group for variable in step.variables]
+        note, first = group[0]
+        if isinstance(first, Assignment):
+            items, source = self._assignments(group), self._last
+        else:
+            results = (
+                self._walk(first, note) if isinstance(first, Walk) else self._loop(first, note)
+            )
+            items = [f"COALESCE({one}, 0) AS {one}" for one in self._spell.names(made)]
+            source = f"{self._last} LEFT JOIN {results} USING (_number)"
+        if len(self._held) + len(made) <= _MOST_COLUMNS_PASSED_ON:
+            kept, passed = self._held, [f"{self._last}.*"]
+        else:
+            kept, passed = (
+                still_needed,
+                [", ".join([*self._keys, *self._spell.names(still_needed)])],
+            )
+        self._hold([*kept, *made], _select([*passed, *items], source))
+
+    def _assignments(self, group: list[tuple[str, Step]]) -> list[str]:
+        items = []
+        for note, step in group:
+            assert isinstance(step, Assignment)
+            for at, variable in enumerate(step.variables):
+                cases = tuple((test, values[at]) for test, values in step.rules)
+                value = Cases(cases, step.values[at]) if cases else step.values[at]
+                text = self._spell.text(value)
+                text = text if _is_label(value) else self._spell.as_double(text)
+                comment = comment_lines(note, "--") if at == 0 else []
+                items.append(BREAK.join([*comment, f"{text} AS {self._spell.name(variable.name)}"]))
+        return items
+
+    def _walk(self, walk: Walk, note: str) -> str:
+        spell, answers = self._spell, self._spell.names(walk.variables)
+        branches = self._values(
+            "branches", ["_node", "_child", "_cell", "_least", "_most", "_share"], walk.branches
+        )
+        leaves = self._values(
+            "leaves", ["_node", *answers], [(node, *own) for node, own in walk.leaves.items()]
+        )
+        roots = self._values("roots", ["_node"], [(root,) for root in range(walk.trees)])
+        cases = [f"WHEN {at} THEN {name}" for at, name in enumerate(spell.names(walk.cells))]
+        cell, ways = spread("CASE _cell", cases, "END"), self._next_name("ways")
+        first = _select(
+            ["_number", "_node", spell.as_double(spell.number(1.0))],
+            f"{self._last} CROSS JOIN {roots}",
+        )
+        following = _select(
+            [
+                f"{ways}._number",
+                "_child",
+                f"_part * CASE WHEN {cell} IS NULL THEN _share ELSE 1 END",
+            ],
+            f"{ways} CROSS JOIN {self._last} CROSS JOIN {branches}",
+        )
+        joined = f"WHERE {self._last}._number = {ways}._number AND {branches}._node = {ways}._node"
+        taken = f"AND COALESCE({cell} BETWEEN _least AND _most, _share > 0)"
+        body = BREAK.join(
+            [*comment_lines(note, "--"), first, "UNION ALL", following, joined, taken]
+        )
+        self._add("ways", body, ["_number", "_node", "_part"], keep=False)
+        sums = [f"SUM(_part * {answer}) AS {answer}" for answer in answers]
+        source = f"{ways} JOIN {leaves} USING (_node){BREAK}GROUP BY _number"
+        return self._add("sums", _select(["_number", *sums], source))
+
+    def _loop(self, loop: Loop, note: str) -> str:
+        spell, rounds = self._spell, self._next_name("rounds")
+        given = [one for one in dict.fromkeys(variables_read(loop)) if one not in loop.variables]
+        kept, changing = ["_number", *spell.names(given)], spell.names(loop.variables)
+        first, following = (
+            [", ".join(kept), *(spell.as_double(spell.text(value)) for value in values)]
+            for values in (loop.first, loop.following)
+        )
+        test = spell.text(loop.test)
+        again = _select(following, f"{rounds}{BREAK}WHERE {test}")
+        body = BREAK.join(
+            [*comment_lines(note, "--"), _select(first, self._last), "UNION ALL", again]
+        )
+        self._add("rounds", body, [*kept, *changing], keep=False)
+        return self._add(
+            "settled", _select(["_number", *changing], f"{rounds}{BREAK}WHERE NOT ({test})")
+        )
+
+    def _values(self, name: str, columns: list[str], rows: Sequence[Sequence[float]]) -> str:
+        lines = [f"({', '.join(map(self._spell.number, row))})" for row in rows]
+        return self._add(name, indented("VALUES", with_commas(lines)), columns)
+
+    def _result(self, outputs: list[str]) -> str:
+        spell, answers, classes = self._spell, self._computation.answers, self._computation.classes
+        values = spell.names(answers)
+        if classes:
+            cases = [
+                f"WHEN {one} THEN {spell.label(label)}"
+                for one, label in zip(values, classes, strict=True)
+            ]
+            predicted = indented(f"CASE NULLIF({spell.text(greatest(answers))}, 0)", cases, "END")
+            note = "-- The most probable class, or the first of those that tie."
+            self._database.require_width(len(self._keys) + len(values) + 1)
+            items = [", ".join([*self._keys, *values]), f"{note}{BREAK}{predicted} AS _predicted"]
+            self._last, values = (
+                self._add("answers", _select(items, self._last)),
+                ["_predicted", *values],
+            )
+        items = [
+            f"{self._last}.{one} AS {spell.name(name)}"
+            for one, name in zip(values, outputs, strict=True)
+        ]
+        if self._database.whole_row:
+            source = self._last + f"{BREAK}ORDER BY {self._last}._number" * self._is_numbered
+            return _select([self._database.whole_row.format("_row"), *items], source)
+        same = [f"{self._last}.{key} IS {cell}" for key, cell in self._cell_of_key.items()]
+        joined = indented(
+            f"LEFT JOIN {self._last} ON", [same[0], *(f"AND {one}" for one in same[1:])]
+        )
+        return _select(["_given.*", *items], f"{self._source()}{BREAK}{joined}")
+
+
+def _select(items: Sequence[str], source: str, verb: str = "SELECT") -> str:
+    return spread(verb, with_commas(items), f"FROM {source}")
+
+
+def _is_label(value: Expression) -> bool:
+    return isinstance(value.cases[0][1] if isinstance(value, Cases) else value, str)
+
+
+def _independent_groups(steps: list[Step]) -> Iterator[list[tuple[str, Step]]]:
+    """Groups the steps that one SELECT can do: assignments, of which none reads another's."""
+    group: list[tuple[str, Step]] = []
+    made: set[Variable] = set()
+    for note, step in with_new_notes(steps):
+        are_assignments = all(isinstance(one, Assignment) for _, one in [*group[:1], (note, step)])
+        if group and (not are_assignments or made.intersection(variables_read(step))):
+            yield group
+            group, made = [], set()
+        group.append((note, step))
+        made.update(step.variables)
+    yield group

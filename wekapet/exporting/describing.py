@@ -1,0 +1,154 @@
+"""Describes a model's shape, with its bags, preprocessing and calibration, as a computation."""
+
+import itertools
+
+from wekapet._version import __version__
+from wekapet.data.dataset import Floats, Schema
+from wekapet.errors import counted
+from wekapet.exporting.builder import Builder, Variables, filled, greatest, logistic
+from wekapet.exporting.computation import Cases, Computation, Expression, Variable, operation
+from wekapet.exporting.linear_steps import linear_model
+from wekapet.exporting.tree_steps import (
+    MOST_LEAVES_AS_RULES,
+    Cells,
+    rule_list,
+    tree_as_rules,
+    trees_as_tables,
+)
+from wekapet.models.wrappers.calibrated import ThenCalibrated
+from wekapet.models.wrappers.calibrators import IsotonicCurves, SigmoidCurves, Temperature
+from wekapet.models.wrappers.preprocessing import AfterRecipe, Recipe
+from wekapet.shapes.linear import LinearModel
+from wekapet.shapes.rule_list import RuleList
+from wekapet.trees.drawing.text import answer_names
+from wekapet.trees.fitted_model import Fitted, NoShapeError, SmoothedTree
+
+
+def describe(shape: Fitted, schema: Schema, model_name: str) -> Computation:
+    """The computation reads only the columns on which its answers depend."""
+    builder = Builder(answer_names(schema))
+    cells = {column: builder.variable(column.name) for column in schema.columns}
+    answers = _answers(builder, shape, schema, cells)
+    steps, read = builder.needed_for(answers)
+    target = repr(schema.target.name) if schema.target else "the target"
+    subject = f"the probability of each class of {target}" if schema.classes else target
+    about = [
+        f"Predicts {subject}. Exported by wekapet {__version__}.",
+        f"The model is {_summary(shape)}: {model_name}.",
+    ]
+    inputs = {variable: column for column, variable in cells.items() if variable in read}
+    return Computation(about, inputs, steps, answers, schema.classes)
+
+
+def _summary(shape: Fitted) -> str:
+    if isinstance(shape, SmoothedTree):
+        leaves = len(shape.tree.leaves)
+        return f"a tree of {leaves:,} {'leaf' if leaves == 1 else 'leaves'}"
+    if isinstance(shape, RuleList):
+        return f"a list of {counted(len(shape.rules), 'rule')}"
+    if isinstance(shape, LinearModel):
+        return "a linear model"
+    if isinstance(shape, AfterRecipe):
+        return f"{_summary(shape.model)}, on filled and binned columns"
+    if isinstance(shape, ThenCalibrated):
+        return f"{_summary(shape.model)}, calibrated"
+    members = shape.bagged()
+    return f"the mean of {counted(len(members), 'member')}, the first being {_summary(members[0])}"
+
+
+def _answers(builder: Builder, shape: Fitted, schema: Schema, cells: Cells) -> Variables:
+    if isinstance(shape, SmoothedTree):
+        if len(_with_fixed_leaves(shape).tree.leaves) <= MOST_LEAVES_AS_RULES:
+            return tree_as_rules(builder, shape, schema, cells)
+        return trees_as_tables(builder, [shape], schema, cells)
+    if isinstance(shape, RuleList):
+        return rule_list(builder, shape, schema, cells)
+    if isinstance(shape, LinearModel):
+        return linear_model(builder, shape, cells)
+    if isinstance(shape, AfterRecipe):
+        prepared = _prepared(builder, shape.recipe, schema, cells)
+        return _answers(builder, shape.model, shape.recipe.output, prepared)
+    if isinstance(shape, ThenCalibrated):
+        return _calibrated(builder, shape, _answers(builder, shape.model, schema, cells))
+    members = shape.bagged()
+    trees = [_with_fixed_leaves(one) for one in members if isinstance(one, SmoothedTree)]
+    if len(trees) == len(members):
+        sums = trees_as_tables(builder, trees, schema, cells)
+    else:
+        each = [_answers(builder, member, schema, cells) for member in members]
+        sums = builder.let_each("sum", [builder.total(own) for own in zip(*each, strict=True)])
+    note = "The mean of the members."
+    if schema.classes:
+        return builder.normalised(sums, note)
+    return builder.let_each("mean", [operation("/", sums[0], float(len(members)))], note)
+
+
+def _with_fixed_leaves(model: SmoothedTree) -> SmoothedTree:
+    if model.mixes_leaves:
+        raise NoShapeError(
+            f"its smoother, {type(model.smoother).__name__}, mixes many leaves for every row, so a "
+            "leaf has no one answer"
+        )
+    return model
+
+
+def _prepared(builder: Builder, recipe: Recipe, schema: Schema, cells: Cells) -> Cells:
+    if recipe.fills is None:
+        raise NoShapeError(
+            "its file is of version 1, which holds the preprocessing as Java objects"
+        )
+    given = [schema.columns[at] for at in recipe.kept]
+    whole = [
+        builder.let(
+            f"{cells[column].name} filled",
+            filled(cells[column], column.values[int(fill)] if column.is_nominal else fill),
+            "A missing value is filled in with the training rows' mean or mode.",
+        )
+        for column, fill in zip(given, recipe.fills.tolist(), strict=True)
+    ]
+    prepared = dict(zip(recipe.output.columns, whole, strict=True))
+    for column, (output, variable), cuts in zip(given, prepared.items(), recipe.cuts, strict=True):
+        if not column.is_nominal:
+            tests = [operation("<=", variable, cut) for cut in cuts.tolist()]
+            cases = tuple(zip(tests, output.values, strict=False))
+            binned = Cases(cases, output.values[-1]) if cases else output.values[-1]
+            name = f"{cells[column].name} bin"
+            prepared[output] = builder.let(name, binned, "A number is replaced by its bin.")
+    return prepared
+
+
+def _calibrated(builder: Builder, shape: ThenCalibrated, raw: Variables) -> Variables:
+    calibrator, note = shape.calibrator, "Calibration corrects each probability."
+    if isinstance(calibrator, Temperature):
+        logs = (operation("ln", operation("max", own, calibrator.floor)) for own in raw)
+        scores = (operation("*", calibrator.power, own) for own in logs)
+        answers = builder.softmax(builder.let_each("score", scores, note))
+    elif isinstance(calibrator, SigmoidCurves):
+        least, most = calibrator.floor, 1 - calibrator.floor
+        bounds = (operation("min", operation("max", own, least), most) for own in raw)
+        curves = []
+        for own, line in zip(
+            builder.let_each("bounded", bounds, note), calibrator.lines.tolist(), strict=True
+        ):
+            log_odds = operation("ln", operation("/", own, operation("-", 1.0, own)))
+            curves.append(logistic(operation("+", operation("*", line[0], log_odds), line[1])))
+        answers = builder.normalised(builder.let_each("corrected", curves))
+    else:
+        assert isinstance(calibrator, IsotonicCurves)
+        curves = list(map(_joined_points, raw, calibrator.curves))
+        answers = builder.normalised(builder.let_each("corrected", curves, note))
+    if not shape.may_leave_unclassified:
+        return answers
+    rules = [(operation(">", greatest(raw), 0.0), answers)]
+    return builder.choose("p", rules, (0.0,) * len(raw), "An unclassified row stays so.")
+
+
+def _joined_points(given: Variable, curve: Floats) -> Expression:
+    points = curve.T.tolist()
+    cases: list[tuple[Expression, Expression]] = [
+        (operation("<", given, points[0][0]), points[0][1])
+    ]
+    for (x, y), (next_x, next_y) in itertools.pairwise(points):
+        rise = operation("*", (next_y - y) / (next_x - x), operation("-", given, x))
+        cases.append((operation("<", given, next_x), y if next_y == y else operation("+", rise, y)))
+    return Cases(tuple(cases), points[-1][1])

@@ -1,0 +1,109 @@
+"""Generates the rows on which an export is compared with its model."""
+
+import math
+
+import numpy as np
+
+from wekapet.data.dataset import Floats, Schema
+from wekapet.exporting.tree_steps import passing_ranges
+from wekapet.models.wrappers.calibrated import ThenCalibrated
+from wekapet.models.wrappers.preprocessing import AfterRecipe
+from wekapet.shapes.linear import LinearModel
+from wekapet.shapes.rule_list import RuleList
+from wekapet.trees.fitted_model import Fitted, SmoothedTree
+
+_RANDOM_ROWS = 60
+# Every member of a bag answers every row, so a large bag is tried on a sample of its thresholds.
+_MOST_ROWS_TIMES_MEMBERS = 30_000
+_YEARS_1700_TO_2200 = (-8.5e12, 7.2e12)
+
+
+def trial_rows(shape: Fitted, schema: Schema) -> Floats:
+    """Gives rows on both sides of each threshold, and rows with missing values."""
+    random = np.random.default_rng(0)
+    whole = _whole_rows(shape, schema, random)
+    with_gaps = whole[random.integers(len(whole), size=_RANDOM_ROWS)]
+    with_gaps[random.random(with_gaps.shape) < np.linspace(0.05, 0.4, _RANDOM_ROWS)[:, None]] = (
+        np.nan
+    )
+    rows = np.vstack([whole, with_gaps, np.full(len(schema.columns), np.nan)])
+    for at, column in enumerate(schema.columns):
+        if column.kind == "date":
+            # A date is a whole millisecond, and the one above a threshold must stay above it.
+            rows[:, at] = np.ceil(rows[:, at].clip(*_YEARS_1700_TO_2200))
+    return rows
+
+
+def _whole_rows(shape: Fitted, schema: Schema, random: np.random.Generator) -> Floats:
+    if isinstance(shape, ThenCalibrated):
+        return _whole_rows(shape.model, schema, random)
+    if members := () if isinstance(shape, AfterRecipe) else shape.bagged():
+        most = max(1, _MOST_ROWS_TIMES_MEMBERS // len(members) ** 2)
+        return np.vstack(
+            [random.permutation(_whole_rows(one, schema, random))[:most] for one in members]
+        )
+    rows = _random_rows(schema, _RANDOM_ROWS, random)
+    if isinstance(shape, LinearModel):
+        for at, term in enumerate(shape.terms):
+            if not term.is_nominal:  # Each column moves the scores by about one.
+                rows[:, at] = term.fill + rows[:, at] / (abs(term.weights).max() or 1)
+        return rows
+    if isinstance(shape, SmoothedTree):
+        return np.vstack([rows, _rows_at_nodes(shape, schema, random)])
+    if isinstance(shape, RuleList):
+        return np.vstack([rows, *_rows_at_rules(shape, schema, random)])
+    assert isinstance(shape, AfterRecipe)
+    binned = _whole_rows(shape.model, shape.recipe.output, random)
+    rows = _random_rows(schema, len(binned), random)
+    for at, codes, cuts in zip(shape.recipe.kept, binned.T, shape.recipe.cuts, strict=True):
+        if schema.columns[at].is_nominal:
+            rows[:, at] = codes
+        elif len(cuts):
+            ends = np.array([[cuts[0], *np.nextafter(cuts, np.inf)], [*cuts, cuts[-1] + 1]])
+            rows[:, at] = ends[random.integers(2, size=len(codes)), codes.astype(np.intp)]
+    return rows
+
+
+def _random_rows(schema: Schema, size: int, random: np.random.Generator) -> Floats:
+    rows = random.normal(size=(size, len(schema.columns)))
+    for at, column in enumerate(schema.columns):
+        if column.is_nominal:
+            rows[:, at] = (
+                random.integers(len(column.values), size=size) if column.values else np.nan
+            )
+    return rows
+
+
+def _rows_at_nodes(model: SmoothedTree, schema: Schema, random: np.random.Generator) -> Floats:
+    """Gives each node its parent's row, with the value nearest the threshold that leads to it."""
+    tree, rows = model.tree, _random_rows(schema, len(model.tree), random)
+    for node, parent in enumerate(tree.parent[1:], start=1):
+        rows[node] = rows[parent]
+        ends = [
+            end for run in passing_ranges(tree, schema, node) for end in run if math.isfinite(end)
+        ]
+        if ends:
+            rows[node, tree.column[parent]] = ends[random.integers(len(ends))]
+    return rows
+
+
+def _rows_at_rules(model: RuleList, schema: Schema, random: np.random.Generator) -> list[Floats]:
+    """Gives each rule a row that only just meets it, and for each threshold one that just fails."""
+    rows = []
+    for rule, row in zip(model.rules, _random_rows(schema, len(model.rules), random), strict=True):
+        failing = []
+        for column, operator, value, _ in rule:
+            below, above = np.nextafter(value, [-np.inf, np.inf])
+            sides = {
+                "<=": (value, above),
+                "<": (below, value),
+                ">": (above, value),
+                ">=": (value, below),
+            }
+            if operator == "=":
+                row[column] = value
+            elif operator in sides:
+                row[column] = sides[operator][0]
+                failing.append((column, sides[operator][1]))
+        rows += [row, *(np.where(np.arange(len(row)) == at, cell, row) for at, cell in failing)]
+    return rows
