@@ -36,7 +36,7 @@ public final class Parts {
           || ((Drawable) classifier).graphType() == Drawable.NOT_DRAWABLE) {
         return "";
       }
-      if (classifier.getClass().getName().startsWith(Fields.class.getPackageName() + ".")) {
+      if (classifier.getClass().getName().startsWith("wekapet.fast.")) {
         // A fast path builds Weka's own nodes only when it is serialised.
         classifier = AbstractClassifier.makeCopy(classifier);
       }

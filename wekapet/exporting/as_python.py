@@ -8,7 +8,7 @@ import math
 import re
 import types
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from wekapet.exporting import python_helpers
@@ -163,22 +163,29 @@ def _values(values: Sequence[Expression]) -> str:
 
 
 def _long_text(value: Expression) -> str:
-    """Puts each operand of a long sum, product or test on a line of its own."""
+    """Puts each term of a long sum, product or test, and each entry of a table, on its own line."""
     text = _text(value)
-    if (
-        len(text) > WIDTH - 24
-        and isinstance(value, Operation)
-        and value.operator in ("+", "*", "and")
-    ):
-        first, *rest = _operands(value)
-        return _block("(", [first, *(f"{value.operator} {one}" for one in rest)], ")")
-    return text
+    if len(text) <= WIDTH - 24:
+        return text
+    if isinstance(value, Lookup):
+        entries = [f"{label!r}: {number!r}," for label, number in value.numbers.items()]
+        return _block("{", entries, f"}}.get({_text(value.variable)}, {_text(value.otherwise)})")
+    if not isinstance(value, Operation) or value.operator not in ("+", "*", "and"):
+        return text
+    first, *rest = _operands(value, _long_text)
+    if value.operator == "*" and len(rest) == 1:
+        return f"{first} * {rest[0]}"
+    return _block("(", [first, *(f"{value.operator} {one}" for one in rest)], ")")
 
 
-def _operands(value: Operation) -> Iterator[str]:
+def _operands(value: Operation, write: Callable[[Expression], str]) -> Iterator[str]:
     for at, operand in enumerate(value.operands):
+        text = write(operand)
         is_bare = not (isinstance(operand, Cases) or needs_brackets(operand, value, at))
-        yield _text(operand) if is_bare else f"({_text(operand)})"
+        is_block = (
+            text.startswith("(\n") and isinstance(operand, Operation) and operand.operator == "+"
+        )
+        yield text if is_bare or is_block else f"({text})"
 
 
 def _text(value: Expression) -> str:
@@ -200,7 +207,7 @@ def _text(value: Expression) -> str:
         case Operation(function, operands) if function in _FUNCTIONS:
             return f"{_FUNCTIONS[function]}({', '.join(map(_text, operands))})"
         case Operation():
-            return f" {value.operator} ".join(_operands(value))
+            return f" {value.operator} ".join(_operands(value, _text))
         case float() if math.isinf(value):
             return "math.inf" if value > 0 else "-math.inf"
     return "MISSING" if value is None or value != value else repr(value)

@@ -14,7 +14,9 @@ from wekapet.exporting.computation import (
     Cases,
     Computation,
     Expression,
+    Lookup,
     Loop,
+    Operation,
     Step,
     Variable,
     Walk,
@@ -168,7 +170,7 @@ class _Query:
                 cases = tuple((test, values[at]) for test, values in step.rules)
                 value = Cases(cases, step.values[at]) if cases else step.values[at]
                 text = self._spell.text(value)
-                text = text if _is_label(value) else self._spell.as_double(text)
+                text = text if _has_own_type(value) else self._spell.as_double(text)
                 comment = comment_lines(note, "--") if at == 0 else []
                 items.append(BREAK.join([*comment, f"{text} AS {self._spell.name(variable.name)}"]))
         return items
@@ -262,8 +264,13 @@ def _select(items: Sequence[str], source: str, verb: str = "SELECT") -> str:
     return spread(verb, with_commas(items), f"FROM {source}")
 
 
-def _is_label(value: Expression) -> bool:
-    return isinstance(value.cases[0][1] if isinstance(value, Cases) else value, str)
+def _has_own_type(value: Expression) -> bool:
+    """Whether it is a label or a double, and not made of literal numbers alone."""
+    if isinstance(value, Cases):
+        return any(map(_has_own_type, [value.otherwise, *(then for _, then in value.cases)]))
+    if isinstance(value, Operation):
+        return any(map(_has_own_type, value.operands))
+    return isinstance(value, str | Variable | Lookup)
 
 
 def _independent_groups(steps: list[Step]) -> Iterator[list[tuple[str, Step]]]:

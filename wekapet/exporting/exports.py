@@ -155,7 +155,8 @@ def _require_agreement(
     expected = estimator.model_.distribution(Rows(table))
     found = np.array([answer[-expected.shape[1] :] for answer in answers], dtype=np.float64)
     allowed = TOLERANCE * max(1, np.nanmax(abs(expected), initial=0))
-    agrees = np.isclose(found, expected, rtol=0, atol=allowed, equal_nan=True).all(axis=1)
+    is_close = np.isclose(found, expected, rtol=0, atol=allowed, equal_nan=True)
+    agrees = np.asarray(is_close.all(axis=1))
     if schema.classes:
         likeliest = [schema.classes[own.argmax()] if own.any() else None for own in found]
         agrees &= [label == answer[0] for label, answer in zip(likeliest, answers, strict=True)]

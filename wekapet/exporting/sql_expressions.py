@@ -19,7 +19,7 @@ from wekapet.exporting.computation import (
     Variable,
     needs_brackets,
 )
-from wekapet.exporting.databases import SQLITE, Database
+from wekapet.exporting.databases import POSTGRES, SQLITE, Database
 from wekapet.exporting.wording import WIDTH
 
 _FUNCTIONS = {"exp": "EXP", "ln": "LN", "abs": "ABS", "max": "GREATEST", "min": "LEAST"}
@@ -36,7 +36,6 @@ class Spelling:
         self.name = functools.cache(lambda text: self._sql(exp.to_identifier(text, quoted=True)))
         self.label = functools.cache(lambda text: self._sql(exp.Literal.string(text)))
         self._functions = _SQLITES_FUNCTIONS if database is SQLITE else _FUNCTIONS
-        self._double = self._sql(exp.DataType.build("DOUBLE"))
 
     def __enter__(self) -> Self:
         return self
@@ -70,7 +69,7 @@ class Spelling:
 
     def as_double(self, text: str) -> str:
         """PostgreSQL would otherwise reckon with literal numbers as slow, exact decimals."""
-        return f"CAST({text} AS {self._double})" if self.database.dialect == "postgres" else text
+        return f"CAST({text} AS DOUBLE PRECISION)" if self.database is POSTGRES else text
 
     def reading(self, column: Column, cell: str) -> str:
         """Gives the model's input from a cell of the user's table."""
@@ -136,8 +135,8 @@ class Spelling:
             case Operation():
                 first, *rest = self._operands(value)
                 parts = [first, *(f"{value.operator.upper()} {one}" for one in rest)]
-                is_long = sum(map(len, parts)) > WIDTH - 20 and value.operator in ("+", "*")
-                return (BREAK if is_long else " ").join(parts)
+                is_list = value.operator == "+" or (value.operator == "*" and len(parts) > 2)
+                return (BREAK if is_list and sum(map(len, parts)) > WIDTH - 20 else " ").join(parts)
         return self.number(value)
 
     def _operands(self, value: Operation) -> Iterator[str]:

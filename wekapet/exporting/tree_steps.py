@@ -78,8 +78,8 @@ def trees_as_tables(
         {at for one in models for at in one.tree.column[one.tree.kind != LEAF].tolist()}
     )
     if not tested:
-        return builder.let_each("sum", sum(one.estimates[0] for one in models).tolist())  # type: ignore[union-attr]
-    branches, leaves, numbered = [], {}, len(models)
+        return builder.let_each("sum", np.sum([one.estimates[0] for one in models], 0).tolist())
+    branches, leaves, numbered = [], dict[int, list[float]](), len(models)
     position = {column: at for at, column in enumerate(tested)}
     for root, model in enumerate(models):
         tree = model.tree
@@ -91,7 +91,9 @@ def trees_as_tables(
             # A missing value must take the way to a child once, however many ranges lead there.
             shares = itertools.chain([float(tree.share[child])], itertools.repeat(0.0))
             ranges = list(passing_ranges(tree, schema, child)) or [(1.0, 0.0)]
-            branches += [Branch(*ends, *one, share) for one, share in zip(ranges, shares)]  # noqa: B905
+            branches += [
+                Branch(*ends, *one, share) for one, share in zip(ranges, shares, strict=False)
+            ]
     as_numbers = tuple(_as_number(builder, schema.columns[at], cells) for at in tested)
     variables = builder.for_each_answer("sum" if len(models) > 1 else "p")
     note = (
