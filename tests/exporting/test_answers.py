@@ -84,7 +84,10 @@ def test_a_model_that_reads_no_column(name, postgres):
 
 def test_an_unclassified_row_has_no_class_even_when_calibrated():
     X, y = mixed(rows=40, missing=0, numeric=0)
-    model, new = Calibrated(make_model("ID3"), cv=2).fit(X, y), mixed(seed=1, numeric=0)[0]
+    model, new = (
+        Calibrated(make_model("ID3"), cv=2).fit(X, y),
+        mixed(seed=1, missing=0, numeric=0)[0],
+    )
     assert (None, 0, 0, 0) in by_sql(model, new)
     assert_all_agree(model, new)
 

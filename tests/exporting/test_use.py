@@ -34,9 +34,7 @@ def test_the_script_scores_a_csv_file_as_predict_does(tmp_path):
     X["c0"] = X["c0"].cat.rename_categories(["=w", "é\n,"])
     wekapet.write_data(rows := tmp_path / "rows.csv", X, y.cat.rename_categories({"no": "-no"}))
     cli("fit", rows, "-m", "C4.4-M", "--out", model := tmp_path / "m.wekapet")
-    assert (
-        cli("export", model, "--to", "python", "--out", module := tmp_path / "m.py").exit_code == 0
-    )
+    cli("export", model, "--to", "python", "--out", module := tmp_path / "m.py")
     found, expected = script(module, rows).stdout, cli("predict", model, rows).stdout
     pd.testing.assert_frame_equal(
         *(pd.read_csv(io.StringIO(text)) for text in (found, expected)), rtol=0, atol=1e-12

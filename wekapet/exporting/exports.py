@@ -10,7 +10,7 @@ from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 
 from wekapet.data.dataset import Column, Dataset, Floats, Rows
-from wekapet.errors import ModelError
+from wekapet.errors import ModelError, WekaError
 from wekapet.exporting import as_python, as_sql
 from wekapet.exporting.computation import Computation
 from wekapet.exporting.databases import SQLITE, database_named
@@ -147,12 +147,23 @@ def _as_given(
     ]
 
 
+def _models_answers(estimator: Learner, cells: Floats) -> Floats:
+    size, model = len(cells), estimator.model_
+    table = Dataset(estimator.schema_, cells, np.full(size, np.nan), np.ones(size))
+    try:
+        return model.distribution(Rows(table))
+    except WekaError:
+        # ID3 refuses a row with a missing value. Its shape, like its export, gives that no class.
+        answers = model.shape().distribution(Rows(table))
+        whole = np.flatnonzero(~np.isnan(cells).any(axis=1))
+        answers[whole] = model.distribution(Rows(table, whole))
+        return answers
+
+
 def _require_agreement(
     estimator: Learner, cells: Floats, rows: list[dict[str, Any]], answers: list[Sequence[Any]]
 ) -> None:
-    schema, size = estimator.schema_, len(cells)
-    table = Dataset(schema, cells, np.full(size, np.nan), np.ones(size))
-    expected = estimator.model_.distribution(Rows(table))
+    schema, expected = estimator.schema_, _models_answers(estimator, cells)
     found = np.array([answer[-expected.shape[1] :] for answer in answers], dtype=np.float64)
     allowed = TOLERANCE * max(1, np.nanmax(abs(expected), initial=0))
     is_close = np.isclose(found, expected, rtol=0, atol=allowed, equal_nan=True)
