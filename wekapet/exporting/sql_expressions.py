@@ -33,7 +33,7 @@ class Spelling:
     def __init__(self, database: Database) -> None:
         self._sqlite = sqlite3.connect(":memory:")
         self.database = database
-        self.name = functools.cache(lambda text: self._sql(exp.to_identifier(text, quoted=True)))
+        self.name = functools.cache(lambda text: self._sql(exp.Identifier(this=text, quoted=True)))
         self.label = functools.cache(lambda text: self._sql(exp.Literal.string(text)))
         self._functions = _SQLITES_FUNCTIONS if database is SQLITE else _FUNCTIONS
 
