@@ -1,7 +1,7 @@
 """Compare exported Python and SQLite with eight models, each fitted on each whole raw UCI set.
 
-Run it as `python -m scripts.check_exports UCI_FOLDER [SET...]`. The rows are the set's own (2,000 of
-them at most), and 200 more in which a fifth of the cells are missing.
+Run it as `python -m scripts.check_exports UCI_FOLDER [SET...]`. The rows are the set's own (2,000
+of them at most), and 200 more in which a fifth of the cells are missing.
 """
 
 import sys

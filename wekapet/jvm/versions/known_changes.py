@@ -15,7 +15,7 @@ _CHANGES = {
     "kernels": "a kernel estimator (NaiveBayes -K), which changed in Weka 3.8.5",
     "lengths": "NaiveBayesMultinomialText -normalize, which changed in Weka 3.8.2",
     "projection": "RandomProjection, which changed in Weka 3.8.2",
-    "ranges": "distances between sparse rows, which changed in Weka RANGES",
+    "ranges": "distances between sparse rows, which changed in Weka 3.8.3",
 }
 # A file lists the fields of each of its classes. These classes had these fields by Weka 3.8.2.
 _FIELDS_OF_NEWER_WEKAS = {

@@ -24,7 +24,7 @@ from wekapet.models.saving.weka_models import as_estimator, read_wekas_file
 from wekapet.option_names import for_caller, option
 
 FORMAT = "wekapet-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _INDEX = "model.json"
 _MOST_BYTES = 8 << 30

@@ -14,7 +14,7 @@ from wekapet.jvm import runtime
 from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Entry = Mapping[str, Any]
 

@@ -1,4 +1,4 @@
-"""Files of version 2, as first written. Those of version 1 are tested with each format."""
+"""Files of versions 2 and 3, as first written. Those of version 1 are tested with each format."""
 
 import io
 import json
@@ -13,6 +13,7 @@ from tests.support import SAMPLES, cli, finish, start
 
 MODELS = SAMPLES / "model-v2"
 EXPECTED = json.loads((MODELS / "expected.json").read_text())
+EXPECTED_3 = json.loads((SAMPLES / "model-v3" / "expected.json").read_text())
 SMOOTHER = """
 import wekapet
 
@@ -60,3 +61,30 @@ def test_a_study_opens_whole_and_its_file_resumes_it(name, tmp_path):
 def test_a_study_file_of_a_later_version_is_refused(tmp_path):
     (tmp_path / "s.toml").write_text('version = 2\nnew_key = 1\ndata = ["synthetic:tree"]\n')
     assert "Upgrade wekapet" in cli("run", tmp_path / "s.toml").stderr
+
+
+@pytest.mark.parametrize("name", EXPECTED_3)
+def test_a_model_of_version_3_predicts(name, request):
+    jar = request.getfixturevalue("jars")["3.8.1"] if name == "on-jar" else None
+    model = wekapet.load(SAMPLES / "model-v3" / f"{name}.wekapet", weka=jar)
+    rows = pd.read_csv(MODELS / "new.csv", sep=";", decimal=",")[["size", "colour"]]
+    np.testing.assert_allclose(model.predict_proba(rows), EXPECTED_3[name], 0, 1e-12)
+
+
+def test_a_study_of_version_3_opens_whole_and_its_file_resumes_it(jars, tmp_path):
+    for sample in ("study-v3", "model-v2"):
+        shutil.copytree(SAMPLES / sample, tmp_path / sample)
+    shutil.copy(jars["3.8.1"], tmp_path / "study-v3")
+    folder = tmp_path / "study-v3" / "study"
+    written = {table: pd.read_csv(folder / f"{table}.csv") for table in ("scores", "fits")}
+    assert cli("run", folder.with_suffix(".toml")).exit_code == 0
+    for table, before in written.items():
+        after = pd.read_csv(folder / f"{table}.csv")
+        pd.testing.assert_frame_equal(after[before.columns], before, rtol=1e-9)
+    assert set(wekapet.Results(folder).models) == {
+        "mine.py:labels",
+        "J48 M=2",
+        "J48 M=5",
+        "tuned",
+        "old",
+    }

@@ -1,0 +1,59 @@
+"""Models of older Wekas, opened without their jars, are right, warned of or refused."""
+
+import pytest
+
+import wekapet
+from tests.jvm.versions import survey
+from tests.jvm.versions.own_process import run_jobs
+from tests.support import INPUTS, cli
+
+KILN = INPUTS / "kiln.arff"
+FILTERED = 'weka.classifiers.meta.FilteredClassifier -F "weka.filters.{}" -W {}'
+NEAREST = "weka.classifiers.lazy.IBk"
+RANKED = (
+    "weka.classifiers.meta.AttributeSelectedClassifier -S weka.attributeSelection.Ranker "
+    "-E weka.attributeSelection.InfoGainAttributeEval"
+)
+KERNELS = "weka.classifiers.bayes.NaiveBayes -K"
+# The version that saves a model, its table and command line, and what is due without the jar.
+CASES = [
+    ("3.8.1", "mixed", "weka.classifiers.trees.J48", "right"),
+    ("3.8.1", "mixed", "weka.classifiers.bayes.NaiveBayes", "right"),
+    ("3.8.1", "mixed", RANKED, "right"),
+    ("3.8.1", "mixed", KERNELS, "warned"),
+    ("3.8.1", "text", "weka.classifiers.bayes.NaiveBayesMultinomialText -normalize", "warned"),
+    *(
+        ("3.8.1", "mixed", FILTERED.format(name, NEAREST), "refused")
+        for name in (
+            "unsupervised.attribute.RandomProjection",
+            "supervised.attribute.ClassConditionalProbabilities",
+        )
+    ),
+    ("3.6.14", "mixed", "weka.classifiers.trees.J48", "right"),
+    ("3.6.14", "mixed", KERNELS, "refused"),
+]
+
+
+@pytest.mark.parametrize("version", ["3.8.1", "3.6.14"])
+def test_no_saved_model_is_silently_wrong(jars, version, tmp_path):
+    tables = survey.tables(tmp_path / "tables")
+    cases = [(tables[name], *rest) for saved_by, name, *rest in CASES if saved_by == version]
+    stems = run_jobs(jars[version], tmp_path, [("save", table, line) for table, line, _ in cases])
+    for (table, command, due), stem in zip(cases, stems, strict=True):
+        outcome, said = survey.outcome(stem, table)
+        assert outcome == due, (command, said)
+        assert due == "right" or "weka=" in said
+        assert survey.outcome(stem, table, jars[version]) == ("right", "")
+
+
+def test_a_ranked_model_of_3_8_1_gets_its_own_count_without_the_jar():
+    done = cli("evaluate", INPUTS / "kiln-ranked-381.model", KILN, "--bootstrap", 0)
+    assert "Correctly classified 55 " in " ".join(done.stdout.split())
+
+
+def test_a_kernel_estimator_is_warned_of_once_and_only_in_wekas_file(tmp_path):
+    done = cli("predict", INPUTS / "kiln-kernel-381.model", KILN)
+    assert done.stderr.count("changed in Weka 3.8.5") == 1 and "--weka" in done.stderr
+    cli("fit", KILN, "-m", KERNELS, "--out", tmp_path / "own.wekapet")
+    # wekapet's own file names its version, and a warning here would be an error.
+    assert wekapet.load(tmp_path / "own.wekapet").command_line() == KERNELS
