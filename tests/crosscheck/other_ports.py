@@ -103,7 +103,7 @@ class Neighbours(Learner):
 class Tan(Learner):
     """For nominal columns without gaps. With no ``root``, the edges point as Weka's do."""
 
-    alpha, root, by_information, chain = 0.5, None, False, False
+    alpha, root, by_information, chain, imagined_rows = 0.5, None, False, False, None
 
     def counts(self, column, parent):
         above = (1, 0) if parent is None else (self.sizes[parent], self.X[:, parent].astype(int))
@@ -143,10 +143,14 @@ class Tan(Learner):
         while column is not None:
             above, self.parents[column] = self.parents[column], below
             column, below = above, column
-        self.tables = [shares(self.counts(*edge) + self.alpha) for edge in self.parents.items()]
+        self.tables = [shares(self.smoothed(self.counts(*edge))) for edge in self.parents.items()]
+
+    def smoothed(self, table):
+        """BDeu spreads its imagined rows over the whole table."""
+        return table + (self.imagined_rows / table.size if self.imagined_rows else self.alpha)
 
     def masses(self, row):
-        masses = np.bincount(self.y, minlength=len(self.classes_)) + self.alpha
+        masses = self.smoothed(np.bincount(self.y, minlength=len(self.classes_)))
         for (column, parent), table in zip(self.parents.items(), self.tables, strict=True):
             masses = masses * table[:, 0 if parent is None else int(row[parent]), int(row[column])]
         return masses
@@ -159,8 +163,8 @@ class TanWithParents(Tan):
 
 
 class Bagger(BaseEstimator):
-    def __init__(self, member, members=10, votes=False, own_samples=False, trimmed=False):
-        self.member, self.members, self.votes = member, members, votes
+    def __init__(self, member, members=10, votes=False, own_samples=False, trimmed=False, seed=1):
+        self.member, self.members, self.votes, self.seed = member, members, votes, seed
         self.own_samples, self.trimmed = own_samples, trimmed
 
     def fit(self, X, y):
@@ -169,7 +173,7 @@ class Bagger(BaseEstimator):
             random.integers(len(y), size=len(y))
             if self.own_samples
             else sampling.bag(np.ones(len(y)), seed, 100)
-            for seed in range(1, self.members + 1)
+            for seed in range(self.seed, self.seed + self.members)
         ]
         self.fitted = [clone(self.member).fit(X.iloc[rows], y.iloc[rows]) for rows in samples]
         return self

@@ -95,3 +95,43 @@ class Port:
 class PortWithTree(Port):
     def tree_json(self):
         return {"nodes": self.nodes}
+
+
+class PrunedPort(Port):
+    """C4.5 without subtree raising. Release 8 has z = 0.6925, and a class in each empty leaf."""
+
+    def __init__(self, z=0.6744897501960817, labels_empty_leaves=False):
+        super().__init__(collapse=True)
+        self.z, self.labels_empty_leaves = z, labels_empty_leaves
+
+    def fit(self, X, y):
+        super().fit(X, y).prune(self.nodes[0])
+        return self
+
+    def most_errors(self, rows, errors):
+        if errors < 1:
+            none = rows * (1 - 0.25 ** (1 / rows))
+            return none + errors * (self.most_errors(rows, 1) - none)
+        if errors + 0.5 >= rows:
+            return max(rows, errors)
+        rate, z = (errors + 0.5) / rows, self.z
+        spread = z * np.sqrt(rate * (1 - rate) / rows + z**2 / (4 * rows**2))
+        return rows * (rate + z**2 / (2 * rows) + spread) / (1 + z**2 / rows)
+
+    def prune(self, node):
+        rows = sum(node["counts"])
+        as_leaf = self.most_errors(rows, rows - max(node["counts"])) if rows else 0
+        if "column" in node:
+            as_tree = sum(self.prune(self.nodes[one["node"]]) for one in node["branches"])
+            if as_leaf > as_tree + 0.1:
+                return as_tree
+            del node["column"]
+        return as_leaf
+
+    def answer(self, node, parent, row):
+        if "column" in node:
+            return super().answer(node, parent, row)
+        counts = np.array(node["counts"] if any(node["counts"]) else parent["counts"])
+        if self.labels_empty_leaves and not any(node["counts"]):
+            return np.eye(len(counts))[counts.argmax()]
+        return counts / counts.sum()

@@ -8,7 +8,7 @@ from sklearn.naive_bayes import CategoricalNB
 
 import wekapet
 from tests.crosscheck.port import Port, PortWithTree
-from tests.support import cli, mixed, saved
+from tests.support import cli, finish, mixed, saved, start
 from wekapet.testing import assert_matches_weka
 
 SHAPE = {"rows": 200, "numeric": 0, "nominal": 6}
@@ -174,3 +174,28 @@ def test_a_port_can_test_itself_from_the_kit(tmp_path):
     assert "first departs" in cli(*check, "--against", "C4.5-L", "--repeats", 2, *tree).stdout
     assert "folds and repeats must be the same" in cli(*check, "--against", "C4.4").stderr
     assert cli("folds", path, "--out", kit).exit_code == 2
+
+
+def test_where_no_cause_is_known_none_is_said_to_have_been_ruled_out():
+    verdict = wekapet.check(COMPLETE, "JRip", estimator=wekapet.NaiveBayes(), cv=2)
+    assert "No cause was looked for" in str(verdict) and "No known cause" not in str(verdict)
+
+
+def test_a_tree_that_was_not_handed_over_is_asked_for_and_two_infinities_have_no_change():
+    verdict = wekapet.check(COMPLETE, "J48 -U", estimator=wekapet.J48(confidence=0.4), cv=2)
+    assert "tree_json()" in str(verdict)
+    assert "Weka −∞, candidate −∞, change n/a" in str(verdict), verdict
+
+
+def test_a_candidates_repeated_warning_is_shown_once(tmp_path):
+    (tmp_path / "noisy.py").write_text(
+        "import warnings, wekapet\n"
+        "class Noisy(wekapet.NaiveBayes):\n"
+        "    def fit(self, X, y):\n"
+        "        warnings.simplefilter('always')\n"
+        "        warnings.warn('an old ' + 'option', FutureWarning)\n"
+        "        return super().fit(X, y)\n"
+    )
+    candidate = ["--estimator", f"{tmp_path / 'noisy.py'}:Noisy", "--folds", 3]
+    done = finish(start("-m", "wekapet", "check", "synthetic:tree", "--against", "NB", *candidate))
+    assert done.stderr.count("an old option") == 1, done.stderr

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from wekapet.data.dataset import Floats, Rows
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.wire import Handle
@@ -31,16 +33,29 @@ class SavedModel(JavaModel):
         return self._serialised
 
     def distribution(self, rows: Rows) -> Floats:
-        if (j48 := self.single_tree()) is not None:
+        shape = self.shape()
+        if (j48 := _j48(shape)) is not None:
             return routing.nested_sum(j48.tree, j48.estimates, rows.table.values)
+        j48s = [tree for tree in map(_j48, shape.bagged()) if tree is not None]
+        if j48s and len(j48s) == len(shape.bagged()):
+            return _mean_of_j48s(j48s, rows.table.values)
         # Weka keeps sparse rows sparse, and the arrays would need them all dense.
-        return (
-            super().distribution(rows) if rows.data.is_sparse else self.shape().distribution(rows)
-        )
+        return super().distribution(rows) if rows.data.is_sparse else shape.distribution(rows)
 
     def single_tree(self) -> SmoothedTree | None:
-        tree = self.shape().single_tree()
-        return None if tree is None or isinstance(tree.smoother, WekasAnswers) else tree
+        return _j48(self.shape())
+
+
+def _j48(shape: Fitted) -> SmoothedTree | None:
+    tree = shape.single_tree()
+    return None if tree is None or isinstance(tree.smoother, WekasAnswers) else tree
+
+
+def _mean_of_j48s(members: list[SmoothedTree], values: Floats) -> Floats:
+    """Add in the order of Weka's Bagging, so that every bit is Weka's."""
+    total = np.asarray(sum(routing.nested_sum(one.tree, one.estimates, values) for one in members))
+    mean: Floats = total / total.cumsum(axis=1)[:, -1:]
+    return mean
 
 
 # Pickles of earlier releases have this name.

@@ -55,6 +55,8 @@ def _on_one_set(view: View, ranked: list[str]) -> tuple[bool, list[str]]:
         is_infinite = not math.isfinite(test.difference)
         cause = "a score is infinite or undefined" if is_infinite else "there are too few values"
         return False, [f"The gap to {view.labels[second]} cannot be tested: {cause}."]
+    if test.low == test.high == 0:
+        return False, [f"No test row or fold sets it apart from {view.labels[second]}."]
     low, high = view.shown(-test.high), view.shown(-test.low)
     lines = [
         f"Its lead over the next model, {view.labels[second]}, is "

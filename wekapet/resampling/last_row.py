@@ -1,6 +1,7 @@
 """The one split of the small file that 'wekapet check' makes to show a disagreement."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,3 +15,6 @@ class LastRow(Resampling):
     def _splits(self, data: Dataset) -> Iterator[Split]:
         rows = np.flatnonzero(data.has_class).astype(np.int32)
         yield Split(1, 1, rows[:-1], rows[-1:])
+
+    def _settings(self) -> dict[str, Any]:
+        return {}

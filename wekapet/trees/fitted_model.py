@@ -9,6 +9,7 @@ import numpy as np
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.errors import ModelError
 from wekapet.storable import Storable
+from wekapet.trees.smoothers.leaves import WekasAnswers
 from wekapet.trees.smoothers.mean_answers import TrainingAnswers
 from wekapet.trees.smoothers.smoother import Smoother
 from wekapet.trees.tree import Tree
@@ -96,6 +97,10 @@ class SmoothedTree(Fitted):
 
     def distribution(self, rows: Rows) -> Floats:
         return self.smoother.predict(self.tree, self.estimates, rows.table.values)
+
+    @property
+    def may_leave_unclassified(self) -> bool:
+        return isinstance(self.smoother, WekasAnswers)
 
     @property
     def mixes_leaves(self) -> bool:

@@ -12,10 +12,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import wekapet
 from tests.crosscheck import other_ports as ports
+from tests.crosscheck.port import PrunedPort
 from tests.support import mixed, problems
 from wekapet.crosscheck.families.recognising import family_of
 from wekapet.crosscheck.running.problem import Reference
@@ -88,6 +90,14 @@ CASES = {
         "root alpha",
         "α is 0.7,",
     ),
+    "BDeu": (
+        "TAN",
+        NOMINAL,
+        ports.Tan(by_information=True, imagined_rows=5),
+        "score spread",
+        "spread 5 rows over each whole table",
+    ),
+    "seed 5": ("C4.5-B", NOMINAL, ports.Bagger(wekapet.J48(), seed=5), "seed", "5"),
     "votes": (
         "C4.5-L&B",
         NOMINAL,
@@ -162,6 +172,36 @@ def test_a_likeness_on_the_folds_is_not_taken_for_a_cause():
     assert not verdict and not stated(verdict), verdict
     assert 0 < verdict.reruns == PetalRule.runs - 3 <= 12
     assert f"{verdict.reruns} reruns, of at most 12" in str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("port", "seed", "causes"),
+    [
+        (PrunedPort(), 3, set()),
+        (PrunedPort(z=0.6925), 3, {"interpolated_z"}),
+        (PrunedPort(labels_empty_leaves=True), 0, {"empty_leaves"}),
+    ],
+    ids=["as J48", "z", "empty leaves"],
+)
+def test_the_pruning_and_empty_leaves_of_quinlans_release_8(port, seed, causes):
+    data = mixed(rows=900, numeric=0, nominal=8, missing=0, seed=seed)
+    verdict = wekapet.check(data, "J48 -S", estimator=port, cv=5)
+    assert stated(verdict) == causes and verdict.agrees == (not causes), verdict
+
+
+def test_numbers_in_32_bits():
+    X, y = numbers(3)
+    # Around 30,000, floats are 0.002 apart, so many of these numbers become equal.
+    data, in_32_bits = (30_000 + X / 100, y), FunctionTransformer(lambda X: X.astype("f4"))
+    verdict = wekapet.check(data, "C4.5", estimator=make_pipeline(in_32_bits, wekapet.J48()), cv=3)
+    assert stated(verdict) == {"floats"}, verdict
+
+
+def test_scikit_learns_tree_lacks_the_least_split_size():
+    tree = DecisionTreeClassifier(criterion="entropy", max_depth=4, random_state=0)
+    verdict = wekapet.check(numbers(2), "J48 -U -O", estimator=tree, cv=3)
+    true = {"criterion", "depth", "min_leaf", "midpoints", "threshold_cost", "floats"}
+    assert "least_split" in stated(verdict) <= true | {"least_split"}, verdict
 
 
 def test_labels_alone_are_only_consistent_with_a_cause():

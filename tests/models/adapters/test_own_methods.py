@@ -130,7 +130,7 @@ def test_an_edit_is_refused_and_recompute_redoes_only_that_model(tmp_path):
     fits = other.fit.__globals__["FITS"]
     first = run(2, out=tmp_path)
     assert run(2, out=tmp_path).scores.equals(first.scores)
-    with pytest.raises(wekapet.StudyError, match=r"other code.*--recompute 'mine'.*recompute="):
+    with pytest.raises(wekapet.StudyError, match=r"other code.*recompute=\['mine'\]"):
         run(1, out=tmp_path)
     redone = run(1, out=tmp_path, recompute="mine")
     assert len(fits) == 3

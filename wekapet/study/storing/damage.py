@@ -7,7 +7,7 @@ from wekapet.data.overview import Overview
 from wekapet.study.storing.record import Record
 
 _MANIFEST = ("format", "versions", "settings", "design", "datasets", "models", "runs")
-_DATASET = ("source", "rows", "columns", "classes", "fingerprint", "folds_fingerprint")
+_DATASET = ("source", "classes", "fingerprint", "folds_fingerprint")
 _MODEL = ("definition", "weka_command", "sums_to_one")
 
 
@@ -23,6 +23,7 @@ def check_whole(record: Record) -> None:
         _has(entry, [*_MODEL, *(["libraries"] if "code" in entry else [])])
         _has(entry.get("sweep", {"name": "", "values": {}}), ["name", "values"])
     for name, entry in manifest["datasets"].items():
+        _has(entry, [] if record.is_imported else ["rows", "columns"])
         _has(entry, [*_DATASET, *(["rows_without_class"] if "class_index" in entry else [])])
         if "overview" in entry:
             Overview(**entry["overview"])
