@@ -15,6 +15,13 @@ from wekapet.errors import HeapError, ModelFileError, WekaError
 _WEKAS_FILE = "wekapet.opened_model_of_weka"
 
 
+def _suggests_damage(error: WekaError | IndexError) -> bool:
+    """Weka's own exceptions are deliberate, as when a scheme takes no missing values."""
+    if isinstance(error, IndexError):
+        return True  # The model tests a column or a label that its header lacks.
+    return not isinstance(error, HeapError) and error.java_class.startswith("java.")
+
+
 def _blaming_wekas_file(command: Callable[..., None]) -> Callable[..., None]:
     """Report a fault inside a model that Weka saved as bad input, naming its file."""
 
@@ -22,12 +29,11 @@ def _blaming_wekas_file(command: Callable[..., None]) -> Callable[..., None]:
     def guarded(**given: Any) -> None:
         try:
             command(**given)
-        except WekaError as error:
+        except (WekaError, IndexError) as error:
             from wekapet.jvm.unreadable import why_unusable
 
             file = click.get_current_context().meta.get(_WEKAS_FILE)
-            # Weka's own exceptions are deliberate, as when a scheme takes no missing values.
-            if not file or isinstance(error, HeapError) or not error.java_class.startswith("java."):
+            if not file or not _suggests_damage(error):
                 raise
             raise ModelFileError(why_unusable(error, file)) from None
 

@@ -49,10 +49,10 @@ def why_unreadable(error: WekaError, path: StrPath, jar: WekaJar | None) -> str:
     )
 
 
-def why_unusable(error: WekaError, path: StrPath) -> str:
+def why_unusable(error: Exception, path: StrPath) -> str:
     """Java's files have no checksum, so damage may show only when the model is used."""
     return (
-        f"{path} opened, but Weka failed to use it ({_shortened(str(error))}). It may be damaged, "
+        f"{path} opened, but failed in use ({_shortened(str(error))}). It may be damaged, "
         f"or from another version of Weka. Copy it again, or {_name_its_jar()}."
     )
 

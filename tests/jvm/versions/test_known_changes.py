@@ -1,11 +1,16 @@
 """Models of older Wekas, opened without their jars, are right, warned of or refused."""
 
+import os
+import shlex
+import shutil
+import subprocess
+
 import pytest
 
 import wekapet
 from tests.jvm.versions import survey
 from tests.jvm.versions.own_process import run_jobs
-from tests.support import INPUTS, cli
+from tests.support import INPUTS, cli, program
 
 KILN = INPUTS / "kiln.arff"
 FILTERED = 'weka.classifiers.meta.FilteredClassifier -F "weka.filters.{}" -W {}'
@@ -57,3 +62,21 @@ def test_a_kernel_estimator_is_warned_of_once_and_only_in_wekas_file(tmp_path):
     cli("fit", KILN, "-m", KERNELS, "--out", tmp_path / "own.wekapet")
     # wekapet's own file names its version, and a warning here would be an error.
     assert wekapet.load(tmp_path / "own.wekapet").command_line() == KERNELS
+
+
+def test_a_set_up_of_3_8_1_gets_the_defaults_of_later_options(jars, tmp_path):
+    scheme = FILTERED.format("supervised.attribute.Discretize", "weka.classifiers.trees.J48")
+    saving = shlex.split(
+        "weka.experiment.Experiment -s old.exp -L 1 -U 1 -T kiln.arff "
+        "-D weka.experiment.CSVResultListener -P weka.experiment.CrossValidationResultProducer -- "
+        f"-X 3 -W weka.experiment.ClassifierSplitEvaluator -- -W {scheme.replace(' ', ' -- ', 1)}"
+    )
+    shutil.copy(KILN, tmp_path)
+    java = [program("java"), "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", jars["3.8.1"]]
+    home = {**os.environ, "WEKA_HOME": str(tmp_path)}
+    subprocess.run([*java, *saving], cwd=tmp_path, env=home, check=True, capture_output=True)
+    assert cli("run", tmp_path / "old.exp", "--out", tmp_path / "study").exit_code == 0
+    ran = wekapet.Results(tmp_path / "study")
+    (entry,) = ran.manifest["models"].values()
+    assert "-precision 6" in entry["weka_command"]
+    assert list(ran.scores["cll"]) == list(wekapet.compare(KILN, [scheme], cv=3).scores["cll"])

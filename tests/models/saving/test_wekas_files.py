@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import wekapet
-from tests.support import cli, mixed, program, saved_with_class_at
+from tests.support import INPUTS, cli, mixed, program, saved_with_class_at
 
 PACKAGE = "weka.classifiers."
 J48 = f"{PACKAGE}trees.J48"
@@ -187,3 +189,13 @@ def test_predict_keeps_columns_and_writes_files(tmp_path):
         "007,+,1.0,0.0",
         "=1+1,-,0.0,1.0",
     ]
+
+
+@settings(max_examples=150)
+@given(bit=st.integers(0, 8 * len((INPUTS / "kiln-ranked-381.model").read_bytes()) - 1))
+def test_a_flipped_bit_gives_answers_or_a_short_message(bit, tmp_path_factory):
+    damaged = bytearray((INPUTS / "kiln-ranked-381.model").read_bytes())
+    damaged[bit // 8] ^= 1 << bit % 8
+    (path := tmp_path_factory.getbasetemp() / "flipped.model").write_bytes(damaged)
+    done = cli("predict", path, INPUTS / "kiln.arff")
+    assert done.exit_code in (0, 2) and len(done.stderr) < 2000, done.stderr

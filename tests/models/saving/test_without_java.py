@@ -85,11 +85,13 @@ def test_saved_forests_rule_lists_and_linear_models_work_without_java(tmp_path):
 
 
 @given(
-    problem=problems(), options=st.sampled_from(["", "-A", "-U -O", "-U -O -A", "-B -A", "-M 1 -S"])
+    problem=problems(),
+    options=st.sampled_from(["", "-A", "-U -O", "-U -O -A", "-B -A", "-M 1 -S"]),
+    scheme=st.sampled_from(["J48", "Bagging -I 3 -W weka.classifiers.trees.J48 --"]),
 )
-def test_a_saved_j48_gives_wekas_numbers_to_the_last_bit(problem, options):
+def test_a_saved_j48_or_bag_of_them_gives_wekas_numbers_to_the_last_bit(problem, options, scheme):
     X, y, weights = problem
-    model = wekapet.WekaClassifier("J48", options).fit(X, y, weights)
+    model = wekapet.WekaClassifier(f"{scheme} {options}").fit(X, y, weights)
     new = X.apply(lambda cells: cells.sample(frac=1, random_state=len(cells.unique())).array)
     new = new.mask(np.random.default_rng(0).random(X.shape) < 0.3)
     expected, text, own = model.predict_distribution(new), model.model_text(), model.model_
