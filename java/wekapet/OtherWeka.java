@@ -26,9 +26,16 @@ public final class OtherWeka {
   // Weka 3.7 changed from FastVector to Java's lists, and made FastVector one of them.
   private final Class<?> listOfValues;
   private final Class<?> listOfAttributes;
+  private final int reservedTexts;
+  private final String jar;
+  private final String home;
+  private OtherWeka forM5;
 
-  private OtherWeka(ClassLoader loader) throws Exception {
-    this.loader = loader;
+  private OtherWeka(String jar, String home) throws Exception {
+    this.jar = jar;
+    this.home = home;
+    URL[] classPath = {new File(jar).toURI().toURL()};
+    loader = new URLClassLoader(classPath, ClassLoader.getSystemClassLoader().getParent());
     Class<?> row = core("Instance");
     Class<?> dense = row.isInterface() ? core("DenseInstance") : row;
     denseRow = dense.getConstructor(double.class, double[].class);
@@ -36,13 +43,14 @@ public final class OtherWeka {
         core("SparseInstance").getConstructor(double.class, double[].class, int[].class, int.class);
     listOfValues = row.isInterface() ? List.class : core("FastVector");
     listOfAttributes = row.isInterface() ? java.util.ArrayList.class : core("FastVector");
+    Object textColumn = attribute(new Attribute("text", (List<String>) null));
+    call(textColumn, "addStringValue", "first");
+    reservedTexts = (int) call(textColumn, "numValues") - 1;
   }
 
   /** Loads a jar. {@code home} stands in for the user's Weka folder. */
   public static OtherWeka open(String jar, String home) throws Exception {
-    URL[] classPath = {new File(jar).toURI().toURL()};
-    ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
-    OtherWeka weka = new OtherWeka(new URLClassLoader(classPath, platform));
+    OtherWeka weka = new OtherWeka(jar, home);
     if (weka.loader.getResource("weka/core/WekaPackageManager.class") != null) {
       // The package manager reads its settings from this Weka's own copy of the environment.
       Object variables = weka.call(weka.core("Environment"), "getSystemWide");
@@ -53,6 +61,17 @@ public final class OtherWeka {
       weka.run(() -> Class.forName("weka.core.WekaPackageManager", true, weka.loader));
     }
     return weka;
+  }
+
+  /**
+   * A second copy of this Weka. In 3.6 and before, fitting M5 lowers Utils.SMALL for good, which
+   * would change the answers of every other scheme in the same loader.
+   */
+  synchronized OtherWeka forM5() throws Exception {
+    if (forM5 == null) {
+      forM5 = open(jar, home);
+    }
+    return forM5;
   }
 
   Class<?> core(String simpleName) throws ClassNotFoundException {
@@ -110,7 +129,8 @@ public final class OtherWeka {
   }
 
   /** This Weka's copy of a row, which belongs to no table yet. */
-  Object row(Instance row) throws Exception {
+  Object row(Instance original) throws Exception {
+    Instance row = reservedTexts == 0 ? original : pastReservedTexts(original);
     if (!(row instanceof SparseInstance)) {
       return denseRow.newInstance(row.weight(), row.toDoubleArray());
     }
@@ -121,6 +141,17 @@ public final class OtherWeka {
       columns[at] = row.index(at);
     }
     return sparseRow.newInstance(row.weight(), values, columns, row.numAttributes());
+  }
+
+  /** A text cell is a position among its column's values, and Weka 3.6 reserves the first. */
+  private Instance pastReservedTexts(Instance row) {
+    Instance moved = (Instance) row.copy();
+    for (int i = 0; i < row.numAttributes(); i++) {
+      if (row.attribute(i).isString()) {
+        moved.setValue(i, row.value(i) + reservedTexts);
+      }
+    }
+    return moved;
   }
 
   /** The bundled Weka's copy of the columns of one of this Weka's tables. */

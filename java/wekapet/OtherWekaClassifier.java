@@ -53,7 +53,13 @@ final class OtherWekaClassifier
     }
     Object copy = weka.row(row);
     setTable.invoke(copy, lastHeader);
-    return (double[]) weka.run(() -> predict.invoke(inner, copy));
+    double[] answer = (double[]) weka.run(() -> predict.invoke(inner, copy));
+    if (answer.length != row.numClasses()) {
+      throw new Exception(
+          "The model answers for another target than the table's, as when its filter changes the "
+              + "class column. Filter the table first, and fit the classifier alone.");
+    }
+    return answer;
   }
 
   @Override

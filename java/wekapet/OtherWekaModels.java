@@ -46,6 +46,9 @@ public final class OtherWekaModels {
   public static Model fit(OtherWeka weka, String command, Instances table, int[] rows)
       throws Exception {
     OtherWekaClassifier classifier = make(weka, command);
+    if (commandLine(classifier).contains(".M5")) {
+      classifier = make(weka.forM5(), command);
+    }
     classifier.buildClassifier(Tables.subset(table, rows));
     return new Model(classifier, table.stringFreeStructure());
   }

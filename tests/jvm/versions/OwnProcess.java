@@ -30,6 +30,7 @@ public class OwnProcess {
 
   private static void attempt(String[] job) {
     StringBuilder out = new StringBuilder();
+    Utils.SMALL = 1e-6; // An old M5 lowers it, and each job should run as in a new process.
     try {
       if (job[0].equals("flags")) {
         listFlags(job[4], out);

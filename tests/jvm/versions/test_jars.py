@@ -12,6 +12,7 @@ import pytest
 from sklearn.base import clone
 
 import wekapet
+from tests.jvm.versions import survey
 from tests.jvm.versions.own_process import answers, predictions, raw_table, run_jobs
 from tests.support import INPUTS, cli, mixed, succeeds
 from wekapet.jvm.versions.jars import keep_copy
@@ -24,6 +25,10 @@ CLASSIFIERS = [
     "weka.classifiers.functions.SMO -M",
     "weka.classifiers.lazy.IBk -K 3 -I",
     "weka.classifiers.meta.Bagging -I 3",
+]
+READERS_OF_TEXT = [
+    "weka.classifiers.meta.FilteredClassifier -W weka.classifiers.bayes.NaiveBayes "
+    "-F weka.filters.unsupervised.attribute.StringToWordVector"
 ]
 REGRESSORS = ["weka.classifiers.functions.LinearRegression", "weka.classifiers.trees.REPTree"]
 
@@ -42,15 +47,18 @@ def own_process(request, jars, tmp_path_factory):
     for verb, class_index in (("folds", None), ("save", 1)):
         classes = raw_table(folder / f"{verb}.arff", class_index=class_index)
         jobs += [(verb, classes, one) for one in CLASSIFIERS]
+    notes = survey.tables(folder / "tables")["text"]
+    jobs += [(verb, notes, one) for verb in ("folds", "save") for one in READERS_OF_TEXT]
     stems = run_jobs(jar, folder, jobs)
     return jar, {(job[0], job[2]): (job[1], stem) for job, stem in zip(jobs, stems, strict=True)}
 
 
 def test_each_folds_score_equals_that_of_the_jars_own_process(own_process):
     jar, results = own_process
-    for commands, metric in ((CLASSIFIERS, "cll"), (REGRESSORS, "rmse")):
+    for commands, metric in ((CLASSIFIERS, "cll"), (READERS_OF_TEXT, "cll"), (REGRESSORS, "rmse")):
         table = results["folds", commands[0]][0]
-        scores = wekapet.compare((table.X, table.y, table.weights), commands, cv=3, weka=jar).scores
+        data = table.path if commands is READERS_OF_TEXT else (table.X, table.y, table.weights)
+        scores = wekapet.compare(data, commands, cv=3, weka=jar).scores
         for command in commands:
             labels, weights, given = answers(results["folds", command][1])
             if metric == "cll":
@@ -66,7 +74,7 @@ def test_each_folds_score_equals_that_of_the_jars_own_process(own_process):
 @pytest.mark.filterwarnings("ignore:.*do not sum to one")
 def test_a_model_that_the_jars_own_process_saved_predicts_as_there(own_process, tmp_path):
     jar, results = own_process
-    for command in CLASSIFIERS + REGRESSORS:
+    for command in CLASSIFIERS + READERS_OF_TEXT + REGRESSORS:
         table, stem = results["save", command]
         model = wekapet.load(stem.with_suffix(".model"), weka=jar)
         wekapet.save(model, tmp_path / "again", overwrite=True)
@@ -208,3 +216,21 @@ def test_an_old_weka_uses_neither_the_package_server_nor_the_users_folder(jars, 
         server.shutdown()
     home, is_offline = done.stdout.split()
     assert home.startswith(str(tmp_path / "cache")) and is_offline == "True" and not requests
+
+
+def test_a_filter_that_changes_the_target_gives_no_answer(jars):
+    X, _ = mixed(nominal=0, missing=0)
+    binning = "weka.filters.unsupervised.attribute.Discretize -unset-class-temporarily"
+    scheme = f'FilteredClassifier -F "{binning}" -W weka.classifiers.lazy.IBk'
+    model = wekapet.WekaRegressor(scheme, weka=jars["3.6.14"]).fit(X[["n0"]], X["n1"])
+    with pytest.raises(wekapet.WekaError, match="changes the class column"):
+        model.predict(X[["n0"]])
+
+
+def test_an_old_m5_does_not_change_the_models_that_follow_it(jars):
+    tree = wekapet.WekaClassifier("J48", weka=jars["3.6.14"]).fit(
+        [[1], [2], [8], [9]], list("aabb")
+    )
+    wekapet.WekaClassifier("ClassificationViaRegression", weka=jars["3.6.14"]).fit(*mixed())
+    # The threshold is 2, and Weka's usual tolerance, which the old M5 lowers, is 1e-6.
+    assert list(tree.predict([[2 + 5e-7], [2 + 5e-6]])) == ["a", "b"]

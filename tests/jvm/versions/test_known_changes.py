@@ -9,7 +9,7 @@ import pytest
 
 import wekapet
 from tests.jvm.versions import survey
-from tests.jvm.versions.own_process import run_jobs
+from tests.jvm.versions.own_process import predictions, raw_table, run_jobs
 from tests.support import INPUTS, cli, program
 
 KILN = INPUTS / "kiln.arff"
@@ -34,6 +34,7 @@ CASES = [
             "supervised.attribute.ClassConditionalProbabilities",
         )
     ),
+    ("3.8.1", "regression", "weka.classifiers.trees.M5P", "right"),
     ("3.6.14", "mixed", "weka.classifiers.trees.J48", "right"),
     ("3.6.14", "mixed", KERNELS, "refused"),
 ]
@@ -80,3 +81,16 @@ def test_a_set_up_of_3_8_1_gets_the_defaults_of_later_options(jars, tmp_path):
     (entry,) = ran.manifest["models"].values()
     assert "-precision 6" in entry["weka_command"]
     assert list(ran.scores["cll"]) == list(wekapet.compare(KILN, [scheme], cv=3).scores["cll"])
+
+
+@pytest.mark.filterwarnings("ignore:Weka's M5P puts its coefficients")
+def test_what_todays_weka_saved_is_not_mended(tmp_path):
+    classes, numbers = raw_table(tmp_path / "c.arff"), raw_table(tmp_path / "n.arff", True, 0)
+    for model, table in (
+        (wekapet.make_model(RANKED), classes),
+        (wekapet.WekaRegressor("M5P"), numbers),
+    ):
+        model.fit(*wekapet.read_data(table.path, target=table.y.name))
+        model.export_weka(tmp_path / "today.model", overwrite=True)
+        again = wekapet.load(tmp_path / "today.model")
+        assert (predictions(again, table) == predictions(model, table)).all()
