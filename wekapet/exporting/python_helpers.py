@@ -101,5 +101,8 @@ def _score_file(answer: Callable[[Any], list[Any]], heading: list[str], gaps: An
                 lines.append([escape(one) if isinstance(one, str) else one for one in answer(row)])
     except (OSError, KeyError, ValueError, csv.Error) as error:
         sys.exit(f"{place}: {error.args[0] if isinstance(error, KeyError) else error}")
-    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
-        csv.writer(output).writerows(lines)
+    try:
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
+            csv.writer(output).writerows(lines)
+    except OSError as error:
+        sys.exit(f"The answers could not all be written: {error.strerror}.")
