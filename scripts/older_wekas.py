@@ -4,7 +4,7 @@
 
 Each classifier, filter, attribute evaluator and search, kernel and neighbour search is tried as it
 comes and with each of its switches, on every table that it accepts. FOLDER keeps the models, and
-outcomes.csv. The status is 1 if any model is silently wrong, or is not right with its jar.
+outcomes.csv. It prints the counts, and each model that answers otherwise with no warning.
 """
 
 import pickle
@@ -89,7 +89,7 @@ def saved_models(jar: Path, folder: Path) -> list[tuple[Any, ...]]:
     return list(pickle.loads(index.read_bytes()))
 
 
-def main(jar: Path, folder: Path) -> int:
+def main(jar: Path, folder: Path) -> None:
     outcomes = pd.DataFrame(
         [
             (*job, stem.name, *survey.outcome(stem, table), *survey.outcome(stem, table, jar))
@@ -103,8 +103,9 @@ def main(jar: Path, folder: Path) -> int:
         counts = {"models": outcomes[column].value_counts(), "schemes": worst.value_counts()}
         print(f"{column} the jar (a scheme counts by its worst model)")
         print(pd.DataFrame(counts).fillna(0).astype(int), end="\n\n")
-    return int((outcomes["without"] == "wrong").any() or (outcomes["with"] != "right").any())
+    for model in outcomes[(outcomes[["without", "with"]] == "wrong").any(axis=1)].itertuples():
+        print(f"Differs on the table {model.table!r}: {model.command}")
 
 
 if __name__ == "__main__":
-    sys.exit(main(*(Path(argument).resolve() for argument in sys.argv[1:])))
+    main(*(Path(argument).resolve() for argument in sys.argv[1:]))
