@@ -22,8 +22,7 @@ from wekapet.report.as_markdown import grid
 from wekapet.report.figures import rendered
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-FURTHER_MODELS = ["PET-Auto", "C4.4-ME", "C4.4-CT", "C4.4-HS", "C4.4-HGS", "C4.5", "C4.5-B"]
-FURTHER_MODELS += ["KNN-10", "KNN-30", "KNN-50"]
+FURTHER_MODELS = ["C4.5", "C4.5-B", "KNN-10", "KNN-30", "KNN-50"]
 
 
 def study(folder: Path, *arguments: object, models: list[str] | None = None) -> wekapet.Results:
@@ -38,6 +37,8 @@ def study(folder: Path, *arguments: object, models: list[str] | None = None) -> 
 
 def fill(page: str, tables: dict[str, list]) -> None:
     def replacement(found: re.Match[str]) -> str:
+        if found[1] not in tables:
+            return found[0]
         return "\n\n".join([f"<!-- {found[1]} -->", *map(grid, tables[found[1]]), "<!-- end -->"])
 
     text = (DOCS / page).read_text()
