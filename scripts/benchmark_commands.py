@@ -112,8 +112,11 @@ def in_wekapet(files: list[Path], commands: list[str], expected: list[list[float
     layout = ["--floor", SMALLEST_PROBABILITY, "--decimals", 10, "--no-deviation"]
     taken, _, printed = run(*COMPARE, *files, *models, *layout)
     for path, means in zip(files, zip(*expected, strict=True), strict=True):
-        row = re.findall(rf"^{re.escape(path.stem)} (.*)", printed, re.MULTILINE)[0]
-        found = [float(cell.replace(",", "")) for cell in re.findall(r"-?[\d,]+\.\d+", row)]
+        rows = re.findall(rf"^{re.escape(path.stem)} (.*)", printed, re.MULTILINE)
+        # A wide table is printed in parts, and each begins with the baseline.
+        first, *later = (re.findall(r"-?[\d,]+\.\d+", row) for row in rows)
+        cells = [*first, *(cell for part in later for cell in part[1:])]
+        found = [float(cell.replace(",", "")) for cell in cells[: len(means)]]
         np.testing.assert_allclose(found, means, rtol=0, atol=1e-9, err_msg=path.stem)
     return taken
 

@@ -30,6 +30,8 @@ _LIBRARIES = (
     "jre/lib/server/libjvm.dylib",
     "jre/bin/server/jvm.dll",
 )
+# On one core, Java compiles in the learners' own time, and much of that goes on deep inlining.
+_LESS_INLINING = ("-XX:MaxInlineLevel=5", "-XX:FreqInlineSize=100", "-XX:InlineSmallCode=1000")
 _OLDEST_JAVA = 11
 _LEAST_HEAP = 16 << 20
 _FIRST_HEAP_PER_CORE = 900 << 20
@@ -100,6 +102,7 @@ def options() -> list[str]:
         "-Xrs",  # Signals stay with Python, so Ctrl-C is a KeyboardInterrupt.
         "-XX:-UsePerfData",
         *([] if _CHOOSES_A_COLLECTOR.search(_users_options()) else _collector_options()),
+        *(_LESS_INLINING if _cores() == 1 else []),
         *MODULE_OPTIONS,
         "-Djava.awt.headless=true",
         "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
@@ -140,9 +143,12 @@ def _users_options() -> str:
     return " ".join(os.environ.get(name, "") for name in OPTION_VARIABLES)
 
 
+def _cores() -> int | None:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+
 def _collector_options() -> list[str]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    if cores == 1:
+    if (cores := _cores()) == 1:
         return ["-XX:+UseSerialGC"]
     # A heap of the user's choosing is left to Java's own sizing.
     if _heap_option() or not hasattr(os, "sysconf"):
