@@ -13,10 +13,11 @@ from wekapet.jvm import runtime
 from wekapet.models.named import BASELINES, NAMED
 names = [name for name in NAMED if name not in BASELINES]
 data = {"mixed": mixed(rows=300), "nominal": mixed(rows=300, numeric=0, missing=0)}
-results = wekapet.compare(data, names, cv=3)
+names_for = {"nominal": names, "mixed": [name for name in names if name != "ID3"]}
+results = {name: wekapet.compare({name: data[name]}, names_for[name], cv=3) for name in data}
 found = {
-    f"{model} on {name}": results.predictions(name, model).iloc[:, 4:].to_numpy().ravel().tolist()
-    for name in data for model in names
+    f"{model} on {name}": own.predictions(name, model).iloc[:, 4:].to_numpy().ravel().tolist()
+    for name, own in results.items() for model in own.models
 }
 print(json.dumps([runtime.platform().bridge, found]))
 """
