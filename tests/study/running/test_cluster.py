@@ -5,6 +5,8 @@ import json
 import os
 import subprocess
 import sys
+import threading
+import time
 
 import distributed
 import psutil
@@ -40,7 +42,7 @@ def dask(tmp_path_factory):
         def add_workers(count, nanny="--no-nanny", **changes):
             for _ in range(count):
                 launch("worker", client.scheduler.address, "--nthreads", "1", nanny, **changes)
-            client.wait_for_workers(len(processes) - 1, timeout=120)
+            client.wait_for_workers(sum(one.poll() is None for one in processes) - 1, timeout=120)
             return processes[-1]
 
         yield client, add_workers
@@ -117,7 +119,7 @@ def test_an_empty_pool_is_waited_out_and_a_model_that_kills_its_process_fails(da
             os._exit(1)
 
     client, add_workers = dask
-    add_workers(1, nanny="--nanny")
+    add_workers(1)
     (pid,) = client.run(os.getpid).values()
     data, alive = mixed(nominal=0, missing=0), [pid]
 
@@ -125,7 +127,17 @@ def test_an_empty_pool_is_waited_out_and_a_model_that_kills_its_process_fails(da
         if done and alive:
             psutil.Process(alive.pop()).kill()
 
+    def join_once_missed():
+        # A nanny might replace the worker before the study has seen that it is gone.
+        deadline = time.monotonic() + 60
+        while "no workers" not in caplog.text and time.monotonic() < deadline:
+            time.sleep(0.1)
+        add_workers(1, nanny="--nanny")
+
+    joining = threading.Thread(target=join_once_missed)
+    joining.start()
     results = wekapet.compare(data, "C4.4", cv=20, scheduler=client, progress=kill_once)
+    joining.join()
     assert results.scores.equals(wekapet.compare(data, "C4.4", cv=20).scores)
     assert client.run(os.getpid).popitem()[1] != pid
     with pytest.warns(wekapet.WekapetWarning, match="fatal on data: its workers kept dying"):
