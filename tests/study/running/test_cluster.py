@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 import threading
-import time
 
 import distributed
 import psutil
@@ -129,9 +128,7 @@ def test_an_empty_pool_is_waited_out_and_a_model_that_kills_its_process_fails(da
 
     def join_once_missed():
         # A nanny might replace the worker before the study has seen that it is gone.
-        deadline = time.monotonic() + 60
-        while "no workers" not in caplog.text and time.monotonic() < deadline:
-            time.sleep(0.1)
+        wait_for(lambda: "no workers" in caplog.text, seconds=60)
         add_workers(1, nanny="--nanny")
 
     joining = threading.Thread(target=join_once_missed)
