@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
 import wekapet
@@ -75,6 +76,16 @@ def test_on_generated_data(model, table):
     if PATH_OF[model] in ("J48", "Bagging", "NaiveBayes", "RandomTree", "RandomForest", "Logistic"):
         # Every count, gain and threshold of every node, and not only those that the rows reach.
         assert fast.to_bytes() == stock.to_bytes()
+
+
+@given(seed=st.integers(0, 10**6), classes=st.integers(2, 5), spread=st.sampled_from([0.1, 2, 12]))
+def test_j48_passes_over_no_better_threshold_however_the_weights_vary(seed, classes, spread):
+    """Boosting spreads the weights widely, and leaves many thresholds with nearly equal gains."""
+    random, rows = np.random.default_rng(seed), np.arange(400)
+    noise = dataset_of(random.normal(size=(len(rows), 3)), random.permutation(rows % classes))
+    data = replace(noise, weights=10 ** random.uniform(-spread, spread, len(rows)))
+    stock, fast = both("J48 -U -O -J -M 1", data, rows, rows, "J48")
+    assert fast.to_bytes() == stock.to_bytes()
 
 
 @pytest.mark.parametrize("model", ["NBTree", "TAN", "KNN-5", "KNN-5-L"])

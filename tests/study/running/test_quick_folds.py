@@ -1,4 +1,4 @@
-"""J48 and naive Bayes run several folds in one call to Java."""
+"""J48 and naive Bayes, bare or behind a filter, run several folds in one call to Java."""
 
 from dataclasses import replace
 
@@ -17,6 +17,8 @@ from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.analysing.fit_metrics import TIMES
 from wekapet.study.running.work import Unit, run_unit
 
+FILTERED = "FilteredClassifier -F weka.filters.AllFilter -W weka.classifiers.trees.J48"
+
 
 @pytest.fixture
 def calls(monkeypatch):
@@ -25,7 +27,7 @@ def calls(monkeypatch):
     return made
 
 
-@pytest.mark.parametrize("model", ["C4.4", "C4.5", "J48 -B", "NB", "NaiveBayes -K"])
+@pytest.mark.parametrize("model", ["C4.4", "C4.5", "J48 -B", "NB", "NaiveBayes -K", FILTERED])
 @given(problem=problems(), speed=st.sampled_from(["stock", "fastest"]), gaps=st.booleans())
 def test_folds_give_together_what_they_give_one_by_one(model, problem, speed, gaps):
     data = dataset_of(*problem)
@@ -58,6 +60,15 @@ def test_a_study_of_quick_folds_has_the_experimenters_scores(weka, tmp_path, cal
         expected = weka.run(weka.read_arff(path.read_text()), command, 10, 2)
         assert scores["cll"].tolist() == pytest.approx([row["cll"] for row in expected], abs=1e-9)
     assert (results.fits[["fit_seconds", "predict_seconds"]] > 0).all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("model", "batches"),
+    [(FILTERED, 1), (FILTERED.replace("trees.J48", "functions.Logistic"), 0)],
+)
+def test_a_wrapper_is_quick_only_around_a_quick_learner(calls, model, batches):
+    wekapet.compare(mixed(), [model], cv=4, jobs=1)
+    assert calls.count("WholeFolds.run") == batches
 
 
 def test_a_tree_that_another_model_shares_goes_fold_by_fold(calls):

@@ -11,9 +11,11 @@ from wekapet.data.dataset import Dataset, Floats, Ints, Rows
 from wekapet.errors import ModelError, warn
 from wekapet.jvm.experiments import WholeFold, run_whole_folds
 from wekapet.jvm.fitted import Speed
-from wekapet.jvm.schemes import J48_CLASS
+from wekapet.jvm.fitted_elsewhere import require_matching_models
+from wekapet.jvm.schemes import J48_CLASS, Scheme
 from wekapet.metrics.forecasts import check_distributions
 from wekapet.models.core.base import Learner
+from wekapet.models.core.text_use import reads_text
 from wekapet.models.core.training import Training
 from wekapet.models.in_studies.measures import wanted_measures
 from wekapet.models.in_weka.native import NativeLearner
@@ -22,6 +24,10 @@ from wekapet.trees.fitted_model import Fitted
 
 _WEKAS_SEARCH = "CVParameterSelection"
 _QUICK = (J48_CLASS, "weka.classifiers.bayes.NaiveBayes")
+_FITTING_ONE_MEMBER = (
+    "weka.classifiers.meta.CostSensitiveClassifier",
+    "weka.classifiers.meta.FilteredClassifier",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +61,14 @@ def is_quick_in_weka(model: Learner) -> bool:
         isinstance(model, NativeLearner)
         and type(model)._learn is NativeLearner._learn
         and model._jar() is None
-        and model._scheme().class_name in _QUICK
+        and _is_quick(model._scheme())
+        and not (model._text_columns() or reads_text(model._scheme().command))
     )
+
+
+def _is_quick(scheme: Scheme) -> bool:
+    member = scheme.inner() if scheme.class_name in _FITTING_ONE_MEMBER else None
+    return scheme.class_name in _QUICK if member is None else _is_quick(member)
 
 
 def run_quick_folds(
@@ -64,6 +76,7 @@ def run_quick_folds(
 ) -> list[WholeFold]:
     """Do the work of ``run_fold`` and ``describe_fit`` for several folds in one call to Java."""
     assert isinstance(model, NativeLearner)
+    require_matching_models(model._scheme(), data)
     runs = run_whole_folds(model._scheme(), data, folds, speed, wanted_measures(model))
     known = data.has_class[np.concatenate([test for _, test in folds])]
     every = np.concatenate([run.distribution for run in runs])

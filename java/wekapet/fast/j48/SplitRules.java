@@ -1,5 +1,6 @@
 package wekapet.fast.j48;
 
+import java.util.function.Supplier;
 import weka.core.Utils;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.NLogN;
@@ -59,7 +60,7 @@ public final class SplitRules {
     double before = ColumnSplit.entropyBefore(tally.perClass, tally.total);
     double gain = ColumnSplit.gain(before, terms, tally.total, nodeWeight);
     ColumnSplit split = new ColumnSplit(column, gain, tally.perBranch, tally.total, nodeWeight);
-    split.tally = tally;
+    split.tally = () -> tally;
     return split;
   }
 
@@ -95,7 +96,11 @@ public final class SplitRules {
       return null;
     }
     double before = ColumnSplit.entropyBefore(sides.high, total);
+    // Rounding in the running sums, and the weights that count as none, can lift terms this far.
+    double margin = 1e-12 * known * total + 1e-4 * (columns.classes + 1);
+    double mostTerms = Double.NEGATIVE_INFINITY;
     double bestGain = 0;
+    double bestLowWeight = 0;
     int bestCut = 0;
     int candidates = 0;
     for (int cut = 1; cut < known; cut++) {
@@ -104,9 +109,15 @@ public final class SplitRules {
           && Utils.grOrEq(sides.lowWeight, least)
           && Utils.grOrEq(sides.highWeight, least)) {
         candidates++;
-        double gain = ColumnSplit.gain(before, sides.terms(), total, nodeWeight);
+        if (sides.termsAtMost + margin < mostTerms) {
+          continue;
+        }
+        double terms = sides.terms();
+        mostTerms = Math.max(mostTerms, terms);
+        double gain = ColumnSplit.gain(before, terms, total, nodeWeight);
         if (Utils.gr(gain, bestGain)) {
           bestGain = gain;
+          bestLowWeight = sides.lowWeight;
           bestCut = cut;
         }
       }
@@ -115,15 +126,28 @@ public final class SplitRules {
     if (Utils.smOrEq(gain, 0)) {
       return null;
     }
-    Tally tally = new Tally(2, columns.classes);
-    for (int i = 0; i < known; i++) {
-      tally.add(i < bestCut ? 0 : 1, columns.labels[rows[i]], node.weights[i]);
+    double highWeight = 0;
+    for (int i = bestCut; i < known; i++) {
+      highWeight += node.weights[i];
     }
-    tally.total = tally.perBranch[0] + tally.perBranch[1];
-    ColumnSplit split = new ColumnSplit(column, gain, tally.perBranch, tally.total, nodeWeight);
+    double[] perBranch = {bestLowWeight, highWeight};
+    ColumnSplit split =
+        new ColumnSplit(column, gain, perBranch, bestLowWeight + highWeight, nodeWeight);
     split.cutBetween(values, codes[rows[bestCut - 1]], codes[rows[bestCut]], candidates);
-    split.tally = tally;
+    split.tally = tallyLater(new RowSet(columns, rows, node.weights), bestCut, known);
     return split;
+  }
+
+  /** Only the split that is chosen needs its classes, which are summed in this column's order. */
+  private static Supplier<Tally> tallyLater(RowSet sorted, int cut, int known) {
+    return () -> {
+      Tally tally = new Tally(2, sorted.columns.classes);
+      for (int i = 0; i < known; i++) {
+        tally.add(i < cut ? 0 : 1, sorted.columns.labels[sorted.rows[i]], sorted.weights[i]);
+      }
+      tally.total = tally.perBranch[0] + tally.perBranch[1];
+      return tally;
+    };
   }
 
   /** The classes on each side of a rising threshold. A logarithm is taken once per change. */
@@ -132,6 +156,8 @@ public final class SplitRules {
     final double[] high;
     double lowWeight;
     double highWeight;
+    /** A bound on {@link #terms} that takes no logarithm, and so spares most thresholds theirs. */
+    double termsAtMost = Double.POSITIVE_INFINITY;
 
     private final double[] lowTerms;
     private final double[] highTerms;
@@ -151,6 +177,10 @@ public final class SplitRules {
       highWeight -= weight;
       lowWeight += weight;
       upToDate[label] = false;
+      // The terms rise by the logarithm of this ratio for each unit of weight moved. The ratio is
+      // greatest at the end of the move, and ln r is at most r - 1.
+      double ratio = low[label] * highWeight / (lowWeight * high[label]);
+      termsAtMost += high[label] > weight ? weight * (ratio - 1) : Double.POSITIVE_INFINITY;
     }
 
     double terms() {
@@ -167,7 +197,8 @@ public final class SplitRules {
       for (double term : highTerms) {
         terms += term;
       }
-      return terms - NLogN.ofWeight(highWeight);
+      termsAtMost = terms - NLogN.ofWeight(highWeight);
+      return termsAtMost;
     }
   }
 }

@@ -21,9 +21,23 @@ final class KernelRows {
     double[] values = {};
     /** See {@link KernelFunction#reversal}. It stays empty for a symmetric kernel. */
     private int[] reversals = {};
+    /** Where the cache's answers are final: the values with those answers put in. */
+    private double[] answers = {};
+    /** The slots whose order matters, and whose answer has not yet been put in. */
+    private int[] waiting = {};
 
+    private int waitingCount;
     private int point;
     private int filled;
+
+    /** Takes in the values that have just been worked out, which end before this slot. */
+    void awaitAnswers(int end) {
+      System.arraycopy(values, filled, answers, filled, end - filled);
+      for (int slot = filled; slot < end; slot++) {
+        waiting[waitingCount] = slot;
+        waitingCount += reversals[slot] == 0 ? 0 : 1;
+      }
+    }
   }
 
   final int[] slotOf;
@@ -37,6 +51,7 @@ final class KernelRows {
   /** Null if the order of two rows makes no difference. */
   private final CacheReplay cache;
 
+  private final boolean keepsAnswers;
   private final Row[] kept;
   private final Row[] spare = {new Row(), new Row()};
   private long bytesHeld;
@@ -53,6 +68,7 @@ final class KernelRows {
     squareAt = new double[rowOf.length];
     boolean orderIsIrrelevant = function.isSymmetric || function.cacheSize == -1;
     cache = orderIsIrrelevant ? null : new CacheReplay(function.cacheSize, rowOf.length);
+    keepsAnswers = cache != null && !cache.mayEvict;
     kept = new Row[rowOf.length];
     Arrays.setAll(kept, point -> new Row());
   }
@@ -79,6 +95,7 @@ final class KernelRows {
       row = spare[spareIndex];
       resize(row, rowOf.length);
       row.filled = row.point == point ? row.filled : 0;
+      row.waitingCount = row.point == point ? row.waitingCount : 0;
     }
     row.point = point;
     block.multiply(rowOf[point], row.filled, slots, row.values);
@@ -90,8 +107,31 @@ final class KernelRows {
         row.reversals[slot] = function.reversal(row.values[slot], square, product, squareAt[slot]);
       }
     }
+    if (keepsAnswers) {
+      row.awaitAnswers(slots);
+    }
     row.filled = slots;
     return row;
+  }
+
+  /** Whether the cache, once asked for two points, always gives the same value for them. */
+  boolean answersAreFinal() {
+    return cache == null || keepsAnswers;
+  }
+
+  /** {@link #throughCache} for all the slots that are asked for, where answers are final. */
+  double[] finalAnswers(Row row, boolean[] isAskedFor) {
+    int stillWaiting = 0;
+    for (int at = 0; at < row.waitingCount; at++) {
+      int slot = row.waiting[at];
+      if (isAskedFor[slot]) {
+        row.answers[slot] = throughCache(row, slot);
+      } else {
+        row.waiting[stillWaiting++] = slot;
+      }
+    }
+    row.waitingCount = stillWaiting;
+    return keepsAnswers ? row.answers : row.values;
   }
 
   /** The value that CachedKernel.eval would now give for the row's point and the slot's. */
@@ -124,7 +164,8 @@ final class KernelRows {
 
   private boolean grow(Row row) {
     int capacity = Math.min(rowOf.length, slots + slots / 4 + 16);
-    long bytes = (long) (capacity - row.values.length) * (cache == null ? 8 : 12);
+    int bytesPerSlot = cache == null ? 8 : keepsAnswers ? 24 : 12;
+    long bytes = (long) (capacity - row.values.length) * bytesPerSlot;
     if (BYTES_LEFT.get() < bytes) {
       return false;
     }
@@ -138,6 +179,10 @@ final class KernelRows {
     if (row.values.length < capacity) {
       row.values = Arrays.copyOf(row.values, capacity);
       row.reversals = cache == null ? row.reversals : Arrays.copyOf(row.reversals, capacity);
+      if (keepsAnswers) {
+        row.answers = Arrays.copyOf(row.answers, capacity);
+        row.waiting = Arrays.copyOf(row.waiting, capacity);
+      }
     }
   }
 }

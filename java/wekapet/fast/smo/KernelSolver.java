@@ -53,6 +53,9 @@ final class KernelSolver extends PairSolver {
   @Override
   double output(int point) {
     KernelRows.Row row = kernel.row(point, 0);
+    if (kernel.answersAreFinal()) {
+      return sumOverSupports(kernel.finalAnswers(row, supports.contains));
+    }
     int[] slots = supports.slots;
     double sum = 0;
     for (int at = supports.size - 1; at >= 0; at--) {
@@ -64,7 +67,10 @@ final class KernelSolver extends PairSolver {
   /** Weka treats the training rows as new ones when it calibrates, and so bypasses its cache. */
   @Override
   double finalOutput(int point) {
-    double[] values = kernel.row(point, 0).values;
+    return sumOverSupports(kernel.row(point, 0).values);
+  }
+
+  private double sumOverSupports(double[] values) {
     int[] slots = supports.slots;
     double sum = 0;
     for (int at = supports.size - 1; at >= 0; at--) {
