@@ -40,7 +40,7 @@ final class BayesNode {
   }
 
   void divide(Columns columns, ColumnSplit split) {
-    test = split.toWeka(columns, BayesTreeGrower.RULES, split.tally.get());
+    test = split.toWeka(columns, BayesTreeGrower.RULES, split.tally);
     children = new BayesNode[split.branches];
   }
 

@@ -41,7 +41,7 @@ final class BayesTreeGrower {
     ColumnSplit split = leafErrors == 0 ? null : choose(rows, classes.total, leafErrors);
     if (split != null) {
       node.divide(columns, split);
-      RowSet[] parts = rows.divide(split.branchesOf(rows), split.branches, split.tally.get());
+      RowSet[] parts = rows.divide(split.branchesOf(rows), split.branches, split.tally);
       for (int i = 0; i < parts.length; i++) {
         node.children[i] = grow(parts[i]);
       }
@@ -83,7 +83,7 @@ final class BayesTreeGrower {
 
   /** Cross-validated errors of naive Bayes in the branches; at least the bound if it cannot win. */
   private double errors(ColumnSplit split, RowSet rows, int[][] orders, double bound) {
-    RowSet[] parts = rows.divideKeepingAll(split.branchesOf(rows), split.tally.get());
+    RowSet[] parts = rows.divideKeepingAll(split.branchesOf(rows), split.tally);
     // Weka asks for one row more under a numeric test than under a nominal one.
     int needed = BayesErrors.FOLDS + (columns.isNumeric(split.column) ? 1 : 0);
     int largeEnough = 0;

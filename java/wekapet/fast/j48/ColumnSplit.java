@@ -1,7 +1,6 @@
 package wekapet.fast.j48;
 
 import java.lang.reflect.Field;
-import java.util.function.Supplier;
 import weka.classifiers.trees.j48.C45Split;
 import weka.core.ContingencyTables;
 import weka.core.Utils;
@@ -25,8 +24,8 @@ public final class ColumnSplit {
   public double threshold = Double.MAX_VALUE;
   /** The last code in the table whose value is not above the threshold. */
   int lastLowCode;
-  /** The rows whose value is known. Null where whole weights let them be counted in any order. */
-  public Supplier<Tally> tally;
+  /** Null where whole weights let it be counted later, for the chosen split alone. */
+  public Tally tally;
 
   private final double branchTerms;
   private final double known;

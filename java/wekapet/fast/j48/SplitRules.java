@@ -1,6 +1,5 @@
 package wekapet.fast.j48;
 
-import java.util.function.Supplier;
 import weka.core.Utils;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.NLogN;
@@ -60,7 +59,7 @@ public final class SplitRules {
     double before = ColumnSplit.entropyBefore(tally.perClass, tally.total);
     double gain = ColumnSplit.gain(before, terms, tally.total, nodeWeight);
     ColumnSplit split = new ColumnSplit(column, gain, tally.perBranch, tally.total, nodeWeight);
-    split.tally = () -> tally;
+    split.tally = tally;
     return split;
   }
 
@@ -100,7 +99,6 @@ public final class SplitRules {
     double margin = 1e-12 * known * total + 1e-4 * (columns.classes + 1);
     double mostTerms = Double.NEGATIVE_INFINITY;
     double bestGain = 0;
-    double bestLowWeight = 0;
     int bestCut = 0;
     int candidates = 0;
     for (int cut = 1; cut < known; cut++) {
@@ -117,7 +115,6 @@ public final class SplitRules {
         double gain = ColumnSplit.gain(before, terms, total, nodeWeight);
         if (Utils.gr(gain, bestGain)) {
           bestGain = gain;
-          bestLowWeight = sides.lowWeight;
           bestCut = cut;
         }
       }
@@ -126,28 +123,15 @@ public final class SplitRules {
     if (Utils.smOrEq(gain, 0)) {
       return null;
     }
-    double highWeight = 0;
-    for (int i = bestCut; i < known; i++) {
-      highWeight += node.weights[i];
+    Tally tally = new Tally(2, columns.classes);
+    for (int i = 0; i < known; i++) {
+      tally.add(i < bestCut ? 0 : 1, columns.labels[rows[i]], node.weights[i]);
     }
-    double[] perBranch = {bestLowWeight, highWeight};
-    ColumnSplit split =
-        new ColumnSplit(column, gain, perBranch, bestLowWeight + highWeight, nodeWeight);
+    tally.total = tally.perBranch[0] + tally.perBranch[1];
+    ColumnSplit split = new ColumnSplit(column, gain, tally.perBranch, tally.total, nodeWeight);
     split.cutBetween(values, codes[rows[bestCut - 1]], codes[rows[bestCut]], candidates);
-    split.tally = tallyLater(new RowSet(columns, rows, node.weights), bestCut, known);
+    split.tally = tally;
     return split;
-  }
-
-  /** Only the split that is chosen needs its classes, which are summed in this column's order. */
-  private static Supplier<Tally> tallyLater(RowSet sorted, int cut, int known) {
-    return () -> {
-      Tally tally = new Tally(2, sorted.columns.classes);
-      for (int i = 0; i < known; i++) {
-        tally.add(i < cut ? 0 : 1, sorted.columns.labels[sorted.rows[i]], sorted.weights[i]);
-      }
-      tally.total = tally.perBranch[0] + tally.perBranch[1];
-      return tally;
-    };
   }
 
   /** The classes on each side of a rising threshold. A logarithm is taken once per change. */

@@ -119,7 +119,7 @@ final class TreeGrower {
     if (split.tally == null && isNumeric) {
       node.tally = rows.tally(branchOf, split.branches);
     } else {
-      node.tally = split.tally == null ? counts.tally(split.column) : split.tally.get();
+      node.tally = split.tally == null ? counts.tally(split.column) : split.tally;
       rows.shareOutUnknown(node.tally, branchOf);
     }
     node.split = split;
