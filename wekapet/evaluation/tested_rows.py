@@ -11,7 +11,7 @@ from wekapet.data.asking import ask_probabilities, final_step, in_declared_order
 from wekapet.data.dataset import Bools, Column, Floats, Rows
 from wekapet.errors import DataError, ModelError
 from wekapet.metrics.forecasts import check_distributions
-from wekapet.models.adapters.foreign import gives_probabilities, may_leave_unclassified
+from wekapet.models.adapters.abilities import gives_probabilities, may_leave_unclassified
 from wekapet.models.core.base import Learner, training_summary
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training

@@ -11,11 +11,11 @@ from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.versions.jars import WekaJar
 from wekapet.jvm.weka_packages import installation_advice
 from wekapet.metrics.catalog import Task
+from wekapet.models.adapters.abilities import is_any_classifier
 from wekapet.models.adapters.foreign import (
     WithDataFrame,
     adapted_classifier,
     adapted_regressor,
-    is_any_classifier,
     unfitted_copy,
 )
 from wekapet.models.adapters.users_code import estimator_from, is_reference

@@ -24,7 +24,7 @@ from wekapet.crosscheck.running.problem import Problem, schema_json
 from wekapet.data.asking import ask_probabilities
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, ModelError
-from wekapet.models.adapters import foreign
+from wekapet.models.adapters import abilities, foreign
 from wekapet.models.adapters.users_code import estimator_from
 from wekapet.option_names import option
 from wekapet.readers.arff import arff_text
@@ -143,9 +143,11 @@ def _warning_in(text: str) -> str:
 
 def _fit_and_predict(estimator: Any, train: Dataset, test: Dataset) -> Answer:
     # A port is checked on the table itself. scikit-learn's own estimators cannot take that.
-    needs_numbers = isinstance(estimator, CategoricalNB) or foreign.is_scikit_learns_own(estimator)
-    form = foreign.usual_form(estimator) if needs_numbers else "frame"
-    if train.is_weighted and not foreign.takes_weights(estimator):
+    needs_numbers = isinstance(estimator, CategoricalNB) or abilities.is_scikit_learns_own(
+        estimator
+    )
+    form = abilities.usual_form(estimator) if needs_numbers else "frame"
+    if train.is_weighted and not abilities.takes_weights(estimator):
         raise CandidateFailure("the rows have weights, and its fit has no sample_weight")
     model = foreign.ForeignModel.fit(estimator, form, train, as_series=True)
     features, classes = model.features(test), train.schema.classes

@@ -5,11 +5,11 @@ import copy
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import ClassifierMixin, clone
+from sklearn.base import clone
 from sklearn.utils import get_tags
 
 from wekapet.data import frames
@@ -17,59 +17,34 @@ from wekapet.data.asking import (
     ask_probabilities,
     in_declared_order,
     is_pipeline,
-    is_sampler,
-    is_scikit_learns,
 )
 from wekapet.data.dataset import Dataset, Floats, Rows
 from wekapet.errors import DataError, ModelError, listing, warn
 from wekapet.models.adapters import class_labels, numeric_view
+from wekapet.models.adapters.abilities import (
+    InputForm,
+    gives_probabilities,
+    is_any_classifier,
+    is_scikit_learns_own,
+    last_step,
+    may_leave_unclassified,
+    most_values,
+    takes_nan,
+    takes_weights,
+    usual_form,
+    with_nested_parameters,
+)
 from wekapet.models.adapters.inner_folds import (
     draws_folds,
     give_grouped_folds,
     parts_given_every_row,
 )
-from wekapet.models.core.base import Estimator, Learner
+from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
 from wekapet.option_names import option
 from wekapet.trees.fitted_model import Fitted
-
-InputForm = Literal["frame", "codes", "one-hot"]
-
-_BOOSTING = ("ensemble", "HistGradientBoostingClassifier", "HistGradientBoostingRegressor")
-_ENCODERS = (
-    ("compose", "ColumnTransformer"),
-    ("preprocessing", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"),
-)
-_TAKE_NUMBERS_ONLY = ("builtins", "numpy", "scipy", "sklearn")
-
-
-def with_nested_parameters(estimator: Any) -> list[Any]:
-    nested = estimator.get_params(deep=True).values() if hasattr(estimator, "get_params") else []
-    return [estimator, *nested]
-
-
-def usual_form(estimator: Any) -> InputForm:
-    parts = with_nested_parameters(estimator)
-    if any(isinstance(part, Estimator) for part in parts) or any(
-        is_scikit_learns(part, *kinds) for part in parts for kinds in (_BOOSTING, *_ENCODERS)
-    ):
-        return "frame"
-    takes_codes = any(is_scikit_learns(part, "naive_bayes", "CategoricalNB") for part in parts)
-    return "codes" if takes_codes else "one-hot"
-
-
-def is_scikit_learns_own(estimator: Any) -> bool:
-    """Whether the estimator and all its parts come from scikit-learn, NumPy or SciPy."""
-    code = (getattr(part, "fit", part) for part in with_nested_parameters(estimator))
-    modules = (getattr(one, "__module__", None) or "builtins" for one in code if callable(one))
-    return all(module.partition(".")[0] in _TAKE_NUMBERS_ONLY for module in modules)
-
-
-def may_leave_unclassified(estimator: Any) -> bool:
-    """A row of zeros is an answer from Weka, and a fault from anything else."""
-    return any(isinstance(part, Classifier) for part in with_nested_parameters(estimator))
 
 
 def unfitted_copy(estimator: Any) -> Any:
@@ -78,18 +53,6 @@ def unfitted_copy(estimator: Any) -> Any:
         with contextlib.suppress(RuntimeError):
             return clone(estimator)
     return copy.deepcopy(estimator)
-
-
-def gives_probabilities(estimator: Any) -> bool:
-    """False for a classifier of labels only. The adapter gives its label a probability of 1."""
-    return bool(getattr(estimator, "_gives_probabilities", hasattr(estimator, "predict_proba")))
-
-
-def is_any_classifier(estimator: Any) -> bool:
-    """Whether it has ``predict_proba``, or says in scikit-learn's way that it predicts classes."""
-    if hasattr(estimator, "predict_proba") or isinstance(estimator, ClassifierMixin):
-        return True
-    return _has_tags(estimator) and bool(get_tags(estimator).estimator_type == "classifier")
 
 
 @dataclass(eq=False)
@@ -110,7 +73,7 @@ class ForeignModel(Fitted):
     ) -> "ForeignModel":
         """With ``as_series``, y is a categorical, which declares all classes and their order."""
         model = cls(estimator, form)
-        if form == "one-hot" and not _takes_nan(estimator) and not model._stays_sparse(table):
+        if form == "one-hot" and not takes_nan(estimator) and not model._stays_sparse(table):
             from sklearn.impute import SimpleImputer
 
             wide = numeric_view.one_hot(table)
@@ -118,8 +81,8 @@ class ForeignModel(Fitted):
         if table.groups is not None:
             give_grouped_folds(estimator, table)
         if form == "frame":
-            table = _without_excess_values(table, _most_values(estimator))
-        as_series = as_series or isinstance(_last_step(estimator), Learner)
+            table = _without_excess_values(table, most_values(estimator))
+        as_series = as_series or isinstance(last_step(estimator), Learner)
         labels = frames.to_labels(table) if as_series else class_labels.plain_labels(table)
         keywords = _fit_keywords(estimator, table)
         try:
@@ -130,7 +93,7 @@ class ForeignModel(Fitted):
             model.classes, numbers = class_labels.numbered_labels(table)
             labels = pd.Series(numbers, dtype="category") if as_series else numbers
             estimator.fit(model.features(table), labels, **keywords)
-        _warn_of_failed_search(_last_step(estimator))
+        _warn_of_failed_search(last_step(estimator))
         is_nameless = table.schema.classes and not hasattr(estimator, "classes_")
         if is_nameless and not as_series and model.classes is None:
             features = model.features(table)
@@ -189,10 +152,10 @@ class ForeignModel(Fitted):
 
 
 def remarks_on(estimator: Any, form: InputForm, data: Dataset) -> list[str]:
-    name, remarks = type(_last_step(estimator)).__name__, []
+    name, remarks = type(last_step(estimator)).__name__, []
     if data.is_weighted and not takes_weights(estimator):
         remarks.append(f"{name} does not use row weights, so they are ignored.")
-    most = _most_values(estimator) if form == "frame" else None
+    most = most_values(estimator) if form == "frame" else None
     if most and (wide := [one.name for one in data.schema.columns if len(one.values) > most]):
         remarks.append(
             f"{name} takes {most} values of a column at most, so the rarer values of "
@@ -213,7 +176,7 @@ def remarks_on(estimator: Any, form: InputForm, data: Dataset) -> list[str]:
         changes.append(
             f"nominal columns {'as positions' if form == 'codes' else 'one-hot encoded'}"
         )
-    if data.has_missing_cells and not _takes_nan(estimator):
+    if data.has_missing_cells and not takes_nan(estimator):
         changes.append("missing values filled in")
     if changes:
         remarks.append(
@@ -324,26 +287,6 @@ def is_unchanged(estimator: Any) -> bool:
     )
 
 
-def _last_step(estimator: Any) -> Any:
-    return _steps(estimator)[-1]
-
-
-def _steps(estimator: Any) -> list[Any]:
-    return [step for _, step in estimator.steps] if is_pipeline(estimator) else [estimator]
-
-
-def takes_weights(estimator: Any) -> bool:
-    """Whether ``fit`` has ``sample_weight`` or, outside scikit-learn, takes any keyword."""
-    if any(map(is_sampler, _steps(estimator))):
-        # A sampler changes the rows, and the weights would no longer line up with them.
-        return False
-    last = _last_step(estimator)
-    parameters = inspect.signature(last.fit).parameters
-    takes_any = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
-    is_library = last.fit.__module__.startswith("sklearn.")
-    return "sample_weight" in parameters or (takes_any and not is_library)
-
-
 def _fit_keywords(estimator: Any, table: Dataset) -> dict[str, Any]:
     """Give the weights to the last step, and the groups to each step whose ``fit`` names them."""
     keywords: dict[str, Any] = {}
@@ -363,29 +306,6 @@ def _warn_of_failed_search(search: Any) -> None:
             f"The search failed: its best score is {score}, so {type(search).__name__} took the "
             "first candidate. A rare class can cause that, and wekapet.Tuned allows for it."
         )
-
-
-def _takes_nan(estimator: Any) -> bool:
-    if any(type(part).__name__.endswith("Imputer") for part in with_nested_parameters(estimator)):
-        return True
-    return _has_tags(estimator) and bool(get_tags(estimator).input_tags.allow_nan)
-
-
-def _has_tags(estimator: Any) -> bool:
-    is_instance = not isinstance(estimator, type)
-    return is_instance and all(
-        hasattr(estimator, one) for one in ("__sklearn_tags__", "get_params")
-    )
-
-
-def _most_values(estimator: Any) -> int | None:
-    """Find how many values a column may have, if histogram boosting gets it with no encoder."""
-    parts = with_nested_parameters(estimator)
-    if any(is_scikit_learns(part, *kinds) for part in parts for kinds in _ENCODERS):
-        return None
-    return min(
-        (part.max_bins for part in parts if is_scikit_learns(part, *_BOOSTING)), default=None
-    )
 
 
 def _without_excess_values(table: Dataset, most: int | None) -> Dataset:

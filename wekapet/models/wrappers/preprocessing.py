@@ -14,11 +14,8 @@ from wekapet.jvm import schemes
 from wekapet.jvm.failures import DuplicateBinsError
 from wekapet.jvm.fitted import JavaFilter
 from wekapet.jvm.schemes import Scheme
-from wekapet.models.adapters.foreign import (
-    adapted_classifier,
-    gives_probabilities,
-    is_any_classifier,
-)
+from wekapet.models.adapters.abilities import gives_probabilities, is_any_classifier
+from wekapet.models.adapters.foreign import adapted_classifier
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
 from wekapet.parameters import require

@@ -14,7 +14,7 @@ from wekapet.errors import DataError, ModelError, StudyError, warn
 from wekapet.metrics import users_metrics
 from wekapet.metrics.catalog import Task, declared_metrics, usable_metric
 from wekapet.metrics.metric import DeclaredMetric, Metric
-from wekapet.models.adapters.foreign import gives_probabilities
+from wekapet.models.adapters.abilities import gives_probabilities
 from wekapet.models.adapters.inner_folds import inner_folds
 from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier

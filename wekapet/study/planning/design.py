@@ -9,7 +9,7 @@ import numpy as np
 from wekapet.data.overview import overview_of
 from wekapet.errors import DataError, StudyError
 from wekapet.metrics.catalog import Task
-from wekapet.models.adapters.foreign import gives_probabilities
+from wekapet.models.adapters.abilities import gives_probabilities
 from wekapet.models.core.base import Learner, target_summary
 from wekapet.models.in_studies import seeding
 from wekapet.models.in_studies.definition import describe_model
