@@ -29,16 +29,18 @@ def uci():
 
 @pytest.fixture(scope="session")
 def jars():
-    """Three older Wekas, by a short name. docs/versions.md says where they come from."""
+    """Two published older Wekas, by version. docs/development.md says where they come from."""
     folder = Path(os.environ.get("WEKAPET_WEKA_DIR", "")).resolve()
-    found = {
-        "2005": folder / "weka-2005-12.jar",
-        "3.6.14": Path("/usr/share/java/weka.jar"),
-        "3.8.1": folder / "weka-3.8.1.jar",
-    }
+    found = {"3.6.14": Path("/usr/share/java/weka.jar"), "3.9.3": folder / "weka-3.9.3.jar"}
     if not all(jar.is_file() for jar in found.values()):
-        pytest.skip("install Debian's weka, and set WEKAPET_WEKA_DIR to a folder of older jars")
+        pytest.skip("install Debian's weka, and set WEKAPET_WEKA_DIR to a folder with Weka 3.9.3")
     return found
+
+
+@pytest.fixture
+def named_jar(request):
+    """The jar that the environment variable in the test's ``needs_jar`` mark names."""
+    return Path(os.environ[request.node.get_closest_marker("needs_jar").args[0]]).resolve()
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +51,14 @@ def weka():
 
     runtime.bridge()
     return experimenter
+
+
+def pytest_collection_modifyitems(config, items):
+    """Leaves out the tests of a Weka that no package publishes, unless its jar is named."""
+    marks = {item: item.get_closest_marker("needs_jar") for item in items}
+    unnamed = [item for item, mark in marks.items() if mark and not os.environ.get(mark.args[0])]
+    config.hook.pytest_deselected(items=unnamed)
+    items[:] = [item for item in items if item not in unnamed]
 
 
 @pytest.hookimpl(wrapper=True)
