@@ -29,18 +29,16 @@ def uci():
 
 @pytest.fixture(scope="session")
 def jars():
-    """Two published older Wekas, by version. docs/development.md says where they come from."""
-    folder = Path(os.environ.get("WEKAPET_WEKA_DIR", "")).resolve()
-    found = {"3.6.14": Path("/usr/share/java/weka.jar"), "3.9.3": folder / "weka-3.9.3.jar"}
-    if not all(jar.is_file() for jar in found.values()):
+    """Older Wekas, by version. docs/development.md says where they come from."""
+    if not all(older_jar(version).is_file() for version in ("3.6.14", "3.9.3")):
         pytest.skip("install Debian's weka, and set WEKAPET_WEKA_DIR to a folder with Weka 3.9.3")
-    return found
+    return {version: older_jar(version) for version in ("2005-12", "3.6.14", "3.8.1", "3.9.3")}
 
 
-@pytest.fixture
-def named_jar(request):
-    """The jar that the environment variable in the test's ``needs_jar`` mark names."""
-    return Path(os.environ[request.node.get_closest_marker("needs_jar").args[0]]).resolve()
+def older_jar(version):
+    if version == "3.6.14":
+        return Path("/usr/share/java/weka.jar")
+    return Path(os.environ.get("WEKAPET_WEKA_DIR", "")).resolve() / f"weka-{version}.jar"
 
 
 @pytest.fixture(scope="session")
@@ -54,9 +52,9 @@ def weka():
 
 
 def pytest_collection_modifyitems(config, items):
-    """Leaves out the tests of a Weka that no package publishes, unless its jar is named."""
+    """Leaves out the tests of a Weka that no package publishes, unless its jar is given."""
     marks = {item: item.get_closest_marker("needs_jar") for item in items}
-    unnamed = [item for item, mark in marks.items() if mark and not os.environ.get(mark.args[0])]
+    unnamed = [item for item, mark in marks.items() if mark and not older_jar(*mark.args).is_file()]
     config.hook.pytest_deselected(items=unnamed)
     items[:] = [item for item in items if item not in unnamed]
 

@@ -63,7 +63,10 @@ def test_a_study_file_of_a_later_version_is_refused(tmp_path):
     assert "Upgrade wekapet" in cli("run", tmp_path / "s.toml").stderr
 
 
-@pytest.mark.parametrize("name", EXPECTED_3)
+ON_ITS_JAR = pytest.param("on-jar", marks=pytest.mark.needs_jar("3.8.1"))
+
+
+@pytest.mark.parametrize("name", [*sorted(EXPECTED_3.keys() - {"on-jar"}), ON_ITS_JAR])
 def test_a_model_of_version_3_predicts(name, request):
     jar = request.getfixturevalue("jars")["3.8.1"] if name == "on-jar" else None
     model = wekapet.load(SAMPLES / "model-v3" / f"{name}.wekapet", weka=jar)
@@ -71,6 +74,24 @@ def test_a_model_of_version_3_predicts(name, request):
     np.testing.assert_allclose(model.predict_proba(rows), EXPECTED_3[name], 0, 1e-12)
 
 
+def test_a_model_of_another_weka_asks_for_its_jar():
+    done = cli("predict", SAMPLES / "model-v3" / "on-jar.wekapet", MODELS / "new.csv")
+    assert done.exit_code == 2 and "Weka 3.8.1" in done.stderr and "--weka" in done.stderr
+
+
+def test_a_study_of_version_3_opens_whole_and_resumes_only_with_its_jar(tmp_path):
+    for sample in ("study-v3", "model-v2"):
+        shutil.copytree(SAMPLES / sample, tmp_path / sample)
+    folder = tmp_path / "study-v3" / "study"
+    written, opened = pd.read_csv(folder / "scores.csv"), wekapet.Results(folder)
+    assert set(opened.models) == {"mine.py:labels", "J48 M=2", "J48 M=5", "tuned", "old"}
+    for column in ("cll", "accuracy"):
+        np.testing.assert_allclose(opened.scores[column], written[column], rtol=1e-9)
+    done = cli("run", folder.with_suffix(".toml"))
+    assert done.exit_code == 2 and "weka-3.8.1.jar" in done.stderr
+
+
+@pytest.mark.needs_jar("3.8.1")
 def test_a_study_of_version_3_opens_whole_and_its_file_resumes_it(jars, tmp_path):
     for sample in ("study-v3", "model-v2"):
         shutil.copytree(SAMPLES / sample, tmp_path / sample)
@@ -81,10 +102,3 @@ def test_a_study_of_version_3_opens_whole_and_its_file_resumes_it(jars, tmp_path
     for table, before in written.items():
         after = pd.read_csv(folder / f"{table}.csv")
         pd.testing.assert_frame_equal(after[before.columns], before, rtol=1e-9)
-    assert set(wekapet.Results(folder).models) == {
-        "mine.py:labels",
-        "J48 M=2",
-        "J48 M=5",
-        "tuned",
-        "old",
-    }

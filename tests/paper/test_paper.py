@@ -85,8 +85,9 @@ def test_the_archive_is_downloaded_once_and_only_kept_whole(tmp_path, monkeypatc
     assert ["Downloading" in run.stderr for run in runs] == [True, True, True, False]
 
 
+@pytest.mark.needs_jar("2005-12")
 def test_the_weka_of_2005_gives_the_printed_cells_with_no_imitation(uci, jars):
-    arguments = ("paper", "--data", uci, "--datasets", "iris", "--weka", jars["2005"])
+    arguments = ("paper", "--data", uci, "--datasets", "iris", "--weka", jars["2005-12"])
     done = cli(*arguments, "-m", "C4.4", "-m", "SVM", "--metric", "cll", "--jobs", 1)
     # Today's Weka gives -4.59±1.31 and -2.60±2.94.
     assert done.stdout.count("-3.63±1.35") == done.stdout.count("-2.59±2.88") == 2

@@ -147,11 +147,8 @@ def test_a_model_without_a_shape_says_why(name, reason):
         wekapet.explain(wekapet.make_model(name).fit(X, y), X.iloc[0])
 
 
-def test_a_model_on_another_weka_has_no_shape():
-    if not os.environ.get("WEKAPET_WEKA_DIR"):
-        pytest.skip("set WEKAPET_WEKA_DIR to a folder with weka-3.8.1.jar")
-    jar = Path(os.environ["WEKAPET_WEKA_DIR"]) / "weka-3.8.1.jar"
-    model = wekapet.WekaClassifier("Logistic", weka=jar).fit(*mixed())
+def test_a_model_on_another_weka_has_no_shape(jars):
+    model = wekapet.WekaClassifier("Logistic", weka=jars["3.9.3"]).fit(*mixed())
     with pytest.raises(wekapet.ModelError, match="another version of Weka"):
         wekapet.coefficients(model)
     assert wekapet.show(model) == model.model_text()

@@ -16,6 +16,14 @@ public class OwnProcess {
 
   @SuppressWarnings("deprecation")
   public static void main(String[] arguments) throws Exception {
+    try {
+      // Weka's command line starts so, and only then can LinearRegression find its matrices.
+      Class.forName("weka.core.WekaPackageManager")
+          .getMethod("loadPackages", boolean.class)
+          .invoke(null, false);
+    } catch (ClassNotFoundException beforePackages) {
+      // Weka 3.6 needs no such start.
+    }
     for (String line : Files.readAllLines(Paths.get(arguments[0]))) {
       Thread job = new Thread(() -> attempt(line.split("\t")));
       job.setDaemon(true);

@@ -38,7 +38,10 @@ def same(given, expected):
     np.testing.assert_allclose(np.reshape(given, expected.shape), expected, 1e-12, 1e-14)
 
 
-@pytest.fixture(scope="module", params=["2005", "3.6.14", "3.8.1"])
+@pytest.fixture(
+    scope="module",
+    params=["3.6.14", "3.9.3", pytest.param("2005-12", marks=pytest.mark.needs_jar("2005-12"))],
+)
 def own_process(request, jars, tmp_path_factory):
     """The jar, and its results by (verb, command), with the table that each is for."""
     jar, folder = jars[request.param], tmp_path_factory.mktemp("own")
@@ -87,7 +90,9 @@ def test_a_model_that_the_jars_own_process_saved_predicts_as_there(own_process, 
 @pytest.mark.parametrize(
     ("arguments", "version", "correct"),
     [
-        ([INPUTS / "kiln-ranked-381.model"], "3.8.1", 55),
+        pytest.param(
+            [INPUTS / "kiln-ranked-381.model"], "3.8.1", 55, marks=pytest.mark.needs_jar("3.8.1")
+        ),
         ([INPUTS / "smo36.model"], "3.6.14", 54),
         (["-m", "J48 -R"], "3.6.14", 46),
     ],
@@ -118,7 +123,7 @@ def test_a_saved_model_records_its_jar_and_never_loads_one(jars, tmp_path):
     assert cli("fit", KILN, "-m", "ADTree", "--weka", jar, "--out", file).exit_code == 0
     assert cli("show", file, "--weka", jar).stdout.startswith("Alternating decision tree")
     assert "fitted on Weka 3.6.14" in cli("predict", file, KILN).stderr
-    assert "not on Weka 3.8.1" in cli("predict", file, KILN, "--weka", jars["3.8.1"]).stderr
+    assert "not on Weka 3.9.3" in cli("predict", file, KILN, "--weka", jars["3.9.3"]).stderr
     with zipfile.ZipFile(file) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     assert b".jar" not in parts["model.json"]
@@ -131,8 +136,8 @@ def test_a_saved_model_records_its_jar_and_never_loads_one(jars, tmp_path):
 
 
 def test_another_build_of_the_same_version_opens_a_model_with_a_warning(jars, tmp_path):
-    wekapet.save(wekapet.WekaClassifier(weka=jars["2005"]).fit(*mixed()), tmp_path / "model")
-    with zipfile.ZipFile(shutil.copyfile(jars["2005"], tmp_path / "b.jar"), "a") as archive:
+    wekapet.save(wekapet.WekaClassifier(weka=jars["3.6.14"]).fit(*mixed()), tmp_path / "model")
+    with zipfile.ZipFile(shutil.copyfile(jars["3.6.14"], tmp_path / "b.jar"), "a") as archive:
         archive.writestr("NOTE", "built again")
     with pytest.warns(wekapet.WekapetWarning, match="another build"):
         wekapet.load(tmp_path / "model", weka=tmp_path / "b.jar")
@@ -140,7 +145,9 @@ def test_another_build_of_the_same_version_opens_a_model_with_a_warning(jars, tm
 
 def test_a_pickled_model_finds_a_workers_copy_of_its_jar(jars, tmp_path, monkeypatch):
     monkeypatch.setenv("WEKAPET_CACHE", str(tmp_path))
-    with zipfile.ZipFile(jar := shutil.copyfile(jars["2005"], tmp_path / "a.jar"), "a") as archive:
+    with zipfile.ZipFile(
+        jar := shutil.copyfile(jars["3.6.14"], tmp_path / "a.jar"), "a"
+    ) as archive:
         archive.writestr("NOTE", "a jar that this process has not loaded")
     pickled, content = pickle.dumps(wekapet.WekaClassifier(weka=jar)), jar.read_bytes()
     jar.unlink()
@@ -155,12 +162,12 @@ def test_the_allow_list_applies_in_a_jar(jars, tmp_path):
     stream = b"\xac\xed\x00\x05sr" + len(name).to_bytes(2) + name + bytes(8) + b"\x02\x00\x00xp"
     (tmp_path / "queue.model").write_bytes(stream)
     with pytest.raises(wekapet.ModelFileError, match="allow-list"):
-        wekapet.load(tmp_path / "queue.model", weka=jars["3.8.1"])
+        wekapet.load(tmp_path / "queue.model", weka=jars["3.9.3"])
 
 
 def test_what_a_jar_cannot_do_is_said(jars, tmp_path):
     zipfile.ZipFile(tmp_path / "empty.jar", "w").close()
-    old = wekapet.WekaClassifier("J48", weka=jars["2005"])
+    old = wekapet.WekaClassifier("J48", weka=jars["3.6.14"])
     for model, words in [
         (clone(old).set_params(weka=tmp_path / "empty.jar"), "is not a jar of Weka"),
         (clone(old).set_params(weka=KILN), "is not a jar of Weka"),
@@ -170,7 +177,7 @@ def test_what_a_jar_cannot_do_is_said(jars, tmp_path):
         (clone(old).set_params(minNumObj=5), "Give that version's options"),
         (wekapet.ProbabilityTree(old), "only the bundled Weka"),
         (wekapet.WekaClassifier("Bagging", classifier=old), "runs on another Weka"),
-        (wekapet.Tuned("J48", {"weka": [str(jars["2005"])]}), "cannot name a jar"),
+        (wekapet.Tuned("J48", {"weka": [str(jars["3.6.14"])]}), "cannot name a jar"),
     ]:
         with pytest.raises(wekapet.ModelError, match=words):
             model.fit(*mixed())
@@ -178,8 +185,8 @@ def test_what_a_jar_cannot_do_is_said(jars, tmp_path):
 
 def test_bagging_runs_on_the_weka_of_its_member(jars):
     X, y = mixed()
-    wrapped = wekapet.Bagging(wekapet.WekaClassifier("J48", weka=jars["2005"]), n_estimators=3)
-    whole = wekapet.WekaClassifier("Bagging -I 3 -W J48", weka=jars["2005"])
+    wrapped = wekapet.Bagging(wekapet.WekaClassifier("J48", weka=jars["3.6.14"]), n_estimators=3)
+    whole = wekapet.WekaClassifier("Bagging -I 3 -W J48", weka=jars["3.6.14"])
     today = wekapet.Bagging(n_estimators=3)
     ours, theirs, other = (one.fit(X, y).predict_proba(X) for one in (wrapped, whole, today))
     assert (ours == theirs).all() and not np.allclose(ours, other)
@@ -201,7 +208,7 @@ def test_an_old_weka_uses_neither_the_package_server_nor_the_users_folder(jars, 
             import wekapet
             from wekapet.jvm import runtime
             from wekapet.jvm.versions.jars import named_jar
-            jar = {str(jars["3.8.1"])!r}
+            jar = {str(jars["3.9.3"])!r}
             wekapet.WekaClassifier("Bagging -W J48", weka=jar).fit([[1], [2]], ["a", "b"])
             other = runtime.bridge().fetch(named_jar(jar).in_java().id)
             loader = other.getClass().getDeclaredField("loader")

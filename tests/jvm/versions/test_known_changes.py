@@ -35,12 +35,17 @@ CASES = [
         )
     ),
     ("3.8.1", "regression", "weka.classifiers.trees.M5P", "right"),
+    ("3.9.3", "mixed", "weka.classifiers.trees.J48 -R", "right"),
+    ("3.9.3", "nominal", RANKED, "right"),
+    ("3.9.3", "mixed", KERNELS, "warned"),
     ("3.6.14", "mixed", "weka.classifiers.trees.J48", "right"),
     ("3.6.14", "mixed", KERNELS, "refused"),
 ]
 
 
-@pytest.mark.parametrize("version", ["3.8.1", "3.6.14"])
+@pytest.mark.parametrize(
+    "version", ["3.6.14", "3.9.3", pytest.param("3.8.1", marks=pytest.mark.needs_jar("3.8.1"))]
+)
 def test_no_saved_model_is_silently_wrong(jars, version, tmp_path):
     tables = survey.tables(tmp_path / "tables")
     cases = [(tables[name], *rest) for saved_by, name, *rest in CASES if saved_by == version]
@@ -65,7 +70,10 @@ def test_a_kernel_estimator_is_warned_of_once_and_only_in_wekas_file(tmp_path):
     assert wekapet.load(tmp_path / "own.wekapet").command_line() == KERNELS
 
 
-def test_a_set_up_of_3_8_1_gets_the_defaults_of_later_options(jars, tmp_path):
+@pytest.mark.parametrize(
+    "version", ["3.9.3", pytest.param("3.8.1", marks=pytest.mark.needs_jar("3.8.1"))]
+)
+def test_an_older_set_up_gets_the_defaults_of_later_options(jars, version, tmp_path):
     scheme = FILTERED.format("supervised.attribute.Discretize", "weka.classifiers.trees.J48")
     saving = shlex.split(
         "weka.experiment.Experiment -s old.exp -L 1 -U 1 -T kiln.arff "
@@ -73,7 +81,7 @@ def test_a_set_up_of_3_8_1_gets_the_defaults_of_later_options(jars, tmp_path):
         f"-X 3 -W weka.experiment.ClassifierSplitEvaluator -- -W {scheme.replace(' ', ' -- ', 1)}"
     )
     shutil.copy(KILN, tmp_path)
-    java = [program("java"), "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", jars["3.8.1"]]
+    java = [program("java"), "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", jars[version]]
     home = {**os.environ, "WEKA_HOME": str(tmp_path)}
     subprocess.run([*java, *saving], cwd=tmp_path, env=home, check=True, capture_output=True)
     assert cli("run", tmp_path / "old.exp", "--out", tmp_path / "study").exit_code == 0

@@ -13,7 +13,7 @@ KILN = INPUTS / "kiln.arff"
 
 
 def test_one_study_file_holds_three_versions_and_resumes_only_on_the_same_jars(jars, tmp_path):
-    shutil.copyfile(jars["2005"], tmp_path / "old.jar")
+    shutil.copyfile(jars["3.9.3"], tmp_path / "old.jar")
     text = f"""
         data = [{str(KILN)!r}]
         design = {{ folds = 3, repeats = 1 }}
@@ -28,18 +28,18 @@ def test_one_study_file_holds_three_versions_and_resumes_only_on_the_same_jars(j
     done = cli("run", file, "--jobs", 1)
     assert done.exit_code == 0, done.output
     models = wekapet.Results(tmp_path / "study").manifest["models"]
-    checksum = hashlib.sha256(jars["2005"].read_bytes()).hexdigest()
-    assert models["old M=2"]["weka_jars"] == [{"version": "3.4.3", "sha256": checksum}]
+    checksum = hashlib.sha256(jars["3.9.3"].read_bytes()).hexdigest()
+    assert models["old M=2"]["weka_jars"] == [{"version": "3.9.3", "sha256": checksum}]
     assert models["debian"]["weka_jars"][0]["version"] == "3.6.14"
-    assert [one["sums_to_one"] for one in models.values()] == [True, False, True]
+    assert [one["sums_to_one"] for one in models.values()] == [True, True, True]
     assert "weka_jars" not in models["today"] and "old.jar" not in str(models)
 
     (tmp_path / "old.jar").rename(tmp_path / "moved.jar")
     file.write_text(text.replace("old.jar", "moved.jar"))
     assert cli("run", file).exit_code == 0
-    shutil.copyfile(jars["3.8.1"], tmp_path / "moved.jar")
+    shutil.copyfile(jars["3.6.14"], tmp_path / "moved.jar")
     refusal = cli("run", file).stderr
-    assert "on Weka 3.4.3" in refusal and "on Weka 3.8.1" in refusal and "must not mix" in refusal
+    assert "on Weka 3.9.3" in refusal and "on Weka 3.6.14" in refusal and "must not mix" in refusal
 
 
 def test_compare_moves_wekas_models_to_the_jar_also_under_a_time_limit(jars):
@@ -55,13 +55,13 @@ def test_compare_moves_wekas_models_to_the_jar_also_under_a_time_limit(jars):
 @pytest.mark.parametrize("model", ["C4.4-M", wekapet.Calibrated(wekapet.J48())])
 def test_a_model_that_would_stay_on_the_bundled_weka_is_refused(jars, model):
     with pytest.raises(wekapet.ModelError, match="runs partly in Python"):
-        wekapet.compare(mixed(), [model], weka=jars["3.8.1"])
+        wekapet.compare(mixed(), [model], weka=jars["3.9.3"])
 
 
 def test_a_check_is_against_the_named_version_and_names_no_cause_from_todays(jars):
     today = wekapet.NaiveBayes(kernel_density=True)
-    old = wekapet.WekaClassifier("NaiveBayes -K", weka=jars["3.8.1"])
-    against = {"against": "NaiveBayes -K", "weka": jars["3.8.1"], "cv": 3}
+    old = wekapet.WekaClassifier("NaiveBayes -K", weka=jars["3.9.3"])
+    against = {"against": "NaiveBayes -K", "weka": jars["3.9.3"], "cv": 3}
     assert wekapet.check(KILN, estimator=old, **against)
     verdict = wekapet.check(KILN, estimator=today, **against)
-    assert not verdict and "Weka 3.8.1" in str(verdict) and "Confirmed" not in str(verdict)
+    assert not verdict and "Weka 3.9.3" in str(verdict) and "Confirmed" not in str(verdict)

@@ -56,13 +56,13 @@ def dask(tmp_path_factory):
 def test_a_worker_is_sent_the_jar_of_another_weka(dask, jars, tmp_path):
     client, add_workers = dask
     add_workers(1, WEKAPET_CACHE=tmp_path / "worker")
-    model = wekapet.WekaClassifier("J48 -R", weka=jars["2005"])
+    model = wekapet.WekaClassifier("J48 -R", weka=jars["3.6.14"])
     remote, local = (
         wekapet.compare(mixed(), {"old": model}, cv=3, scheduler=one) for one in (client, None)
     )
     assert remote.means().equals(local.means()) and remote.failures.empty
     (copy,) = (tmp_path / "worker").rglob("*.jar")
-    assert copy.read_bytes() == jars["2005"].read_bytes()
+    assert copy.read_bytes() == jars["3.6.14"].read_bytes()
 
 
 def test_scores_are_identical_with_a_worker_killed_midway(dask, monkeypatch, tmp_path):
