@@ -30,7 +30,9 @@ public final class Model {
         FastPaths.fit((Classifier) Schemes.make(command), table, rows, speed);
     Model model = new Model(fitted.classifier, table.stringFreeStructure());
     model.fastPath = fitted.path;
-    if (!fitted.mayMeasureDistances) {
+    if (fitted.mayMeasureDistances) {
+      M5.checkFit(fitted.classifier, table);
+    } else {
       // The search for distance functions would serialise the whole model.
       model.distances = Collections.emptyList();
     }

@@ -130,6 +130,9 @@ final class ModelStream extends ObjectInputStream {
           gainedFields.fill(object);
         }
         allowList.checkObject(object);
+        if (M5.isM5(object)) {
+          M5.refuseFault(object);
+        }
       }
       return object;
     } catch (IOException refused) {

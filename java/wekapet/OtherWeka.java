@@ -1,6 +1,7 @@
 package wekapet;
 
 import java.io.File;
+import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -29,13 +30,14 @@ public final class OtherWeka {
   private final int reservedTexts;
   private final String jar;
   private final String home;
+  private final boolean hasM5Fault;
   private OtherWeka forM5;
 
-  private OtherWeka(String jar, String home) throws Exception {
+  private OtherWeka(String jar, String home, boolean hasM5Fault) throws Exception {
     this.jar = jar;
     this.home = home;
-    URL[] classPath = {new File(jar).toURI().toURL()};
-    loader = new URLClassLoader(classPath, ClassLoader.getSystemClassLoader().getParent());
+    this.hasM5Fault = hasM5Fault;
+    loader = new Loader(new File(jar).toURI().toURL(), hasM5Fault);
     Class<?> row = core("Instance");
     Class<?> dense = row.isInterface() ? core("DenseInstance") : row;
     denseRow = dense.getConstructor(double.class, double[].class);
@@ -48,9 +50,35 @@ public final class OtherWeka {
     reservedTexts = (int) call(textColumn, "numValues") - 1;
   }
 
+  /**
+   * It has no parent, because Weka 3.8 and 3.9 put their matrix library into the topmost loader,
+   * where it would mix with the bundled Weka's.
+   */
+  private static final class Loader extends URLClassLoader {
+    private final boolean hasM5Fault;
+
+    Loader(URL jar, boolean hasM5Fault) {
+      super(new URL[] {jar}, null);
+      this.hasM5Fault = hasM5Fault;
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+      try {
+        if (hasM5Fault && name.equals(M5.NODE)) {
+          byte[] mended = M5.mendedNode(this);
+          return defineClass(name, mended, 0, mended.length);
+        }
+        return super.findClass(name);
+      } catch (IOException | ClassNotFoundException notInTheJar) {
+        return ClassLoader.getSystemClassLoader().getParent().loadClass(name);
+      }
+    }
+  }
+
   /** Loads a jar. {@code home} stands in for the user's Weka folder. */
-  public static OtherWeka open(String jar, String home) throws Exception {
-    OtherWeka weka = new OtherWeka(jar, home);
+  public static OtherWeka open(String jar, String home, boolean hasM5Fault) throws Exception {
+    OtherWeka weka = new OtherWeka(jar, home, hasM5Fault);
     if (weka.loader.getResource("weka/core/WekaPackageManager.class") != null) {
       // The package manager reads its settings from this Weka's own copy of the environment.
       Object variables = weka.call(weka.core("Environment"), "getSystemWide");
@@ -69,7 +97,7 @@ public final class OtherWeka {
    */
   synchronized OtherWeka forM5() throws Exception {
     if (forM5 == null) {
-      forM5 = open(jar, home);
+      forM5 = open(jar, home, hasM5Fault);
     }
     return forM5;
   }

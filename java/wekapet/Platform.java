@@ -1,5 +1,6 @@
 package wekapet;
 
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
@@ -21,7 +22,8 @@ public final class Platform {
   private Platform() {}
 
   /** For a JVM that wekapet started. */
-  public static void configure(boolean hasPackages) {
+  public static void configure(boolean hasPackages) throws IOException {
+    M5.mendBundled();
     // Some schemes print as they learn, and stdout is for results.
     System.setOut(System.err);
     if (hasPackages) {
@@ -30,7 +32,8 @@ public final class Platform {
   }
 
   /** For a JVM that was already running: Weka's look-up by name cannot see a jar added late. */
-  public static void join() {
+  public static void join() throws IOException {
+    M5.mendBundled();
     ClassDiscovery.clearCache(); // This also builds the list of classes.
     ClassCache cache = Fields.get(Fields.of(ClassDiscovery.class, "m_ClassCache"), null);
     Map<String, ClassLoader> loaders =

@@ -4,9 +4,11 @@ import java.io.File;
 import java.io.InvalidClassException;
 import java.io.StreamCorruptedException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
+import weka.classifiers.meta.Vote;
 import weka.classifiers.misc.InputMappedClassifier;
 import weka.classifiers.misc.SerializedClassifier;
 import weka.classifiers.trees.J48;
@@ -42,6 +44,7 @@ public final class WekaFiles {
   }
 
   public static Classifier copy(Classifier classifier) throws Exception {
+    M5.refuseFault(classifier);
     return (Classifier) new SerializedObject(classifier).getObject();
   }
 
@@ -106,10 +109,11 @@ public final class WekaFiles {
     checkLoadedModels(Schemes.make(command), table);
   }
 
-  /** Vote and AddCluster, which also load models, compare the headers themselves. */
   public static boolean loadsModels(String command) throws Exception {
     Object scheme = Schemes.make(command);
-    return !wholeHeaderFiles(scheme).isEmpty() || !mappingClassifiers(scheme).isEmpty();
+    return !wholeHeaderFiles(scheme).isEmpty()
+        || !mappingClassifiers(scheme).isEmpty()
+        || !votersFiles(scheme).isEmpty();
   }
 
   private static void checkLoadedModels(Object scheme, Instances table) throws Exception {
@@ -121,6 +125,19 @@ public final class WekaFiles {
       File file = new File(mapping.getModelPath());
       refuseIf(headerOf(file).classAttribute().equalsMsg(table.classAttribute()), file);
     }
+    // Vote compares the headers itself, as AddCluster does.
+    for (File file : votersFiles(scheme)) {
+      M5.refuseFault(SerializationHelper.readAll(file.getPath()));
+    }
+  }
+
+  private static List<File> votersFiles(Object scheme) throws Exception {
+    List<File> files = new ArrayList<>();
+    for (Vote vote : Storage.find(scheme, Vote.class)) {
+      Collections.addAll(files, vote.getPreBuiltClassifiers());
+    }
+    files.removeIf(file -> !file.isFile());
+    return files;
   }
 
   private static List<File> wholeHeaderFiles(Object scheme) throws Exception {
@@ -145,6 +162,7 @@ public final class WekaFiles {
   /** The scheme is about to load this file whole, so the allow-list has nothing to add. */
   private static Instances headerOf(File file) throws Exception {
     Object[] parts = SerializationHelper.readAll(file.getPath());
+    M5.refuseFault(parts);
     if (parts.length < 2 || !(parts[1] instanceof Instances)) {
       throw new Mismatch(file + " has no header to compare this table with");
     }

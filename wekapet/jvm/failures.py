@@ -1,7 +1,7 @@
 """Turns Java's exceptions into Python's. Those that callers act on have a type of their own."""
 
 from wekapet.errors import HeapError, WekaError
-from wekapet.option_names import for_caller
+from wekapet.option_names import for_caller, option
 
 HEAP_ADVICE = (
     "Java ran out of heap. Raise the limit before Python starts, as in WEKAPET_HEAP=8g "
@@ -50,6 +50,10 @@ class BrokenPruningError(WekaError):
     """This release of Weka cannot run reduced-error pruning."""
 
 
+class M5FaultError(WekaError):
+    """M5P or M5Rules has, or would have, its coefficients on the wrong columns."""
+
+
 _BY_CLASS: dict[str, type[WekaError]] = {
     "java.lang.ClassNotFoundException": MissingClassError,
     "java.lang.NoClassDefFoundError": MissingClassError,
@@ -78,6 +82,20 @@ def python_error(java_class: str, message: str) -> WekaError:
             python="Fit it inside Preprocessed", command_line="Give --preprocess paper"
         )
         message += f" {how}, which fills in missing values and cuts numbers into bins."
+    if java_class == "wekapet.M5$Fault":
+        return M5FaultError(
+            "The saved M5P or M5Rules has its coefficients on the wrong columns, which is a fault "
+            "of Weka since 3.8.3 where the target is not last. Fit it again with this wekapet. If "
+            f"an older Weka saved it, name that version's weka.jar with {option('weka')}.",
+            java_class,
+        )
+    if java_class == "wekapet.M5$Unmended":
+        return M5FaultError(
+            "Weka's M5P and M5Rules are wrong unless the target reaches them as the last column, "
+            "and wekapet could not mend them in this JVM. Put the target last, or use wekapet "
+            "before your own calls to Weka's M5, on Java 9 or later.",
+            java_class,
+        )
     by_words = (kind for words, kind in _BY_WORDS.items() if words in message)
     kind = _BY_CLASS.get(java_class) or next(by_words, WekaError)
     return kind(message.strip() or java_class, java_class)

@@ -7,6 +7,7 @@ from wekapet.jvm.failures import (
     ChangedClassError,
     DamagedStreamError,
     HeaderMismatchError,
+    M5FaultError,
     MissingClassError,
     RefusedClassError,
 )
@@ -39,6 +40,8 @@ def why_unreadable(error: WekaError, path: StrPath, jar: WekaJar | None) -> str:
             f"{_shortened(str(error).partition(';')[0])} has changed, so {reader} cannot read it. "
             f"Make the file again, or {name_its_jar}."
         )
+    if isinstance(error, M5FaultError):
+        return f"{path}: {error}"
     if isinstance(error, HeaderMismatchError):
         return f"{path} loads another model, and {error}. Open that file instead."
     if isinstance(error, DamagedStreamError):

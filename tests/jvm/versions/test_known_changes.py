@@ -91,7 +91,6 @@ def test_an_older_set_up_gets_the_defaults_of_later_options(jars, version, tmp_p
     assert list(ran.scores["cll"]) == list(wekapet.compare(KILN, [scheme], cv=3).scores["cll"])
 
 
-@pytest.mark.filterwarnings("ignore:Weka's M5P puts its coefficients")
 def test_what_todays_weka_saved_is_not_mended(tmp_path):
     classes, numbers = raw_table(tmp_path / "c.arff"), raw_table(tmp_path / "n.arff", True, 0)
     for model, table in (

@@ -70,12 +70,19 @@ class WekaJar:
         home = settings.cache_folder() / "wekafiles-of-other-versions"
         try:
             home.mkdir(parents=True, exist_ok=True)
-            handle: Handle = runtime.call("OtherWeka.open", str(self.located()), str(home))
+            places = str(self.located()), str(home)
+            handle: Handle = runtime.call("OtherWeka.open", *places, has_m5_fault(self.version))
         except HeapError:
             raise
         except (WekaError, OSError) as error:
             raise ModelError(f"{self.title} cannot be started: {error}.") from None
         return handle
+
+
+def has_m5_fault(version: str) -> bool:
+    """Whether M5 needs the mend in M5.java. The fault came with both Weka 3.8.3 and 3.9.3."""
+    number = tuple(map(int, re.findall(r"\d+", version)[:3]))
+    return (3, 8, 3) <= number < (3, 9) or number >= (3, 9, 3)
 
 
 def named_jar(weka: object) -> WekaJar:

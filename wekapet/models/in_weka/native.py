@@ -6,7 +6,6 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.data.dataset import Dataset
 from wekapet.errors import ModelError, listing
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm import schemes
@@ -21,7 +20,7 @@ from wekapet.models.core.training import Training
 from wekapet.models.in_weka.properties import WithProperties
 from wekapet.models.in_weka.text_columns import OnText, as_text
 from wekapet.models.in_weka.updating import UpdatingClassifier, UpdatingRegressor
-from wekapet.option_names import for_caller, option
+from wekapet.option_names import for_caller
 from wekapet.parameters import require
 from wekapet.trees.fitted_model import Fitted
 
@@ -85,19 +84,6 @@ class NativeLearner(InWeka, Learner):
         if (data := as_text(training.data, names)) is training.data:
             return training.native(self._scheme())
         return OnText(names, training.on(data, training.index).native(self._scheme()))
-
-    def _remarks(self, data: Dataset) -> list[str]:
-        # M5 expects the Remove filter to move the target last, which it did only until Weka 3.8.2.
-        is_last = data.schema.class_position == len(data.schema.columns)
-        if is_last or data.schema.classes or self._jar() is not None:
-            return []
-        return [
-            f"Weka's {name} puts its coefficients on the wrong columns unless the target is the "
-            f"last column, and these are its results. Move the target last, or give "
-            f"{option('weka')} the jar of Weka 3.8.1."
-            for name in ("M5P", "M5Rules")
-            if f".{name} " in self.command_line()
-        ]
 
     def _sharing_key(self) -> Hashable:
         return self._scheme().without_laplace.definition
