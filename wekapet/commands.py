@@ -7,7 +7,11 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
+
+# Where this process found wekapet and its libraries. The path and the working folder may change.
+_FIRST_IMPORT_PATH = [str(Path(folder).absolute()) for folder in sys.path]
 
 
 def split_words(text: str) -> list[str]:
@@ -24,6 +28,15 @@ def join_words(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
+def python_running(code: str) -> list[str]:
+    """The command for a Python that imports from where this one did, and from nowhere else."""
+    switches = {"-E": sys.flags.ignore_environment, "-s": sys.flags.no_user_site}
+    inherited = [switch for switch, is_on in switches.items() if is_on]
+    # -P leaves out the working folder. PYTHONPATH would also run any sitecustomize.py in it.
+    set_path = f"import sys; sys.path[:] = {_FIRST_IMPORT_PATH!r}"
+    return [sys.executable, "-P", *inherited, "-c", f"{set_path}; {code}"]
+
+
 def start_group(words: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
     """Starts a process that Ctrl-C does not reach and that ``kill_group`` can end, children too."""
     if sys.platform == "win32":
@@ -38,7 +51,9 @@ def kill_group(process: "subprocess.Popen[bytes]") -> None:
             os.killpg(process.pid, signal.SIGKILL)
         elif process.poll() is None:
             # A virtual environment's python.exe only starts the real one.
-            tree = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+            # By its bare name, Windows would look for taskkill in the working folder first.
+            taskkill = os.path.expandvars(r"%SystemRoot%\System32\taskkill.exe")
+            tree = [taskkill, "/F", "/T", "/PID", str(process.pid)]
             subprocess.run(tree, capture_output=True, check=False)
     process.kill()
     process.wait()

@@ -14,13 +14,15 @@ from typing import Any
 
 import cloudpickle
 
-from wekapet.commands import kill_group, start_group
+from wekapet.commands import kill_group, python_running, start_group
 from wekapet.jvm import runtime
 from wekapet.option_names import option
 
 DIED = "its process died"
 
 _POLL_SECONDS = 0.1
+# As in the parent, the libraries are imported before the folders of the user's code join the path.
+_START = "from wekapet.study.running import child, work; child.serve()"
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,7 @@ class Lost:
 class Child:
     def __init__(self) -> None:
         self._process = start_group(
-            [sys.executable, "-c", "from wekapet.study.running.child import serve; serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            python_running(_START), stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -46,7 +45,7 @@ class Child:
         assert self._process.stdin is not None
         # A dead child is reported by receive. Writing to one is EPIPE here and EINVAL on Windows.
         with contextlib.suppress(OSError):
-            pickle.dump(cloudpickle.dumps((function, arguments)), self._process.stdin)
+            pickle.dump((sys.path, cloudpickle.dumps((function, arguments))), self._process.stdin)
             self._process.stdin.flush()
 
     def receive(self, timeout: float | None, stop: threading.Event | None = None) -> Any:
@@ -83,7 +82,7 @@ def serve() -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[tuple[list[str], bytes]] = queue.SimpleQueue()
 
     def listen() -> None:
         _read_all(incoming, requests)
@@ -98,7 +97,8 @@ def serve() -> None:
     memory: dict[Any, Any] = {}
     while True:
         try:
-            function, arguments = pickle.loads(requests.get())
+            sys.path[:], request = requests.get()
+            function, arguments = pickle.loads(request)
             for message in function(memory, *arguments):
                 reply(message)
         except Exception as error:
