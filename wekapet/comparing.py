@@ -10,7 +10,7 @@ from wekapet.files import StrPath
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.progress import progress_reporter
 from wekapet.readers.options import ReadOptions
-from wekapet.report.folder import renew
+from wekapet.report.folder import refuse_clashes, renew
 from wekapet.resampling.choosing import seeded
 from wekapet.study.analysing.results import Results
 from wekapet.study.planning import sources
@@ -134,6 +134,7 @@ def compare(
     )
     if out is not None:
         scoring = {"floor": floor, "costs": costs, "metrics": metrics, "positive": positive}
+        study.before_storing = lambda planned: refuse_clashes(Path(out), planned, scoring)
         study.when_stored = lambda stored: renew(Path(out), stored, scoring, sources.ignore_note)
     found = sources.gather(
         data,

@@ -1,6 +1,7 @@
 """Writes files and folders so that a failure never leaves part of one behind."""
 
 import contextlib
+import errno
 import os
 import secrets
 import shutil
@@ -11,6 +12,10 @@ from wekapet.errors import DataError, StorageError
 from wekapet.option_names import option
 
 StrPath = str | os.PathLike[str]
+
+RUN_AGAIN = ", then run the same command again."
+FREE_SPACE = "Free some space or choose another place"
+CLOSE_PROGRAM = "Close any program that has it open, such as Excel, or get the right to write there"
 
 
 def refuse_existing(path: StrPath, overwrite: bool) -> None:
@@ -42,17 +47,30 @@ def write_folder_atomically(path: Path, files: Iterable[tuple[str, str]]) -> Non
 
 
 @contextlib.contextmanager
+def writing_to(target: Path) -> Iterator[None]:
+    """Turns the system's refusal into an error that has the remedy for its cause."""
+    try:
+        yield
+    except OSError as error:
+        remedy = "Choose another place"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            remedy = FREE_SPACE
+        elif isinstance(error, PermissionError) or error.errno == errno.EBUSY:
+            # Windows denies access to a file that another program has open.
+            remedy = CLOSE_PROGRAM
+        raise StorageError(
+            f"{target} could not be written: {error.strerror}. {remedy}{RUN_AGAIN}"
+        ) from error
+
+
+@contextlib.contextmanager
 def _staged(target: Path) -> Iterator[Path]:
     partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        yield partial
-        partial.replace(target)
-    except OSError as error:
-        raise StorageError(
-            f"{target} could not be written: {error.strerror}. Free some space or choose another "
-            "place, then run the same command again."
-        ) from error
+        with writing_to(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            yield partial
+            partial.replace(target)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
         with contextlib.suppress(OSError):

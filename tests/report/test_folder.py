@@ -1,5 +1,6 @@
 """A study folder remembers its report options, and none of its files contradicts the study."""
 
+import errno
 import json
 import shutil
 
@@ -9,7 +10,9 @@ import pytest
 
 import wekapet
 from tests.support import SAMPLES, cli, saved
-from wekapet.report import figures, writing
+from wekapet import files
+from wekapet.report import figures
+from wekapet.study.storing import own_files
 
 STUDY = """
 data = ["alpha.arff", "beta.arff", "gamma.arff"]
@@ -109,11 +112,12 @@ def test_a_folder_runs_no_code_and_says_which_metric_it_left_out(folder):
 
 def test_a_stored_edit_whose_report_fails_says_not_to_repeat_it(folder, monkeypatch):
     def full_disk(path, *arguments, **options):
-        raise wekapet.StorageError(
-            f"{path} could not be written: No space. Free some space, again."
-        )
+        if path.suffix == ".tex":
+            with files.writing_to(path):
+                raise OSError(errno.ENOSPC, "No space")
+        files.write_atomically(path, *arguments, **options)
 
-    monkeypatch.setattr(writing, "write_atomically", full_disk)
+    monkeypatch.setattr(own_files, "write_atomically", full_disk)
     done = cli("study", "drop", folder, "gamma")
     assert "The change is stored" in done.stderr and "wekapet report" in done.stderr
     assert "again" not in done.stderr and files_naming("gamma", folder) == []

@@ -29,11 +29,15 @@ def _edit(
     options: dict[str, Any] | None = None,
 ) -> None:
     from wekapet.report import remarks
-    from wekapet.report.folder import renew
+    from wekapet.report.folder import refuse_clashes, renew
     from wekapet.study.editing import edit
 
     results = edit(
-        folder, change, lambda stored: renew(folder, stored, options or {}, note, ["html"]), start
+        folder,
+        change,
+        lambda changed: refuse_clashes(folder, changed, options or {}, ["html"]),
+        lambda stored: renew(folder, stored, options or {}, note, ["html"]),
+        start,
     )
     held = (
         f"{counted(len(results.models), 'model')} on {counted(len(results.datasets), 'data set')}"

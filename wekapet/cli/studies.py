@@ -32,7 +32,7 @@ def run_study(
 
     The folder's reports, in these forms, are of all that it holds.
     """
-    from wekapet.report.folder import REPORTS, renew
+    from wekapet.report.folder import REPORTS, refuse_clashes, renew
     from wekapet.report.options import ReportOptions
     from wekapet.study.study import Study
 
@@ -45,6 +45,7 @@ def run_study(
             progress=progress,
             note=note,
             command=join_words(["wekapet", *sys.argv[1:]]),
+            before_storing=lambda planned: refuse_clashes(out, planned, given, forms),
             when_stored=lambda stored: renewed.append(renew(out, stored, given, note, forms)),
         ).run(data, models)
     if out is None:
@@ -214,8 +215,9 @@ def report(
     from wekapet.report.folder import REPORTS, renew_if_stale
     from wekapet.report.options import ReportOptions
     from wekapet.report.remembering import remember, with_folders_options
-    from wekapet.report.writing import report_files, write_files
+    from wekapet.report.writing import report_files
     from wekapet.study.analysing.results import Results
+    from wekapet.study.storing.own_files import OwnFiles
 
     asked = report_options(given)
     options = ReportOptions(**asked)
@@ -223,6 +225,6 @@ def report(
     options.check(results.models)
     renew_if_stale(folder, Results(folder) if models or datasets else results, note)
     results, options = with_folders_options(folder, results, asked, note)
-    write_files(folder, report_files(options.views(results), [REPORTS[form]], figure_files=True))
+    OwnFiles(folder).write(report_files(options.views(results), [REPORTS[form]], figure_files=True))
     remember(folder, options)
     print(folder / REPORTS[form])

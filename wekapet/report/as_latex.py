@@ -48,7 +48,7 @@ _ROW_CHARACTERS = 138
 _ROWS, _PROSE_ROWS = 60, 15
 # The same for a two-column paper.
 _COLUMN_CHARACTERS, _PAGE_CHARACTERS, _FLOAT_ROWS = 64, 140, 50
-FIRST_LINE_OF_FLOATS = (
+_FIRST_LINE_OF_FLOATS = (
     r"% Needs \usepackage{array,booktabs,graphicx} and, in pdfLaTeX, \usepackage[T1]{fontenc}."
 )
 
@@ -161,4 +161,4 @@ def as_floats(table: Table) -> str:
         lambda char: rf"\ifdefined\Umathchar {char[0]}\else(U+{ord(char[0]):04X})\fi{{}}",
         "\n\n".join(floats),
     )
-    return f"{FIRST_LINE_OF_FLOATS}\n{body}\n"
+    return f"{_FIRST_LINE_OF_FLOATS}\n{body}\n"

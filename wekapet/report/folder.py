@@ -11,21 +11,52 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekapet.errors import StudyError
+from wekapet.errors import StorageError, StudyError
 from wekapet.readers.safe_text import csv_text
-from wekapet.report.as_latex import FIRST_LINE_OF_FLOATS
 from wekapet.report.document import file_stem
 from wekapet.report.options import ReportOptions
-from wekapet.report.remembering import remember, with_folders_options
-from wekapet.study.analysing.results import Results, table_of_scores, write_tables
+from wekapet.report.remembering import remember, stored_options, with_folders_options
+from wekapet.study.analysing.results import Results, table_of_scores
+from wekapet.study.planning.sources import ignore_note
+from wekapet.study.storing.own_files import SET_ASIDE, OwnFiles
 from wekapet.study.storing.store import Store, read_record
 
 REPORTS = {"html": "report.html", "markdown": "report.md", "latex": "report.tex"}
 
-_FIGURE = re.compile(
-    r"((critical-difference|learning-curves|sweep)-.+|overlaid|reliability|roc|cll-against-auc"
-    r"|large-sets|binary-sets)\.(svg|pdf)"
+# What a report may put beside it, for the metrics that fill {stems}.
+_TABLES = (
+    r"tables/({stems}(-win-tie-loss|-differences|-across|-ranking)?"
+    r"|data-sets|chosen-parameters|short-names)\.tex"
 )
+_FIGURES = r"figures/(critical-difference|sweep-.+-.+|learning-curves)-{stems}(-\d+)?\.(svg|pdf)"
+_FIGURES_OF_CLASSES = (
+    r"figures/(overlaid|reliability|roc|cll-against-auc|large-sets|binary-sets)\.(svg|pdf)"
+)
+
+
+def refuse_clashes(
+    folder: Path, results: Results, given: Mapping[str, Any], forms: Collection[str] = ()
+) -> None:
+    """Refuse, before the study changes, if ``renew`` could then meet a file of the user's."""
+    stored_options(folder)
+    files = OwnFiles(folder)
+    reports, beside = _to_renew(files, forms)
+    has_tables = "report.tex" in reports or _any_in("tables", beside)
+    # The table of a metric that the reports do not show is renewed with its figures.
+    has_figures = has_tables or "report.md" in reports or _any_in("figures", beside)
+    wanted = {"tables": has_tables, "figures": has_figures}
+    # A file where one of these folders must be is a clash too.
+    names = [name for name in wanted if wanted[name] and not (folder / name).is_dir()]
+    others = [name for name in files.present() if wanted.get(name.partition("/")[0])]
+    if others := [name for name in others if name not in beside]:
+        results, options = with_folders_options(folder, results, given, ignore_note, ignore_note)
+        stems = [view.stem for view in options.views(results)]
+        stems += [Path(name).stem for name in beside if name.startswith("tables/")]
+        pattern = f"{_TABLES}|{_FIGURES}".format(stems=f"({'|'.join(map(re.escape, stems))})")
+        if table_of_scores(results).task == "classes":
+            pattern += f"|{_FIGURES_OF_CLASSES}"
+        names += [name for name in others if re.fullmatch(pattern, name)]
+    files.refuse_clashes(["manifest.json", "scores.csv", "fits.csv", *reports, *names])
 
 
 def renew(
@@ -39,8 +70,9 @@ def renew(
 
     A table or figure that cannot be made again is removed, as it would contradict the study.
     """
-    names = [name for form, name in REPORTS.items() if form in forms or (folder / name).exists()]
-    stale = {*names, *_tables_and_figures(folder)}
+    files, had_set_aside = OwnFiles(folder), (folder / SET_ASIDE).exists()
+    reports, beside = _to_renew(files, forms)
+    stale = {*reports, *beside}
     try:
         results, options = with_folders_options(folder, results, given, note)
         if options.baseline and not options.has_baseline(results.models):
@@ -50,13 +82,18 @@ def renew(
             options = replace(options, baseline=None)
         remember(folder, options)
         if stale:
-            stale -= _write_again(folder, results, options, names, stale)
+            made = _made_again(results, options, reports, beside)
+            files.write(made)
+            stale -= made.keys()
     finally:
         for name in stale:
-            with contextlib.suppress(OSError):
-                (folder / name).unlink()
+            with contextlib.suppress(StorageError):
+                files.remove(name)
         # Last, so that current scores show that a killed run had renewed the rest.
-        write_tables(results, folder)
+        tables = {"fits.csv": results.fits, "scores.csv": results.scores}
+        files.write({name: csv_text(table).encode() for name, table in tables.items()})
+    if not had_set_aside and (folder / SET_ASIDE).exists():
+        note(f"{folder / SET_ASIDE} has the files that were replaced, in case you had edited any.")
     return results, options
 
 
@@ -67,35 +104,37 @@ def renew_if_stale(folder: Path, results: Results, note: Callable[[str], None]) 
     try:
         store = Store(folder)
     except StudyError:
-        return  # A run is using the folder, and will renew it when it ends.
+        return  # The scores are the user's now, or a run is using the folder and will renew it.
     with contextlib.closing(store):
+        refuse_clashes(folder, results, {})
         note(f"The files in {folder} were older than its study, so they are written anew.")
         store.write_manifest(read_record(folder))
-        renew(folder, Results(folder), {}, lambda text: None)
+        renew(folder, Results(folder), {}, ignore_note)
 
 
-def _write_again(
-    folder: Path, results: Results, options: ReportOptions, names: list[str], earlier: set[str]
-) -> set[str]:
+def _to_renew(files: OwnFiles, forms: Collection[str]) -> tuple[list[str], set[str]]:
+    """Find the reports that are asked for or are wekapet's, and its tables and figures."""
+    reports = [name for form, name in REPORTS.items() if form in forms or files.owns(name)]
+    return reports, {name for name in files.present() if "/" in name and files.owns(name)}
+
+
+def _any_in(subfolder: str, names: Collection[str]) -> bool:
+    return any(name.startswith(f"{subfolder}/") for name in names)
+
+
+def _made_again(
+    results: Results, options: ReportOptions, reports: list[str], beside: set[str]
+) -> dict[str, bytes]:
     # Matplotlib takes long to import, and a study that has no report never needs it.
-    from wekapet.report.writing import files_of_metric, report_files, write_files
+    from wekapet.report.writing import files_of_metric, report_files
 
-    has_figures = any(name.startswith("figures/") for name in earlier)
-    files = report_files(options.views(results), names, has_figures)
+    views = options.views(results)
+    files = report_files(views, reports, _any_in("figures", beside), _any_in("tables", beside))
     for metric in table_of_scores(results).metrics:
-        if earlier - files.keys() >= {f"tables/{file_stem(metric)}.tex"}:
+        if f"tables/{file_stem(metric)}.tex" in beside - files.keys():
             (view,) = options.views(results, metric)
             files = files_of_metric(view) | files
-    write_files(folder, files)
-    return set(files)
-
-
-def _tables_and_figures(folder: Path) -> list[str]:
-    """Find the files that a report put there, and none of the user's own."""
-    mark = FIRST_LINE_OF_FLOATS.encode()
-    tables = [path for path in folder.glob("tables/*.tex") if path.read_bytes().startswith(mark)]
-    figures = [path for path in folder.glob("figures/*") if _FIGURE.fullmatch(path.name)]
-    return [path.relative_to(folder).as_posix() for path in (*tables, *figures)]
+    return files
 
 
 def _has_current_scores(folder: Path, results: Results) -> bool:

@@ -1,6 +1,7 @@
 """A study folder's report.json, which holds the options that its reports were last given."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -17,27 +18,34 @@ from wekapet.report.options import SCORING, ReportOptions
 from wekapet.study.analysing.results import Results, rescored
 
 FILE = "report.json"
-FORMAT_VERSION = 1
+FORMAT, FORMAT_VERSION = "wekapet-report-options", 1
+_KEYS = {"format", "version", "options", "users_metrics"}
 # What is given in place of the folder's options, to have none of them.
 USUAL_OPTIONS = vars(ReportOptions())
 
 
 def with_folders_options(
-    folder: Path, results: Results, given: Mapping[str, Any], note: Callable[[str], None]
+    folder: Path,
+    results: Results,
+    given: Mapping[str, Any],
+    note: Callable[[str], None],
+    caution: Callable[[str], None] = warn,
 ) -> tuple[Results, ReportOptions]:
     """Add what the folder remembers to the options given, by which the results are scored."""
-    options, stored = ReportOptions(**given), _read(folder)
+    options, stored = ReportOptions(**given), stored_options(folder)
     kept = {name: value for name, value in stored.get("options", {}).items() if name not in given}
     if "metrics" not in given and (lost := stored.get("users_metrics")):
         again = for_caller(python="metrics=", command_line="--metric FILE.py:NAME")
-        warn(f"A folder runs no code, so your {listing(lost)} is left out. Give it with {again}.")
+        caution(
+            f"A folder runs no code, so your {listing(lost)} is left out. Give it with {again}."
+        )
     for name, value in list(kept.items()):
         try:
             wider = replace(options, **{name: value})
             scored = rescored(results, **wider.scoring) if name in SCORING else results
             wider.views(scored)
         except (WekapetError, TypeError, ValueError) as error:
-            warn(f"The {name} in {folder / FILE} no longer applies, and is dropped. {error}")
+            caution(f"The {name} in {folder / FILE} no longer applies, and is dropped. {error}")
             del kept[name]
         else:
             results, options = scored, wider
@@ -64,14 +72,14 @@ def remember(folder: Path, options: ReportOptions) -> None:
         "users_metrics": [one.name for one in metrics if not isinstance(one, str)],
     }
     if any(stored.values()) or (folder / FILE).exists():
-        whole = {"format": "wekapet-report-options", "version": FORMAT_VERSION, **stored}
+        whole = {"format": FORMAT, "version": FORMAT_VERSION, **stored}
         text = json.dumps(whole, indent=1, ensure_ascii=False, default=float)
         write_atomically(folder / FILE, text + "\n")
 
 
 def follow_renaming(folder: Path, old: str, new: str) -> dict[str, str]:
     """Give the option that keeps a renamed model as the baseline, if it is that."""
-    baseline = _read(folder).get("options", {}).get("baseline")
+    baseline = stored_options(folder).get("options", {}).get("baseline")
     return {"baseline": new} if ReportOptions(baseline=baseline).has_baseline([old.strip()]) else {}
 
 
@@ -80,16 +88,19 @@ def _plain_costs(costs: Any) -> dict[str, Any]:
     return dict(table.rename(index=value_name, columns=value_name).to_dict("index"))
 
 
-def _read(folder: Path) -> dict[str, Any]:
-    if not (path := folder / FILE).is_file():
+def stored_options(folder: Path) -> dict[str, Any]:
+    """Read the file. One that holds anything else is the user's, and is refused."""
+    if not os.path.lexists(path := folder / FILE):
         return {}
     try:
         stored = dict(json.loads(path.read_bytes()))
-        version, _ = stored["version"], ReportOptions(**stored["options"])
+        if stored["format"] == FORMAT and (version := stored["version"]) != FORMAT_VERSION:
+            raise StudyError(f"{path} is of version {version}, from a newer wekapet. Upgrade it.")
+        if stored["format"] != FORMAT or stored.keys() - _KEYS:
+            raise ValueError("it has other content")
+        ReportOptions(**stored["options"])
     except (ValueError, TypeError, KeyError, RecursionError, OSError) as error:
         raise StudyError(
             f"{path} does not hold report options ({error!r}). Move it out of the folder."
         ) from None
-    if version != FORMAT_VERSION:
-        raise StudyError(f"{path} is of version {version}, from a newer wekapet. Upgrade it.")
     return stored

@@ -17,6 +17,8 @@ from wekapet.report.remarks import chosen_tables, key_tables
 from wekapet.report.tables import TableStyle, View, views_of
 from wekapet.study.analysing.results import Results
 from wekapet.study.analysing.significance import SIGNIFICANCE
+from wekapet.study.storing.own_files import OwnFiles, seems_wekapets
+from wekapet.study.storing.store import holds_study
 
 Files = dict[str, bytes]  # By the path from the folder of the report.
 
@@ -59,7 +61,7 @@ def write_report(
     figure_files : bool, default False
         Write figures/ for a page too, which holds its own figures.
     overwrite : bool, default False
-        Replace files that are there.
+        Replace the file at ``path``, and the figures and tables that wekapet wrote beside it.
     decimals : int, optional
         The decimals of every score. The default is each metric's own.
     percent : bool, default False
@@ -77,14 +79,38 @@ def write_report(
     refuse_existing(target, overwrite)
     style = TableStyle(decimals, percent, deviation, alpha, posthoc)
     views = views_of(results, metrics, baseline, holm, rope, style)
-    write_files(target.parent, report_files(views, [target.name], figure_files), overwrite)
+    files = report_files(views, [target.name], figure_files)
+    _write_beside(target, files, overwrite)
 
 
-def report_files(views: Sequence[View], names: Sequence[str], figure_files: bool) -> Files:
+def _write_beside(report: Path, files: Files, overwrite: bool) -> None:
+    """The caller named only the report, so ``overwrite`` spares the user's figures and tables."""
+    folder, own = report.parent, OwnFiles(report.parent)
+    changed = [
+        name
+        for name, content in files.items()
+        if not (folder / name).is_file() or (folder / name).read_bytes() != content
+    ]
+    for name in changed:
+        refuse_existing(folder / name, overwrite)
+    beside = {name: files[name] for name in changed if name != report.name}
+    if holds_study(folder):
+        own.write(beside)
+        own.record(files)
+    else:
+        own.refuse_clashes(name for name in beside if not seems_wekapets(folder, name))
+        for name, content in beside.items():
+            write_atomically(folder / name, content)
+    write_atomically(report, files[report.name])
+
+
+def report_files(
+    views: Sequence[View], names: Sequence[str], figure_files: bool, table_files: bool = False
+) -> Files:
     """Make the reports of these names, and the figures and tables that go beside them."""
     blocks, suffixes = outline(views), {Path(name).suffix for name in names}
     files = _figure_files(blocks) if figure_files or suffixes - {".html"} else {}
-    files |= _table_files(views) if ".tex" in suffixes else {}
+    files |= _table_files(views) if table_files or ".tex" in suffixes else {}
     is_numeric = views[0].scores.task == "numbers"
     title = "Regressors compared" if is_numeric else "Probability estimates compared"
     return files | {name: _WRITERS[Path(name).suffix](title, blocks).encode() for name in names}
@@ -109,10 +135,3 @@ def _table_files(views: Sequence[View]) -> Files:
     tables = [table for view in views for table in metric_tables(view)]
     tables += [data_table(results), *chosen_tables(results), *key_tables(results)]
     return {f"tables/{table.name}.tex": as_floats(table).encode() for table in tables}
-
-
-def write_files(folder: Path, files: Files, overwrite: bool = True) -> None:
-    for name, content in files.items():
-        place = folder / name
-        if not place.is_file() or place.read_bytes() != content:
-            write_atomically(place, content, overwrite=overwrite)

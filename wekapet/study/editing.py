@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from wekapet.errors import StorageError, StudyError, WekapetError, suggestion
+from wekapet.files import RUN_AGAIN
 from wekapet.study.analysing.results import Results
 from wekapet.study.analysing.score_table import datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer
@@ -18,22 +19,25 @@ Change = Callable[[Record], Record]
 def edit(
     folder: Path,
     change: Change,
+    before_storing: Callable[[Results], object],
     when_stored: Callable[[Results], object],
     start: Record | None = None,
 ) -> Results:
     """Store a change, and call ``when_stored`` under the lock. A new folder begins as ``start``."""
     if not holds_study(folder):
         # Refuse before anything is made there.
-        change(read_record(folder) if start is None else start)
+        record = change(read_record(folder) if start is None else start)
+        before_storing(Results._of(record, StudyScorer(record)))
     with contextlib.closing(Store(folder)) as store:
         record = change(store.read() or start or read_record(folder))
         results = Results._of(record, StudyScorer(record))
+        before_storing(results)
         store.replace(record)
         try:
             store.write_manifest(record)
             when_stored(results)
         except WekapetError as error:
-            cause = str(error).partition(" Free some space")[0]
+            cause = str(error).replace(RUN_AGAIN, ".")
             raise StorageError(
                 f"The change is stored, so do not repeat it. But {cause} When that is mended, run "
                 f"'wekapet report {folder}'."

@@ -58,6 +58,8 @@ class Study:
     note: Note = warn
     command: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
+    # Refuses a folder whose files are in the way. It is given the plan, which has no scores yet.
+    before_storing: Callable[[Results], object] = lambda planned: None
     # Writes the folder's tables. It is given all that the folder holds, while that is locked.
     when_stored: Callable[[Results], object] = lambda stored: None
 
@@ -82,6 +84,7 @@ class Study:
         if self.out is None:
             self._compute(datasets, as_run, planned, scorer, None)
             return Results._of(planned, scorer.including_measures())
+        self.before_storing(Results._of(planned, scorer))
         with contextlib.closing(Store(Path(self.out))) as store:
             whole_study = store.begin(planned, recompute)
             # The folder may hold more than was asked for now, and scores.csv covers it all.

@@ -144,7 +144,7 @@ def test_a_folder_has_one_writer_and_others_files_are_safe(tmp_path):
         process.send_signal(signal.SIGINT)
     assert finish(process).returncode == 130
     (tmp_path / "scores.csv").write_text("mine")
-    with pytest.raises(wekapet.StudyError, match="not a study folder"):
+    with pytest.raises(wekapet.StudyError, match="which wekapet did not write"):
         wekapet.compare(path, "NB", out=tmp_path)
 
 

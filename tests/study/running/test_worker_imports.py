@@ -33,6 +33,6 @@ def test_a_check_runs_only_the_module_that_is_named(planted, tmp_path, monkeypat
         cv=2,
         timeout=120,
         tolerance=0.2,
-        label_tolerance=1,
+        label_tolerance=0.9,
     )
     assert verdict.agrees

@@ -15,9 +15,8 @@ import pandas as pd
 
 from wekapet import stats
 from wekapet.errors import StudyError
-from wekapet.files import StrPath, write_atomically
+from wekapet.files import StrPath
 from wekapet.metrics.metric import Metric
-from wekapet.readers.safe_text import csv_text
 from wekapet.study.analysing.score_table import ScoreTable, datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer, failures_of
 from wekapet.study.analysing.significance import SIGNIFICANCE, PairTester, check_level, outcomes
@@ -382,11 +381,6 @@ def _selected(
         record.datasets if datasets is None else datasets_named(listed(datasets), record.manifest)
     )
     return record.named({name: name for name in sets}, {name: name for name in wanted})
-
-
-def write_tables(results: Results, folder: Path) -> None:
-    write_atomically(folder / "scores.csv", csv_text(results.scores))
-    write_atomically(folder / "fits.csv", csv_text(results.fits))
 
 
 def pair_tester(results: Results, metric: str) -> PairTester:

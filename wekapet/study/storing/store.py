@@ -14,10 +14,11 @@ import filelock
 import numpy as np
 
 from wekapet.errors import StorageError, StudyError, warn
-from wekapet.files import write_atomically
+from wekapet.files import CLOSE_PROGRAM
 from wekapet.option_names import option
 from wekapet.study.storing import manifest
 from wekapet.study.storing.damage import check_whole
+from wekapet.study.storing.own_files import DATABASE, OwnFiles
 from wekapet.study.storing.record import (
     DatasetRecord,
     FitFacts,
@@ -28,9 +29,6 @@ from wekapet.study.storing.record import (
     Record,
 )
 
-DATABASE = "study.sqlite"
-
-_DERIVED_FILES = ("manifest.json", "scores.csv", "fits.csv", "report.html")
 _TABLES = {
     "manifest": "json TEXT NOT NULL",
     "datasets": "dataset TEXT PRIMARY KEY, labels BLOB NOT NULL, weights BLOB NOT NULL, truth BLOB",
@@ -47,6 +45,7 @@ _TABLES = {
     "unlabelled": "dataset TEXT, model TEXT, split INT, probabilities BLOB NOT NULL,"
     " PRIMARY KEY (dataset, model, split)",
 }
+_FULL_DISK = ("SQLITE_FULL", "SQLITE_IOERR")
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
 
@@ -72,12 +71,10 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        foreign = [name for name in _DERIVED_FILES if (folder / name).exists()]
-        if foreign and not (folder / DATABASE).exists():
-            raise StudyError(
-                f"{folder} has a {foreign[0]} but is not a study folder, and that file would be "
-                f"replaced. Choose another folder with {option('out')}."
-            )
+        files = OwnFiles(folder)
+        # Taking the lock empties its file.
+        lock = [] if holds_study(folder) or not _has_content(folder / ".lock") else [".lock"]
+        files.refuse_clashes(["manifest.json", "scores.csv", "fits.csv", *lock])
         self._lock = filelock.FileLock(folder / ".lock", timeout=0)
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -90,6 +87,8 @@ class Store:
             ) from None
         except OSError as error:
             raise StudyError(f"{folder} cannot be the study folder: {error.strerror}.") from None
+        # The ledger comes before the study, as a study without one is from an earlier release.
+        files.record({})
         with _reading(folder):
             self._database = _connect(folder)
 
@@ -118,7 +117,7 @@ class Store:
             database.executemany("INSERT INTO failures VALUES (?,?,?)", failures)
 
     def write_manifest(self, record: Record) -> None:
-        write_atomically(self.folder / "manifest.json", _manifest_text(record))
+        OwnFiles(self.folder).write({"manifest.json": _manifest_text(record).encode()})
 
     def begin(self, planned: Record, recompute: Collection[str] = ()) -> Record:
         """Add the plan, forget the models to ``recompute``, and return all that is then held."""
@@ -166,10 +165,16 @@ class Store:
                 self._database.execute("BEGIN IMMEDIATE")
                 yield self._database
         except sqlite3.Error as error:
+            is_full = getattr(error, "sqlite_errorname", "").startswith(_FULL_DISK)
             raise StorageError(
                 f"{self.folder / DATABASE} could not be written: {error}. What was stored is safe. "
-                "Free some space, then run the same command to resume."
+                f"{'Free some space' if is_full else CLOSE_PROGRAM}, then run the same command to "
+                "resume."
             ) from error
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
 
 
 def _has_locks(folder: Path) -> bool:
