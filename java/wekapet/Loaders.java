@@ -14,9 +14,14 @@ import java.util.Arrays;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.SAXParser;
+import javax.xml.parsers.SAXParserFactory;
 import org.w3c.dom.Element;
+import org.xml.sax.Attributes;
 import org.xml.sax.InputSource;
+import org.xml.sax.SAXException;
 import org.xml.sax.SAXParseException;
+import org.xml.sax.ext.DefaultHandler2;
 import org.xml.sax.helpers.DefaultHandler;
 import weka.classifiers.CostMatrix;
 import weka.core.Attribute;
@@ -53,7 +58,7 @@ public final class Loaders {
 
   /** Returns what {@link #loaded} gives, as the other three do. */
   public static Object[] xrff(byte[] utf8) throws Exception {
-    return loaded(new Xrff().load(reader(utf8)));
+    return loaded(new Xrff().load(utf8));
   }
 
   public static Object[] json(byte[] utf8) throws Exception {
@@ -119,17 +124,17 @@ public final class Loaders {
 
   private static final class Xrff extends XMLInstances {
     private static final long serialVersionUID = 1;
+    private static final String LOAD_EXTERNAL_DTD =
+        "http://apache.org/xml/features/nonvalidating/load-external-dtd";
 
     Xrff() throws Exception {}
 
-    Instances load(Reader reader) throws Exception {
+    Instances load(byte[] utf8) throws Exception {
       try {
-        setDocument(parser().parse(new InputSource(reader)));
+        refuseDeclaredEntities(reader(utf8));
+        setDocument(parser().parse(new InputSource(reader(utf8))));
       } catch (SAXParseException failure) {
         throw new BadFile("line " + failure.getLineNumber(), failure);
-      }
-      if (m_Document.getDoctype() != null && m_Document.getDoctype().getEntities().getLength() > 0) {
-        throw new BadFile("the file declares XML entities, which are not read");
       }
       // Weka would print a warning, among the command's output, for a version that it does not know.
       m_Document.getDocumentElement().setAttribute(ATT_VERSION, weka.core.Version.VERSION);
@@ -142,13 +147,55 @@ public final class Loaders {
       }
     }
 
+    /** Reads only as far as the first element, so no entity is ever expanded. */
+    private static void refuseDeclaredEntities(Reader reader) throws Exception {
+      SAXException refused = new SAXException();
+      SAXException reachedContent = new SAXException();
+      DefaultHandler2 handler =
+          new DefaultHandler2() {
+            @Override
+            public void internalEntityDecl(String name, String value) throws SAXException {
+              throw refused;
+            }
+
+            @Override
+            public void externalEntityDecl(String name, String id, String url) throws SAXException {
+              throw refused;
+            }
+
+            @Override
+            public void startElement(String uri, String local, String name, Attributes attributes)
+                throws SAXException {
+              throw reachedContent;
+            }
+          };
+      SAXParserFactory factory = SAXParserFactory.newInstance();
+      factory.setFeature(LOAD_EXTERNAL_DTD, false);
+      SAXParser parser = factory.newSAXParser();
+      parser.setProperty("http://xml.org/sax/properties/declaration-handler", handler);
+      try {
+        parser.parse(new InputSource(reader), handler);
+      } catch (SAXException stopped) {
+        if (stopped == refused) {
+          throw new BadFile("the file declares XML entities, which are not read");
+        } else if (stopped != reachedContent) {
+          throw stopped;
+        }
+      }
+    }
+
     /** Unlike Weka's own parser, this one opens no file or address that the XML names. */
     private static DocumentBuilder parser() throws Exception {
       DocumentBuilderFactory factory = DocumentBuilderFactory.newInstance();
       factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
       factory.setFeature("http://xml.org/sax/features/external-general-entities", false);
       factory.setFeature("http://xml.org/sax/features/external-parameter-entities", false);
-      factory.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
+      factory.setFeature(LOAD_EXTERNAL_DTD, false);
+      // Each &lt; counts towards these limits, which are 100,000 from JDK 24 on. With no declared
+      // entities, the text cannot grow past the size of the file.
+      for (String limit : new String[] {"totalEntitySizeLimit", "maxGeneralEntitySizeLimit"}) {
+        factory.setAttribute("http://www.oracle.com/xml/jaxp/properties/" + limit, "0");
+      }
       DocumentBuilder parser = factory.newDocumentBuilder();
       parser.setErrorHandler(new DefaultHandler());
       return parser;
