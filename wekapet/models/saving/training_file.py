@@ -16,13 +16,14 @@ from wekapet.readers.typed_table import TypedTable
 
 
 def rows_in_schema(train: Any, schema: Schema) -> Dataset | None:
-    """Read the training rows as a model's columns, or return None if the file is only a header."""
+    """Read the training rows as a model's columns, or return None if none has a class."""
     if not isinstance(train, str | os.PathLike):
-        return instances.from_wrapper(train) or None
-    source = read_cells(Path(train), ReadOptions(), schema.names)
-    if _is_only_a_header(source):
+        rows = instances.from_wrapper(train)
+    elif _is_only_a_header(source := read_cells(Path(train), ReadOptions(), schema.names)):
         return None
-    return table_of(source, Path(train), ReadOptions(), schema).model_rows()
+    else:
+        rows = table_of(source, Path(train), ReadOptions(), schema).model_rows()
+    return rows if rows.has_class.any() else None
 
 
 def schema_of_headerless(
@@ -71,7 +72,10 @@ def _schema_of_file(path: Path, target: str | None, revealed: Revealed, where: s
     own_class = revealed.columns.get(revealed.class_index)
     is_numeric = isinstance(source, Grid) and own_class is not None and not own_class.is_nominal
     table = table_of(source, path, ReadOptions(target=target))
-    schema = table.dataset("numbers" if is_numeric else "either").schema
+    schema = table.as_read.schema
+    # Without any class, a file still serves if it or the model declares what the classes are.
+    if table.as_read.has_class.any() or (isinstance(source, Grid) and own_class is None):
+        schema = table.dataset("numbers" if is_numeric else "either").schema
     if isinstance(source, TypedTable):
         return schema
     # A spreadsheet declares neither types nor labels, so the model's own count where it has them.
