@@ -6,7 +6,7 @@ import jpype
 import pytest
 
 import wekapet
-from tests.support import cli, saved
+from tests.support import INPUTS, cli, saved
 from wekapet.metrics.decisions import cost_matrix
 from wekapet.readers.cost_files import read_costs
 
@@ -50,3 +50,12 @@ def test_a_faulty_file(tmp_path, text, said):
     (tmp_path / "t.cost").write_text(text)
     with pytest.raises(wekapet.DataError, match=said):
         read_costs(tmp_path / "t.cost")
+
+
+def test_a_comment_may_end_any_line(tmp_path):
+    done = cli(
+        "evaluate", "-m", "J48", INPUTS / "kiln.arff", "--costs", INPUTS / "kiln-comments.cost"
+    )
+    assert re.search(r"Total cost +54\b", done.stdout)
+    (tmp_path / "costs.txt").write_bytes(b"  % 9 9\r\n2 2%size\r\n0 3% 1 2\r\n \t% x\r\n4 0 %")
+    assert read_costs(tmp_path / "costs.txt").to_numpy().tolist() == [[0, 3], [4, 0]]

@@ -19,7 +19,8 @@ from wekapet.readers.spreadsheets.column_types import ColumnTypes
 from wekapet.readers.spreadsheets.grid import Grid
 from wekapet.readers.weka_formats import loading
 
-_WEKA_SIZE = re.compile(rb"(?:\s|%[^\r\n]*+)*+(\d{1,18})[ \t]+(\d+)[ \t]*[\r\n]")
+_WEKA_SIZE = re.compile(rb"(?:\s|%[^\r\n]*+)*+(\d{1,18})[ \t]+(\d+)[ \t]*[%\r\n]")
+_COMMENT = re.compile(rb"%[^\r\n]*")
 _WEKA_FORM = (
     "A .cost file has its numbers of rows and columns on the first line, as in '2 2', and then a "
     "row of costs for each actual class."
@@ -46,10 +47,11 @@ def read_costs(path: StrPath) -> pd.DataFrame:
 
 
 def _read_wekas(text: bytes, path: Path, options: ReadOptions) -> pd.DataFrame:
+    text = _COMMENT.sub(b"", text)
     if (size := _WEKA_SIZE.match(text)) is None:
         raise DataError(f"{path}: the size of the matrix is missing. {_WEKA_FORM}")
     # Weka takes the memory for the whole matrix first, and ignores the rest of a long row.
-    rows = [line.split() for line in text[size.end() :].splitlines() if not line.startswith(b"%")]
+    rows = [line.split() for line in text[size.end() :].splitlines()]
     lengths = [len(row) for row in rows if row]
     if set(lengths) != {len(lengths)} or len(lengths) != int(size[1]):
         shape = f"{size[1].decode()} by {size[2].decode()}"
