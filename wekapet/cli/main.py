@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
@@ -24,6 +24,7 @@ from wekapet.cli import (
     study_files,
 )
 from wekapet.cli.output import note
+from wekapet.cli.windows_patterns import expanded
 from wekapet.errors import StorageError, WekaError, WekapetError, WekapetWarning
 from wekapet.option_names import called_from
 
@@ -51,6 +52,11 @@ def _writing_to_stdout() -> Iterator[None]:
 
 
 class _Commands(click.Group):
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        if args is None:
+            args = list(expanded(sys.argv[1:], self)) if sys.platform == "win32" else sys.argv[1:]
+        return super().main(args, *more, **options)
+
     def make_context(self, *arguments: Any, **options: Any) -> click.Context:
         with _writing_to_stdout():
             return super().make_context(*arguments, **options)
