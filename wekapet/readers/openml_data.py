@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from wekapet.data.dataset import Ints
-from wekapet.errors import DataError, warn
+from wekapet.errors import DataError, listing
 from wekapet.files import StrPath, write_atomically
 from wekapet.readers import arff, content
 from wekapet.readers.options import ReadOptions, read_option
@@ -58,11 +59,22 @@ def read_openml(place: str, options: ReadOptions, is_for_model: bool) -> TypedTa
     with _asking(place) as openml:
         number, target = _dataset_and_target(openml, place)
         dataset = openml.datasets.get_dataset(number, download_data=True)
+        # The package keeps OpenML's description beside the data, but passes on no status.
+        description = ElementTree.parse(Path(dataset.data_file).with_name("description.xml"))
+    if (description.findtext("{*}status") or "").strip().casefold() == "deactivated":
+        raise DataError(
+            f"{place}: OpenML has deactivated data set {number}, as it does with faulty ones. Name "
+            f"an active version of {dataset.name!r}. To use this one anyway, name its file, "
+            f"{dataset.data_file}, with {read_option('target')} and {read_option('ignore')}."
+        )
     text = content.read_utf8(Path(dataset.data_file), options)
     table = arff.read_arff(text, Path(place), options)
     outputs = _columns_in([target or dataset.default_target_attribute], table.names)
     if not outputs and options.target is None and not is_for_model:
-        warn(f"{place} names no class, so the last column is taken. See {read_option('target')}.")
+        raise DataError(
+            f"{place} names no class. Choose one of {listing(table.names[::-1], 20)} with "
+            f"{read_option('target')}."
+        )
     unused = _columns_in([dataset.row_id_attribute, *(dataset.ignore_attribute or ())], table.names)
     return replace(
         table, outputs=outputs, marked_by="OpenML", set_aside=frozenset(unused) - set(outputs)

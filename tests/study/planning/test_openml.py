@@ -116,6 +116,26 @@ def test_a_data_set_has_its_class_and_order_and_no_columns_that_openml_sets_asid
     assert server.asked == ["/api/data/7", "/arff"]
 
 
+@pytest.mark.parametrize("place", ["openml:7", "openml-task:1", "openml-suite:9"])
+def test_a_deactivated_data_set_is_refused_from_the_cache_too(server, place):
+    page = server.pages["/api/data/7"]
+    server.pages["/api/data/7"] = page.replace(
+        "<oml:id>", xml("status", "deactivated") + "<oml:id>"
+    )
+    for _ in range(2):
+        with pytest.raises(wekapet.DataError, match="deactivated data set 7"):
+            wekapet.compare(place, ["NB"])
+
+
+@pytest.mark.parametrize("named", ["", xml("default_target_attribute", "gone")])
+def test_a_class_that_openml_does_not_name_is_not_guessed(server, named):
+    page = server.pages["/api/data/7"]
+    server.pages["/api/data/7"] = page.replace(xml("default_target_attribute", "answer"), named)
+    with pytest.raises(wekapet.DataError, match=r"names no class.*'answer'.*target"):
+        wekapet.read_data("openml:7")
+    assert wekapet.read_data("openml:7", target="answer")[1].equals(Y)
+
+
 def test_a_task_runs_on_its_own_folds(server):
     expected = [
         wekapet.NaiveBayes().fit(X.iloc[train], Y.iloc[train]).predict_distribution(X.iloc[test])
