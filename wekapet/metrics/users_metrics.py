@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from wekapet.data.frames import value_name
-from wekapet.errors import StudyError, listing, warn
+from wekapet.errors import StudyError, listing
 from wekapet.metrics.forecasts import Forecasts, NumericForecasts
 from wekapet.metrics.metric import DeclaredMetric, Metric
 
@@ -58,7 +58,10 @@ def _call(
         actual, answers, offered = _as_scikit_learn_has_them(forecasts, takes, fixed)
     is_weighted = (forecasts.weights != 1).any()
     if is_weighted and "sample_weight" not in parameters:
-        warn(f"The metric {metric.name!r} has no sample_weight, so it ignores the row weights.")
+        raise StudyError(
+            f"The rows have weights, which the metric {metric.name!r} would ignore. Give its "
+            "function a parameter sample_weight, even if it is meant to leave that unused."
+        )
     # Some of scikit-learn's functions refuse even weights that are all one.
     if is_weighted or takes == "own":
         offered["sample_weight"] = forecasts.weights.copy()

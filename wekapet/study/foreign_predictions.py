@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from wekapet.data.dataset import Floats
-from wekapet.errors import StudyError, listing, warn
+from wekapet.errors import StudyError, listing
 from wekapet.metrics.forecasts import check_distributions
-from wekapet.readers.predictions import read_predictions
+from wekapet.readers.predictions import FoldPredictions, read_predictions
 from wekapet.study.analysing.score_table import datasets_named
 from wekapet.study.planning import sources
 from wekapet.study.storing import manifest
@@ -31,16 +30,23 @@ def added(record: Record, path: Path, name: str | None, dataset: str | None) -> 
     )
     if not entry.get("imported") or (dataset, model) in record.results:
         raise StudyError(f"The study already has {model!r}. Drop it, or give another --name.")
-    for split, answers in enumerate(_by_fold(path, record.datasets[dataset])):
+    predictions = _read(path, record.datasets[dataset])
+    has_others = any(other == model for _, other in record.results)
+    if has_others and predictions.labels_only != entry.get("labels_only", False):
+        raise StudyError(
+            f"{model!r} would have probabilities on one data set and only labels on another. Give "
+            f"{path} another --name."
+        )
+    if predictions.labels_only:
+        entry["labels_only"] = True
+    for split, answers in enumerate(predictions.by_fold):
         record.add((dataset, model), split, FoldResult(answers))
     return record
 
 
-def _by_fold(path: Path, dataset: DatasetRecord) -> list[Floats]:
+def _read(path: Path, dataset: DatasetRecord) -> FoldPredictions:
     tested = {(fold.repeat, fold.fold): fold.test for fold in dataset.folds}
     predictions = read_predictions(path, tested, dataset.classes, dataset.labels)
-    if predictions.labels_only:
-        warn(f"{path} has labels only, so they are scored as probabilities of 0 and 1.")
     if dataset.classes:
         check_distributions(np.vstack(predictions.by_fold), str(path), may_be_unclassified=True)
-    return predictions.by_fold
+    return predictions
