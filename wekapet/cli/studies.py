@@ -15,6 +15,7 @@ from wekapet.commands import join_words
 from wekapet.errors import warn
 from wekapet.progress import progress_bar
 from wekapet.readers.options import ReadOptions
+from wekapet.sharing import shareable_path
 
 if TYPE_CHECKING:
     from wekapet.report.options import ReportOptions
@@ -44,7 +45,7 @@ def run_study(
             **options.scoring,
             progress=progress,
             note=note,
-            command=join_words(["wekapet", *sys.argv[1:]]),
+            command=join_words(["wekapet", *map(shareable_path, sys.argv[1:])]),
             before_storing=lambda planned: refuse_clashes(out, planned, given, forms),
             when_stored=lambda stored: renewed.append(renew(out, stored, given, note, forms)),
         ).run(data, models)

@@ -21,6 +21,7 @@ from wekapet.readers.arff import arff_text
 from wekapet.readers.exporting import dataset_csv
 from wekapet.readers.safe_text import csv_text
 from wekapet.resampling.splits import Split
+from wekapet.sharing import shareable_names, without_folders
 from wekapet.study.planning.tasks import target_kind
 from wekapet.study.storing import manifest
 from wekapet.trees.views.tree_json import tree_json
@@ -59,7 +60,8 @@ def export_folds(
 
 
 def write_kit(problem: Problem, folder: Path, models: Any) -> None:
-    named = {} if models is None else problem.learners(models)
+    given = {} if models is None else problem.learners(models)
+    named = {short: given[name] for name, short in shareable_names(given).items()}
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise DataError(f"{folder} exists and is not an empty folder. Choose another.")
     write_folder_atomically(folder, _files(problem, named))
@@ -80,7 +82,7 @@ def _files(problem: Problem, models: dict[str, Learner]) -> Iterator[tuple[str, 
         folder = f"models/{re.sub(r'[^A-Za-z0-9.-]+', '_', name).strip('._')[:60]}"
         if folder.casefold() in (one["folder"].casefold() for one in described.values()):
             folder += f"_{at}"
-        described[name] = {"folder": folder, **describe_model(model)}
+        described[name] = {"folder": folder, **without_folders(describe_model(model))}
         yield from _model_files(problem, model, folder)
     index = {
         "format": "wekapet-kit",

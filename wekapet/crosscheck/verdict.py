@@ -11,6 +11,7 @@ from wekapet.errors import counted
 from wekapet.option_names import option
 from wekapet.report.as_json import strict_json
 from wekapet.report.document import number
+from wekapet.sharing import without_folders
 from wekapet.trees.drawing.text import printable
 
 _MOST_VALUES = 12
@@ -73,6 +74,8 @@ class Verdict:
     def to_json(self) -> str:
         """Strict JSON: infinities are the strings "inf" and "-inf", and NaN is null."""
         fields = {"format": "wekapet-verdict", "version": 1, **asdict(self)}
+        for name in ("against", "failure", "findings", "minimized"):
+            fields[name] = without_folders(fields[name])
         return strict_json(fields)
 
     def __repr__(self) -> str:

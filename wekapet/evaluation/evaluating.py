@@ -23,6 +23,7 @@ from wekapet.models.on_jars import on_jar
 from wekapet.option_names import option
 from wekapet.readers.options import ReadOptions
 from wekapet.resampling.choosing import design_of, seeded
+from wekapet.sharing import shareable_path, without_folders
 from wekapet.study import whole_files
 from wekapet.study.planning import sources
 from wekapet.study.planning.design import Design
@@ -158,7 +159,9 @@ def by_resampling(
     for remark in remarks_about(design.as_run(learner), folds.data):
         warn(remark)
     tested = tested_rows.by_resampling(design.as_run(learner), folds)
-    method = f"{design_of(design.resampling)['title'].removeprefix('1 × ')} on {name}"
+    method = (
+        f"{design_of(design.resampling)['title'].removeprefix('1 × ')} on {shareable_path(name)}"
+    )
     method += ", pooled" if len(folds.splits) > 1 else ""
     method += "" if preprocess == "none" else f"; preprocessing: {preprocess}"
     return _concluded(learner, method, tested, options)
@@ -180,7 +183,7 @@ def on_test_file(
             f"classes with {option('target', of='read_data')}, or only predict those rows."
         )
     tested = tested_rows.on_test_set(model, rows, frames.to_labels(data), data.weights)
-    return _concluded(model, f"Tested on {place}", tested, options)
+    return _concluded(model, f"Tested on {shareable_path(os.fspath(place))}", tested, options)
 
 
 def _concluded(
@@ -189,7 +192,7 @@ def _concluded(
     is_scheme = isinstance(model, AnyScheme)
     title = Scheme(model.classname, model.options).command if is_scheme else repr(model)
     title += "".join(f" on {jar.title}" for jar in jars_of(model))
-    figures = EvaluationFigures(" ".join(title.split()), method, tested, options)
+    figures = EvaluationFigures(" ".join(without_folders(title).split()), method, tested, options)
     for caution in figures.cautions():
         warn(caution)
     return evaluation_of(figures)

@@ -6,6 +6,7 @@ from typing import Any
 
 from wekapet.errors import StudyError, suggestion
 from wekapet.report.tables import TableStyle, View, views_of
+from wekapet.sharing import without_folders
 from wekapet.study.analysing.results import Results
 
 # The options that change the scores, and not only how they are shown.
@@ -41,7 +42,8 @@ class ReportOptions:
             raise StudyError(f"The baseline {self.baseline!r} is not among the models.{hint}")
 
     def has_baseline(self, models: Iterable[str]) -> bool:
-        return (self.baseline or "").strip().casefold() in map(str.casefold, models)
+        names = (without_folders(model).casefold() for model in models)
+        return without_folders(self.baseline or "").strip().casefold() in names
 
     def views(self, results: Results, metrics: Any = ()) -> list[View]:
         """A part of a study may lack the baseline of the whole, and then takes its first model."""

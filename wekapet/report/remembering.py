@@ -15,6 +15,7 @@ from wekapet.files import write_atomically
 from wekapet.metrics.catalog import as_list
 from wekapet.option_names import for_caller
 from wekapet.report.options import SCORING, ReportOptions
+from wekapet.sharing import without_folders
 from wekapet.study.analysing.results import Results, rescored
 
 FILE = "report.json"
@@ -64,6 +65,7 @@ def remember(folder: Path, options: ReportOptions) -> None:
     metrics = as_list(options.metrics)
     plain = vars(options) | {
         "metrics": tuple(one for one in metrics if isinstance(one, str)),
+        "baseline": without_folders(options.baseline),
         "costs": None if options.costs is None else _plain_costs(options.costs),
         "positive": None if options.positive is None else value_name(options.positive),
     }

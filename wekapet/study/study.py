@@ -20,6 +20,7 @@ from wekapet.parameters import int_at_least
 from wekapet.resampling.choosing import design_of
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.resampling.train_sizes import percentages
+from wekapet.sharing import shareable_names
 from wekapet.study.analysing.results import Results
 from wekapet.study.analysing.score_table import model_named
 from wekapet.study.analysing.scoring import StudyScorer
@@ -71,11 +72,14 @@ class Study:
 
     @old_objects_frozen()
     def run(self, data: Mapping[str, Source], models: Mapping[str, Learner]) -> Results:
+        names = shareable_names(models)
+        models = {names[name]: model for name, model in models.items()}
+        self.sweeps = {names.get(name, name): sweep for name, sweep in self.sweeps.items()}
         recompute = self._to_recompute(models)
         design = Design.of(data, self.cv, self.preprocess)
         datasets, described = design.divided(self._sizes, self.note)
         planned = Record(
-            self._manifest(design, described, models),
+            manifest.without_paths(self._manifest(design, described, models)),
             {name: dataset_record(folds) for name, folds in datasets.items()},
         )
         measures = [name for model in models.values() for name in measure_names(model)]

@@ -157,16 +157,18 @@ def test_another_version_of_a_library_is_refused(tmp_path, monkeypatch):
         wekapet.compare(NUMBERS, [GaussianNB()], cv=2, out=tmp_path)
 
 
-def test_a_folder_without_fingerprints_resumes_with_a_warning(tmp_path):
+def test_a_folder_without_fingerprints_serves_no_folds_of_users_code(tmp_path):
     first = wekapet.compare(NUMBERS, {"mine": Spy()}, cv=2, out=tmp_path)
     manifest = first.manifest
     del manifest["models"]["mine"]["code"], manifest["models"]["mine"]["libraries"]
     with contextlib.closing(sqlite3.connect(tmp_path / "study.sqlite")) as database, database:
         database.execute("UPDATE manifest SET json=?", [json.dumps(manifest)])
-    with pytest.warns(wekapet.WekapetWarning, match="no fingerprint of the code of 'mine'"):
-        assert wekapet.compare(NUMBERS, {"mine": Spy()}, cv=2, out=tmp_path).scores.equals(
-            first.scores
-        )
+    with pytest.raises(
+        wekapet.StudyError, match=r"no fingerprint of the code of 'mine'.*recompute"
+    ):
+        wekapet.compare(NUMBERS, {"mine": Spy()}, cv=2, out=tmp_path)
+    again = wekapet.compare(NUMBERS, {"mine": Spy()}, cv=2, out=tmp_path, recompute="mine")
+    assert again.scores.equals(first.scores)
 
 
 @pytest.mark.parametrize(
@@ -312,5 +314,8 @@ def test_a_metric_that_cannot_serve_says_why():
         run(wekapet.Metric("root", math.sqrt, True))
     with pytest.raises(wekapet.StudyError, match=r"wekapet\.Metric"):
         run(math.sqrt)
-    with pytest.warns(wekapet.WekapetWarning, match="ignores the row weights"):
+    with pytest.raises(wekapet.StudyError, match="parameter sample_weight"):
         run(wekapet.Metric("rows", lambda y, p: len(y), True), np.linspace(1, 2, 150))
+    with pytest.raises(wekapet.StudyError, match="parameter sample_weight"):
+        metric = wekapet.Metric("rows", lambda y, p: len(y), True)
+        wekapet.evaluate("NB", *mixed(), sample_weight=np.arange(1, 151), metrics=metric)

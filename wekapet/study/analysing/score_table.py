@@ -13,6 +13,7 @@ from wekapet.data.dataset import Floats
 from wekapet.errors import StudyError, listing, suggestion
 from wekapet.metrics.catalog import Task, usable_metric
 from wekapet.metrics.metric import DeclaredMetric
+from wekapet.sharing import without_folders
 from wekapet.study.analysing.pooled import PooledPredictions
 from wekapet.study.storing.record import DatasetRecord, Pair, curves_of, task_of
 
@@ -20,6 +21,7 @@ from wekapet.study.storing.record import DatasetRecord, Pair, curves_of, task_of
 def model_named(name: str, models: Iterable[str]) -> str:
     """Find a model by its exact name, or else by its name in any letter case."""
     models = list(models)
+    name = name if name in models else without_folders(name)
     alike = (model for model in models if model.casefold() == name.strip().casefold())
     if (found := name if name in models else next(alike, None)) is None:
         hint = suggestion(name, models) or f" Its models are {listing(models, 20)}."
@@ -93,6 +95,9 @@ class ScoreTable:
             usual = ["rmse", "correlation"]
         else:
             usual = ["cll", "auc"] if "auc" in self.metrics else ["accuracy", "cll"]
+        if self._leave_one_out:
+            # Each row's absence moves the prior away from it, so ZeroR's pooled AUC is 0.
+            usual = ["rmse", "mae"] if self.task == "numbers" else ["cll", "accuracy"]
         usual += [name for name, one in self.metrics.items() if one.needs]
         return [name for name in usual if name in self.metrics]
 

@@ -147,7 +147,11 @@ def _scheme_keys(record: Record) -> dict[str, list[str]]:
     for name, entry in entries.items():
         keys[name] = entry.get("scheme_key", [name, "", "0"])
         is_wekas = entry["definition"] == entry["weka_command"] and "scheme_key" not in entry
-        if is_wekas and definitions.count(entry["definition"]) == 1:
+        is_unique = definitions.count(entry["definition"]) == 1
+        if "definition_sha256" in entry:
+            # Its paths have lost their folders, so Weka could not make it, and might pool two.
+            keys[name] = keys[name] if is_unique else [name, "", "0"]
+        elif is_wekas and is_unique:
             keys[name] = experiments.scheme_key(entry["weka_command"])
     return keys
 

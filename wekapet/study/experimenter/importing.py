@@ -16,6 +16,7 @@ from wekapet.metrics.catalog import Task, declared_metrics
 from wekapet.models.in_studies.measures import SIZES
 from wekapet.readers import content
 from wekapet.readers.options import ReadOptions
+from wekapet.sharing import shareable_path
 from wekapet.study.analysing.labels import names_of_schemes
 from wekapet.study.experimenter.repeated_keys import (
     PassesByScheme,
@@ -26,6 +27,7 @@ from wekapet.study.experimenter.repeated_keys import (
 from wekapet.study.experimenter.result_rows import Row, rows_by_line, unescaped
 from wekapet.study.storing import manifest
 from wekapet.study.storing.record import DatasetRecord, FitFacts, FoldRecord, FoldResult, Record
+from wekapet.study.storing.store import without_paths
 
 # Weka reads an empty cell of a CSV file as missing, and then refuses the row.
 NO_OPTIONS = "--"
@@ -185,7 +187,7 @@ def _record(
         record.datasets[name] = DatasetRecord((), no_rows, no_rows, None, tuple(folds.values()))
         sizes = repr([(one.repeat, one.fold, one.n_train) for one in folds.values()])
         described["datasets"][name] = {
-            "source": str(path),
+            "source": shareable_path(str(path)),
             "relation": relation,
             "classes": [],
             "fingerprint": "",
@@ -199,7 +201,7 @@ def _record(
     runs, per_run = (len(set(numbers)) for numbers in zip(*folds, strict=True))
     design = f"{per_run}-fold cross-validation" if per_run > 1 else "percentage split"
     described["design"] = {"title": f"{runs} × {design}, imported from the Experimenter"}
-    return record
+    return without_paths(record)
 
 
 def _model_entry(command: str, key: SchemeKey) -> dict[str, Any]:

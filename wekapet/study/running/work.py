@@ -13,6 +13,7 @@ from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.fitting import FoldRun, run_fold, run_quick_folds
 from wekapet.models.in_studies.measures import MeasuresAndChoices, describe_fit, from_wekas_measures
 from wekapet.resampling.splits import DatasetFolds, Split
+from wekapet.sharing import without_folders
 from wekapet.study.running.model_warnings import caught_on_this_thread
 from wekapet.study.running.timing import TimedTraining, borrowed_seconds, fast_paths
 from wekapet.study.storing.record import FitFacts, FoldResult, Outcome
@@ -76,7 +77,7 @@ def _result(
 ) -> FoldResult:
     measures, chosen = described
     times = {"fit_seconds": run.fit_seconds + borrowed, "predict_seconds": run.predict_seconds}
-    facts = FitFacts(times | measures, chosen, path, shared=borrowed > 0)
+    facts = FitFacts(times | measures, without_folders(chosen), path, shared=borrowed > 0)
     known, unlabelled = test.data.has_class[test.index], None
     if test.data.schema.classes and not known.all():
         weights = test.data.weights[test.index[~known]]
@@ -86,5 +87,5 @@ def _result(
 
 
 def failed(unit: Unit, model: str, cause: str, out_of_heap: bool = False) -> Outcome:
-    cause = " ".join(cause.split())[:500]
+    cause = " ".join(without_folders(cause).split())[:500]
     return Outcome(unit.dataset, unit.splits[0], model, failure=cause, out_of_heap=out_of_heap)

@@ -13,8 +13,9 @@ from wekapet.errors import StudyError, listing, warn
 from wekapet.jvm import runtime
 from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
+from wekapet.sharing import shareable_path, without_folders
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 Entry = Mapping[str, Any]
 
@@ -40,7 +41,7 @@ def describe_dataset(folds: DatasetFolds, source: str) -> dict[str, Any]:
     if data.groups is not None:
         digest.update(data.groups.astype("<i4").tobytes())
     return {
-        "source": source,
+        "source": shareable_path(source),
         "rows": int(data.has_class.sum()),
         "rows_without_class": int((~data.has_class).sum()),
         "columns": len(data.schema.columns),
@@ -55,6 +56,21 @@ def foreign_model(definition: str) -> dict[str, Any]:
     """The entry of a model that ran elsewhere."""
     entry = {"definition": definition, "weka_command": None, "sums_to_one": True}
     return entry | {"code": [], "libraries": {}, "imported": True}
+
+
+def without_paths(manifest: Entry) -> dict[str, Any]:
+    """People share the manifest. A checksum tells apart definitions that differ in a folder."""
+    shared = {**manifest}
+    for part in ("settings", "design", "runs", "models"):
+        shared[part] = without_folders(manifest[part])
+    shared["datasets"] = {
+        name: {**entry, "source": without_folders(entry["source"])}
+        for name, entry in manifest["datasets"].items()
+    }
+    for name, entry in shared["models"].items():
+        if (whole := manifest["models"][name]["definition"]) != entry["definition"]:
+            entry["definition_sha256"] = hashlib.sha256(ascii(whole).encode()).hexdigest()
+    return shared
 
 
 def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -110,9 +126,9 @@ def merged(
             f"it another name, or choose another folder with {option('out')}."
         )
         raise refusal("; and ".join(stale.values()), redoing if source is None else renaming)
-    _warn_of_unchecked(old, new, kept, folder)
+    _warn_of_unchecked(old, new, folder)
     if source is not None:
-        _warn_of_unchecked(new, old, kept, source)
+        _warn_of_unchecked(new, old, source)
     models = {**old["models"], **new["models"]}
     # The stored entry keeps its fingerprints, and gains what an earlier wekapet did not record.
     models |= {
@@ -153,8 +169,12 @@ def _dataset_difference(name: str, old: Entry, new: Entry) -> str | None:
 def _model_difference(name: str, old: Entry, new: Entry) -> str | None:
     if old["definition"] != new["definition"]:
         return f"in which {name!r} is {old['definition']}, not {new['definition']}"
+    if old.get("definition_sha256") != new.get("definition_sha256"):
+        return f"in which {name!r} names a file in another folder"
     if "code" not in old or "code" not in new:
-        return None
+        has_code = old.get("code") or new.get("code")
+        unchecked = f"in which an earlier wekapet kept no fingerprint of the code of {name!r}"
+        return unchecked if has_code else None
     for library in sorted(old["libraries"].keys() & new["libraries"].keys()):
         before, now = old["libraries"][library], new["libraries"][library]
         if before != now:
@@ -164,15 +184,7 @@ def _model_difference(name: str, old: Entry, new: Entry) -> str | None:
     return None
 
 
-def _warn_of_unchecked(old: Entry, new: Entry, kept: list[str], folder: object) -> None:
-    models = [
-        one for one in kept if "code" not in old["models"][one] and new["models"][one].get("code")
-    ]
-    if models:
-        warn(
-            f"{folder} has no fingerprint of the code of {listing(models)}, so its stored folds "
-            f"are taken on trust. If the code has changed since, use {option('recompute', models)}."
-        )
+def _warn_of_unchecked(old: Entry, new: Entry, folder: object) -> None:
     unseen = [
         name
         for name, dataset in old["datasets"].items()

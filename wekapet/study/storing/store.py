@@ -16,6 +16,7 @@ import numpy as np
 from wekapet.errors import StorageError, StudyError, warn
 from wekapet.files import CLOSE_PROGRAM
 from wekapet.option_names import option
+from wekapet.sharing import shareable_names, without_folders
 from wekapet.study.storing import manifest
 from wekapet.study.storing.damage import check_whole
 from wekapet.study.storing.own_files import DATABASE, OwnFiles
@@ -122,7 +123,10 @@ class Store:
     def begin(self, planned: Record, recompute: Collection[str] = ()) -> Record:
         """Add the plan, forget the models to ``recompute``, and return all that is then held."""
         record = self.read() or Record(planned.manifest, {})
-        record.manifest = manifest.merged(record.manifest, planned.manifest, self.folder, recompute)
+        merged = manifest.merged(record.manifest, planned.manifest, self.folder, recompute)
+        if record.manifest["format"] < manifest.FORMAT_VERSION:
+            self.replace(record)  # Reading an older study may have renamed its models.
+        record.manifest = merged
         with self._writing() as database:
             _create_tables(database)
             _put_manifest(database, record)
@@ -162,6 +166,8 @@ class Store:
     def _writing(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._database:
+                # What is deleted, such as an older study's paths, must not stay in the file.
+                self._database.execute("PRAGMA secure_delete = ON")
                 self._database.execute("BEGIN IMMEDIATE")
                 yield self._database
         except sqlite3.Error as error:
@@ -311,4 +317,16 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
     for name, model, cause in database.execute("SELECT * FROM failures"):
         record.failures[name, model] = cause
     check_whole(record)
+    return without_paths(record) if version < 4 else record
+
+
+def without_paths(record: Record) -> Record:
+    """Take absolute paths out of an imported study, or one from before version 4."""
+    names = shareable_names(record.manifest["models"])
+    record = record.named({name: name for name in record.datasets}, names)
+    record.manifest = manifest.without_paths(record.manifest)
+    record.failures = without_folders(record.failures)
+    for results in record.results.values():
+        for result in results.values():
+            result.facts.chosen.update(without_folders(result.facts.chosen))
     return record
