@@ -10,6 +10,8 @@ final class Calibration {
 
   private final double intercept;
   private final double slope;
+  /** Logistic takes a score of NaN, as from a root of a negative product, for a missing value. */
+  private final double forMissing;
 
   /** {@code sign} is negative for the first class. */
   Calibration(double[] outputs, double[] sign, double[] weights) throws Exception {
@@ -25,10 +27,11 @@ final class Calibration {
       firsts += sign[i] < 0 ? 1 : 0;
       varies |= outputs[i] != outputs[0];
     }
-    if (total <= 1 && outputs.length > 1) {
+    if ((total <= 1 && outputs.length > 1) || !Double.isFinite(squares)) {
       throw new FastPaths.Unsuitable();
     }
     mean /= total;
+    forMissing = mean;
     double spread = Math.sqrt(Math.abs(squares - total * mean * mean) / (total - 1));
     double[] inputs = outputs.clone();
     for (int i = 0; i < inputs.length && varies && spread != 0; i++) {
@@ -44,11 +47,15 @@ final class Calibration {
   }
 
   double first(double output) {
-    return 1 / (1 + Math.exp(-(intercept + slope * output)));
+    return 1 / (1 + Math.exp(-logOdds(output)));
   }
 
   double[] both(double output) {
-    return new double[] {first(output), 1 / (Math.exp(intercept + slope * output) + 1)};
+    return new double[] {first(output), 1 / (Math.exp(logOdds(output)) + 1)};
+  }
+
+  private double logOdds(double output) {
+    return slope == 0 ? intercept : intercept + slope * (Double.isNaN(output) ? forMissing : output);
   }
 
   private static final class Likelihood extends Optimization {
