@@ -130,8 +130,14 @@ def _changed(command: str, settings: _Settings) -> str:
         changed, lost = runtime.call("Properties.set", command, settings)
     for name in lost:
         used = _listed(changed, ()).get(name)
+        given = dict(settings)[name]
+        if used and used.kind == "number" and used.value == float(str(given)) // 1:
+            raise ModelError(
+                f"{name}={given} cannot be run, as Weka's command line cuts it to {used.written}. "
+                "Give a whole number."
+            )
         warn(
-            f"Weka does not keep {name}={dict(settings)[name]} with these settings"
+            f"Weka does not keep {name}={given} with these settings"
             f"{f', and uses {used.written}' if used else ''}. Its command line is: {changed}"
         )
     return str(changed)

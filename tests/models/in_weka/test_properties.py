@@ -268,9 +268,14 @@ def test_a_wrong_value_is_refused_in_fit(properties, message):
         estimator.fit(*mixed())
 
 
-def test_a_value_that_weka_drops_gets_a_warning():
-    with pytest.warns(wekapet.WekapetWarning, match="not keep minNum=2.5 .* and uses 2.0"):
+def test_a_value_that_weka_would_cut_is_refused():
+    with pytest.raises(ModelError, match=r"minNum=2.5 .* cuts it to 2.0"):
         WekaClassifier("REPTree", minNum=2.5).command_line()
+    with pytest.raises(ModelError, match=r"cuts it to 7.0"):
+        WekaClassifier("Bagging", classifier__minNum=7.25).command_line()
+
+
+def test_a_value_that_has_no_use_with_the_others_gets_a_warning():
     with pytest.warns(wekapet.WekapetWarning, match="not keep confidenceFactor=0.11"):
         WekaClassifier("J48", unpruned=True, confidenceFactor=0.11).command_line()
 

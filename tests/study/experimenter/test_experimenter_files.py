@@ -321,3 +321,20 @@ def test_data_from_another_machine_and_files_that_are_no_set_up(weka, tmp_path):
     for name in ("s.exp", "s.xml"):
         (tmp_path / name).write_text("<html/>")
         assert "is not a set-up" in cli("run", tmp_path / name).stderr
+
+
+@pytest.mark.parametrize("class_first", [False, True])
+def test_a_set_up_with_a_csv_file_gives_the_experimenters_own_results(weka, tmp_path, class_first):
+    X, y = mixed(missing=0)
+    X.insert(0 if class_first else X.shape[1], "answer", y)
+    X.to_csv(tmp_path / "one.csv", index=False)
+    schemes = ["weka.classifiers.trees.RandomTree"]
+    experiment = set_up(weka, [tmp_path / "one.csv"], "classes", "folds", schemes)
+    experiment.classFirst(class_first)
+    java("Experiment").write(str(tmp_path / "setup.exp"), experiment)
+    theirs = frame(run_in_weka(experiment, tmp_path / "weka.arff"))
+    assert cli("run", tmp_path / "setup.exp", "--out", tmp_path / "study").exit_code == 0
+    cli("study", "export", tmp_path / "study", "--out", tmp_path / "own.arff")
+    ours = frame(instances(tmp_path / "own.arff"))
+    for column in ("Percent_correct", "IR_recall"):
+        assert list(ours[column]) == pytest.approx(list(theirs[column]), abs=1e-9)

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
+import numpy as np
+import pandas as pd
 from defusedxml import DefusedXmlException, ElementTree
 
+from wekapet.data.dataset import Column, Dataset, Floats
 from wekapet.data.inputs import TargetKind
 from wekapet.errors import DataError, HeapError, ModelError, StudyError, WekaError, listing, warn
 from wekapet.jvm import experiments
@@ -14,7 +18,7 @@ from wekapet.jvm.experiments import Setup
 from wekapet.jvm.failures import MissingClassError, RefusedClassError
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.unreadable import why_unreadable
-from wekapet.jvm.versions.jars import named_jar
+from wekapet.jvm.versions.jars import chosen_jar
 from wekapet.option_names import option
 from wekapet.readers import content
 from wekapet.readers.options import ReadOptions
@@ -40,7 +44,7 @@ _SPLIT = "weka.experiment.RandomSplitResultProducer"
 def read_setup(
     path: Path, data_folder: Path | None, trust: Sequence[str], note: Note, weka: Path | None = None
 ) -> StudyPlan:
-    jar = None if weka is None else named_jar(weka)
+    jar = chosen_jar(weka)
     raw = content.read_bytes(path, ReadOptions())
     try:
         is_xml = not raw.startswith(_JAVA_STREAM)
@@ -173,7 +177,25 @@ def _files_by_name(places: list[Path], setup: Path) -> dict[str, Path]:
 
 
 def _load(place: Path, class_first: bool, target: TargetKind, note: Note) -> Source:
-    if ".arff" not in place.name.lower():
-        warn(f"{place} is not ARFF. Weka may order its values otherwise, and so get other results.")
     column = read_cells(place, ReadOptions()).names[0] if class_first else None
-    return sources.load(place, ReadOptions(target=column), "none", note, target)
+    source = sources.load(place, ReadOptions(target=column), "none", note, target)
+    if ".csv" not in map(str.lower, place.suffixes):
+        return source
+    return replace(source, data=_as_wekas_csv_loader_orders(source.data))
+
+
+def _as_wekas_csv_loader_orders(data: Dataset) -> Dataset:
+    """Order labels by first appearance. The Experimenter's folds and ties depend on that."""
+    cells, labels = data.values.copy(), data.labels.copy()
+
+    def reorder(column: Column, codes: Floats) -> Column:
+        if not column.is_nominal:
+            return column
+        known = ~np.isnan(codes)
+        codes[known], order = pd.factorize(codes[known])
+        return replace(column, values=tuple(column.values[int(old)] for old in order))
+
+    columns = tuple(map(reorder, data.schema.columns, cells.T))
+    target = data.schema.target and reorder(data.schema.target, labels)
+    schema = replace(data.schema, columns=columns, target=target)
+    return replace(data, schema=schema, cells=cells, labels=labels)
