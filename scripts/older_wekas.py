@@ -56,7 +56,7 @@ _IDLE_SWITCHES = {"-output-debug-info", "-do-not-check-capabilities"}
 _LEFT_OUT = ("weka.classifiers.functions.MultilayerPerceptron -G", "weka.classifiers.bayes.net.GUI")
 _LEFT_OUT += ("weka.classifiers.trees.lmt.LogisticBase",)
 _EXITS = "weka.classifiers.lazy.KStar -E"  # It ends the process if the target is numeric.
-_WORST_FIRST = ["wrong", "refused", "warned", "right"]
+_WORST_FIRST = ["wrong", "refused", "asked", "right"]
 
 
 def commands_of(jar: Path, folder: Path) -> list[tuple[str, str]]:

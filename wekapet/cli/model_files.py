@@ -52,7 +52,12 @@ opening = flags.stacked(
         metavar="NAME",
         help="Re-estimate a J48's leaves: MBranch, Laplace, ..., or your own FILE.py:NAME.",
     ),
-    flags.weka,
+    click.option(
+        "--weka",
+        type=PATH,
+        metavar="JAR|bundled",
+        help="The weka.jar of the version that saved the model, or 'bundled' for wekapet's own.",
+    ),
     flags.trust,
     flags.imports,
     _blaming_wekas_file,

@@ -7,7 +7,7 @@ from sklearn.base import clone
 from wekapet.errors import ModelError, warn
 from wekapet.files import StrPath
 from wekapet.jvm.schemes import J48_CLASS, Scheme
-from wekapet.jvm.versions.jars import WekaJar, named_jar
+from wekapet.jvm.versions.jars import WekaJar, chosen_jar
 from wekapet.jvm.versions.schemes import describe_in_jar
 from wekapet.models.core.base import Estimator
 from wekapet.models.in_studies.definition import jars_of, parts_of
@@ -26,9 +26,9 @@ def models_on_jar(models: Any, weka: StrPath | None) -> dict[str, Any]:
 
 def on_jar(model: Any, weka: StrPath | None) -> Any:
     """Return the same model on another Weka. One with no Weka, or a jar of its own, stays."""
-    if weka is None or isinstance(model, CommandOnJar):
+    if (jar := chosen_jar(weka)) is None or isinstance(model, CommandOnJar):
         return model
-    jar, estimator, text = named_jar(weka), model, ""
+    estimator, text = model, ""
     if isinstance(model, str):
         _, text = name_and_model(model)
         if is_command_line(text):

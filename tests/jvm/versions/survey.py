@@ -30,18 +30,13 @@ def tables(folder):
 
 
 def outcome(stem, table, weka=None):
-    """One of "right", "warned", "refused" and "wrong", with what wekapet said."""
+    """One of "right", "asked", "refused" and "wrong", with what wekapet said."""
     expected = answers(stem)[2]
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            model = wekapet.load(stem.with_suffix(".model"), weka=weka)
-            given = predictions(model, table)
-        except wekapet.WekapetError as error:
-            return "refused", str(error)
-    said = [str(one.message) for one in caught if "weka=" in str(one.message)]
-    if said:
-        return "warned", said[0]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            given = predictions(wekapet.load(stem.with_suffix(".model"), weka=weka), table)
+    except wekapet.WekapetError as error:
+        return "asked" if "weka='bundled'" in str(error) else "refused", str(error)
     # The older Weka ran on another Java, whose logarithm may differ in the last digit.
     is_right = np.allclose(given, expected, rtol=1e-9, atol=1e-12, equal_nan=True)
     return ("right", "") if is_right else ("wrong", f"by {np.nanmax(abs(given - expected)):.2g}")

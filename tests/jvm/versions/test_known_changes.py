@@ -1,9 +1,11 @@
-"""Models of older Wekas, opened without their jars, are right, warned of or refused."""
+"""Models of older Wekas, opened without their jars, are right, asked about or refused."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 
@@ -25,8 +27,8 @@ CASES = [
     ("3.8.1", "mixed", "weka.classifiers.trees.J48", "right"),
     ("3.8.1", "mixed", "weka.classifiers.bayes.NaiveBayes", "right"),
     ("3.8.1", "mixed", RANKED, "right"),
-    ("3.8.1", "mixed", KERNELS, "warned"),
-    ("3.8.1", "text", "weka.classifiers.bayes.NaiveBayesMultinomialText -normalize", "warned"),
+    ("3.8.1", "mixed", KERNELS, "asked"),
+    ("3.8.1", "text", "weka.classifiers.bayes.NaiveBayesMultinomialText -normalize", "asked"),
     *(
         ("3.8.1", "mixed", FILTERED.format(name, NEAREST), "refused")
         for name in (
@@ -37,7 +39,7 @@ CASES = [
     ("3.8.1", "regression", "weka.classifiers.trees.M5P", "right"),
     ("3.9.3", "mixed", "weka.classifiers.trees.J48 -R", "right"),
     ("3.9.3", "nominal", RANKED, "right"),
-    ("3.9.3", "mixed", KERNELS, "warned"),
+    ("3.9.3", "mixed", KERNELS, "asked"),
     ("3.6.14", "mixed", "weka.classifiers.trees.J48", "right"),
     ("3.6.14", "mixed", KERNELS, "refused"),
 ]
@@ -62,11 +64,34 @@ def test_a_ranked_model_of_3_8_1_gets_its_own_count_without_the_jar():
     assert "Correctly classified 55 " in " ".join(done.stdout.split())
 
 
-def test_a_kernel_estimator_is_warned_of_once_and_only_in_wekas_file(tmp_path):
-    done = cli("predict", INPUTS / "kiln-kernel-381.model", KILN)
-    assert done.stderr.count("changed in Weka 3.8.5") == 1 and "--weka" in done.stderr
+@pytest.mark.parametrize("command", ["predict", "evaluate", "show"])
+def test_a_kernel_estimator_stops_until_its_weka_is_named(command):
+    words = [command, INPUTS / "kiln-kernel-381.model", *([] if command == "show" else [KILN])]
+    stopped, meant = cli(*words), cli(*words, "--weka", "bundled")
+    assert stopped.exit_code != 0 and not stopped.stdout
+    assert "changed in Weka 3.8.5" in stopped.stderr and "--weka 'bundled'" in stopped.stderr
+    assert meant.exit_code == 0 and "3.8.5" not in meant.stderr
+
+
+def test_each_weka_that_is_named_gives_its_own_answer(jars):
+    X, _ = wekapet.read_data(KILN)
+    for weka, expected in (("bundled", 0.729), (jars["3.9.3"], 0.723)):
+        model = wekapet.load(INPUTS / "kiln-kernel-381.model", weka=weka)
+        assert model.predict_proba(X)[0].max() == pytest.approx(expected, abs=5e-4)
+
+
+def test_a_model_file_of_another_bundled_weka_stops_until_this_one_is_meant(tmp_path):
+    wekapet.save(wekapet.make_model(KERNELS).fit(*wekapet.read_data(KILN)), tmp_path / "made")
+    with zipfile.ZipFile(tmp_path / "made") as made, zipfile.ZipFile(tmp_path / "m", "w") as edited:
+        for name in made.namelist():
+            edited.writestr(name, re.sub(rb'"weka": "[\d.]+"', b'"weka": "3.9.4"', made.read(name)))
+    with pytest.raises(wekapet.ModelFileError, match=r"made with Weka 3.9.4.*weka='bundled'"):
+        wekapet.load(tmp_path / "m")
+    assert wekapet.load(tmp_path / "m", weka="bundled").command_line() == KERNELS
+
+
+def test_a_kernel_estimator_in_wekapets_own_file_opens(tmp_path):
     cli("fit", KILN, "-m", KERNELS, "--out", tmp_path / "own.wekapet")
-    # wekapet's own file names its version, and a warning here would be an error.
     assert wekapet.load(tmp_path / "own.wekapet").command_line() == KERNELS
 
 

@@ -18,6 +18,8 @@ from wekapet.jvm import runtime, settings
 from wekapet.jvm.wire import Handle
 from wekapet.option_names import option
 
+BUNDLED = "bundled"
+
 _CLASSES_OF_EVERY_WEKA = {"weka/core/Instances.class", "weka/classifiers/Classifier.class"}
 _VERSION_FILE = "weka/core/version.txt"
 
@@ -83,6 +85,16 @@ def has_m5_fault(version: str) -> bool:
     """Whether M5 needs the mend in M5.java. The fault came with both Weka 3.8.3 and 3.9.3."""
     number = tuple(map(int, re.findall(r"\d+", version)[:3]))
     return (3, 8, 3) <= number < (3, 9) or number >= (3, 9, 3)
+
+
+def is_bundled(weka: object) -> bool:
+    """Whether the user's ``weka=`` says in so many words that the bundled Weka is meant."""
+    return isinstance(weka, str | os.PathLike) and os.fspath(weka) == BUNDLED
+
+
+def chosen_jar(weka: object) -> WekaJar | None:
+    """Give the jar that the user's ``weka=`` names, or None for the bundled Weka."""
+    return None if weka is None or is_bundled(weka) else named_jar(weka)
 
 
 def named_jar(weka: object) -> WekaJar:

@@ -1,10 +1,11 @@
-"""Keeps a .model file from answering, in silence, otherwise than the Weka that saved it did.
+"""Keeps a .model file from answering otherwise than the Weka that saved it did.
 
 A file does not name its version. scripts/older_wekas.py finds the schemes whose answers changed.
 """
 
-from wekapet.errors import ModelFileError, warn
+from wekapet.errors import ModelFileError
 from wekapet.jvm import runtime
+from wekapet.jvm.versions.jars import BUNDLED
 from wekapet.jvm.wire import Handle
 from wekapet.option_names import option
 
@@ -25,12 +26,14 @@ _FIELDS_OF_NEWER_WEKAS = {
     "weka.filters.supervised.attribute.Discretize": "m_SpreadAttributeWeight",
     "weka.filters.unsupervised.attribute.Discretize": "m_SpreadAttributeWeight",
 }
+# No saved model is known to answer differently in these.
+_ALIKE = {"3.9.6", "3.9.7"}
 # It has been an interface since 3.7, and a file never lists an interface.
 _BASE_CLASS_OF_OLD_WEKAS = "weka.classifiers.Classifier"
 
 
-def guard_against_drift(classifier: Handle, content: bytes, path: str) -> None:
-    """Mend the classifier if it can be. Else refuse it if it predates a change, or warn if it may.
+def guard_against_drift(classifier: Handle, content: bytes, path: str, means_bundled: bool) -> None:
+    """Mend the classifier if it can be. Else refuse it if it predates a change, or ask if it may.
 
     ``content`` is the file, from which the bundled Weka has read the classifier.
     """
@@ -44,10 +47,17 @@ def guard_against_drift(classifier: Handle, content: bytes, path: str) -> None:
             f"{uses} The file is older than that, so Weka {today} would not give its answers. "
             f"Name the weka.jar of the version that saved it with {weka}."
         )
-    warn(
-        f"{uses} The file does not say which version saved it, and the answers here are those of "
-        f"Weka {today}. If an older one saved it, name its weka.jar with {weka}."
-    )
+    if not means_bundled:
+        raise ModelFileError(
+            f"{uses} The file does not say which version saved it. Name that version's weka.jar "
+            f"with {weka}, or give {option('weka', BUNDLED)} for the answers of Weka {today}."
+        )
+
+
+def answers_as_bundled(version: str) -> bool:
+    """Whether the bundled Weka gives the answers of this version, for any model that it saved."""
+    today = runtime.platform().weka
+    return version == today or {version, today} <= _ALIKE
 
 
 def _is_older_than_every_change(content: bytes) -> bool:

@@ -12,12 +12,13 @@ from typing import Any
 from sklearn.utils.validation import check_is_fitted
 
 from wekapet._version import __version__
-from wekapet.errors import HeapError, ModelFileError, WekaError, warn
+from wekapet.errors import HeapError, ModelFileError, WekaError
 from wekapet.files import StrPath, refuse_existing, write_atomically
 from wekapet.jvm import runtime
 from wekapet.jvm.fitted_elsewhere import FittedElsewhere, is_wrapped_classifier
 from wekapet.jvm.unreadable import why_unreadable
-from wekapet.jvm.versions.jars import WekaJar, named_jar
+from wekapet.jvm.versions.jars import BUNDLED, chosen_jar, is_bundled
+from wekapet.jvm.versions.known_changes import answers_as_bundled
 from wekapet.models.saving.codec import Decoder, Encoder, UnregisteredClassError
 from wekapet.models.saving.packed_files import unpacked_bytes
 from wekapet.models.saving.weka_models import as_estimator, read_wekas_file
@@ -100,7 +101,8 @@ def load(
         the model remembers, or else the last.
     weka : str or path-like, optional
         The weka.jar of the version that made the model, which then runs on it. A file never names
-        a jar itself, so a model that was fitted with ``weka`` needs it here too.
+        a jar itself, so a model that was fitted with ``weka`` needs it here too. "bundled" accepts
+        the bundled Weka's answers for a model that another version may answer differently.
 
     Returns
     -------
@@ -115,9 +117,8 @@ def load(
     >>> wekapet.load("j48.model").classes_.tolist()
     ['a', 'b', 'c']
     """
-    jar = None if weka is None else named_jar(weka)
     if is_wrapped_classifier(path):
-        if jar is not None:
+        if chosen_jar(weka) is not None:
             raise ModelFileError(
                 "This classifier already runs on the bundled Weka. Leave out weka."
             )
@@ -127,13 +128,14 @@ def load(
     content = unpacked_bytes(path)
     trusted = [trust] if isinstance(trust, str) else trust
     if content.startswith(_JAVA_STREAM):
-        return read_wekas_file(content, str(path), trusted, train, target, jar)
+        return read_wekas_file(content, str(path), trusted, train, target, weka)
     if train is not None:
         raise ModelFileError(f"{path} is not a file from Weka, so leave out {option('train')}.")
-    return _read(content, path, trusted, jar)
+    return _read(content, path, trusted, weka)
 
 
-def _read(content: bytes, path: StrPath, trust: Sequence[str], jar: WekaJar | None) -> Any:
+def _read(content: bytes, path: StrPath, trust: Sequence[str], weka: StrPath | None) -> Any:
+    jar = chosen_jar(weka)
     if not content.startswith(b"PK"):
         is_xml = content.lstrip().startswith(b"<")
         what = "XML, which holds Weka's options or PMML" if is_xml else "not a model"
@@ -164,8 +166,17 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str], jar: WekaJar | No
         raise ModelFileError(f"{path} is cut short or damaged ({error}). {_FIT_AGAIN}") from None
     if jar is not None and not decoder.has_used_jar:
         raise ModelFileError(f"{path} was not fitted on a jar, so leave out {option('weka')}.")
-    if jar is None and uses_java and made_by and made_by != (running := runtime.platform().weka):
-        warn(f"{path} was made with Weka {made_by}, and is now running on {running}.")
+    if (
+        jar is None
+        and uses_java
+        and made_by
+        and not (is_bundled(weka) or answers_as_bundled(made_by))
+    ):
+        raise ModelFileError(
+            f"{path} was made with Weka {made_by}, and the bundled Weka {runtime.platform().weka} "
+            "may answer differently. Install the python-weka-wrapper3 that made it, fit it again, "
+            f"or give {option('weka', BUNDLED)} for the bundled Weka's answers."
+        )
     return model
 
 

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from wekapet.errors import HeapError, ModelFileError, WekaError
+from wekapet.files import StrPath
 from wekapet.jvm.fitted_elsewhere import FittedElsewhere
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.unreadable import why_unreadable
-from wekapet.jvm.versions.jars import WekaJar
+from wekapet.jvm.versions.jars import chosen_jar, is_bundled
 from wekapet.jvm.versions.known_changes import guard_against_drift
 from wekapet.models.core.base import Learner, target_summary
 from wekapet.models.in_weka.native import WekaClassifier, WekaRegressor
@@ -24,15 +25,16 @@ def read_wekas_file(
     trusted: Sequence[str],
     train: Any,
     target: str | None,
-    jar: WekaJar | None,
+    weka: StrPath | None,
 ) -> Learner:
+    jar = chosen_jar(weka)
     if len(content) > MOST_JAVA_BYTES:
         raise ModelFileError(f"{path} is over 2 GB, which Java cannot be given.")
     try:
         fitted = FittedElsewhere.from_bytes(content, trusted, path, jar)
         estimator = as_estimator(fitted, path, train, target)
         if jar is None:
-            guard_against_drift(fitted.classifier, content, path)
+            guard_against_drift(fitted.classifier, content, path, is_bundled(weka))
     except HeapError:
         raise
     except WekaError as error:
