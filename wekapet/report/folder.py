@@ -19,6 +19,7 @@ from wekapet.report.remembering import remember, stored_options, with_folders_op
 from wekapet.study.analysing.results import Results, table_of_scores
 from wekapet.study.planning.sources import ignore_note
 from wekapet.study.storing.own_files import SET_ASIDE, OwnFiles
+from wekapet.study.storing.record import MAY_BE_WRONG
 from wekapet.study.storing.store import Store, read_record
 
 REPORTS = {"html": "report.html", "markdown": "report.md", "latex": "report.tex"}
@@ -139,13 +140,15 @@ def _made_again(
 
 def _has_current_scores(folder: Path, results: Results) -> bool:
     """Compare the rows, and scores that no option changes."""
-    columns = [name for name in ("dataset", "model", "accuracy", "rmse") if name in results.scores]
+    compared = ("dataset", "model", "accuracy", "rmse", MAY_BE_WRONG)
+    columns = [name for name in compared if name in results.scores]
     how: dict[str, Any] = {"usecols": columns, "dtype": dict.fromkeys(columns[:2], str)}
     try:
         stored = pd.read_csv(folder / "scores.csv", **how)
     except (OSError, ValueError):
         return False
     current = pd.read_csv(io.StringIO(csv_text(results.scores[columns])), **how)
-    return stored[columns[:2]].equals(current[columns[:2]]) and bool(
-        np.isclose(stored[columns[2:]], current[columns[2:]], equal_nan=True).all()
+    old, new = (table[columns[2:]].to_numpy(float) for table in (stored, current))
+    return stored[columns[:2]].equals(current[columns[:2]]) and np.allclose(
+        old, new, equal_nan=True
     )

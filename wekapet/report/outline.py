@@ -10,7 +10,7 @@ from wekapet.report.data_table import data_table
 from wekapet.report.document import Block, Code, Heading, Paragraph, Picture, Table, cells
 from wekapet.report.tables import View
 from wekapet.study.analysing.labels import short_labels
-from wekapet.study.analysing.results import Results
+from wekapet.study.analysing.results import Results, doubt_of
 from wekapet.study.storing.record import curves_of
 
 _SCORE_COLUMNS = 7
@@ -32,7 +32,7 @@ def outline(views: Sequence[View]) -> list[Block]:
     results = views[0].results
     claim, *grounds = conclusion(views[0])
     blocks: list[Block] = [Paragraph(claim, strong=True), Paragraph(" ".join(grounds))]
-    if warning := remarks.improper_note(results):
+    for warning in filter(None, [remarks.improper_note(results), doubt_of(results)]):
         blocks.insert(0, Paragraph(f"Warning. {warning}", strong=True))
     blocks += map(Paragraph, filter(None, [design_of(results), remarks.imported_note(results)]))
     blocks += figures.rank_pictures(views[0])
@@ -64,6 +64,12 @@ def metric_pictures(view: View) -> list[Picture]:
 
 
 def metric_tables(view: View) -> list[Table]:
+    """Each may go into a paper alone, so each repeats any doubt about its results."""
+    doubts = list(filter(None, [doubt_of(view.results)]))
+    return [replace(table, notes=[*table.notes, *doubts]) for table in _metric_tables(view)]
+
+
+def _metric_tables(view: View) -> list[Table]:
     blocks = [tables.score_table(view)]
     if len(view.models) == 1:
         return blocks

@@ -6,7 +6,7 @@ from wekapet.errors import SEARCH_FAILED
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.report.document import Table, cells
 from wekapet.study.analysing.labels import short_labels
-from wekapet.study.analysing.results import Results
+from wekapet.study.analysing.results import Results, doubt_of, doubtful_pairs
 
 
 def chosen_tables(results: Results) -> list[Table]:
@@ -36,7 +36,15 @@ def failure_tables(results: Results) -> list[Table]:
     ]
     note = "A missing result is left out of each test that it would be part of."
     table = Table("Missing results", ["Data set", "Model", "Cause"], rows, [note], prose=True)
-    return [*([table] if rows else []), *_failed_searches(results)]
+    return [*([table] if rows else []), *_failed_searches(results), *_doubtful_tables(results)]
+
+
+def _doubtful_tables(results: Results) -> list[Table]:
+    if (doubt := doubt_of(results)) is None:
+        return []
+    labels = short_labels(results.models)
+    rows = [cells(dataset, labels[model]) for dataset, model in doubtful_pairs(results)]
+    return [Table("Results that may be wrong", ["Data set", "Model"], rows, [doubt], prose=True)]
 
 
 def without_probabilities(results: Results) -> list[str]:

@@ -17,7 +17,13 @@ from wekapet.report.document import Cell, Table, cells, file_stem, number, p_equ
 from wekapet.stats.across import Friedman, check_posthoc
 from wekapet.study.analysing.fit_metrics import TIMES
 from wekapet.study.analysing.labels import short_labels
-from wekapet.study.analysing.results import Results, pair_tester, table_of_scores, with_metrics
+from wekapet.study.analysing.results import (
+    Results,
+    doubtful_pairs,
+    pair_tester,
+    table_of_scores,
+    with_metrics,
+)
 from wekapet.study.analysing.score_table import ScoreTable
 from wekapet.study.analysing.significance import SIGNIFICANCE, check_level
 
@@ -140,6 +146,7 @@ class View:
         found = {
             (row.dataset, row.model): Cell(row.status) for row in results.failures.itertuples()
         }
+        doubtful = doubtful_pairs(results)
         for pair in self.scores.finished.keys() - found.keys():
             mean, deviation = means[pair[0]][pair[1]], deviations[pair[0]][pair[1]]
             text = self.shown(mean)
@@ -149,6 +156,8 @@ class View:
                 text += f" ({counted(zeros, 'zero')})"
             if (undefined := self.undefined_folds(pair)) and not math.isnan(mean):
                 text += f" [{undefined} n/a]"
+            if pair in doubtful:
+                text += " (may be wrong)"
             found[pair] = Cell(text, mark=MARKS.get(outcomes.get(pair, ""), ""))
         return found
 

@@ -10,7 +10,7 @@ from wekapet.study.analysing.results import Results
 from wekapet.study.analysing.score_table import datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer
 from wekapet.study.storing import manifest
-from wekapet.study.storing.record import Pair, Record, curves_of, sized_name
+from wekapet.study.storing.record import FoldResult, Pair, Record, curves_of, sized_name
 from wekapet.study.storing.store import Store, holds_study, read_record
 
 Change = Callable[[Record], Record]
@@ -91,7 +91,7 @@ def renamed(record: Record, kind: str, old: str, new: str) -> Record:
 
 
 def combined(own: Record, other: Record, folder: Path, source: object) -> Record:
-    """Add the other study's results. A fold that both have stays as it is in ``own``."""
+    """Add the other study's results. A fold that both have stays as in ``own``, if sound."""
     merged = manifest.merged(own.manifest, other.manifest, folder, source=source)
     for pair in own.results.keys() & other.results.keys():
         # No definition or fingerprint vouches for what was imported.
@@ -102,7 +102,7 @@ def combined(own: Record, other: Record, folder: Path, source: object) -> Record
                 f"{pair[0]!r}. Drop or rename those first."
             )
     results = {
-        pair: other.results.get(pair, {}) | own.results.get(pair, {})
+        pair: _united(own.results.get(pair, {}), other.results.get(pair, {}))
         for pair in own.results | other.results
     }
     # Where one is of version 1, the other knows more of the same folds.
@@ -112,6 +112,10 @@ def combined(own: Record, other: Record, folder: Path, source: object) -> Record
     failures = other.failures | own.failures
     record.failures = {pair: why for pair, why in failures.items() if not record.is_complete(pair)}
     return record
+
+
+def _united(own: dict[int, FoldResult], other: dict[int, FoldResult]) -> dict[int, FoldResult]:
+    return own | other | {split: one for split, one in own.items() if not one.may_be_wrong}
 
 
 def _numbers(record: Record, pair: Pair) -> dict[int, object]:

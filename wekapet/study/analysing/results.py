@@ -14,12 +14,13 @@ import numpy as np
 import pandas as pd
 
 from wekapet import stats
-from wekapet.errors import StudyError
+from wekapet.errors import StudyError, warn
 from wekapet.files import StrPath
 from wekapet.metrics.metric import Metric
 from wekapet.study.analysing.score_table import ScoreTable, datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer, failures_of
 from wekapet.study.analysing.significance import SIGNIFICANCE, PairTester, check_level, outcomes
+from wekapet.study.storing.m5_folds import doubt_about, mark_doubtful_folds
 from wekapet.study.storing.record import Record
 from wekapet.study.storing.store import read_record
 
@@ -59,6 +60,8 @@ class Results:
     ) -> None:
         self._record = _selected(read_record(Path(folder)), models, datasets)
         self._scorer = StudyScorer(self._record, floor, costs, metrics, positive=positive)
+        if doubt := doubt_about(self._record):
+            warn(doubt)
 
     @classmethod
     def _of(cls, record: Record, scorer: StudyScorer) -> "Results":
@@ -79,6 +82,8 @@ class Results:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._record = state["record"]
+        if self._record.manifest["format"] < 4:
+            mark_doubtful_folds(self._record)
         self._scorer = StudyScorer(self._record, *state["scoring"])
 
     @property
@@ -362,7 +367,8 @@ class Results:
         gaps = len(self.failures)
         missing = f"; {gaps} missing, see .failures" if gaps else ""
         title = self._table.metric(None).title
-        return f"Mean {title} per fold{floor}{missing}"
+        caption = f"Mean {title} per fold{floor}{missing}"
+        return ". ".join(filter(None, [caption, doubt_about(self._record)]))
 
 
 def _selected(
@@ -381,6 +387,14 @@ def _selected(
         record.datasets if datasets is None else datasets_named(listed(datasets), record.manifest)
     )
     return record.named({name: name for name in sets}, {name: name for name in wanted})
+
+
+def doubt_of(results: Results) -> str | None:
+    return doubt_about(results._record)
+
+
+def doubtful_pairs(results: Results) -> list[tuple[str, str]]:
+    return results._record.doubtful_pairs()
 
 
 def pair_tester(results: Results, metric: str) -> PairTester:

@@ -24,10 +24,10 @@ from wekapet.metrics.rare_classes import class_named
 from wekapet.study.analysing.fit_metrics import fit_metrics
 from wekapet.study.analysing.pooled import PooledPredictions
 from wekapet.study.analysing.score_table import ScoreTable
-from wekapet.study.storing.record import Pair, Record
+from wekapet.study.storing.record import MAY_BE_WRONG, Pair, Record
 
 _KEYS = ["dataset", "model", "repeat", "fold", "n_train", "n_test"]
-_NOT_METRICS = [*_KEYS, "zeros", "floor", "sums_to_one", "unclassified"]
+_NOT_METRICS = [*_KEYS, "zeros", "floor", "sums_to_one", MAY_BE_WRONG, "unclassified"]
 _COUNTS = ("zeros", "unclassified")
 # A larger stack would fall out of the processor's cache.
 _CELLS_PER_STACK = 1 << 15
@@ -179,6 +179,8 @@ class StudyScorer:
             frame["floor"] = self.floor
         if not all(model["sums_to_one"] for model in models.values()):
             frame["sums_to_one"] = [models[name]["sums_to_one"] for name in frame["model"]]
+        if doubtful := record.doubtful_pairs():
+            frame[MAY_BE_WRONG] = [pair in doubtful for pair in pairs]
         if any("train_size" in dataset for dataset in datasets.values()):
             frame["train_size"] = [datasets[one].get("train_size", 100) for one in frame["dataset"]]
         swept = {name: model.get("sweep", {}).get("values", {}) for name, model in models.items()}

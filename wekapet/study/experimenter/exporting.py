@@ -22,7 +22,8 @@ from wekapet.study.experimenter.importing import (
     names_of_relations,
 )
 from wekapet.study.experimenter.result_rows import as_cell, escaped
-from wekapet.study.storing.record import Pair, Record
+from wekapet.study.storing.m5_folds import doubt_about
+from wekapet.study.storing.record import MAY_BE_WRONG, Pair, Record
 from wekapet.study.storing.store import read_record
 
 # These columns depend on the training rows or on the fitted model, which a study does not keep.
@@ -39,6 +40,8 @@ def export_results(folder: Path, path: Path, overwrite: bool) -> None:
     rows = _rows(record)
     if not rows:
         raise StudyError(f"No model in {folder} has finished a data set. Run its command again.")
+    if doubt := doubt_about(record):
+        warn(f"{doubt} In {path} their rows have {MAY_BE_WRONG} = 1.")
     if missing := len(failures_of(record)):
         warn(f"{counted(missing, 'result')} failed or unfinished, and left out. See 'study list'.")
     if any(len(one.folds) == 1 for one in record.datasets.values()):

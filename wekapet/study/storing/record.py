@@ -1,5 +1,6 @@
 """A study's predictions and what is needed to score them. No Java."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,9 @@ from wekapet.metrics.catalog import Task
 
 Pair = tuple[str, str]  # data set, model
 ModelWarning = tuple[str, type[Warning]]
+
+# A measure that is 1 in the folds that m5_folds.py doubts. As a measure, it is also exported.
+MAY_BE_WRONG = "may_be_wrong"
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +77,10 @@ class FoldResult:
     facts: FitFacts = field(default_factory=FitFacts)
     unlabelled: Floats | None = None
 
+    @property
+    def may_be_wrong(self) -> bool:
+        return self.facts.measures.get(MAY_BE_WRONG) == 1
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
@@ -115,6 +123,14 @@ class Record:
 
     def is_complete(self, pair: Pair) -> bool:
         return len(self.results.get(pair, ())) == len(self.datasets[pair[0]].folds)
+
+    def doubtful_pairs(self) -> list[Pair]:
+        pairs = itertools.product(self.datasets, self.manifest["models"])
+        return [
+            pair
+            for pair in pairs
+            if any(result.may_be_wrong for result in self.results.get(pair, {}).values())
+        ]
 
     def named(self, datasets: Mapping[str, str], models: Mapping[str, str]) -> "Record":
         """Keep only these data sets and models, in this order, under the names that they map to."""

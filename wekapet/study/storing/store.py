@@ -19,6 +19,7 @@ from wekapet.option_names import option
 from wekapet.sharing import shareable_names, without_folders
 from wekapet.study.storing import manifest
 from wekapet.study.storing.damage import check_whole
+from wekapet.study.storing.m5_folds import mark_doubtful_folds
 from wekapet.study.storing.own_files import DATABASE, OwnFiles
 from wekapet.study.storing.record import (
     DatasetRecord,
@@ -145,6 +146,7 @@ class Store:
                     database.execute(
                         "DELETE FROM failures WHERE dataset=? AND model=?", (name, model)
                     )
+                    _forget_doubtful_folds(database, record, (name, model))
         self.write_manifest(record)
         return record
 
@@ -177,6 +179,15 @@ class Store:
                 f"{'Free some space' if is_full else CLOSE_PROGRAM}, then run the same command to "
                 "resume."
             ) from error
+
+
+def _forget_doubtful_folds(database: sqlite3.Connection, record: Record, pair: Pair) -> None:
+    results = record.results.get(pair, {})
+    for split in [split for split, result in results.items() if result.may_be_wrong]:
+        del results[split]
+        for table in ("predictions", "fits", "unlabelled"):
+            query = f"DELETE FROM {table} WHERE dataset=? AND model=? AND split=?"
+            database.execute(query, (*pair, split))
 
 
 def _has_content(path: Path) -> bool:
@@ -317,7 +328,10 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
     for name, model, cause in database.execute("SELECT * FROM failures"):
         record.failures[name, model] = cause
     check_whole(record)
-    return without_paths(record) if version < 4 else record
+    if version < 4:
+        mark_doubtful_folds(record)
+        return without_paths(record)
+    return record
 
 
 def without_paths(record: Record) -> Record:
