@@ -6,7 +6,7 @@ import weka.core.SerializedObject;
 
 /** A fitted clusterer and the header of its training data. */
 public final class Clusterers {
-  private final Clusterer clusterer;
+  final Clusterer clusterer;
   private final Instances header;
 
   private Clusterers(Clusterer clusterer, Instances header) {
@@ -28,8 +28,10 @@ public final class Clusterers {
     Clusterer copy = fitted.copy();
     Instances asked = Tables.subset(table, rows);
     int[] clusters = new int[rows.length];
+    AutoCloseable before = Memory.of(copy).snapshot();
     for (int i = 0; i < rows.length; i++) {
       clusters[i] = copy.clusterInstance(asked.instance(i));
+      before.close();
     }
     return clusters;
   }
@@ -41,8 +43,10 @@ public final class Clusterers {
     Instances asked = Tables.subset(table, rows);
     int width = copy.numberOfClusters();
     double[] flat = new double[Math.multiplyExact(rows.length, width)];
+    AutoCloseable before = Memory.of(copy).snapshot();
     for (int i = 0; i < rows.length; i++) {
       System.arraycopy(copy.distributionForInstance(asked.instance(i)), 0, flat, i * width, width);
+      before.close();
     }
     return flat;
   }

@@ -1,13 +1,10 @@
 package wekapet;
 
-import java.util.Collections;
-import java.util.List;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.J48;
 import weka.core.BatchPredictor;
 import weka.core.Instance;
 import weka.core.Instances;
-import weka.core.NormalizableDistance;
 import wekapet.fast.FastPaths;
 import wekapet.fast.Fields;
 
@@ -16,7 +13,7 @@ public final class Model {
   final Classifier classifier;
   final Instances header;
   String fastPath = "";
-  private List<NormalizableDistance> distances;
+  private Memory memory;
 
   Model(Classifier classifier, Instances header) {
     this.classifier = classifier;
@@ -34,7 +31,7 @@ public final class Model {
       M5.checkFit(fitted.classifier, table);
     } else {
       // The search for distance functions would serialise the whole model.
-      model.distances = Collections.emptyList();
+      model.memory = Memory.NONE;
     }
     return model;
   }
@@ -56,32 +53,21 @@ public final class Model {
   /**
    * The distributions of the rows, end to end.
    *
-   * <p>Weka's models keep scratch state as they predict, hence the lock. Distance functions also
-   * widen their ranges with each row they see; {@code repeatable} undoes that afterwards.
+   * <p>Weka's models keep scratch state as they predict, hence the lock. Some also have a {@link
+   * Memory} of the rows, which they forget after each "row", after the "call", or "never".
    */
-  public static double[] predict(Model model, Instances table, int[] rows, boolean repeatable)
+  public static double[] predict(Model model, Instances table, int[] rows, String forgetting)
       throws Exception {
     synchronized (model) {
-      if (!repeatable) {
-        return model.distributions(table, rows);
+      if (forgetting.equals("never")) {
+        return model.distributions(table, rows, null);
       }
-      if (model.distances == null) {
-        model.distances = Storage.find(model.classifier, NormalizableDistance.class);
-        model.distances.removeIf(distance -> distance.getInstances() == null);
+      if (model.memory == null) {
+        model.memory = Memory.of(model.classifier);
       }
-      double[][][] before = new double[model.distances.size()][][];
-      for (int i = 0; i < before.length; i++) {
-        before[i] = model.distances.get(i).getRanges().clone();
-        for (int column = 0; column < before[i].length; column++) {
-          before[i][column] = before[i][column].clone();
-        }
-      }
-      try {
-        return model.distributions(table, rows);
-      } finally {
-        for (int i = 0; i < before.length; i++) {
-          System.arraycopy(before[i], 0, model.distances.get(i).getRanges(), 0, before[i].length);
-        }
+      try (AutoCloseable before = model.memory.snapshot()) {
+        boolean eachAlone = forgetting.equals("row") && !model.memory.isEmpty();
+        return model.distributions(table, rows, eachAlone ? before : null);
       }
     }
   }
@@ -104,12 +90,14 @@ public final class Model {
     return new Model((Classifier) parts[0], (Instances) parts[1]);
   }
 
-  private double[] distributions(Instances table, int[] rows) throws Exception {
+  private double[] distributions(Instances table, int[] rows, AutoCloseable afterEachRow)
+      throws Exception {
     int width = header.numClasses();
     double[] flat = new double[Math.multiplyExact(rows.length, width)];
     Instances batch = new Instances(table, 0);
     boolean inOneBatch =
-        classifier instanceof BatchPredictor
+        afterEachRow == null
+            && classifier instanceof BatchPredictor
             && ((BatchPredictor) classifier).implementsMoreEfficientBatchPrediction();
     for (int i = 0; i < rows.length; i++) {
       FastPaths.stopIfAbandoned();
@@ -121,6 +109,9 @@ public final class Model {
         batch.add(row);
       } else {
         System.arraycopy(classifier.distributionForInstance(row), 0, flat, i * width, width);
+      }
+      if (afterEachRow != null) {
+        afterEachRow.close();
       }
     }
     if (inOneBatch) {

@@ -25,8 +25,6 @@ final class OtherWekaClassifier
 
   final transient OtherWeka weka;
   final transient Object inner;
-  /** Whether predicting changes the classifier; null until that has been looked into. */
-  transient Boolean learnsAsItPredicts;
 
   private final transient Method predict;
   private final transient Method setTable;

@@ -6,16 +6,12 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import weka.core.Instances;
 import weka.core.Utils;
 
 /** Fits, saves and loads models on another version of Weka. */
 public final class OtherWekaModels {
-  private static final Object[] EVERY_CLASS = {""};
   private static final int MOST_INNER_TABLES = 20;
-  // Nearest-neighbour schemes widen the ranges of their columns with each row that they predict.
-  private static final Pattern NEIGHBOURS = Pattern.compile("weka\\..*(Distance|\\.IB.|\\.NNge)");
 
   private OtherWekaModels() {}
 
@@ -29,6 +25,11 @@ public final class OtherWekaModels {
       each.forEachRemaining(one -> names.add(((Enum<?>) one).name().toLowerCase(Locale.ROOT)));
     }
     return names.toArray();
+  }
+
+  /** As Faults.of. */
+  public static Object[] faults(OtherWeka weka, String command) throws Exception {
+    return Faults.in(make(weka, command));
   }
 
   public static Object[] measureNames(OtherWeka weka, String command) throws Exception {
@@ -51,21 +52,6 @@ public final class OtherWekaModels {
     }
     classifier.buildClassifier(Tables.subset(table, rows));
     return new Model(classifier, table.stringFreeStructure());
-  }
-
-  /** The model itself, or a copy if predicting would change its later answers. */
-  public static Model forPredicting(Model model) throws Exception {
-    OtherWekaClassifier classifier = (OtherWekaClassifier) model.classifier;
-    synchronized (model) {
-      if (classifier.learnsAsItPredicts == null) {
-        classifier.learnsAsItPredicts =
-            Storage.find(classifier.inner, Object.class).stream()
-                .map(Object::getClass)
-                .distinct()
-                .anyMatch(type -> NEIGHBOURS.matcher(type.getName()).matches());
-      }
-    }
-    return classifier.learnsAsItPredicts ? load(classifier.weka, save(model), EVERY_CLASS) : model;
   }
 
   /** The bytes of a .model file, as the other Weka writes it. */

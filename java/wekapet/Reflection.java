@@ -42,7 +42,7 @@ final class Reflection {
     return value instanceof Object[] ? (Object[]) value : new Object[] {value};
   }
 
-  private static Field field(Class<?> lowest, String name) {
+  static Field field(Class<?> lowest, String name) {
     for (Class<?> type = lowest; type != null; type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
         if (field.getName().equals(name)) {

@@ -12,13 +12,15 @@ public final class Selections {
   private Selections() {}
 
   /**
-   * The chosen columns, the ranked columns from the best down, their scores, and Weka's report.
-   * Columns are counted without the class. A search that does not rank gives no ranked columns.
+   * The chosen columns, the ranked columns from the best down, their scores, Weka's report, and
+   * the fitted evaluator. Columns are counted without the class. A search that does not rank gives
+   * no ranked columns.
    */
   public static Object[] select(String evaluator, String search, Instances table) throws Exception {
     ASSearch searching = (ASSearch) Schemes.make(search);
     AttributeSelection selection = new AttributeSelection();
-    selection.setEvaluator((ASEvaluation) Schemes.make(evaluator));
+    ASEvaluation scoring = (ASEvaluation) Schemes.make(evaluator);
+    selection.setEvaluator(scoring);
     selection.setSearch(searching);
     selection.SelectAttributes(new Instances(table));
     boolean ranks =
@@ -30,7 +32,8 @@ public final class Selections {
       withoutClass(selection.selectedAttributes(), table.classIndex()),
       withoutClass(order, table.classIndex()),
       Arrays.stream(ranked).mapToDouble(pair -> pair[1]).toArray(),
-      selection.toResultsString()
+      selection.toResultsString(),
+      scoring
     };
   }
 

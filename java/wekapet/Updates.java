@@ -10,11 +10,6 @@ import weka.core.SerializedObject;
 public final class Updates {
   private Updates() {}
 
-  /** A model that knows the table's columns and none of its rows. */
-  public static Model start(String command, Instances table) throws Exception {
-    return Model.fit(command, table, new int[0], "stock");
-  }
-
   /** It updates a copy, since the model may be shared, and a failure should leave it as it was. */
   public static Model update(Model model, Instances table, int[] rows) throws Exception {
     Classifier copy;

@@ -19,7 +19,7 @@ public final class WholeFolds {
       long start = System.nanoTime();
       Model model = Model.fit(command, table, (int[]) rows[0], speed);
       long fitted = System.nanoTime();
-      double[] distributions = Model.predict(model, table, (int[]) rows[1], false);
+      double[] distributions = Model.predict(model, table, (int[]) rows[1], "never");
       double[] seconds = {(fitted - start) / 1e9, (System.nanoTime() - fitted) / 1e9};
       answers[i] =
           new Object[] {distributions, seconds, model.fastPath, Measures.of(model, measures)};

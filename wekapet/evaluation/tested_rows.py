@@ -10,6 +10,7 @@ from wekapet.data import frames, inputs
 from wekapet.data.asking import ask_probabilities, final_step, in_declared_order
 from wekapet.data.dataset import Bools, Column, Floats, Rows
 from wekapet.errors import DataError, ModelError
+from wekapet.jvm.fitted import wekas_procedure
 from wekapet.metrics.forecasts import check_distributions
 from wekapet.models.adapters.abilities import gives_probabilities, may_leave_unclassified
 from wekapet.models.core.base import Learner, training_summary
@@ -45,6 +46,7 @@ def by_resampling(model: Learner, folds: DatasetFolds) -> TestedRows:
     return TestedRows(pooled, data.has_class)
 
 
+@wekas_procedure()
 def on_test_set(model: Any, X: Any, y: Any, sample_weight: Any) -> TestedRows:
     """Ask a fitted model about X, which is whatever that model takes."""
     if isinstance(model, Classifier):

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from wekapet.data.dataset import Floats, Ints, Rows
-from wekapet.jvm import instances, runtime
+from wekapet.jvm import faults, instances, runtime
 from wekapet.jvm.fitted import JavaObject
 from wekapet.jvm.schemes import Scheme
 
@@ -15,8 +15,11 @@ class JavaClusterer(JavaObject):
 
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows) -> Self:
+        faults.require_working_parts(scheme)
         table = instances.upload(rows.data, scheme.kinds)
-        return cls(runtime.call("Clusterers.fit", scheme.command, table, rows.index), scheme.kinds)
+        handle = runtime.call("Clusterers.fit", scheme.command, table, rows.index)
+        faults.require_dates_counted(scheme, rows.data, handle)
+        return cls(handle, scheme.kinds)
 
     def count(self) -> int:
         return int(runtime.call("Clusterers.count", self._handle))

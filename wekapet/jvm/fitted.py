@@ -1,12 +1,14 @@
 """Fitted classifiers and filters that live in the JVM."""
 
-from collections.abc import Sequence
+import contextlib
+import contextvars
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Rows
-from wekapet.jvm import instances, runtime
+from wekapet.jvm import faults, instances, runtime
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.shapes import j48_tree, read_shape
 from wekapet.jvm.wire import Handle
@@ -22,6 +24,20 @@ Speed = Literal["stock", "portable", "fastest"]
 
 _EVERY_CLASS = ("",)
 _CELLS_PER_REPLY = 1 << 24
+_forgetting = contextvars.ContextVar("forgetting", default="row")
+
+
+@contextlib.contextmanager
+def wekas_procedure() -> Iterator[None]:
+    """Within this block a model remembers the earlier rows of a call, as when Weka evaluates it.
+
+    IBk then widens its ranges with each row. Elsewhere, each row is answered as if it were alone.
+    """
+    token = _forgetting.set("call")
+    try:
+        yield
+    finally:
+        _forgetting.reset(token)
 
 
 class JavaObject(Storable):
@@ -76,8 +92,12 @@ class JavaModel(JavaObject, Fitted):
 
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows, speed: Speed) -> Self:
+        faults.require_working_parts(scheme, has_groups=rows.data.groups is not None)
+        if speed == "fastest" and faults.needs_check_of_dates(scheme, rows.data):
+            speed = "portable"  # That check goes through the model as if to save it.
         table = instances.upload(rows.data, scheme.kinds)
         handle, path = runtime.call("Model.fitAndReport", scheme.command, table, rows.index, speed)
+        faults.require_dates_counted(scheme, rows.data, handle)
         model = cls(handle, scheme.kinds)
         model.fast_path = path
         return model
@@ -85,8 +105,7 @@ class JavaModel(JavaObject, Fitted):
     @classmethod
     def without_rows(cls, scheme: Scheme, data: Dataset) -> Self:
         """Start an updateable scheme, which then knows the table's columns and none of its rows."""
-        table = instances.upload(data, scheme.kinds)
-        return cls(runtime.call("Updates.start", scheme.command, table), scheme.kinds)
+        return cls.fit(scheme, Rows(data, np.zeros(0, dtype=np.int32)), "stock")
 
     def updated(self, rows: Rows) -> Self:
         """Return a copy of an updateable model that has also learnt from these rows."""
@@ -105,8 +124,8 @@ class JavaModel(JavaObject, Fitted):
         width = len(rows.data.schema.classes) or 1
         step = max(1, _CELLS_PER_REPLY // width)
         parts = [rows.index[first : first + step] for first in range(0, len(rows) or 1, step)]
-        repeatable = not self.used_once
-        flat = [runtime.call("Model.predict", self._handle, table, p, repeatable) for p in parts]
+        forgetting = "never" if self.used_once else _forgetting.get()
+        flat = [runtime.call("Model.predict", self._handle, table, p, forgetting) for p in parts]
         return np.concatenate(flat).reshape(len(rows), width)
 
     def text(self) -> str:
@@ -146,8 +165,10 @@ class JavaFilter(JavaObject):
     @classmethod
     def fit(cls, scheme: Scheme, rows: Rows) -> tuple[Self, Dataset]:
         """Fit a filter, and return it with the filtered training rows."""
+        faults.require_working_parts(scheme)
         table = instances.upload(rows.data, scheme.kinds)
         handle, output = runtime.call("Filters.fit", scheme.command, table, rows.index)
+        faults.require_dates_counted(scheme, rows.data, handle)
         return cls(handle, scheme.kinds), instances.download(output)
 
     def apply(self, rows: Rows) -> Dataset:

@@ -7,7 +7,7 @@ import numpy as np
 from wekapet.data.dataset import Bools, Dataset, Floats
 from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, WekaError, counted, warn
-from wekapet.jvm import instances, runtime, schemes
+from wekapet.jvm import faults, instances, runtime, schemes
 from wekapet.jvm.schemes import Scheme
 from wekapet.option_names import option
 from wekapet.storable import storable
@@ -65,9 +65,10 @@ class SelectionMethod:
         return "either" if "numeric_class" in self.evaluator.traits else "classes"
 
     def choose(self, data: Dataset) -> ColumnChoice:
+        faults.require_working_parts(self.evaluator)
         table = instances.upload(data, self.evaluator.kinds)
         try:
-            chosen, ranked, merits, text = runtime.call(
+            chosen, ranked, merits, text, fitted = runtime.call(
                 "Selections.select", self.evaluator.command, self.search.command, table
             )
         except WekaError as error:
@@ -78,6 +79,7 @@ class SelectionMethod:
             unlabelled = counted(int((~data.has_class).sum()), "row")
             warn(f"Left out {unlabelled} without a class, which the evaluator cannot take.")
             return self.choose(data.labelled())
+        faults.require_dates_counted(self.evaluator, data, fitted)
         width = len(data.schema.columns)
         scores, ranks = np.full(width, np.nan), np.full(width, np.nan)
         scores[ranked], ranks[ranked] = merits, 1 + np.arange(len(ranked))

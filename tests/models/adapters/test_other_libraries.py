@@ -110,10 +110,11 @@ def test_a_pipeline_resamples_its_training_rows_alone():
     assert wekapet.metrics.cll_scorer(fitted, X, y) == pytest.approx(expected)
 
 
-def test_a_pipeline_that_resamples_says_that_it_drops_the_weights():
+def test_a_pipeline_that_resamples_is_refused_weights():
     model = sampling.make_pipeline(RandomOverSampler(), GaussianNB())
-    with pytest.warns(wekapet.WekapetWarning, match="does not use row weights"):
-        results = wekapet.compare((*mixed(), np.linspace(1, 2, 150)), model, cv=2, jobs=1)
+    with pytest.raises(wekapet.ModelError, match="cannot take the rows' weights"):
+        wekapet.compare((*mixed(), np.linspace(1, 2, 150)), model, cv=2, jobs=1)
+    results = wekapet.compare((*mixed(), np.linspace(1, 2, 150)), wekapet.Bagging(model), cv=2)
     assert results.failures.empty
 
 

@@ -57,8 +57,8 @@ def test_weights_are_instance_weights():
         wekapet.WekaClassifier("OneR").fit([[0], [1]], list("ab"), [1, 2])
 
 
-def test_weights_that_sum_to_one_get_a_warning():
-    with pytest.warns(wekapet.WekapetWarning, match="Scale them to a mean of 1"):
+def test_weights_that_sum_to_one_are_refused():
+    with pytest.raises(wekapet.DataError, match="Scale them to a mean of 1"):
         wekapet.J48().fit(*mixed(rows=50), sample_weight=np.full(50, 1 / 50))
 
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import wekapet
 from tests.support import INPUTS, mixed, saved_with_class_at
 from wekapet import DataError, WekaClassifier, WekaRegressor
+from wekapet.jvm.fitted import wekas_procedure
 
 X, Y = mixed(rows=60)
 
@@ -42,6 +43,7 @@ def wekas_answers(weka, command, data, built_on=0):
         ("meta.MultiClassClassifierUpdateable -W weka.classifiers.functions.SGD", 3),
     ],
 )
+@wekas_procedure()
 def test_probabilities_equal_wekas(weka, tmp_path, command, classes, built_on):
     X, y = mixed(rows=60, classes=classes)
     y.iloc[40] = np.nan

@@ -120,8 +120,8 @@ def test_groups_stop_a_search_from_choosing_to_memorise():
         'CVParameterSelection -P "M 2 3 2" -X 2 -W trees.J48',
     ],
 )
-def test_inner_folds_that_the_groups_cannot_reach_are_told_of(model):
-    with pytest.warns(wekapet.WekapetWarning, match="cannot follow the groups"):
+def test_inner_folds_that_the_groups_cannot_reach_are_refused(model):
+    with pytest.raises(wekapet.ModelError, match="cannot follow the groups"):
         wekapet.compare(NUMBERS, {"m": model}, cv=2, groups=np.arange(150) % 30, jobs=1)
 
 

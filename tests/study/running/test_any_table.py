@@ -195,10 +195,10 @@ def test_unclassified_rows_are_scored_as_weka_does_and_counted(weka, tmp_path):
     assert [line.startswith(",") for line in lines] == unclassified.tolist()
 
 
-def test_weights_that_sum_to_one_are_pointed_out_everywhere(tmp_path):
+def test_weights_that_sum_to_one_are_refused_everywhere(tmp_path):
     X, y = mixed()
     weights = np.full(len(X), 1 / len(X))
-    with pytest.warns(wekapet.WekapetWarning, match="sum to less than 2"):
+    with pytest.raises(wekapet.DataError, match="sum to less than 2"):
         wekapet.compare((X, y, weights), "C4.5", cv=2)
     wekapet.write_data(tmp_path / "d.arff", X, y, sample_weight=weights)
     done = cli("fit", tmp_path / "d.arff", "-m", "C4.5", "--out", tmp_path / "m")

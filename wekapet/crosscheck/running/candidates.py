@@ -24,6 +24,7 @@ from wekapet.crosscheck.running.problem import Problem, schema_json
 from wekapet.data.asking import ask_probabilities
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, ModelError
+from wekapet.jvm.fitted import wekas_procedure
 from wekapet.models.adapters import abilities, foreign
 from wekapet.models.adapters.users_code import estimator_from
 from wekapet.option_names import option
@@ -141,6 +142,7 @@ def _warning_in(text: str) -> str:
     return next(lines, "").strip(" :")[:_LOG_CHARACTERS]
 
 
+@wekas_procedure()
 def _fit_and_predict(estimator: Any, train: Dataset, test: Dataset) -> Answer:
     # A port is checked on the table itself. scikit-learn's own estimators cannot take that.
     needs_numbers = isinstance(estimator, CategoricalNB) or abilities.is_scikit_learns_own(

@@ -74,6 +74,7 @@ class Trial:
         def run() -> Floats:
             rows = Rows(self.data, self.split.train)
             model = JavaModel.fit(schemes.describe(command), rows, "fastest")
+            model.used_once = True
             return model.distribution(Rows(self.data, self.split.test))[self.asked]
 
         return self.memo(command, run)

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from wekapet.data.dataset import Column, Dataset, Floats, Rows, Schema
-from wekapet.jvm import instances, runtime
+from wekapet.data.dataset import Column, Dataset, Rows, Schema
+from wekapet.jvm import faults, instances, runtime
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.schemes import J48_CLASS, Scheme
 from wekapet.jvm.versions.jars import WekaJar
@@ -27,8 +27,10 @@ class ModelInJar(JavaModel):
 
     @classmethod
     def fit_in_jar(cls, scheme: SchemeInJar, rows: Rows) -> Self:
+        faults.require_working_parts(scheme, has_groups=rows.data.groups is not None)
         weka, table = scheme.jar.in_java(), instances.upload(rows.data, scheme.kinds)
         handle = runtime.call("OtherWekaModels.fit", weka, scheme.command, table, rows.index)
+        faults.require_dates_counted(scheme, rows.data, handle)
         return cls(handle, scheme.kinds, scheme.jar)
 
     def _deserialised(self, serialised: bytes, trusted: Sequence[str]) -> Handle:
@@ -38,14 +40,6 @@ class ModelInJar(JavaModel):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.to_bytes(), self.kinds, self.jar)
-
-    def distribution(self, rows: Rows) -> Floats:
-        if self.used_once:
-            return super().distribution(rows)
-        # Predicting changes some models, and this Weka's classes cannot be reset as today's are.
-        copy = JavaModel(runtime.call("OtherWekaModels.forPredicting", self._handle), self.kinds)
-        copy.used_once = True
-        return copy.distribution(rows)
 
 
 def without_arrays(feature: str, jar: WekaJar) -> str:

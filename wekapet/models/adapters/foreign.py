@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -35,9 +34,11 @@ from wekapet.models.adapters.abilities import (
     with_nested_parameters,
 )
 from wekapet.models.adapters.inner_folds import (
-    draws_folds,
     give_grouped_folds,
     parts_given_every_row,
+    require_folds_within_reach,
+    require_no_folds_in_weka,
+    takes_groups,
 )
 from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier
@@ -152,9 +153,13 @@ class ForeignModel(Fitted):
 
 
 def remarks_on(estimator: Any, form: InputForm, data: Dataset) -> list[str]:
+    """Say how the estimator is given the table, or refuse it if weights or groups would be lost."""
     name, remarks = type(last_step(estimator)).__name__, []
     if data.is_weighted and not takes_weights(estimator):
-        remarks.append(f"{name} does not use row weights, so they are ignored.")
+        raise ModelError(
+            f"{name} cannot take the rows' weights. Leave them out, or choose a model that takes "
+            "them, such as wekapet.Bagging(estimator), which draws its rows by weight."
+        )
     most = most_values(estimator) if form == "frame" else None
     if most and (wide := [one.name for one in data.schema.columns if len(one.values) > most]):
         remarks.append(
@@ -162,13 +167,8 @@ def remarks_on(estimator: Any, form: InputForm, data: Dataset) -> list[str]:
             f"{listing(wide)} count as missing."
         )
     if data.groups is not None:
-        reached = [part for _, part in parts_given_every_row(estimator)]
-        remarks += [
-            f"The inner folds of {type(part).__name__} cannot follow the groups in its place, "
-            "so they may leak. Make it the outermost estimator, or use wekapet.Tuned."
-            for part in with_nested_parameters(estimator)
-            if draws_folds(part) and not any(part is one for one in reached)
-        ]
+        require_folds_within_reach(estimator)
+        require_no_folds_in_weka(estimator)
     if form == "frame" or is_scikit_learns_own(estimator):
         return remarks
     changes = []
@@ -294,7 +294,7 @@ def _fit_keywords(estimator: Any, table: Dataset) -> dict[str, Any]:
         prefix = f"{estimator.steps[-1][0]}__" if is_pipeline(estimator) else ""
         keywords[f"{prefix}sample_weight"] = table.weights
     for prefix, part in parts_given_every_row(estimator) if table.groups is not None else ():
-        if hasattr(part, "fit") and "groups" in inspect.signature(part.fit).parameters:
+        if takes_groups(part):
             keywords[f"{prefix}groups"] = table.groups
     return keywords
 

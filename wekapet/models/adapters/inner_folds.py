@@ -1,5 +1,6 @@
 """Folds that a model draws within its training rows, which must keep the study's groups whole."""
 
+import inspect
 import numbers
 from collections.abc import Iterator
 from typing import Any
@@ -9,8 +10,10 @@ import numpy as np
 from wekapet.data import frames
 from wekapet.data.asking import is_pipeline, is_sampler, is_scikit_learns
 from wekapet.data.dataset import Dataset, Ints
-from wekapet.errors import DataError
-from wekapet.models.core.base import Learner
+from wekapet.errors import DataError, ModelError
+from wekapet.jvm import faults
+from wekapet.models.adapters.abilities import with_nested_parameters
+from wekapet.models.core.base import Estimator, Learner
 from wekapet.resampling.choosing import keeping_groups, splits_of
 from wekapet.resampling.experimenter_folds import ExperimenterFolds
 
@@ -66,9 +69,37 @@ def parts_given_every_row(estimator: Any, prefix: str = "") -> Iterator[tuple[st
         yield from parts_given_every_row(step, f"{prefix}{name}__")
 
 
+def takes_groups(part: Any) -> bool:
+    return hasattr(part, "fit") and "groups" in inspect.signature(part.fit).parameters
+
+
 def give_grouped_folds(estimator: Any, table: Dataset) -> None:
     """Set each ``cv`` within reach to a list of folds, which every such estimator accepts."""
     for _, part in parts_given_every_row(estimator):
         if draws_folds(part):
             cv = part.get_params(deep=False)["cv"]
             part.set_params(cv=inner_folds(table, _SCIKIT_LEARNS_USUAL_FOLDS if cv is None else cv))
+
+
+def require_folds_within_reach(estimator: Any) -> None:
+    """Refuse another library's estimator if folds are drawn in it where no groups can be sent."""
+    reached = [part for _, part in parts_given_every_row(estimator)]
+    # One of wekapet's that is given the groups hands them on to those inside it.
+    handing_on = [part for part in reached if isinstance(part, Learner) and takes_groups(part)]
+    reached += [inner for part in handing_on for inner in with_nested_parameters(part)]
+    for part in with_nested_parameters(estimator):
+        has_folds = takes_groups(part) if isinstance(part, Learner) else draws_folds(part)
+        if has_folds and not any(part is one for one in reached):
+            raise ModelError(
+                f"The inner folds of {type(part).__name__} cannot follow the groups in its place, "
+                "so they would leak. Make it the outermost estimator, or put it in wekapet.Tuned "
+                "or wekapet.Calibrated."
+            )
+
+
+def require_no_folds_in_weka(estimator: Any) -> None:
+    """Refuse an estimator if any of Weka's schemes in it draws folds, which know no groups."""
+    for part in with_nested_parameters(estimator):
+        if isinstance(part, Estimator):
+            for scheme in part._schemes():
+                faults.require_working_parts(scheme, has_groups=True)

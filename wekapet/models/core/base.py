@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data import frames, inputs
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
 from wekapet.errors import DataError, ModelError, counted, warn
+from wekapet.jvm.schemes import Scheme
 from wekapet.metrics.forecasts import weighted_mean
 from wekapet.models.core import text_use
 from wekapet.models.core.training import Training
@@ -43,6 +44,10 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
     def _runs_in_weka(self) -> bool:
         """Whether Weka alone can run it, from its command line."""
         return False
+
+    def _schemes(self) -> list[Scheme]:
+        """The schemes that the estimator itself runs in Weka, without those of any inside it."""
+        return []
 
     def _state(self) -> dict[str, Any]:
         """What a model file holds of the fitted estimator. The keys are part of the format."""
@@ -183,12 +188,12 @@ def training_summary(model: Any) -> Floats | None:
 
 
 def warn_of_rows(data: Dataset, source: str) -> None:
-    """Warn of training rows that have no class, and of weights too small to learn from."""
+    """Warn of training rows that have no class, and refuse weights too small to learn from."""
     known = data.has_class
     if not known.all():
         warn(f"{source}: left out {counted(int((~known).sum()), 'row')} without a class.")
     if known.sum() >= 10 and data.weights[known].sum() < 2:
-        warn(
-            f"The weights of {known.sum():,} rows sum to less than 2. Weka counts a weight as "
-            "that many rows, so it may learn nothing. Scale them to a mean of 1."
+        raise DataError(
+            f"{source}: the weights of {known.sum():,} rows sum to less than 2, and Weka counts a "
+            "weight as that many rows. Scale them to a mean of 1. To boost, use Weka's AdaBoostM1."
         )

@@ -13,6 +13,7 @@ from wekapet.errors import DataError, counted, warn
 from wekapet.metrics.decisions import least_cost_class
 from wekapet.metrics.forecasts import check_distributions, unclassified_rows
 from wekapet.models.core.base import Learner
+from wekapet.models.core.turns import in_turn
 from wekapet.trees.importances import column_importances
 
 
@@ -40,6 +41,7 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
         self._fit_dataset(data, y, inputs.has_names(X))
         return self
 
+    @in_turn
     def predict_distribution(self, X: Any) -> pd.DataFrame:
         """The probability of every declared class, exactly as Weka gives it.
 
@@ -57,6 +59,7 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(self._distribution(X), index=index, columns=self.declared_classes_)
 
+    @in_turn
     def predict_proba(self, X: Any) -> Floats:
         """The probabilities of the classes that training saw, in scikit-learn's order.
 
@@ -102,6 +105,7 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
             logs: Floats = np.log(self.predict_proba(X))
         return logs
 
+    @in_turn
     def predict(self, X: Any) -> Any:
         """The most probable of ``classes_``. As in Weka, a tie goes to the one declared first.
 
@@ -176,6 +180,7 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
             raise DataError("No row has a class, so there is nothing to score.")
         return float(np.average(is_right, weights=weights))
 
+    @in_turn
     def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:
         if len(data.schema.classes) < 2:
             raise DataError(
@@ -186,6 +191,7 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
         declared = pd.Index(data.schema.classes) if y is None else frames.declared_values(y)
         self._remember_classes(declared, np.unique(data.labels[data.has_class]).astype(np.intp))
 
+    @in_turn
     def _state(self) -> dict[str, Any]:
         return {**super()._state(), "classes": self.declared_classes_, "seen": self._seen}
 

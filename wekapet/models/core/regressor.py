@@ -9,6 +9,7 @@ from wekapet.data import inputs
 from wekapet.data.dataset import Dataset, Floats
 from wekapet.errors import DataError
 from wekapet.models.core.base import Learner
+from wekapet.models.core.turns import in_turn
 from wekapet.trees.importances import column_importances
 
 
@@ -35,6 +36,7 @@ class Regressor(RegressorMixin, Learner):  # type: ignore[misc]
         self._fit_dataset(data, y, inputs.has_names(X))
         return self
 
+    @in_turn
     def predict(self, X: Any) -> Floats:
         """Predict the target.
 
@@ -60,6 +62,7 @@ class Regressor(RegressorMixin, Learner):  # type: ignore[misc]
         check_is_fitted(self)
         return column_importances(self.model_, self.schema_)
 
+    @in_turn
     def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:
         if data.has_class.sum() < 2:
             raise DataError("There is 1 sample only, and a regressor needs more to learn from.")

@@ -9,11 +9,13 @@ import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows
 from wekapet.errors import ModelError, warn
+from wekapet.jvm import faults
 from wekapet.jvm.experiments import WholeFold, run_whole_folds
-from wekapet.jvm.fitted import Speed
+from wekapet.jvm.fitted import Speed, wekas_procedure
 from wekapet.jvm.fitted_elsewhere import require_matching_models
 from wekapet.jvm.schemes import J48_CLASS, Scheme
 from wekapet.metrics.forecasts import check_distributions
+from wekapet.models.adapters.inner_folds import require_no_folds_in_weka
 from wekapet.models.core.base import Learner
 from wekapet.models.core.text_use import reads_text
 from wekapet.models.core.training import Training
@@ -22,7 +24,6 @@ from wekapet.models.in_weka.native import NativeLearner
 from wekapet.option_names import option
 from wekapet.trees.fitted_model import Fitted
 
-_WEKAS_SEARCH = "CVParameterSelection"
 _QUICK = (J48_CLASS, "weka.classifiers.bayes.NaiveBayes")
 _FITTING_ONE_MEMBER = (
     "weka.classifiers.meta.CostSensitiveClassifier",
@@ -41,6 +42,7 @@ class FoldRun:
     distribution: Floats
 
 
+@wekas_procedure()
 def run_fold(model: Learner, training: Training, test: Rows, name: str = "") -> FoldRun:
     start = time.perf_counter()
     fitted = model._learn(training)
@@ -62,6 +64,7 @@ def is_quick_in_weka(model: Learner) -> bool:
         and type(model)._learn is NativeLearner._learn
         and model._jar() is None
         and _is_quick(model._scheme())
+        and not faults.may_skip_dates(model._scheme())
         and not (model._text_columns() or reads_text(model._scheme().command))
     )
 
@@ -100,14 +103,12 @@ def sharing_key(model: Learner) -> Hashable:
 
 
 def remarks_about(model: Learner, data: Dataset) -> list[str]:
-    remarks = [*model._remarks(data), *model._remarks_on_text(data)]
-    is_weka_model = isinstance(model, NativeLearner) and model._runs_in_weka()
-    if data.groups is not None and is_weka_model and _WEKAS_SEARCH in model.command_line():
-        remarks = [
-            *remarks,
-            f"{_WEKAS_SEARCH} cannot follow the groups, so it may leak. Use Tuned.",
-        ]
-    return remarks
+    """Give the warnings about the model on this table, or refuse it before any fold runs."""
+    if data.groups is not None:
+        require_no_folds_in_weka(model)
+    if isinstance(model, NativeLearner) and model._runs_in_weka():
+        faults.require_working_parts(model._scheme())
+    return [*model._remarks(data), *model._remarks_on_text(data)]
 
 
 def exportable(model: Learner) -> NativeLearner:

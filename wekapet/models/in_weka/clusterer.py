@@ -11,6 +11,7 @@ from wekapet.data import inputs
 from wekapet.data.dataset import Ints, Rows
 from wekapet.jvm.clusterers import JavaClusterer
 from wekapet.models.core.text_use import require_text
+from wekapet.models.core.turns import in_turn
 from wekapet.models.in_weka.native import AnyScheme
 
 
@@ -54,6 +55,7 @@ class WekaClusterer(ClusterMixin, AnyScheme):  # type: ignore[misc]
     ) -> None:
         super().__init__(classname, options, text_columns, **properties)
 
+    @in_turn
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the clusters.
 
@@ -83,6 +85,7 @@ class WekaClusterer(ClusterMixin, AnyScheme):  # type: ignore[misc]
         self._remember(data.schema, inputs.has_names(X))
         return self
 
+    @in_turn
     def predict(self, X: Any) -> Ints:
         """The cluster of each row.
 
@@ -99,6 +102,7 @@ class WekaClusterer(ClusterMixin, AnyScheme):  # type: ignore[misc]
         rows = self._rows(X)
         return self.model_.assign(rows)
 
+    @in_turn
     def predict_distribution(self, X: Any) -> pd.DataFrame:
         """Each row's membership of each cluster.
 

@@ -17,6 +17,7 @@ from wekapet.files import StrPath, write_atomically
 from wekapet.jvm.fitted import JavaFilter
 from wekapet.jvm.fitted_elsewhere import require_matching_models
 from wekapet.models.core.text_use import require_text
+from wekapet.models.core.turns import in_turn
 from wekapet.models.in_weka.native import AnyScheme
 
 _MOVES_ROWS = re.compile(r"\.instance\.(?!NonSparseToSparse|SparseToNonSparse)")
@@ -121,6 +122,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
             labels = labels.cat.rename_categories({frames.value_name(one): one for one in own})
         return frames.to_frame(after), labels
 
+    @in_turn
     def transform(self, X: Any) -> pd.DataFrame:
         """The filtered rows of X, with its index.
 
@@ -183,6 +185,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
         """Hide the class from an unsupervised filter, or "Copy -R last" would leak it into X."""
         return None if {"unsupervised", "no_class"} <= self._scheme().traits else y
 
+    @in_turn
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> tuple[Dataset, Dataset]:
         scheme = self._scheme()
         scheme.require_kind("filter")

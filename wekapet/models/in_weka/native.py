@@ -62,6 +62,9 @@ class InWeka(Estimator):
     def _scheme(self) -> Scheme:
         return self._described(self._command())
 
+    def _schemes(self) -> list[Scheme]:
+        return [self._scheme()] if self._runs_in_weka() else []
+
     def _described(self, command: str) -> Scheme:
         if (jar := self._jar()) is not None:
             return describe_in_jar(command, jar)

@@ -7,6 +7,7 @@ from wekapet.errors import ModelError
 from wekapet.jvm import properties, schemes
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.core.base import Estimator
+from wekapet.models.core.turns import in_turn
 
 
 class WithProperties(Estimator):
@@ -32,7 +33,8 @@ class WithProperties(Estimator):
         shallow: dict[str, Any] = super().get_params(deep=False) | self._properties
         return self._weka_values() | shallow if deep else shallow
 
-    def set_params(self, **params: Any) -> Self:
+    @in_turn
+    def set_params(self, /, **params: Any) -> Self:
         """Set parameters, which may be properties of the Weka scheme.
 
         Parameters

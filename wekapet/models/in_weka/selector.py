@@ -11,6 +11,7 @@ from wekapet.errors import DataError, listing
 from wekapet.jvm import schemes
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.selections import ColumnChoice, SelectionMethod
+from wekapet.models.core.turns import in_turn
 from wekapet.models.in_weka.properties import WithProperties
 from wekapet.parameters import require
 
@@ -61,6 +62,7 @@ class WekaSelector(SelectorMixin, WithProperties):  # type: ignore[misc]
         self.evaluator = evaluator
         self.search = search
 
+    @in_turn
     def fit(self, X: Any, y: Any) -> Self:
         """Score and choose the columns. None of Weka's evaluators takes row weights.
 
@@ -86,6 +88,7 @@ class WekaSelector(SelectorMixin, WithProperties):  # type: ignore[misc]
         self._remember(data.schema, inputs.has_names(X))
         return self
 
+    @in_turn
     def transform(self, X: Any) -> Any:
         """The chosen columns of X, unchanged.
 
@@ -147,6 +150,9 @@ class WekaSelector(SelectorMixin, WithProperties):  # type: ignore[misc]
         method = SelectionMethod.named(self.evaluator, self.search)
         words = ["-E", method.evaluator.command, "-S", method.search.command]
         return Scheme.of_words(_FILTER, words).command
+
+    def _schemes(self) -> list[Scheme]:
+        return [self._method().evaluator]
 
     def _method(self) -> SelectionMethod:
         whole = Scheme.parse(self._command())

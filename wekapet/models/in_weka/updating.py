@@ -16,6 +16,7 @@ from wekapet.models.core.base import target_summary
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.text_use import require_text
+from wekapet.models.core.turns import in_turn
 
 
 def _is_updateable(estimator: Any) -> bool:
@@ -30,6 +31,7 @@ def _is_updateable(estimator: Any) -> bool:
 
 class UpdatingClassifier(Classifier):
     @available_if(_is_updateable)  # type: ignore[untyped-decorator]
+    @in_turn
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn from more rows, if the scheme is updateable, as NaiveBayesUpdateable is.
 
@@ -80,6 +82,7 @@ class UpdatingClassifier(Classifier):
 
 class UpdatingRegressor(Regressor):
     @available_if(_is_updateable)  # type: ignore[untyped-decorator]
+    @in_turn
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from more rows, if the scheme is updateable, as SGD and IBk are.
 

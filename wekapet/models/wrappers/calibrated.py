@@ -16,6 +16,7 @@ from wekapet.models.adapters.inner_folds import inner_folds
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
 from wekapet.models.wrappers.calibrators import METHODS, Calibrator
+from wekapet.models.wrappers.with_groups import ClassifierWithFolds
 from wekapet.parameters import int_at_least, require
 from wekapet.trees.fitted_model import Fitted
 
@@ -43,7 +44,7 @@ class ThenCalibrated(Fitted):
         return inner and f"{_BEFORE_CALIBRATION}\n\n{inner}"
 
 
-class Calibrated(Classifier):
+class Calibrated(ClassifierWithFolds):
     """A classifier whose probabilities are corrected by cross-validation on its training rows.
 
     The correction is learnt from the pooled held-out predictions, and applied to the classifier
@@ -58,7 +59,7 @@ class Calibrated(Classifier):
         Platt's logistic curve on each class's log odds; a rising curve of any shape, which needs
         about a thousand rows; or one power of all probabilities, which changes no label.
     cv : int, default 5
-        The number of Weka's stratified folds. In a study with groups, they keep each group whole.
+        The number of Weka's stratified folds. With groups, they keep each group whole.
     seed : int, default 1
         The seed of those folds.
 

@@ -43,6 +43,8 @@ def mean_scores(
                 errors[fold, at] = error
             else:
                 scores[fold, at] = metric.compute(_forecasts(answers, part, held_out))
+    if len(errors) == scores.size:
+        raise errors[0, 0]
     is_scored = ~np.isnan(scores).all(axis=1)
     for (fold, at), cause in errors.items():
         left_out = f"the candidate {dict(settings[at])}" if is_scored[fold] else "an inner fold"

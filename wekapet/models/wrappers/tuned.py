@@ -2,25 +2,24 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.data import inputs
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
-from wekapet.errors import DataError, ModelError, StudyError, warn
+from wekapet.errors import ModelError, StudyError
 from wekapet.metrics import users_metrics
 from wekapet.metrics.catalog import Task, declared_metrics, usable_metric
 from wekapet.metrics.metric import DeclaredMetric, Metric
 from wekapet.models.adapters.abilities import gives_probabilities
 from wekapet.models.adapters.inner_folds import inner_folds
 from wekapet.models.core.base import Learner
-from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
 from wekapet.models.wrappers.search import best_position, mean_scores
+from wekapet.models.wrappers.with_groups import ClassifierWithFolds
 from wekapet.parameters import int_at_least, require
 from wekapet.trees.fitted_model import Fitted, SmoothedTree
 
@@ -35,7 +34,7 @@ _MOST_CANDIDATES = 1000
 class AfterTuning(Fitted):
     """The unfitted ``learner`` with the chosen ``settings``, and the ``model`` that it learnt.
 
-    ``score`` is its mean over the inner folds, and NaN if no candidate had a score.
+    ``score`` is its mean over the inner folds. A stored model has NaN if its search failed.
     """
 
     learner: Learner
@@ -183,12 +182,15 @@ class TunedLearner(Learner):
         scores = mean_scores(candidates, settings, labelled, folds, metric)
         best = best_position(scores * metric.sign)
         if not np.isfinite(scores[best]):
-            warn(f"The search failed: no candidate has a finite {metric.name}. The first is used.")
+            raise ModelError(
+                f"Tuned cannot choose, as no candidate has a finite {metric.name} on the inner "
+                "folds. Choose by another metric, or give fewer folds as cv."
+            )
         chosen = candidates[best]
         return AfterTuning(chosen, settings[best], float(scores[best]), chosen._learn(training))
 
 
-class Tuned(TunedLearner, Classifier):
+class Tuned(TunedLearner, ClassifierWithFolds):
     """A model whose parameters are chosen by cross-validation on its own training rows.
 
     Each combination in the grid is scored on inner folds, and the one with the best mean is fitted
@@ -219,36 +221,6 @@ class Tuned(TunedLearner, Classifier):
     """
 
     _task = "classes"
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Choose the parameters, and then learn from all the rows.
-
-        Parameters
-        ----------
-        X : DataFrame, array or sparse matrix of shape (rows, columns)
-            Strings, categoricals and booleans are nominal. Any cell may be missing.
-        y : array-like of shape (rows,)
-            The labels.
-        sample_weight : array-like of shape (rows,), optional
-            The row weights, which count in fitting and in scoring.
-        groups : array-like of shape (rows,), optional
-            Each row's group. No group is on both sides of an inner fold.
-
-        Returns
-        -------
-        self
-            The fitted estimator.
-        """
-        self._check()
-        y = None if y is None else inputs.as_series(y)
-        data = self._training_data(X, y, sample_weight, "classes")
-        if groups is not None:
-            numbers = inputs.as_series(groups).factorize()[0]
-            if len(numbers) != len(data) or (numbers < 0).any():
-                raise DataError(f"groups must have a value for each of the {len(data)} rows.")
-            data = replace(data, groups=numbers)
-        self._fit_dataset(data, y, inputs.has_names(X))
-        return self
 
     @property
     def _gives_probabilities(self) -> bool:
