@@ -59,6 +59,14 @@ def test_no_saved_model_is_silently_wrong(jars, version, tmp_path):
         assert survey.outcome(stem, table, jars[version]) == ("right", "")
 
 
+def test_a_projection_of_the_positions_of_texts_is_refused_on_its_own_jar_too(jars, tmp_path):
+    table = survey.tables(tmp_path / "tables")["text"]
+    command = FILTERED.format("unsupervised.attribute.RandomProjection", NEAREST)
+    (stem,) = run_jobs(jars["3.6.14"], tmp_path, [("save", table, command)])
+    outcome, said = survey.outcome(stem, table, jars["3.6.14"])
+    assert outcome == "refused" and "position" in said
+
+
 def test_a_ranked_model_of_3_8_1_gets_its_own_count_without_the_jar():
     done = cli("evaluate", INPUTS / "kiln-ranked-381.model", KILN, "--bootstrap", 0)
     assert "Correctly classified 55 " in " ".join(done.stdout.split())

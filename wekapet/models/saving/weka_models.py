@@ -52,6 +52,11 @@ def as_estimator(fitted: FittedElsewhere, where: str, train: Any, target: str | 
     rows = None if train is None else rows_in_schema(train, schema)
     scheme = Scheme.parse(fitted.command_line())
     text = [column.name for column in schema.columns if column.kind == "text"]
+    if text and "RandomProjection" in scheme.options and "StringTo" not in scheme.options:
+        raise ModelFileError(
+            f"{where} gives the text column {text[0]!r} to RandomProjection, which takes a text's "
+            "position in the training file as a number. Fit it again without that column."
+        )
     estimator = (WekaClassifier if schema.classes else WekaRegressor)(
         scheme.class_name, scheme.options, text or None, weka=fitted.jar
     )
