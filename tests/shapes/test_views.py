@@ -66,8 +66,8 @@ def test_coefficients_behind_wrappers():
     X, y = mixed()
     logistic = wekapet.make_model("Logistic")
     own = wekapet.coefficients(logistic.fit(X, y))
-    with pytest.warns(wekapet.WekapetWarning, match="before calibration"):
-        assert wekapet.coefficients(wekapet.Calibrated(logistic).fit(X, y)).equals(own)
+    with pytest.raises(wekapet.ModelError, match="without Calibrated"):
+        wekapet.coefficients(wekapet.Calibrated(logistic).fit(X, y))
     assert wekapet.coefficients(wekapet.Tuned("Logistic", {"-R": [1e-8]}).fit(X, y)).equals(own)
     binned = wekapet.coefficients(wekapet.Preprocessed(logistic).fit(X, y))
     assert binned.query("column == 'n0' and for_class == 'yes'")["value"].nunique() == 10

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wekapet.data.asking import final_step
 from wekapet.data.dataset import Dataset, Rows, Schema
-from wekapet.errors import DataError, ModelError, warn
+from wekapet.errors import DataError, ModelError
 from wekapet.models.showing import fitted_estimator, required_shape
 from wekapet.models.wrappers.calibrated import ThenCalibrated
 from wekapet.models.wrappers.preprocessing import AfterRecipe
@@ -109,8 +109,8 @@ def coefficients(model: Any) -> pd.DataFrame:
     Parameters
     ----------
     model : estimator
-        A fitted Logistic, SimpleLogistic, linear SMO or LinearRegression. It may be calibrated,
-        tuned or preprocessed, or end a Pipeline.
+        A fitted Logistic, SimpleLogistic, linear SMO or LinearRegression. It may be tuned or
+        preprocessed, or end a Pipeline.
 
     Returns
     -------
@@ -136,5 +136,8 @@ def coefficients(model: Any) -> pd.DataFrame:
     if not isinstance(shape, LinearModel):
         raise ModelError(f"This model is not one linear model, so it has no coefficients. {remedy}")
     if is_calibrated:
-        warn("These coefficients are the model's before calibration, which changes the odds.")
+        raise ModelError(
+            "Calibration changes the odds, so no coefficients give this model's answers. Fit the "
+            "linear model without Calibrated."
+        )
     return coefficient_table(shape, schema)
