@@ -95,7 +95,7 @@ def test_dates_strings_weights_and_relations(tmp_path):
         cwd=tmp_path, TZ="Pacific/Auckland",
     )  # fmt: skip
     assert done.stdout == "['2024-03-05 00:00:00', 'a\\tb', '1\\n2', [2.5, 1.0]] True\n"
-    with pytest.warns(wekapet.WekapetWarning, match="return_weights"):
+    with pytest.raises(wekapet.DataError, match="return_weights"):
         wekapet.read_data(tmp_path / "t.arff")
 
 
@@ -136,10 +136,19 @@ def test_errors_name_the_place(tmp_path, text, message):
         wekapet.read_data(tmp_path / "t.arff")
 
 
-def test_a_value_too_many_is_not_dropped_in_silence(tmp_path):
-    (tmp_path / "t.arff").write_text(HEADER + "1,sun,p\n2,sun,p,q\n")
-    with pytest.warns(wekapet.WekapetWarning, match="line 7: there are more values"):
+@pytest.mark.parametrize("row", ["2,sun,p,q", "2,sun,p,?", "2,sun,p,7"])
+def test_a_value_too_many_is_refused(tmp_path, row):
+    (tmp_path / "t.arff").write_text(HEADER + f"1,sun,p,\n{row}\n")
+    with pytest.raises(wekapet.DataError, match="line 7: there are more values"):
         wekapet.read_data(tmp_path / "t.arff")
+
+
+def test_the_weights_of_attributes_travel_with_the_frame(tmp_path):
+    (tmp_path / "t.arff").write_text(
+        "@relation r\n@attribute x numeric {0.5}\n@attribute c {p,q}\n@data\n1,p\n2,q\n"
+    )
+    model = wekapet.WekaClassifier("NaiveBayes").fit(*wekapet.read_data(tmp_path / "t.arff"))
+    assert model.schema_.columns[0].weight == 0.5
 
 
 @pytest.mark.parametrize("suffix", [".arff", ".csv", ".arff.gz", ".csv.gz", ".xlsx"])

@@ -107,7 +107,7 @@ def test_a_folder_in_doubt(tmp_path):
         wekapet.read_data(tmp_path)
     table = pa.table({"year": [1, 2], "x": [0.5, 1.5], "c": ["p", "q"]})
     pyarrow.parquet.write_to_dataset(table, tmp_path, ["year"])
-    with pytest.warns(wekapet.WekapetWarning, match="'year', which names the subfolders"):
+    with pytest.raises(wekapet.DataError, match=r"'year', names the subfolders.*target="):
         wekapet.read_data(tmp_path)
     assert list(wekapet.read_data(tmp_path, target="c")[0]) == ["x", "year"]
     pyarrow.parquet.write_table(table.select(["x"]), tmp_path / "year=1" / "other.parquet")

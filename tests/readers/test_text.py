@@ -118,7 +118,7 @@ def test_to_other_models_text_is_labels(files):
 
 @pytest.mark.parametrize("command", [WORDS, MULTINOMIAL, "SGDText", "SMO -K StringKernel"])
 def test_a_scheme_that_reads_text_refuses_to_run_without_any(files, command):
-    done = cli("fit", files / "train.csv", "-m", command, "--out", files / "m")
+    done = cli("fit", files / "train.csv", "--missing=NA", "-m", command, "--out", files / "m")
     assert done.exit_code == 2 and "--ignore" not in done.stderr
     assert done.stderr.endswith("no column is read as text. Name one, as in --text 'memo'.\n")
     frame = memos(40, 1)
@@ -129,7 +129,7 @@ def test_a_scheme_that_reads_text_refuses_to_run_without_any(files, command):
 def test_a_filter_and_a_study_need_text_too(files):
     with pytest.raises(wekapet.DataError, match="StringToWordVector reads free text"):
         wekapet.WekaFilter("StringToWordVector").fit(memos(9, 1))
-    done = cli("compare", files / "train.csv", "-m", WORDS, "--folds", 2, "--repeats", 1)
+    done = cli("compare", files / "train.parquet", "-m", WORDS, "--folds", 2, "--repeats", 1)
     assert done.exit_code == 1 and "--text 'memo'" in " ".join(done.stdout.split())
 
 

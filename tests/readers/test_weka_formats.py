@@ -20,6 +20,7 @@ AWKWARD = """@relation r
 @data
 z,1.5,x<y&more,2024-03-05,{2.5}
 'a b',?,plain,?
+z,2,'it\\'s 5\\% \\\\n\\nb',?
 ?,-3,?,1999-12-31
 """
 

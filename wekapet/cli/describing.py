@@ -29,6 +29,7 @@ def describe(data: tuple[str, ...], reading: ReadOptions) -> None:
         else:
             file = read_table(place, reading)
             say(file.summary())
+            file.check_row_numbers(may_stop=False)
             file.warn_of_identifiers()
             table = file.as_described()
         print()

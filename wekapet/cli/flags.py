@@ -51,6 +51,23 @@ _FORMAT = stacked(
         "--missing", multiple=True, metavar="WORD", help="Also read this as missing. Repeatable."
     ),
     click.option(
+        "--unify",
+        multiple=True,
+        metavar="COLUMN",
+        help="Read this column's codes, such as AA and Aa, as one label. Repeatable.",
+    ),
+    click.option(
+        "--totals",
+        type=click.Choice(["drop", "keep"]),
+        help="What to do with a row that looks like the totals of the others.",
+    ),
+    click.option(
+        "--percent-scale",
+        type=int,
+        metavar="1|100",
+        help="The plain number for 100%, if only this file or the training file has % signs.",
+    ),
+    click.option(
         "--limit",
         "limits",
         multiple=True,
@@ -62,7 +79,16 @@ _FORMAT = stacked(
 _COLUMNS = stacked(
     click.option("--target", metavar="COLUMN", help="The column to predict. Default: the last."),
     click.option(
-        "--nominal", multiple=True, metavar="COLUMN", help="Read this column as labels. Repeatable."
+        "--nominal",
+        multiple=True,
+        metavar="COLUMN",
+        help="Read this column as labels, just as they are typed. Repeatable.",
+    ),
+    click.option(
+        "--numeric",
+        multiple=True,
+        metavar="COLUMN",
+        help="Read this column as numbers, even if it looks like an identifier. Repeatable.",
     ),
     click.option(
         "--text",

@@ -21,6 +21,8 @@ Bools = NDArray[np.bool_]
 Kind = Literal["numeric", "nominal", "date", "text"]
 
 MOST_DENSE_CELLS = 500_000_000
+# The unit of a workbook's percentages, which it shows as 85% and stores as 0.85.
+FRACTION = "fraction"
 
 
 @storable
@@ -29,6 +31,7 @@ class Notation:
     """How a file wrote a column, kept so that a model reads new files alike. '' means unknown.
 
     A column ``is_nested`` if each value was a table or a list, which is then held as text.
+    ``spelling`` is 'exact' or 'unified' if the user said whether labels such as AA and Aa differ.
     """
 
     missing: tuple[str, ...] = ()
@@ -37,6 +40,7 @@ class Notation:
     date_order: str = ""
     unit: str = ""
     is_nested: bool = False
+    spelling: str = ""
 
 
 @storable
@@ -55,12 +59,16 @@ class Column:
     notation: Notation | None = field(default=None, compare=False, repr=False)
 
     @property
+    def written(self) -> Notation:
+        return self.notation or Notation()
+
+    @property
     def is_nominal(self) -> bool:
         return self.kind in ("nominal", "text")
 
     @property
     def is_free_text(self) -> bool:
-        return self.kind == "text" and not (self.notation and self.notation.is_nested)
+        return self.kind == "text" and not self.written.is_nested
 
 
 @storable

@@ -19,6 +19,7 @@ _NUMERIC = "wekapet.numeric_range"
 _NOTATIONS = "wekapet.notations"
 _TEXT = "wekapet.text_columns"
 _SPARSE = "wekapet.sparse"
+_WEIGHTS = "wekapet.column_weights"
 
 
 def mark_columns(X: pd.DataFrame, class_name: str, position: int) -> None:
@@ -37,7 +38,9 @@ def mark_target(y: pd.Series, position: int, width: int) -> None:
 
 
 def mark_notations(X: pd.DataFrame, columns: Sequence[Column]) -> None:
-    """Note how the file wrote these columns."""
+    """Note how the file wrote these columns, and the weights that it gave them."""
+    if weights := {column.name: column.weight for column in columns if column.weight != 1}:
+        X.attrs[_WEIGHTS] = json.dumps(weights)
     names: dict[Notation, list[str]] = {}
     for column in columns:
         if column.notation is not None:
@@ -50,6 +53,8 @@ def with_notations(X: pd.DataFrame | None, columns: Sequence[Column]) -> tuple[C
     by_name: dict[str, Notation] = {}
     for (missing, *rest), names in json.loads("[]" if X is None else X.attrs.get(_NOTATIONS, "[]")):
         by_name |= dict.fromkeys(names, Notation(tuple(missing), *rest))
+    weights = json.loads("{}" if X is None else X.attrs.get(_WEIGHTS, "{}"))
+    columns = [replace(c, weight=weights[c.name]) if c.name in weights else c for c in columns]
     return tuple(replace(c, notation=by_name[c.name]) if c.name in by_name else c for c in columns)
 
 

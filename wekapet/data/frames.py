@@ -11,9 +11,10 @@ from pandas.api import types
 from scipy import sparse
 
 from wekapet.data import declared
-from wekapet.data.dataset import Column, Dataset, Floats, Schema, require_dense_room
-from wekapet.data.spellings import as_declared
+from wekapet.data.dataset import FRACTION, Column, Dataset, Floats, Schema, require_dense_room
+from wekapet.data.spellings import as_declared, loose_form
 from wekapet.errors import DataError, listing, suggestion, warn
+from wekapet.option_names import option
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime", "datetime64", "date"}
@@ -88,8 +89,9 @@ def encode_series(
             cells[at] = array.codes
             cells[at, array.codes < 0] = np.nan
         elif column.is_nominal:
-            cells[at], new = positions(series, column.values)
+            cells[at], new = positions(series, column.values, column.written.spelling)
             if new:
+                _refuse_near_misses(new, column.name, column.values, column.written.spelling)
                 unseen.append(f"{column.name!r}: {listing(new, 3)}")
         else:
             cells[at] = _dates(series, column) if column.kind == "date" else numbers(series, column)
@@ -100,11 +102,26 @@ def encode_series(
     return tuple(result), cells.T
 
 
-def positions(series: pd.Series, names: Sequence[str]) -> tuple[Floats, list[str]]:
+def _refuse_near_misses(unseen: list[str], name: str, labels: Sequence[str], spelling: str) -> None:
+    known = {loose_form(label): label for label in labels}
+    if spelling == "exact" or len(known) < len(labels):
+        return
+    for text in unseen:
+        if label := known.get(loose_form(text)):
+            raise DataError(
+                f"{text!r} in {name!r} could be the model's label {label!r}, or one that it "
+                f"never saw. Give {option('unify', [name], of='read_data')} if they are "
+                f"one, and otherwise {option('missing', [text], of='read_data')}; or correct it."
+            )
+
+
+def positions(
+    series: pd.Series, names: Sequence[str], spelling: str = ""
+) -> tuple[Floats, list[str]]:
     """Each value's position among the names, and the values that have none."""
     codes, values = _factorize(series)
     position = {name: at for at, name in enumerate(names)}
-    written = as_declared(list(map(value_name, values.tolist())), names)
+    written = as_declared(list(map(value_name, values.tolist())), names, spelling)
     lookup = np.array([*(position.get(name, np.nan) for name in written), np.nan])
     unknown = np.isnan(lookup[:-1])
     if not unknown.any():
@@ -113,10 +130,11 @@ def positions(series: pd.Series, names: Sequence[str]) -> tuple[Floats, list[str
     return lookup[codes], [value_name(value) for value in values[unknown & used]]
 
 
-def class_positions(y: pd.Series, classes: Sequence[str]) -> Floats:
+def class_positions(y: pd.Series, classes: Sequence[str], spelling: str = "") -> Floats:
     """Each label's position among the classes: NaN if it is missing or, with a warning, unknown."""
-    labels, unseen = positions(y, classes)
+    labels, unseen = positions(y, classes, spelling)
     if unseen:
+        _refuse_near_misses(unseen, str(y.name or "class"), classes, spelling)
         warn(
             f"The class has values that were not seen in training: {listing(unseen)}. The model "
             f"knows {listing(classes, 10)}, so it cannot get those rows right."
@@ -125,7 +143,9 @@ def class_positions(y: pd.Series, classes: Sequence[str]) -> Floats:
 
 
 def encode_target(y: pd.Series, target: Column) -> Floats:
-    return class_positions(y, target.values) if target.is_nominal else numbers(y, target)
+    if target.is_nominal:
+        return class_positions(y, target.values, target.written.spelling)
+    return numbers(y, target)
 
 
 def numbers(series: pd.Series, column: Column) -> Floats:
@@ -182,10 +202,23 @@ def to_labels(data: Dataset) -> pd.Series:
 
 
 def unlabelled(schema: Schema, frame: pd.DataFrame, *, by_name: bool = True) -> Dataset:
+    if frame.attrs:
+        _require_trained_units(schema.columns, frame)
     columns, cells = encode(frame, schema.columns, by_name=by_name)
     labels = np.full(len(frame), np.nan)
     cells = stored_as_read(cells, frame)
     return Dataset(replace(schema, columns=columns), cells, labels, np.ones(len(frame)))
+
+
+def _require_trained_units(columns: Sequence[Column], frame: pd.DataFrame) -> None:
+    """A frame that read_data made without the model may have percentages on another scale."""
+    for trained, given in zip(columns, declared.with_notations(frame, columns), strict=True):
+        units = {trained.written.unit, given.written.unit}
+        if trained.notation and len(units) > 1 and units & {"%", FRACTION}:
+            raise DataError(
+                f"Column {trained.name!r} was not written in the unit of training, and one of the "
+                "two is percentages. Read the file with read_data(model=...)."
+            )
 
 
 def stored_as_read(cells: Floats, frame: pd.DataFrame) -> Any:
@@ -277,7 +310,13 @@ def _infer(name: str, series: pd.Series, is_text: bool) -> Column:
     if content in _DATES:
         return Column(name, "date")
     if content.startswith("mixed"):
-        warn(f"Column {name!r} mixes types, so it is nominal. Convert it if it should be numeric.")
+        values = series.dropna().tolist()
+        if any(map(types.is_number, values)) and any(isinstance(one, str) for one in values):
+            raise DataError(
+                f"Column {name!r} mixes numbers and text. Convert it with pandas.to_numeric or, "
+                "if they are labels, make it a categorical."
+            )
+        warn(f"Column {name!r} mixes types, so each value is a label, named as str() writes it.")
     values = [False, True] if content == "boolean" else declared_values(series)
     return Column(name, "nominal", names_of(values, f"Column {name!r}"))
 

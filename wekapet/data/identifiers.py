@@ -10,7 +10,19 @@ from wekapet.data.dataset import Column, Dataset, Floats
 _DISTINCT_SHARE = 0.9
 _LEAST_ROWS = 10
 _LEAST_COUNTED_ROWS = 30
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|nr|key)\.?$)|[a-z]I[dD]$|^column_1$")
+# What pandas and readr call an index that was saved without a name.
+INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)*|__index_level_\d+__|\.\.\.1")
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|idx|index|row|no|nr|key)\.?$|^id[\W_])|[a-z]I[dD]$|^column_1$"
+    r"|(?i:^(patient|subject|participant|customer|case|record|sample|serial)[ _]?(id|number)?$)"
+)
+# People sort tables by these, or step through them in an experiment.
+_QUANTITY_NAME = re.compile(
+    r"(?i:(^|[\W_])(year|month|week|day|hour|minute|second|time|age|dose|dosage|temp|temperature"
+    r"|size|length|height|weight|depth|distance|area|speed|price|cost|amount|salary|income|score"
+    r"|population|mg|kg|ml|mm|cm|km)s?($|[\W_]))|^[tx-z]\d*$"
+)
+_YEARS = (1700, 2100)
 
 
 def nearly_all_distinct(known: int, distinct: int) -> bool:
@@ -34,21 +46,33 @@ def is_prose(column: Column) -> bool:
 
 
 def row_numbers(data: Dataset) -> list[int]:
-    """The numeric columns that count the rows, or have an identifier's name and whole numbers."""
-    counts_rows = np.zeros(len(data.schema.columns), dtype=bool)
-    if len(data) >= _LEAST_COUNTED_ROWS:
-        first = data.cells[:_LEAST_COUNTED_ROWS]
-        steps = np.diff(first.toarray() if data.is_sparse else first, axis=0)
-        counts_rows = (steps == 1).all(axis=0)
-    found = []
-    for at, column in enumerate(data.schema.columns):
-        is_named_so = _ID_NAME.search(column.name)
-        if column.kind == "numeric" and (is_named_so or counts_rows[at]):
-            cells = _cells(data, at)
-            fits = cells == np.floor(cells) if is_named_so else np.diff(cells) == 1
-            if fits.all() and _is_nearly_unique(cells):
-                found.append(at)
-    return found
+    """The columns of distinct whole numbers that, by their name or their order, number the rows."""
+    if len(data) < _LEAST_ROWS:
+        return []
+    first = data.cells[:_LEAST_ROWS]
+    first = first.toarray() if data.is_sparse else first
+    could_be = ~(first % 1 > 0).any(axis=0) & ((first == 0).sum(axis=0) <= 1)
+    return [
+        at
+        for at, column in enumerate(data.schema.columns)
+        if could_be[at] and column.kind == "numeric" and not column.written.unit
+        if _numbers_rows(column.name, _cells(data, at))
+    ]
+
+
+def _numbers_rows(name: str, cells: Floats) -> bool:
+    known = cells[~np.isnan(cells)]
+    if (known % 1).any():
+        return False
+    if _ID_NAME.search(name):
+        return _is_nearly_unique(known)
+    if len(known) < _LEAST_COUNTED_ROWS or _QUANTITY_NAME.search(name):
+        return False
+    if _YEARS[0] <= known.min() and known.max() <= _YEARS[1]:
+        return False
+    steps = np.diff(known)
+    is_shuffled_count = np.ptp(known) == len(known) - 1 and len(np.unique(known)) == len(known)
+    return bool((steps > 0).all() or (steps < 0).all() or is_shuffled_count)
 
 
 def _cells(data: Dataset, at: int) -> Floats:

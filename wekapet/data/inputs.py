@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_array, column_or_1d
 
-from wekapet.data import declared, frames, spellings
+from wekapet.data import declared, frames, identifiers, spellings
 from wekapet.data.dataset import Column, Dataset, Floats, Schema, require_dense_room
-from wekapet.errors import DataError, listing, warn
+from wekapet.errors import DataError, listing
 from wekapet.option_names import option
 
 TargetKind = Literal["classes", "numbers", "either"]
@@ -107,8 +107,10 @@ def dataset_of(
         columns, cells = frames.encode_series(given, shape[0], are_own=True)
         cells = frames.stored_as_read(cells, frame)
         columns = declared.with_notations(frame, columns)
+        free_text = declared.text_columns(frame)
         for column, series in given:
-            _warn_of_misread_text(column, series)
+            if column.name not in free_text:
+                _refuse_misread(column, series)
     if target != "either":
         refuse_nested([c for c in columns if c.kind != "text"], "X")
     weights = as_weights(sample_weight, shape[0])
@@ -122,7 +124,7 @@ def dataset_of(
     while name in names:
         name += "_"
     column, labels = target_of(series, name, target)
-    _warn_of_misread_text(column, series, is_class=True)
+    _refuse_misread(column, series, is_class=True)
     (column,) = declared.with_notations(frame, [column])
     schema = Schema(columns, column, declared.class_position(frame, series, names))
     return Dataset(schema, cells, labels, weights)
@@ -130,7 +132,7 @@ def dataset_of(
 
 def refuse_nested(columns: Sequence[Column], where: object) -> None:
     for column in columns:
-        if column.is_nominal and column.notation is not None and column.notation.is_nested:
+        if column.is_nominal and column.written.is_nested:
             raise DataError(
                 f"{where}: {column.name!r} is a relational attribute, in which each value is a "
                 "table or a list, and the model cannot handle one. Leave it out with "
@@ -138,24 +140,52 @@ def refuse_nested(columns: Sequence[Column], where: object) -> None:
             )
 
 
-def _warn_of_misread_text(column: Column, given: pd.Series, is_class: bool = False) -> None:
-    """Warns of columns that pandas or SciPy misread, as they do not know that ? means missing."""
+def refuse_identifiers(X: Any, data: Dataset) -> None:
+    """Refuses a frame's integer column that numbers its rows. read_data's numbers are floats."""
+    if has_names(X):
+        dtypes = as_frame(X).dtypes
+        for at in identifiers.row_numbers(data):
+            if dtypes.iloc[at].kind in "iu":
+                raise _identifier_error(data.schema.names[at])
+
+
+def _identifier_error(name: str) -> DataError:
+    return DataError(
+        f"Column {name!r} looks like an identifier, from which a model would learn the order of "
+        "the rows. Drop it or, if it is a measurement, convert it with astype(float)."
+    )
+
+
+def _refuse_misread(column: Column, given: pd.Series, is_class: bool = False) -> None:
+    """Refuses columns that pandas or SciPy took as typed, where read_data would know better."""
+    if given.dtype.kind in "iu" and identifiers.INDEX_NAME.fullmatch(column.name) and not is_class:
+        raise _identifier_error(column.name)
     if column.kind != "nominal":
         return
-    is_declared = isinstance(given.dtype, pd.CategoricalDtype | pd.ArrowDtype)
     remedy = "Read the file with wekapet.read_data, or"
-    if not (is_declared or is_class) and (words := spellings.words_among_numbers(column.values)):
-        warn(
-            f"Column {column.name!r} holds numbers as text, beside {listing(words)}, so each "
-            f"number is a label. {remedy} convert it with pandas.to_numeric. If they are labels, "
-            "make it a categorical."
+    if "b'?'" in column.values:
+        raise DataError(
+            f"Column {column.name!r} has b'?', which in Weka's files means a missing value. "
+            f"{remedy} replace it with NaN."
         )
-    elif "b'?'" in column.values or ("?" in column.values and not is_declared):
-        mark = "b'?'" if "b'?'" in column.values else "'?'"
-        warn(
-            f"Column {column.name!r} has {mark}, which is read as a label. In Weka's files it "
-            f"means a missing value. {remedy} replace it with NaN."
-        )
+    arrow_type = getattr(given.dtype, "pyarrow_dtype", None)
+    if isinstance(given.dtype, pd.CategoricalDtype) or hasattr(arrow_type, "index_type"):
+        return
+    if not is_class and (words := spellings.words_among_numbers(column.values)):
+        doubt = f"holds numbers as text, beside {listing(words)}"
+        remedy += " convert it with pandas.to_numeric"
+    elif "?" in column.values:
+        doubt = "has '?', which in Weka's files means a missing value"
+        remedy += " replace it with NaN"
+    elif alike := spellings.groups_alike(column.values):
+        doubt = f"has {listing(alike[0])}, which could be one label"
+        remedy += " spell them alike"
+    else:
+        return
+    raise DataError(
+        f"Column {column.name!r} {doubt}. {remedy}. To take its values as labels, just as they "
+        "are, make it a categorical."
+    )
 
 
 def target_of(series: pd.Series, name: str, kind: TargetKind) -> tuple[Column, Floats]:

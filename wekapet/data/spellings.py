@@ -1,4 +1,4 @@
-"""Recognises labels that a spreadsheet, pandas or SciPy has spelled in its own way."""
+"""Recognises labels that a person, a spreadsheet, pandas or SciPy has spelled in another way."""
 
 import re
 import unicodedata
@@ -11,13 +11,16 @@ _WITH_DECIMAL_COMMA = re.compile(r"-?\d+,(?!\d{3}$)\d+")
 _AMOUNT = re.compile(r"\s*[+-]?[$€£¥]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?\s*[%$€£¥]?\s*")
 _FOR_MISSING = {"?", "b'?'", "", "-", "--", ".", "na", "n/a", "nan", "null"}
 _NUMBERS_PER_STRAY_WORD = 10
+# Case often matters in codes: a, Aa and Mb, or the genotype AaBb and the rating Aaa.
+_CODE = re.compile(r"(?!(no|ok|on|up|ja|si|sí)$)([\W\d_]*[^\W\d_]){1,2}[\W\d_]*|((.)\4+)+[\d+-]?")
 
 
-def as_declared(texts: list[str], declared: Sequence[str]) -> list[str]:
+def as_declared(texts: list[str], declared: Sequence[str], spelling: str = "") -> list[str]:
     """Replaces each text that is another spelling of exactly one declared label with that label.
 
     0.5 is 0.50, True is TRUE, and b'oak' is oak. 7 may be the code 007, which has lost its zeros,
-    but nothing adds zeros, so 007 is not 7.
+    but nothing adds zeros, so 007 is not 7. Yes is yes, unless the spelling is 'exact' or the
+    labels themselves differ by case. Aa is AA only if the spelling is 'unified'.
     """
     exact = set(declared)
     if exact.issuperset(texts):
@@ -27,14 +30,37 @@ def as_declared(texts: list[str], declared: Sequence[str]) -> list[str]:
     label_of = {
         one: label for one, label in zip(meanings, declared, strict=True) if counts[one] == 1
     }
+    by_form = {loose_form(label): label for label in declared}
+    has_twins = len(by_form) < len(exact)
 
     def respelled(text: str) -> str:
         if text in exact or re.match(r"0\d", text):
             return text
         pointed = text.replace(",", ".") if _WITH_DECIMAL_COMMA.fullmatch(text) else text
-        return label_of.get(_meaning(pointed), text)
+        near = by_form.get(loose_form(text), text)
+        is_same = spelling == "unified" or (not spelling and are_one_label([text, near]))
+        return label_of.get(_meaning(pointed), near if is_same and not has_twins else text)
 
     return list(map(respelled, texts))
+
+
+def loose_form(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+
+
+def are_one_label(alike: Sequence[str]) -> bool:
+    """Whether labels differ only by what means nothing: a word's case, spaces, Unicode form."""
+    forms = {" ".join(unicodedata.normalize("NFC", label).split()) for label in alike}
+    folded = {form.casefold() for form in forms}
+    return len(forms) == 1 or (len(folded) == 1 and not _CODE.fullmatch(min(folded)))
+
+
+def groups_alike(labels: Sequence[str]) -> list[list[str]]:
+    """The groups of labels that differ only in case, in form or by a last full stop."""
+    groups: dict[str, list[str]] = {}
+    for label in labels:
+        groups.setdefault(loose_form(label), []).append(label)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def words_among_numbers(labels: Sequence[str]) -> list[str]:

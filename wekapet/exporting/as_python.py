@@ -68,6 +68,7 @@ def write(computation: Computation) -> str:
     body, tables = [], list[str]()
     for variable, column in computation.inputs.items():
         given = f"row, {column.name!r}" + f", LABELS[{column.name!r}]" * column.is_nominal
+        given += f", {column.written.spelling!r}" * column.is_nominal
         reader = "_label" if column.is_nominal else "_date" if column.kind == "date" else "_number"
         body.append(f"{_text(variable)} = {reader}({given})")
     for note, step in with_new_notes(computation.steps):

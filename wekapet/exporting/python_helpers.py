@@ -51,12 +51,12 @@ def _date(row: Any, column: str) -> float:
     return float((moment - start) // datetime.timedelta(milliseconds=1))
 
 
-def _label(row: Any, column: str, labels: tuple[str, ...]) -> str | float:
+def _label(row: Any, column: str, labels: tuple[str, ...], spelling: str) -> str | float:
     value = _cell(row, column)
     if value is None:
         return MISSING
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    label = text if text in labels else as_declared([text], labels)[0]
+    label = text if text in labels else as_declared([text], labels, spelling)[0]
     if label in labels:
         return label
     if text.strip() not in ("", "?"):

@@ -79,19 +79,22 @@ class Spelling:
             )
         text = self.database.label.format(cell)
         cases = [f"WHEN {text} IN ({', '.join(map(self.label, column.values))}) THEN {text}"]
-        for label, others in self._other_spellings(column.values).items():
+        for label, others in self._other_spellings(column).items():
             cases.append(
                 f"WHEN {text} IN ({', '.join(map(self.label, others))}) THEN {self.label(label)}"
             )
         return spread("CASE", cases, "END") if column.values else self.database.label.format("NULL")
 
-    def _other_spellings(self, labels: Sequence[str]) -> dict[str, list[str]]:
-        """Finds how the database writes labels that it holds as numbers or as truth values."""
+    def _other_spellings(self, column: Column) -> dict[str, list[str]]:
+        """Finds the labels in other letter cases, and as the database writes numbers and truths."""
+        labels = column.values
         candidates = ["true", "false", "True", "False", "TRUE", "FALSE"]
         for label in labels:
+            candidates += [label.lower(), label.upper(), label.capitalize(), label.title()]
             with contextlib.suppress(ValueError):
                 candidates += [repr(float(label)), repr(float(label)).removesuffix(".0")]
-        meant = dict(zip(candidates, as_declared(candidates, labels), strict=True))
+        respelled = as_declared(candidates, labels, column.written.spelling)
+        meant = dict(zip(candidates, respelled, strict=True))
         if self.database is SQLITE:
             for word, digits in (("true", ("1", "1.0")), ("false", ("0", "0.0"))):
                 meant = dict.fromkeys(digits, meant[word]) | meant

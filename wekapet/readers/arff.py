@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekapet.data.dataset import Column, Dataset
-from wekapet.errors import DataError, warn
+from wekapet.errors import DataError
 from wekapet.jvm.loaders import ArffSyntaxError, load_arff
 from wekapet.readers import arff_errors
 from wekapet.readers.options import ReadOptions, find_column
@@ -46,9 +46,9 @@ def read_arff(content: bytes, path: Path, options: ReadOptions) -> TypedTable:
         phrase = arff_errors.unquoted_phrase(content, line_too_long)
         if phrase is not None and phrase.encode() in header:
             raise DataError(arff_errors.needs_quotes(where, phrase))
-        warn(
-            f"{where}: there are more values than attributes. "
-            "The extra one is ignored, as in Weka; check the row."
+        raise DataError(
+            f"{where}: there are more values than attributes. Remove the extra one, write decimals "
+            "with a point, and put quotes round a value that has a comma."
         )
     return _with_keel_roles(table, keel, path) if keel else _with_meka_labels(table)
 

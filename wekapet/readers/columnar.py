@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 
 from wekapet.data import frames
 from wekapet.data.dataset import Column, Notation, Schema
-from wekapet.errors import DataError, blaming, warn
+from wekapet.data.identifiers import INDEX_NAME
+from wekapet.errors import DataError, blaming
 from wekapet.readers.options import ReadOptions, read_option
 from wekapet.readers.typed_table import TypedTable
 
@@ -67,9 +68,10 @@ def _typed_table(read: Callable[[], pa.Table], path: Path, kind: str) -> TypedTa
         ) from None
     with blaming(path):
         data = frames.unlabelled(Schema(_columns(frame, table.schema)), frame, by_name=False)
-    set_aside = frozenset(name for name in index if isinstance(name, str))
+    saved_indexes = filter(INDEX_NAME.fullmatch, table.column_names)
+    set_aside = frozenset(name for name in (*index, *saved_indexes) if isinstance(name, str))
     integers = {f.name: table[f.name] for f in table.schema if pa.types.is_integer(f.type)}
-    return TypedTable(data, declares_numbers=False, set_aside=set_aside, integers=integers)
+    return TypedTable(data, False, is_wekas=False, set_aside=set_aside, integers=integers)
 
 
 def _pandas_types(schema: pa.Schema) -> dict[str, str]:
@@ -154,9 +156,9 @@ def _folder(path: Path, options: ReadOptions, is_for_model: bool) -> pa.Table:
         place = {name: at for at, name in enumerate(noted)}
         fields.sort(key=lambda field: place[field.name])
     elif keys and options.target is None and not is_for_model:
-        warn(
-            f"{path}: {keys[-1].name!r}, which names the subfolders, is the last column and so "
-            f"the class. Say which column is the class with {read_option('target')}."
+        raise DataError(
+            f"{path}: the last column, {keys[-1].name!r}, names the subfolders, and may not be "
+            f"the class. Say which column is with {read_option('target')}."
         )
     schema = pa.schema(fields, stored.metadata)
     groups = [group for part in parts for group in part.row_groups]

@@ -3,7 +3,7 @@
 import codecs
 import contextlib
 import gzip
-import string
+import json
 import sys
 import tempfile
 import zlib
@@ -13,12 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.errors import DataError, suggestion, warn
+from wekapet.errors import DataError, suggestion
 from wekapet.readers.options import SEPARATORS, ReadOptions, read_option
 
 STDIN = Path("-")
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CHUNK = 1 << 20
 _READ_UNSURVEYED = 1 << 23
 
@@ -54,7 +53,7 @@ def read_bytes(path: Path, options: ReadOptions) -> bytes:
     except OSError as error:
         raise DataError(f"{name}: {error.strerror}. Name a file that you can read.") from None
     if not content or content.isspace():
-        raise DataError(f"{name}: the file is empty.")
+        raise DataError(f"{name}: the file is empty. Check that it was saved whole.")
     return content
 
 
@@ -108,7 +107,8 @@ def _survey(stream: Any, limit: str, path: Path, options: ReadOptions, is_text: 
 def to_utf8(content: bytes, path: Path, options: ReadOptions) -> bytes:
     if options.encoding is None and content.isascii() and b"\0" not in content:
         return content.removesuffix(b"\x1a")
-    encoding = options.encoding or _detected_encoding(content)
+    # This tells UTF-8, UTF-16 and UTF-32 apart. No bytes show which code page was meant.
+    encoding = options.encoding or json.detect_encoding(content)
     try:
         text = content.decode(encoding).encode()
     except LookupError:
@@ -116,8 +116,8 @@ def to_utf8(content: bytes, path: Path, options: ReadOptions) -> bytes:
     except UnicodeError as error:
         raise DataError(
             f"{path}, line {_line_at(content, getattr(error, 'start', 0))}: this is not valid "
-            f"{encoding}. The file is damaged or is not text; if it has another encoding, give "
-            f"{read_option('encoding')}."
+            f"{encoding}. Save the file as UTF-8, or name its encoding. Excel's plain CSV on a "
+            f"Western Windows needs {read_option('encoding', 'cp1252')}."
         ) from None
     if (at := text.find(b"\0")) >= 0:
         raise DataError(
@@ -125,24 +125,7 @@ def to_utf8(content: bytes, path: Path, options: ReadOptions) -> bytes:
             "ARFF, CSV, TSV, xlsx, Parquet and Feather; for text in an unusual encoding, give "
             f"{read_option('encoding')}."
         )
-    if encoding == "cp1252" and options.encoding is None:
-        warn(f"{path} is not UTF-8, so it is read as Windows-1252. See {read_option('encoding')}.")
     return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
-
-
-def _detected_encoding(content: bytes) -> str:
-    import chardet
-
-    # chardet takes a first column named BMI or ID3 for the signature of a picture or a song.
-    content = content.lstrip(string.ascii_letters.encode()) if content[:2].isalpha() else content
-    found = chardet.detect(
-        content,
-        max_bytes=len(content),
-        include_encodings=_ENCODINGS,
-        no_match_encoding="utf-8",
-        compat_names=False,
-    )
-    return found["encoding"] or "utf-8"
 
 
 def _line_at(content: bytes, offset: int) -> int:

@@ -10,8 +10,8 @@ import pandas as pd
 from wekapet.data import declared, frames, identifiers, inputs
 from wekapet.data.dataset import Dataset, Floats, Schema
 from wekapet.data.overview import overview_of
-from wekapet.errors import DataError, blaming, counted, warn
-from wekapet.readers.options import ReadOptions, find_column, read_option
+from wekapet.errors import DataError, blaming, counted, listing, warn
+from wekapet.readers.options import ReadOptions, find_column, find_columns, read_option
 from wekapet.readers.spreadsheets.grid import Grid
 from wekapet.readers.typed_table import TypedTable
 
@@ -21,6 +21,7 @@ class DataFile:
     """A data file. ``as_read`` is its table with the file's own labels, and any class or none.
 
     ``model`` is the schema of the fitted model whose columns were looked for, if there is one.
+    ``totals`` counts the rows that were left out because they sum up the others.
     """
 
     path: Path
@@ -28,6 +29,7 @@ class DataFile:
     as_read: Dataset
     options: ReadOptions
     model: Schema | None = None
+    totals: int = 0
 
     @property
     def weights(self) -> Floats:
@@ -46,6 +48,7 @@ class DataFile:
             return None
         y = frames.to_labels(self.as_read)
         declares_numbers = isinstance(self.source, TypedTable) and self.source.declares_numbers
+        declares_numbers |= y.name in self._named_numeric
         if y.dtype.kind != "f" or declares_numbers or self.model is not None:
             return y
         known = y.dropna()
@@ -55,6 +58,11 @@ class DataFile:
         y.attrs.clear()
         declared.mark_target(y, self.as_read.schema.class_position, self.as_read.cells.shape[1])
         return y
+
+    @property
+    def _named_numeric(self) -> set[str]:
+        named = self.options.numeric if self.model is None else ()
+        return find_columns(named, self.source.names, self.path)
 
     def dataset(self, target: inputs.TargetKind = "classes") -> Dataset:
         """The table to learn from, with its class checked. Rows without a class are kept."""
@@ -120,19 +128,36 @@ class DataFile:
         parts.append(counted(overview.missing_cells, "missing cell"))
         if data.is_weighted:
             parts.append("row weights")
+        if self.totals:
+            parts.append(f"{counted(self.totals, 'row')} of totals left out")
         if isinstance(self.source, Grid):
             if self.source.empty_rows:
                 parts.append(counted(self.source.empty_rows, "empty row"))
-            if self.source.set_aside:
-                parts.append("row names")
+            if self.source.set_aside - {column.name for column in data.schema.with_target}:
+                parts.append("row names left out")
             if self.source.header_line > 1:
                 parts.append(f"header on line {self.source.header_line}")
         return f"{self.path}: {', '.join(parts)}"
 
+    def check_row_numbers(self, *, may_stop: bool = True) -> None:
+        """A model can learn from such a column where each class stands in the file."""
+        is_declared = isinstance(self.source, TypedTable) and self.source.is_wekas
+        names = [self.as_read.schema.names[at] for at in identifiers.row_numbers(self.as_read)]
+        if names := [name for name in names if name not in self._named_numeric]:
+            doubt = (
+                f"{self.path}: the distinct whole numbers in {listing(names)} look like an "
+                "identifier, from which a model would learn the order of the rows. Leave it out "
+                f"with {read_option('ignore', names)}, or keep it with "
+                f"{read_option('numeric', names)}."
+            )
+            if may_stop and not is_declared:
+                raise DataError(doubt)
+            warn(doubt)
+
     def warn_of_identifiers(self) -> None:
         """Columns that are read as text are passed over, as only a model knows if it needs them."""
         data = self.as_read
-        for at in sorted({*identifiers.identifier_columns(data), *identifiers.row_numbers(data)}):
+        for at in identifiers.identifier_columns(data):
             if (column := data.schema.columns[at]).is_free_text:
                 continue
             distinct = f"{self.path}: nearly every value of {column.name!r} is distinct"

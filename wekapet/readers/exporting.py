@@ -10,7 +10,7 @@ import pandas as pd
 
 from wekapet.data import frames, inputs
 from wekapet.data.dataset import Dataset
-from wekapet.errors import DataError, warn
+from wekapet.errors import DataError
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm.instances import from_wrapper, to_wrapper
 from wekapet.readers.arff import arff_text
@@ -137,8 +137,8 @@ def from_instances(instances: Any, *, return_weights: bool = False) -> tuple[Any
     instances : weka.core.dataset.Instances
         The table. Sparse rows are made dense.
     return_weights : bool, default=False
-        Whether to return the instances' weights too. If they have any and this is False, there
-        is a warning.
+        Whether to return the instances' weights too. If they have any and this is False, that
+        is an error.
 
     Returns
     -------
@@ -166,5 +166,5 @@ def from_instances(instances: Any, *, return_weights: bool = False) -> tuple[Any
     if return_weights:
         return X, y, data.weights
     if data.is_weighted:
-        warn("These instances have weights. To have them, pass return_weights=True.")
+        raise DataError("These instances have weights. Pass return_weights=True to get them.")
     return X, y

@@ -40,9 +40,13 @@ class ReadOptions:
     missing: Sequence[str] = ()
     limits: Mapping[str, int] = field(default_factory=dict)
     text: Sequence[str] = ()
+    numeric: Sequence[str] = ()
+    unify: Sequence[str] = ()
+    totals: str | None = None
+    percent_scale: int | None = None
 
     def __post_init__(self) -> None:
-        for name in ("nominal", "text", "ignore", "missing"):
+        for name in ("nominal", "text", "numeric", "unify", "ignore", "missing"):
             given = getattr(self, name)
             several = (given,) if isinstance(given, str | int | float) else given
             object.__setattr__(self, name, tuple(map(str, several)))
@@ -57,6 +61,10 @@ class ReadOptions:
             raise DataError(f"The decimal mark must be '.' or ','; got {self.decimal!r}.")
         if self.date_order not in (None, "dmy", "mdy"):
             raise DataError(f"The date order must be 'dmy' or 'mdy'; got {self.date_order!r}.")
+        if self.totals not in (None, "drop", "keep"):
+            raise DataError(f"The choice for totals is 'drop' or 'keep'; got {self.totals!r}.")
+        if self.percent_scale not in (None, 1, 100):
+            raise DataError(f"The percent scale must be 1 or 100; got {self.percent_scale!r}.")
         if self.header_row is not None and self.header_row < 0:
             raise DataError(f"The header row counts from 1 (0 for none); got {self.header_row}.")
         for name in self.limits.keys() - DEFAULT_LIMITS.keys():

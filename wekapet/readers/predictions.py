@@ -106,7 +106,7 @@ class _PredictionsFile:
 
     def numbers(self, names: list[str]) -> Floats:
         schema = Schema(tuple(Column(name, "numeric") for name in names))
-        table = table_of(self._cells, self.path, ReadOptions(), schema).X[names]
+        table = table_of(self._cells, self.path, ReadOptions(percent_scale=1), schema).X[names]
         return np.asarray(table.astype(object).apply(pd.to_numeric, errors="coerce"), np.float64)
 
     def labels(self, name: str, classes: Sequence[str]) -> Floats:

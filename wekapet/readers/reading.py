@@ -8,17 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from wekapet.data.dataset import Column, Dataset, Schema
-from wekapet.errors import DataError, counted, listing, suggestion, warn
+from wekapet.errors import DataError, blaming, counted, listing, suggestion
 from wekapet.files import StrPath
-from wekapet.readers import arff, columnar, content, openml_data
+from wekapet.readers import arff, columnar, content, labels, openml_data
 from wekapet.readers.data_file import DataFile, advice_on_class
 from wekapet.readers.options import ReadOptions, find_column, find_columns, read_option
 from wekapet.readers.other_formats import refuse_markup, refuse_other_formats
 from wekapet.readers.spreadsheets.column_types import ColumnTypes, TooManyClassesError
 from wekapet.readers.spreadsheets.delimited import read_delimited
 from wekapet.readers.spreadsheets.grid import Grid
+from wekapet.readers.spreadsheets.row_names import with_row_names_set_aside
 from wekapet.readers.spreadsheets.xlsx import read_xlsx
+from wekapet.readers.totals import without_totals
 from wekapet.readers.typed_table import TypedTable
+from wekapet.readers.units import in_trained_units
 from wekapet.readers.weka_formats import read_weka_format
 
 # The columns to read, each with the type that it must have, or None if its cells decide that.
@@ -36,9 +39,13 @@ def read_data(
     date_order: str | None = None,
     sheet: str | None = None,
     nominal: Sequence[str] = (),
+    numeric: Sequence[str] = (),
     text: Sequence[str] = (),
+    unify: Sequence[str] = (),
     ignore: Sequence[str] = (),
     missing: Sequence[str] = (),
+    totals: str | None = None,
+    percent_scale: int | None = None,
     limits: Mapping[str, int] | None = None,
     model: Any = None,
     return_weights: bool = False,
@@ -49,7 +56,7 @@ def read_data(
 
     A file that could mean two things is refused, with the name of the option that settles it. A
     model that is fitted on the result remembers how the file was read: its missing words, decimal
-    mark, date order and units.
+    mark, date order, units and spellings.
 
     Parameters
     ----------
@@ -63,22 +70,33 @@ def read_data(
     decimal : {".", ","}, optional
         The decimal mark. By default, the one that the numbers show.
     encoding : str, optional
-        Any that Python knows. UTF-8, UTF-16 and Windows-1252 are recognised without it.
+        Any that Python knows. UTF-8, UTF-16 and UTF-32 are recognised without it.
     header_row : int, optional
         The header's line, from 1, or 0 if there is none. By default, the first below any titles.
     date_order : {"dmy", "mdy"}, optional
         Whether 5/3/2024 has the day or the month first. By default, as the other dates show.
     sheet : str, optional
-        The worksheet of an xlsx file. By default, the first visible one that has cells.
+        The worksheet of an xlsx file. It is needed if several visible ones hold tables.
     nominal : sequence of str, default=()
-        Columns to read as labels, whatever they hold.
+        Columns to read as labels, just as they are typed.
+    numeric : sequence of str, default=()
+        Columns to read as numbers, even if they look like identifiers or codes.
     text : sequence of str, default=()
         Columns to read as free text, like ARFF's string attributes. Schemes such as
         StringToWordVector need them, and other models take each text as a label.
+    unify : sequence of str, default=()
+        Columns in which labels are one if they differ only in case or by a last full stop, even
+        short codes such as ``AA`` and ``Aa``.
     ignore : sequence of str, default=()
         Columns to leave out.
     missing : sequence of str, default=()
         Words or numbers that mean a missing value, beside an empty cell and ``?``.
+    totals : {"drop", "keep"}, optional
+        What to do with a first or last row that looks like totals. By default it is left out if
+        its numbers prove that, and is an error if they leave doubt.
+    percent_scale : {1, 100}, optional
+        With ``model``, the plain number that stands for 100%, where only one of this file and
+        the training file has % signs in a column.
     limits : dict of str to int, optional
         New values for any of ``size``, ``decompressed``, ``columns``, ``cells``, ``field`` and
         ``classes``.
@@ -86,8 +104,8 @@ def read_data(
         Read the file as this model's columns, the way its training file was read, with a row for
         every row of the file. The file may lack the class and have further columns.
     return_weights : bool, default=False
-        Whether to return the row weights too. If an ARFF file has any and this is False, there is
-        a warning.
+        Whether to return the row weights too. If an ARFF file has any and this is False, that is
+        an error.
 
     Returns
     -------
@@ -120,19 +138,18 @@ def read_data(
     """
     options = ReadOptions(
         target, separator, decimal, encoding, header_row, date_order, sheet,
-        nominal, ignore, missing, limits or {}, text,
+        nominal, ignore, missing, limits or {}, text, numeric, unify, totals, percent_scale,
     )  # fmt: skip
     table = read_table(path, options, None if model is None else schema_of(model))
     X, y, schema = table.X, table.y, table.as_read.schema
     if model is None:
+        table.check_row_numbers()
         table.warn_of_identifiers()
         table.warn_of_free_text(len(schema.classes))
-    if any(column.weight != 1 for column in schema.with_target):
-        warn(f"{table.path} gives its attributes weights, which a DataFrame does not carry.")
     if return_weights:
         return X, y, table.weights
     if table.as_read.is_weighted:
-        warn(f"{table.path} gives its rows weights. To have them, pass return_weights=True.")
+        raise DataError(f"{table.path} has row weights. Pass return_weights=True to get them.")
     return X, y
 
 
@@ -147,7 +164,11 @@ def schema_of(model: Any) -> Schema:
 def read_table(path: StrPath, options: ReadOptions, schema: Schema | None = None) -> DataFile:
     """Reads a data file; given a fitted model's schema, reads it as that model's columns."""
     source = read_cells(Path(path), options, schema.names if schema else ())
-    return table_of(source, content.shown(Path(path)), options, schema)
+    name = content.shown(Path(path))
+    source, totals = without_totals(source, name, options.totals)
+    if isinstance(source, Grid) and schema is None:
+        source = with_row_names_set_aside(source, options)
+    return replace(table_of(source, name, options, schema), totals=totals)
 
 
 def read_cells(
@@ -188,23 +209,48 @@ def table_of(
         wanted, target = _columns_to_learn_from(source, path, options)
     else:
         wanted, target = _model_columns(source.names, path, options, schema)
-    if isinstance(source, Grid):
-        read = ColumnTypes(source, wanted, target, options).dataset
-    else:
-        for column in source.data.schema.columns:
-            options.enforce("field", max(map(len, (column.name, *column.values))), path)
-        read = partial(source.dataset, wanted=wanted, options=options)
+    read = _reader_of_columns(source, wanted, target, path, options, schema)
     data = read([name for name in wanted if name != target])
     if target is not None:
         is_default = schema is None and options.target is None
-        labels = _read_class(read, target, data, is_default, path, options)
-        data = _with_class(data, labels, list(wanted).index(target))
+        classes = _read_class(read, target, data, is_default, path, options)
+        data = _with_class(data, classes, list(wanted).index(target))
     if schema is not None:
         named = zip(data.schema.columns, schema.names, strict=True)
         columns = tuple(c if c.name == name else replace(c, name=name) for c, name in named)
         data = replace(data, schema=replace(data.schema, columns=columns))
     data = replace(data, most_dense_cells=options.limit("cells"))
     return DataFile(path, source, data, options, schema)
+
+
+def _reader_of_columns(
+    source: Grid | TypedTable,
+    wanted: Wanted,
+    target: str | None,
+    path: Path,
+    options: ReadOptions,
+    schema: Schema | None,
+) -> Callable[[list[str]], Dataset]:
+    """Gives the function that reads any of the wanted columns into a table without a class."""
+    unified = find_columns(options.unify, source.names, path)
+    if isinstance(source, Grid):
+        read = ColumnTypes(source, wanted, target, options).dataset
+    else:
+        for column in source.data.schema.columns:
+            options.enforce("field", max(map(len, (column.name, *column.values))), path)
+        read = blaming(path)(partial(source.dataset, wanted=wanted, options=options))
+    is_wekas = isinstance(source, TypedTable) and source.is_wekas
+    inferred = set() if is_wekas else {name for name, form in wanted.items() if form is None}
+
+    def read_columns(names: list[str]) -> Dataset:
+        data = labels.with_one_spelling(read(names), wanted, inferred, unified, path)
+        if schema is not None:
+            return in_trained_units(data, wanted, options.percent_scale, path)
+        exact = find_columns(options.nominal, source.names, path)
+        spellings = dict.fromkeys(exact, "exact") | dict.fromkeys(unified, "unified")
+        return labels.with_spelling_noted(data, spellings)
+
+    return read_columns
 
 
 def _require_rows(source: Grid | TypedTable, path: Path) -> None:
@@ -224,8 +270,8 @@ def _read_class(
     options: ReadOptions,
 ) -> Dataset:
     try:
-        labels = read([target])
-        count = len(labels.schema.columns[0].values)
+        classes = read([target])
+        count = len(classes.schema.columns[0].values)
     except TooManyClassesError as error:
         count = error.count
     if is_default and count > max(options.limit("classes"), len(others) / 2):
@@ -234,14 +280,14 @@ def _read_class(
             f"class. {advice_on_class(others.schema)}"
         )
     options.enforce("classes", count, f"{path}, class {target!r}")
-    return labels
+    return classes
 
 
-def _with_class(data: Dataset, labels: Dataset, position: int) -> Dataset:
-    (column,) = labels.schema.columns
+def _with_class(data: Dataset, classes: Dataset, position: int) -> Dataset:
+    (column,) = classes.schema.columns
     column = replace(column, kind="nominal") if column.kind == "text" else column
     schema = Schema(data.schema.columns, column, position)
-    return replace(data, schema=schema, labels=labels.values[:, 0])
+    return replace(data, schema=schema, labels=classes.values[:, 0])
 
 
 def _columns_to_learn_from(
@@ -250,11 +296,12 @@ def _columns_to_learn_from(
     names = source.names
     ignored = find_columns(options.ignore, names, path)
     nominal = find_columns(options.nominal, names, path)
+    numeric = find_columns(options.numeric, names, path)
     text = find_columns(options.text, names, path)
     target = None if options.target is None else find_column(options.target, names, path)
     if target in ignored:
         raise DataError(f"{path}: {target!r} is both the class and ignored. Choose one.")
-    left_out = ignored | (source.set_aside - {target, *nominal, *text})
+    left_out = ignored | (source.set_aside - {target, *nominal, *numeric, *text})
     kept = [name for name in names if name not in left_out]
     if len(kept) < 2:
         remedy = ""
@@ -267,7 +314,8 @@ def _columns_to_learn_from(
             f"{listing(kept) or 'none'}.{remedy}"
         )
     if isinstance(source, TypedTable) and source.outputs:
-        target = _marked_class(source, [n for n in source.outputs if n in kept], target, path)
+        outputs = [name for name in source.outputs if name in kept]
+        target = _marked_class(source, outputs, target, nominal | numeric, path)
     if target is None:
         target = kept[-1]
     if target in text:
@@ -278,12 +326,18 @@ def _columns_to_learn_from(
     for name in sorted(text & (nominal | ignored)):
         other = "nominal" if name in nominal else "ignored"
         raise DataError(f"{path}: {name!r} is both text and {other}. Choose one.")
+    for name in sorted(numeric & (nominal | text)):
+        other = "nominal" if name in nominal else "text"
+        raise DataError(f"{path}: {name!r} is both numeric and {other}. Choose one.")
     wanted: Wanted = dict.fromkeys(kept)
+    wanted |= {name: Column(name, "numeric") for name in numeric - ignored}
     wanted |= {name: Column(name, "nominal") for name in nominal - ignored}
     return wanted | {name: Column(name, "text") for name in text}, target
 
 
-def _marked_class(source: TypedTable, outputs: list[str], target: str | None, path: Path) -> str:
+def _marked_class(
+    source: TypedTable, outputs: list[str], target: str | None, named: set[str], path: Path
+) -> str:
     marks = f"{path}: {source.marked_by} makes {listing(source.outputs)} labels"
     if target is None and len(outputs) != 1:
         raise DataError(
@@ -291,8 +345,12 @@ def _marked_class(source: TypedTable, outputs: list[str], target: str | None, pa
             f"out the others with {read_option('ignore')}."
         )
     target = outputs[0] if target is None else target
-    if len(source.outputs) > 1 and (others := [name for name in outputs if name != target]):
-        warn(f"{marks}, yet the model may look at {listing(others)}. See {read_option('ignore')}.")
+    others = [name for name in outputs if name != target and name not in named]
+    if len(source.outputs) > 1 and others:
+        raise DataError(
+            f"{marks}, and the others may give the answer away. Leave them out with "
+            f"{read_option('ignore', others)}, or keep them with {read_option('nominal', others)}."
+        )
     return target
 
 

@@ -7,9 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from wekapet.data import frames
-from wekapet.data.dataset import Column, Dataset, Floats, Notation
+from wekapet.data.dataset import Column, Dataset, Floats, Ints
+from wekapet.data.spellings import words_among_numbers
+from wekapet.errors import DataError, listing
 from wekapet.readers import safe_text
-from wekapet.readers.options import ReadOptions
+from wekapet.readers.options import ReadOptions, read_option
 from wekapet.readers.spreadsheets.cells import numbers_among
 
 
@@ -20,6 +22,7 @@ class TypedTable:
     ``outputs`` are the columns that the file marks as labels, and ``marked_by`` names that mark.
     Columns in ``set_aside`` are read only on request. A class of whole numbers is labels unless
     ``declares_numbers`` is true, as in ARFF. ``integers`` holds the columns that a float may round.
+    A file in one of Weka's formats ``is_wekas``, and its rows and labels stand as declared.
     """
 
     data: Dataset
@@ -29,6 +32,26 @@ class TypedTable:
     marked_by: str = ""
     set_aside: frozenset[str] = frozenset()
     integers: Mapping[str, pa.ChunkedArray] = field(default_factory=dict)
+    is_wekas: bool = True
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def take(self, rows: Ints) -> "TypedTable":
+        integers = {name: cells.take(rows) for name, cells in self.integers.items()}
+        return replace(self, data=self.data.take(rows), integers=integers)
+
+    def with_only(self, rows: Ints) -> "TypedTable":
+        """These rows, without the labels that only the other rows had."""
+        table, changed = self.take(rows), {}
+        for at, column in enumerate(self.data.schema.columns):
+            cells = table.data.values[:, at]
+            if column.kind == "nominal":
+                lost = set(np.setdiff1d(self.data.values[:, at], cells).tolist())
+                kept = tuple(label for code, label in enumerate(column.values) if code not in lost)
+                codes = frames.positions(frames.to_series(column, cells), kept)[0]
+                changed[at] = replace(column, values=kept), codes
+        return replace(table, data=frames.with_columns(table.data, changed))
 
     @property
     def names(self) -> list[str]:
@@ -54,7 +77,7 @@ class TypedTable:
         position = {name: at for at, name in enumerate(self.names)}
         data = self.data.select([position[name] for name in names])
         forms = [wanted[name] for name in names]
-        trained = [form.notation.missing if form and form.notation else () for form in forms]
+        trained = [form.written.missing if form else () for form in forms]
         for words in set(trained):
             positions = [at for at, its_words in enumerate(trained) if its_words == words]
             data = _with_words_missing(data, positions, (*options.missing, *words))
@@ -74,7 +97,24 @@ class TypedTable:
                 positions, frames.columns_at(data, positions), strict=True
             )
         }
+        for at, (column, form) in enumerate(zip(data.schema.columns, forms, strict=True)):
+            if column.is_nominal and form is not None and form.kind == "numeric":
+                labels = frames.to_series(*next(frames.columns_at(data, [at])))
+                as_numbers = replace(column, kind="numeric", values=())
+                changed[at] = as_numbers, frames.numbers(labels, column)
+            elif form is None and not self.is_wekas and column.kind == "nominal":
+                _refuse_words_among_numbers(column)
         return frames.with_columns(data, changed)
+
+
+def _refuse_words_among_numbers(column: Column) -> None:
+    if words := words_among_numbers(column.values):
+        raise DataError(
+            f"{column.name!r} holds numbers as text, beside {listing(words)}. If those mean a "
+            f"missing value, give {read_option('missing', words[:5])} and "
+            f"{read_option('numeric', [column.name])}; if all are labels, "
+            f"{read_option('nominal', [column.name])}."
+        )
 
 
 def _as_sorted_labels(column: Column, cells: Floats, is_text: bool) -> tuple[Column, Floats]:
@@ -95,7 +135,7 @@ def _with_words_missing(data: Dataset, positions: list[int], words: tuple[str, .
     affected = []
     for at in positions:
         column = columns[at]
-        notation = replace(column.notation or Notation(), missing=words)
+        notation = replace(column.written, missing=words)
         columns[at] = replace(column, notation=notation)
         if (column.kind == "numeric" and has_number[at]) or set(words) & set(column.values):
             affected.append(at)

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from wekapet.data import frames
 from wekapet.data.dataset import Dataset, Notation, Schema
 from wekapet.errors import DataError
 from wekapet.jvm import loaders
 from wekapet.jvm.failures import BadFileError
 from wekapet.jvm.loaders import LoadedTable
 from wekapet.readers import c45_syntax, content
+from wekapet.readers.labels import relabelled
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.typed_table import TypedTable
 
@@ -23,6 +25,7 @@ _JSON_START = re.compile(rb'\s*\{\s*"(header|data)"\s*:')
 _LIBSVM_START = re.compile(
     rb"(?:\s|#[^\r\n]*+|[-+.\d]++[ \t]*+[\r\n])*+[-+.\deE]++[ \t]++\d++:[-+.\d]"
 )
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "u001E": "\x1e"}
 _LIBSVM_INDEX = re.compile(rb"[ \t]\+?(\d{1,18}):")
 
 
@@ -114,7 +117,20 @@ def _read_xrff(text: bytes, path: Path, options: ReadOptions) -> TypedTable:
 def _read_json(text: bytes, path: Path, options: ReadOptions) -> TypedTable:
     options.enforce("columns", sum(1 for _ in re.finditer(rb'"type"\s*:', text)), path)
     with loading(text, path, "Correct the file, or save it again from Weka."):
-        return checked_table(loaders.load_json(text), path, options)
+        table = checked_table(loaders.load_json(text), path, options)
+    # Weka's saver quotes strings as ARFF does, and its loader leaves the quotes on.
+    texts = [at for at, column in enumerate(table.data.schema.columns) if column.is_free_text]
+    unquoted = {
+        at: relabelled(column, cells, list(map(_unquoted, column.values)))
+        for at, (column, cells) in zip(texts, frames.columns_at(table.data, texts), strict=True)
+    }
+    return replace(table, data=frames.with_columns(table.data, unquoted))
+
+
+def _unquoted(text: str) -> str:
+    if not re.fullmatch(r"'(\\.|[^'\\])*'", text):
+        return text
+    return re.sub(r"\\(u001E|.)", lambda found: _ESCAPED.get(found[1], found[1]), text[1:-1])
 
 
 def _is_libsvm(text: bytes) -> bool:

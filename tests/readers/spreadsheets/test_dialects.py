@@ -143,14 +143,15 @@ def test_a_table_comes_back_or_is_refused(weka, tmp_path_factory, dialect):
             path.write_bytes(TEXT_DIALECTS[dialect](frame).encode(encoding))
         else:
             OTHER_DIALECTS[dialect](frame, path, weka)
+        named = encoding if encoding == "cp1252" and dialect in TEXT_DIALECTS else None
         try:
             with warnings.catch_warnings(action="ignore"):
-                table = read_table(path, ReadOptions())
+                table = read_table(path, ReadOptions(encoding=named))
         except wekapet.DataError:
             outcomes.append(False)
             return
         outcomes.append(True)
-        back = pd.concat([table.X, table.y], axis=1).drop(columns="column_1", errors="ignore")
+        back = pd.concat([table.X, table.y], axis=1)
         pd.testing.assert_frame_equal(back.astype(object), frame.astype(object), check_exact=True)
 
     round_trip()

@@ -74,8 +74,9 @@ def test_a_backslash_before_a_quote():
 
 
 def test_one_column_never_overrules_plain_decimals(read_text):
-    with pytest.warns(WekapetWarning, match=r"nominal=\[.choices'"):
-        assert list(read("codes_beside_decimals.csv")[0]["dose"]) == [1.25, 2.5, 3.125, 4.75]
+    with pytest.raises(DataError, match=r"nominal=\[.choices'.*numeric=.*decimal="):
+        read("codes_beside_decimals.csv")
+    assert read("codes_beside_decimals.csv", numeric=["choices"])[0]["dose"][0] == 1.25
     assert read("codes_beside_decimals.csv", nominal=["choices"])[0]["dose"][0] == 1.25
     X, _ = read("addresses.csv")
     assert X.iloc[0].tolist() == ["192.168.100.101", 1.25]
@@ -96,10 +97,11 @@ def test_na_from_r(tmp_path):
 
 def test_na_is_missing_only_where_the_file_shows_it(read_text):
     assert column(read_text('"x","c"\n"NA","p"\nNA,"q"\n"EU","p"\n'), "x") == ["NA", None, "EU"]
-    with pytest.warns(WekapetWarning, match=r"missing=\[.NA'"):
-        assert column(read_text("x,n,c\nNA,1,p\nEU,2,q\n"), "x") == ["NA", "EU"]
-    with pytest.warns(WekapetWarning, match=r"missing=\[.NA'"):
-        assert column(read_text('"a, b",x,c\n"d, e",NA,p\nf,EU,q\n'), "x") == ["NA", "EU"]
+    for content in ("x,n,c\nNA,1,p\nEU,2,q\n", '"a, b",x,c\n"d, e",NA,p\nf,EU,q\n'):
+        with pytest.raises(DataError, match=r"missing=\[.NA'.*nominal="):
+            read_text(content)
+        assert column(read_text(content, nominal=["x"]), "x") == ["NA", "EU"]
+        assert column(read_text(content, missing=["NA"]), "x") == [None, "EU"]
     for word in ("NA", "NULL"):
         content = f"x,n,c\n{word},1,p\nEU,{word},q\n"
         with pytest.warns(WekapetWarning, match="read as missing, as it is in 'n'"):
@@ -111,8 +113,10 @@ def test_row_names(read_text):
     X, y = read("r_table.tsv")
     assert list(X) == ["wood", "finish"] and (y.name, len(y)) == ("holds", 12)
     assert column(read_text('"x" "c"\n"1" 1.5 "a b"\n"2" NA "d"\n'), "x") == [1.5, None]
-    with pytest.warns(WekapetWarning, match="row names"):
-        assert column(read_text("x\tc\ngene1\t1.5\tp\ngene2\t2\tq\n"), "x") == [1.5, 2]
+    genes = "x\tc\ngene1\t1.5\tp\ngene2\t2\tq\n"
+    with pytest.raises(DataError, match=r"one cell short.*ignore=\['column_1'"):
+        read_text(genes)
+    assert column(read_text(genes, ignore=["column_1"]), "x") == [1.5, 2]
     with pytest.raises(DataError, match="line 2: this row has 3 cells and line 1 has 2"):
         read_text("x,c\n1,5,p\n1,6,q\n")
     with pytest.raises(DataError, match="line 1: this could be a title"):
@@ -125,13 +129,13 @@ def test_words_without_a_header(read_text):
     with pytest.raises(DataError, match=r"line 1: this looks like data.*header_row=0"):
         read("no_header_words.csv")
     assert len(read("no_header_words.csv", header_row=0)[0]) == 12
-    with pytest.warns(WekapetWarning, match="recur as values"):
-        assert len(read_text("text,spam\nhello,ham\nbuy,spam\n")[0]) == 2
+    with pytest.raises(DataError, match=r"recur as values.*header_row=1"):
+        read_text("text,spam\nhello,ham\nbuy,spam\n")
+    assert len(read_text("text,spam\nhello,ham\nbuy,spam\n", header_row=1)[0]) == 2
 
 
 def test_a_sheet_that_misstates_its_size():
-    with pytest.warns(WekapetWarning, match="read the sheet 'data'"):
-        assert list(read("stale_dimension.xlsx")[0]["x"]) == [10, 20, 30]
+    assert list(read("stale_dimension.xlsx", sheet="data")[0]["x"]) == [10, 20, 30]
 
 
 def test_labels_that_meka_marks(read_text):
@@ -139,8 +143,9 @@ def test_labels_that_meka_marks(read_text):
         read("meka.arff")
     X, y = read("meka.arff", target="sings", ignore=["dives"])
     assert (list(X), y.name) == (["wing", "beak"], "sings")
-    with pytest.warns(WekapetWarning, match="may look at 'dives'"):
+    with pytest.raises(DataError, match=r"ignore=\['dives'.*nominal=\['dives'"):
         read("meka.arff", target="sings")
+    assert "dives" in read("meka.arff", target="sings", nominal=["dives"])[0]
     text = (INPUTS / "meka.arff").read_text()
     for relation, name in {"b: -C 1": "sings", "b: -C -1": "beak", "b-Add -C 2": "beak"}.items():
         assert read_text(text.replace("birds: -C 2", relation), "t.arff")[1].name == name
@@ -163,10 +168,10 @@ def test_a_class_of_free_text(tmp_path):
 
 def test_question_marks_that_pandas_and_scipy_leave():
     frame = pd.read_csv(INPUTS / "question_marks.csv")
-    with pytest.warns(WekapetWarning, match=r"'weight' holds numbers as text, beside '\?'"):
+    with pytest.raises(DataError, match=r"'weight' holds numbers as text, beside '\?'"):
         wekapet.J48().fit(frame[["weight"]], frame["ripe"])
     frame = pd.DataFrame(arff.loadarff(INPUTS / "question_marks_scipy.arff")[0])
-    with pytest.warns(WekapetWarning, match=r"'skin' has b'\?'"):
+    with pytest.raises(DataError, match=r"'skin' has b'\?'"):
         wekapet.J48().fit(frame[["skin"]], frame["ripe"])
 
 
@@ -211,7 +216,7 @@ def test_what_is_remembered_gives_way_to_evidence_and_options(read_text):
     assert new("2.300;0.5;03/14/2024") == [2.3, 0.5, pd.Timestamp(2024, 3, 14)]
     told = new("2.300;1;03/04/2024", decimal=".", date_order="mdy")
     assert told == [2.3, 1, pd.Timestamp(2024, 3, 4)]
-    with pytest.warns(WekapetWarning, match=r"2.3 or 2300. It is read as the latter.*decimal="):
+    with pytest.raises(DataError, match=r"2.3 or 2300.*decimal="):
         read_text("x,z,day\n2.300,1,\n", model=model)
 
 
@@ -237,8 +242,6 @@ def test_percentages_are_converted_exactly(tmp_path, read_text):
         model = wekapet.J48().fit(*read("percent.csv"))
         expected = read("percent.csv")[0]["rate"]
     np.testing.assert_array_equal(read("percent.xlsx", model=model)[0]["rate"], expected)
-    with pytest.warns(WekapetWarning, match="had a % in training"):
-        read_text("rate\n0.85\n", model=model)
 
 
 @pytest.mark.parametrize(
@@ -281,8 +284,12 @@ def test_a_label_is_not_taken_for_another(read_text):
 
 def test_scoring_on_classes_that_training_never_saw():
     model = wekapet.J48().fit(*read("class_dot_train.csv"))
-    with pytest.warns(WekapetWarning, match="not seen in training: 'high.', 'low.'"):
-        assert model.score(*read("class_dot_test.csv")) == 0
+    X, y = read("class_dot_test.csv")
+    with pytest.warns(WekapetWarning, match="not seen in training: 'lower', 'higher'"):
+        assert model.score(X, y.str.replace(".", "er")) == 0
+    with pytest.raises(DataError, match=r"'high.' in .* could be the model's label 'high'.*unify="):
+        model.score(X, y)
+    assert model.score(*read("class_dot_test.csv", model=model, unify=[y.name])) == 1
     X, y = read("integer_labels.csv")
     model = wekapet.J48().fit(X, y)
     assert model.score(*read("integer_labels.csv", model=model)) == (model.predict(X) == y).mean()
@@ -333,9 +340,8 @@ def test_a_quoted_line_end_across_two_of_arrows_blocks(read_text, monkeypatch):
         assert len(read_text(content)[0]["x"].cat.categories) == 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-32"])
 @pytest.mark.parametrize("name", ["BMI", "ID3", "größe"])
-@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 def test_encodings(read_text, encoding, name):
     content = f"{name},c\n" + "1,p\n" * 60_000 + "2,é\n"
     X, y = read_text(content.encode(encoding))

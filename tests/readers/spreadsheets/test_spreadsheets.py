@@ -61,7 +61,7 @@ FORMS = {
     "mark": text().encode("utf-8-sig"),
     "utf-16": text("\t", "\r\n").encode("utf-16"),
     "utf-16 without a mark": text().encode("utf-16-be"),
-    "windows": text(end="\r\n").encode("cp1252"),
+    "windows": text(end="\r\n").encode(),
     "old mac": text(end="\r").encode(),
     "titles": ("Survey, spring\n\nExported 2024\n" + text()).encode(),
     "padded title": ("Survey;;;;;;;\n;;;;;;;\n" + text(";")).encode(),
@@ -88,7 +88,6 @@ FORMS = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_values(tmp_path, form):
     (tmp_path / "t.csv").write_bytes(FORMS[form])
@@ -137,12 +136,14 @@ def test_an_empty_column_is_harmless(tmp_path, preprocess):
 
 def test_names(read):
     with pytest.warns(wekapet.WekapetWarning, match="now 'a_2'"):
-        assert list(read(",a,a,c\n1,2,3,p\n")[0]) == ["column_1", "a", "a_2"]
+        assert list(read("a,,a,c\n1,2,3,p\n")[0]) == ["a", "column_2", "a_2"]
+    model = wekapet.J48().fit(*read("a,c\n1,p\n2,q\n"))
+    with pytest.raises(wekapet.DataError, match="more than one column is named 'a'"):
+        read("a,a\n1,2\n", model=model)
 
 
-def test_labels_are_sorted_and_case_is_kept(read):
-    with pytest.warns(wekapet.WekapetWarning, match="'Yes', 'yes'"):
-        X, y = read("n,c\n10,yes\n9,no\n10,Yes\n", nominal="N")
+def test_labels_are_sorted(read):
+    X, y = read("n,c\n10,yes\n9,no\n10,Yes\n", nominal=["N", "c"])
     assert list(y.cat.categories) == ["Yes", "no", "yes"] and list(X["n"].cat.categories) == [
         "9",
         "10",
@@ -158,9 +159,9 @@ def test_stray_words_name_their_lines(read):
         read(content)
     assert read(content, missing=["unknown"])[0]["x"].isna().sum() == 1
     assert read(content, nominal=["x"])[0]["x"].dtype == "category"
-    with pytest.warns(wekapet.WekapetWarning, match="'more' on line 4.*read as nominal"):
+    with pytest.raises(wekapet.DataError, match=r"'more' on line 4.*nominal="):
         read("x,c\n" + "2,p\n4,q\nmore,p\n" * 3)
-    with pytest.warns(wekapet.WekapetWarning, match="'untested' on line 3"):
+    with pytest.raises(wekapet.DataError, match="'untested' on line 3"):
         read("x,c\n" + "".join(f"{at}.5,p\nuntested,q\nuntested,p\n" for at in range(15)))
 
 
@@ -212,9 +213,8 @@ def test_target_ignore_and_identifiers(read):
     content = "Kind,name,id,x\n" + "".join(f"{at % 2},n{at},{at * 7},0.5\n" for at in range(20))
     with pytest.raises(wekapet.DataError, match="Did you mean 'Kind'"):
         read(content, target="knid")
-    with pytest.warns(wekapet.WekapetWarning) as caught:
-        read(content, target="KIND")
-    assert [str(one.message).split("=")[-1] for one in caught] == ["['name']).", "['id'])."]
+    with pytest.warns(wekapet.WekapetWarning, match=r"identifier.*ignore=\['name'"):
+        read(content, target="KIND", ignore=["id"])
     X, y = read(content, target="KIND", ignore=["name", "id"])
     assert list(X) == ["x"] and y.dtype == np.int64
 
@@ -245,12 +245,6 @@ def test_numbers_kept_as_text_in_a_workbook(tmp_path):
         read_rows([2.125, 1, "p"], [3.125, 1, "q"], ["1,5", 1, "q"])
 
 
-def test_a_row_of_totals_is_pointed_out(read):
-    with pytest.warns(wekapet.WekapetWarning, match="line 4: the last row says 'Total'"):
-        assert len(read("town,x,c\nUlm,1,0\nUlm,2,1\nTotal,3,1\n")[0]) == 3
-    assert len(read("kind,x,c\ntotal,1,0\npartial,2,1\ntotal,3,1\n")[0]) == 3
-
-
 @pytest.mark.parametrize("word", ["NA", "n/a", "nULL", "-"])
 @pytest.mark.parametrize("row", [0, 150])
 def test_a_word_for_no_number_anywhere_in_a_long_column(read, word, row):
@@ -270,11 +264,13 @@ def test_workbooks(tmp_path):
     ):
         book.active.append(row)
     book.active["A2"].number_format = "000"
+    book.create_sheet("Notes", 0).append(["Measured in spring"])
     book.create_sheet("Other").append(["a", "b"])
     book["Other"].append(["=1+1", "p"])
     book.save(tmp_path / "t.xlsx")
-    with pytest.warns(wekapet.WekapetWarning, match="sheet="):
-        X, y = wekapet.read_data(tmp_path / "t.xlsx")
+    with pytest.raises(wekapet.DataError, match=r"'Sheet', 'Other' each hold a table.*sheet="):
+        wekapet.read_data(tmp_path / "t.xlsx")
+    X, y = wekapet.read_data(tmp_path / "t.xlsx", sheet="Sheet")
     assert X.iloc[0].tolist() == ["007", pd.Timestamp(2024, 1, 2, 3), 1.234] and list(y) == [
         "True",
         "False",

@@ -1,18 +1,15 @@
 """Decides what each column of a grid holds, and says so wherever that is in doubt."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from wekapet.data.dataset import Bools, Column, Dataset, Floats, Notation, Schema
+from wekapet.data.dataset import FRACTION, Bools, Column, Dataset, Floats, Notation, Schema
 from wekapet.data.spellings import as_declared
 from wekapet.errors import DataError, counted, listing, warn
 from wekapet.readers import safe_text
@@ -22,9 +19,6 @@ from wekapet.readers.spreadsheets.cells import MISSING_WORDS, Cells, numbers_amo
 from wekapet.readers.spreadsheets.decimal_marks import DecimalMarks
 from wekapet.readers.spreadsheets.grid import Grid
 
-# The unit of a workbook's percentages, which it shows as 85% and stores as 0.85.
-_FRACTION = "fraction"
-_STRAY_SHARE = 0.1
 _TRIED_AS_DATES = 20
 _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 
@@ -60,13 +54,13 @@ class ColumnTypes:
         columns, cells = [], np.empty((len(names), size))
         for at, name in enumerate(names):
             column, cells[at] = self._read(self._cells[name], self._wanted[name])
-            notation = replace(column.notation or Notation(), missing=self._missing_words(name))
+            notation = replace(column.written, missing=self._missing_words(name))
             columns.append(replace(column, notation=None if notation == Notation() else notation))
         return Dataset(Schema(tuple(columns)), cells.T, np.full(size, np.nan), np.ones(size))
 
     def _trained(self, name: str) -> Notation:
         form = self._wanted.get(name)
-        return (form and form.notation) or Notation()
+        return form.written if form else Notation()
 
     def _missing_words(self, name: str) -> tuple[str, ...]:
         return (*self._options.missing, *self._trained(name).missing)
@@ -107,64 +101,59 @@ class ColumnTypes:
             values = dates.milliseconds(cells.distinct, order or "dmy")
         else:
             is_typed = self._positions[cells.name] in self._grid.typed
-            mark = self._options.decimal or ("." if is_typed else self._marks.mark_of(cells))
+            mark = self._options.decimal or (
+                "." if is_typed else self._marks.mark_of(cells, is_known_numeric=form is not None)
+            )
             # A workbook's numbers were never written with a mark.
             notation = Notation()
             if self._options.decimal or (mark and not is_typed):
                 notation = Notation(decimal=mark, separator=self._grid.separator or "")
             column = Column(cells.name, "numeric", notation=notation)
             if cells.plain is not None and mark in ("", cells.plain_mark):
-                return self._in_trained_unit(column, cells.plain, mark)
+                return self._with_unit(column, cells.plain, mark)
             values = cells.numbers(mark or ".")
         if self._has_too_many_words(cells, values, column, form):
             return self._labels(cells)
         if is_date:
             return column, cells.spread(values)
-        return self._in_trained_unit(column, cells.spread(values), mark, cells.unit)
+        return self._with_unit(column, cells.spread(values), mark, cells.unit)
 
     def _has_too_many_words(
         self, cells: Cells, values: Floats, column: Column, form: Column | None
     ) -> bool:
-        """Whether the column is labels after all. A few stray words are an error."""
+        """Whether the column is labels after all. Words among numbers are an error."""
         written = ~cells.means_no_number
         words = written & np.isnan(values)
         n_words, n_written = int(cells.counts[words].sum()), int(cells.counts[written].sum())
         if not n_words:
             return False
-        as_labels, as_missing = read_option("nominal", [cells.name]), read_option("missing")
+        remedy = ""
         if form is None:
-            # Many different numbers and a word or two for "unknown", however often it occurs.
-            varied = (written & ~words).sum() > 10 * words.sum()
+            # Different numbers and a word or two for "unknown", however often it occurs.
+            varied = (written & ~words).sum() > (2 if words.sum() == 1 else 10 * words.sum())
             if (n_words > n_written / 2 and not varied) or _is_marked_as_text(cells, words):
                 return True
-            recurs = n_words > 2 and n_words > _STRAY_SHARE * n_written
-            if recurs or n_words >= n_written / 2 or cells.name == self._target:
-                warn(
-                    f"{self._strays(cells, words, column)} The column is read as nominal; say so "
-                    f"with {as_labels}, or mark a word as missing with {as_missing}."
-                )
-                return True
+            remedy = f"; if the column holds labels, {read_option('nominal', [cells.name])}"
+        if cells.rows_with(words).tolist() == [0]:
+            (line,) = self._grid.lines_of(np.array([0]))
+            remedy += f"; if that line has the names, {read_option('header_row', line)}"
+        strays = cells.distinct.filter(pa.array(words)).to_pylist()
+        as_missing = read_option("missing", strays) if len(strays) <= 3 else read_option("missing")
         raise DataError(
-            f"{self._strays(cells, words, column)} Correct the file, mark a word as missing with "
-            f"{as_missing}{'' if form else f', or give {as_labels}'}."
+            f"{self._strays(cells, words, column)} Correct the file or, for a missing value, give "
+            f"{as_missing}{remedy}."
         )
 
-    def _in_trained_unit(
+    def _with_unit(
         self, column: Column, values: Floats, mark: str, unit: str = ""
     ) -> tuple[Column, Floats]:
-        name, where = column.name, f"{self._grid.path}: {column.name!r}"
+        name = column.name
         if missing := self._missing_words(name):
             values = np.where(np.isin(values, numbers_among(missing, mark or ".")), np.nan, values)
-        unit = unit or (_FRACTION if self._positions[name] in self._grid.percentages else "")
-        trained = self._trained(name).unit
-        if {unit, trained} == {"%", _FRACTION}:
-            values = _shifted(values, 2 if trained == "%" else -2)
-        elif unit not in ("", _FRACTION, trained):
-            was = f" In training it had {trained}." if trained not in ("", _FRACTION) else ""
-            warn(f"{where} is read as numbers, without its {unit}.{was}")
-        elif trained == "%" and not unit and not np.isnan(values).all():
-            warn(f"{where} had a % in training, and has none here. So 85 is read as 85%.")
-        return replace(column, notation=replace(column.notation or Notation(), unit=unit)), values
+        if unit and self._wanted[name] is None:
+            warn(f"{self._grid.path}: {name!r} is read as numbers, without its {unit}.")
+        unit = unit or (FRACTION if self._positions[name] in self._grid.percentages else "")
+        return replace(column, notation=replace(column.written, unit=unit)), values
 
     def _date_order(self, cells: Cells) -> str:
         """Whether the column's dates are 'dmy' or 'mdy'; '' if that makes no difference."""
@@ -193,21 +182,19 @@ class ColumnTypes:
             raise TooManyClassesError(count)
         texts = [safe_text.unescape(text) for text in cells.distinct.to_pylist()]
         if declared:
-            texts = as_declared(texts, declared)
+            texts = as_declared(texts, declared, self._trained(cells.name).spelling)
             gaps = set(MISSING_WORDS) - set(declared)
         else:
             gaps = self._words_for_missing(cells, is_named_nominal=form is not None)
         labels = sorted(set(texts) - gaps)
         if all(_PLAIN_NUMBER.fullmatch(label) for label in labels):
             labels.sort(key=float)
-        if not declared:
-            self._warn_of_near_twins(cells.name, labels)
         position = {label: at for at, label in enumerate(labels)}
         codes = np.array([position.get(text, np.nan) for text in texts], np.float64)
         return Column(cells.name, "nominal", tuple(labels)), cells.spread(codes)
 
     def _words_for_missing(self, cells: Cells, is_named_nominal: bool) -> set[str]:
-        """NA and its like are labels, unless the file also has them among numbers or dates."""
+        """NA and its like are missing if the file also has them among numbers or dates."""
         found = cells.among(MISSING_WORDS) - ({"NA"} if self._grid.has_bare_na else set())
         if not found or cells.is_all_numbers:
             return found
@@ -216,17 +203,16 @@ class ColumnTypes:
         where = f"{self._grid.path}: {cells.name!r}"
         as_labels = read_option("nominal", [cells.name])
         for word in sorted(found):
-            if witness := self._words_among_numbers.get(word):
-                warn(
-                    f"{where} has {word!r}, which is read as missing, as it is in {witness!r}. If "
-                    f"it is a label, give {as_labels}."
+            if not (witness := self._words_among_numbers.get(word)):
+                raise DataError(
+                    f"{where} has {word!r}, which could be a label or a missing value. Give "
+                    f"{read_option('missing', [word])} if it is missing, and otherwise {as_labels}."
                 )
-            else:
-                warn(
-                    f"{where} has {word!r}, which is read as a label. If it means missing, give "
-                    f"{read_option('missing', [word])}; if not, {as_labels}."
-                )
-        return found & self._words_among_numbers.keys()
+            warn(
+                f"{where} has {word!r}, which is read as missing, as it is in {witness!r}. If "
+                f"it is a label, give {as_labels}."
+            )
+        return found
 
     @cached_property
     def _words_among_numbers(self) -> dict[str, str]:
@@ -236,17 +222,6 @@ class ColumnTypes:
             for word in cells.among(MISSING_WORDS)
             if cells.is_all_numbers or _looks_like_dates(cells)
         }
-
-    def _warn_of_near_twins(self, name: str, labels: list[str]) -> None:
-        spellings = defaultdict(list)
-        for label in labels:
-            folded = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
-            spellings[folded].append(label)
-        if alike := next((group for group in spellings.values() if len(group) > 1), None):
-            warn(
-                f"{self._grid.path}: {name!r} has labels that differ only in case or form, such as "
-                f"{listing(alike)}. They stay distinct; correct the file if they should not."
-            )
 
     def _strays(self, cells: Cells, words: Bools, column: Column) -> str:
         rows = cells.rows_with(words)
@@ -274,9 +249,3 @@ def _looks_like_dates(cells: Cells) -> bool:
 def _is_marked_as_text(cells: Cells, words: Bools) -> bool:
     texts = cells.distinct.filter(pa.array(words)).to_pylist()
     return all(safe_text.unescape(text) != text for text in texts)
-
-
-def _shifted(values: Floats, places: int) -> Floats:
-    """Move the decimal point exactly: 0.07 * 100 is a little over 7."""
-    distinct, codes = np.unique(values, return_inverse=True)
-    return np.array([float(Decimal(repr(one)).scaleb(places)) for one in distinct.tolist()])[codes]

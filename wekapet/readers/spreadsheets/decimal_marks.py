@@ -5,7 +5,7 @@ from functools import cached_property
 
 from wekapet.data.dataset import Notation
 from wekapet.data.frames import value_name
-from wekapet.errors import DataError, listing, warn
+from wekapet.errors import DataError, listing
 from wekapet.readers.options import read_option
 from wekapet.readers.spreadsheets.cells import Cells
 from wekapet.readers.spreadsheets.grid import Grid
@@ -23,10 +23,10 @@ class DecimalMarks:
     ) -> None:
         self._grid, self._witnesses, self._trained = grid, witnesses, trained
 
-    def mark_of(self, cells: Cells) -> str:
+    def mark_of(self, cells: Cells, is_known_numeric: bool) -> str:
         """The column's decimal mark, or '' if it makes no difference."""
-        if self._shown_by(cells) == "," and self._grid.separator != ";":
-            self._warn_of_both_marks(cells)
+        if self._shown_by(cells) == "," and self._grid.separator != ";" and not is_known_numeric:
+            self._refuse_both_marks(cells)
         if mark := self._shown_by(cells):
             return mark
         if not (cells.holds(".") or cells.holds(",")) or not cells.is_mostly_numbers:
@@ -39,13 +39,16 @@ class DecimalMarks:
             return ""
         if len(self._shown_by_file) == 1:
             return min(self._shown_by_file)
-        raise DataError(f"{self._doubt(cells)} Give {read_option('decimal', '.')}, or ','.")
+        raise self._doubt(cells)
 
-    def _doubt(self, cells: Cells) -> str:
+    def _doubt(self, cells: Cells) -> DataError:
         row = int(cells.rows_with(cells.depends_on_mark)[0])
         one, other = (value_name(cells.numbers(mark)[cells.codes[row]]) for mark in ".,")
         text = cells.text_at(row)
-        return f"{self._grid.place(row)}: {text!r} in {cells.name!r} could be {one} or {other}."
+        return DataError(
+            f"{self._grid.place(row)}: {text!r} in {cells.name!r} could be {one} or {other}. "
+            f"Give {read_option('decimal', '.')}, or ','."
+        )
 
     def _shown_by(self, cells: Cells) -> str | None:
         """Between commas, points alone never show that they group thousands: 1.200.300 is text."""
@@ -97,16 +100,16 @@ class DecimalMarks:
             if (separator, mark) == (";", "."):
                 return ""
             if separator == mark == "," and cells.depends_on_mark.any():
-                remedy = f"See {read_option('decimal')}."
-                warn(f"{self._doubt(cells)} It is read as the latter, as in training. {remedy}")
+                raise self._doubt(cells)
         return mark
 
-    def _warn_of_both_marks(self, cells: Cells) -> None:
-        if self._grid.separator and not self._trained and self._point_columns:
-            warn(
-                f"{self._grid.path}: {cells.name!r} is read with a decimal comma, but "
-                f"{listing(self._point_columns, 2)} with a point. If it holds codes, give "
-                f"{read_option('nominal', [cells.name])}; if the points group thousands, "
+    def _refuse_both_marks(self, cells: Cells) -> None:
+        if self._grid.separator and self._point_columns:
+            raise DataError(
+                f"{self._grid.path}: {cells.name!r} has commas in its numbers, and "
+                f"{listing(self._point_columns, 2)} points. If it holds codes, give "
+                f"{read_option('nominal', [cells.name])}; if both marks are decimal, "
+                f"{read_option('numeric', [cells.name])}; if the points group thousands, "
                 f"{read_option('decimal', ',')}."
             )
 

@@ -1,12 +1,13 @@
 """Reads CSV and TSV. Arrow reads regular files; Python's csv reads the rest and numbers lines."""
 
-import csv
+import importlib.util
 import io
 import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import ModuleType
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -27,6 +28,22 @@ _SAMPLE_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 22
 
 
+def _own_csv_parser() -> ModuleType:
+    """A private instance of the csv module's core, whose small limit on a cell is process-wide.
+
+    Our own limit is enforced later, with a better message.
+    """
+    spec = importlib.util.find_spec("_csv")
+    assert spec is not None and spec.loader is not None
+    parser = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(2**31 - 1)
+    return parser
+
+
+csv = _own_csv_parser()
+
+
 @dataclass(frozen=True)
 class DelimitedText:
     """A file's UTF-8 text, rewritten so that a quotation mark inside a quoted cell is doubled."""
@@ -38,8 +55,6 @@ class DelimitedText:
     @classmethod
     def sniff(cls, content: bytes, separators: str = SEPARATORS) -> "DelimitedText":
         """Split by whichever of the separators gives the most regular rows."""
-        # The csv module's limit is global and small. Ours is enforced later, with a better message.
-        csv.field_size_limit(2**31 - 1)
 
         def evidence(separator: str) -> tuple[bool, int]:
             start = content[:_BLOCK_BYTES]
@@ -149,10 +164,11 @@ def read_delimited(
         columns = _read_irregular(body(), (line, first), path, options)
     has_bare_na = may_have_bare_na and _blank_out_na(columns)
     table = grid.build(
-        path, (line, first) if at >= 0 else None, columns, lines_of, options, bool(model_columns)
+        path, (line, first) if at >= 0 else None, columns, lines_of, options, model_columns
     )
     if has_row_names:
-        headers.check_row_names(table, is_from_r=quotes_text)
+        is_ignored = table.names[0] in options.ignore
+        headers.check_row_names(table, quotes_text or is_ignored or bool(model_columns))
     return replace(
         table,
         separator=text.separator if len(first) > 1 else "",

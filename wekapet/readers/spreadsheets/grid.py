@@ -1,9 +1,8 @@
 """The table of text cells that a CSV or xlsx file becomes, before any column has a type."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wekapet.data.dataset import Ints
-from wekapet.errors import warn
+from wekapet.errors import DataError, warn
 from wekapet.readers import safe_text
 from wekapet.readers.options import ReadOptions
 
 # A record is the line where it starts, and its cells.
 TextRow = tuple[int, list[str]]
-
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,7 +23,7 @@ class Grid:
     """A file's cells as text. ``lines_of`` turns row positions into line numbers for messages.
 
     ``separator`` is None for a workbook, and '' if there is only one column.
-    A column of row names is ``set_aside``, and read only on request.
+    The first ``unnamed`` columns have no header. Row names are ``set_aside``, and read on request.
     ``positions`` are the columns' places in the file. A workbook stored fractions as numbers, not
     as text, at the ``typed`` positions, and shows those at ``percentages`` a hundred times larger.
     """
@@ -38,12 +35,20 @@ class Grid:
     lines_of: Callable[[Ints], list[int]]
     header_line: int
     empty_rows: int
+    unnamed: int
     separator: str | None = None
     quotes_text: bool = False
     has_bare_na: bool = False
     set_aside: frozenset[str] = frozenset()
     typed: frozenset[int] = frozenset()
     percentages: frozenset[int] = frozenset()
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def take(self, rows: Ints) -> "Grid":
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, lines_of=lambda at: self.lines_of(rows[at]))
 
     def place(self, row: int) -> str:
         return f"{self.path}, line {self.lines_of(np.array([row]))[0]}"
@@ -75,9 +80,12 @@ def build(
     columns: list[pa.ChunkedArray],
     lines_of: Callable[[Ints], list[int]],
     options: ReadOptions,
-    keeps_empty_rows: bool,
+    model_columns: Sequence[str],
 ) -> Grid:
-    """Trim the cells, drop unnamed empty columns, and settle the names."""
+    """Trim the cells, drop unnamed empty columns, and settle the names.
+
+    Empty rows are kept for a model, which gives each row an answer.
+    """
     options.enforce("cells", len(columns) * len(columns[0]), path)
     header_line, given = header or (0, [])
     given = [cell.strip() for cell in given] + [""] * (len(columns) - len(given))
@@ -92,31 +100,18 @@ def build(
         occupied |= lengths > 0
         if given[at] or lengths.any():
             kept.append(at)
-    rows = np.flatnonzero(occupied | keeps_empty_rows)
-    names = _names([safe_text.unescape(given[at] or f"column_{at + 1}") for at in kept], path)
-    grid = Grid(
+    rows = np.flatnonzero(occupied | bool(model_columns))
+    names = [safe_text.unescape(given[at] or f"column_{at + 1}") for at in kept]
+    return Grid(
         path,
-        names,
+        _distinct_names(names, path, model_columns),
         kept,
         [columns[at] if len(rows) == len(occupied) else columns[at].take(rows) for at in kept],
         lambda positions: lines_of(rows[positions]),
         header_line,
         empty_rows=len(rows) - int(occupied.sum()),
+        unnamed=next((count for count, at in enumerate(kept) if given[at]), 0),
     )
-    _warn_of_total(grid)
-    return grid
-
-
-def _warn_of_total(grid: Grid) -> None:
-    for column in grid.columns:
-        last = column[-1].as_py() if len(column) else ""
-        if _TOTAL.fullmatch(last) and pc.sum(pc.equal(column, last)).as_py() == 1:
-            warn(
-                f"{grid.place(len(column) - 1)}: the last row says {last!r}, and is read as data. "
-                "If it sums up the other rows, delete it."
-            )
-        if last:
-            return
 
 
 def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -126,7 +121,7 @@ def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column if is_bare else pc.utf8_trim_whitespace(column)
 
 
-def _names(given: list[str], path: Path) -> list[str]:
+def _distinct_names(given: list[str], path: Path, model_columns: Sequence[str]) -> list[str]:
     names, taken, copies = [], set(given), Counter[str]()
     for name in given:
         copies[name] += 1
@@ -135,6 +130,11 @@ def _names(given: list[str], path: Path) -> list[str]:
             while (unique := f"{name}_{copies[name]}") in taken:
                 copies[name] += 1
             taken.add(unique)
+            if name in model_columns and unique not in model_columns:
+                raise DataError(
+                    f"{path}: more than one column is named {name!r}, and the model needs one of "
+                    "them. Rename the others."
+                )
             warn(f"{path}: more than one column is named {name!r}; a later one is now {unique!r}.")
         names.append(unique)
     return names

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
-from wekapet.errors import DataError, warn
+from wekapet.errors import DataError
 from wekapet.readers import safe_text
 from wekapet.readers.options import ReadOptions, read_option
 from wekapet.readers.spreadsheets.grid import Grid, TextRow, used_width
@@ -30,7 +30,7 @@ def find_header(
 ) -> int:
     """The header's position among the first records that are not blank; −1 if there is none."""
     if not sample:
-        raise DataError(f"{path}: the file is empty.")
+        raise DataError(f"{path}: the file is empty. Check that it was saved whole.")
     if options.header_row == 0:
         return -1
     lines = [line for line, _ in sample]
@@ -56,7 +56,10 @@ def find_header(
         if _has_numbers_over_numbers(first, below) or (recurs[-1] and np.mean(recurs) > 0.5):
             raise DataError(f"{where}: this looks like data, not column names. {remedy}")
         if np.mean(recurs) >= 0.5:
-            warn(f"{where}: this is read as column names, but they recur as values. {remedy}")
+            raise DataError(
+                f"{where}: this could be column names or data, as they recur as values. Give "
+                f"{read_option('header_row', lines[at])} if they are names, and otherwise 0."
+            )
     return at
 
 
@@ -70,14 +73,15 @@ def has_row_names(records: list[TextRow]) -> bool:
     )
 
 
-def check_row_names(table: Grid, is_from_r: bool) -> None:
+def check_row_names(table: Grid, is_expected: bool) -> None:
     short = f"{table.path}, line {table.header_line}: the header is one cell short"
     if pc.count_distinct(table.columns[0]).as_py() < len(table.columns[0]):
         raise DataError(f"{short}. Give every column a name.")
-    if not is_from_r:
-        warn(
-            f"{short}, so the first column is read as row names, as R writes them. If a name is "
-            "missing, add it."
+    are_counted = table.cells_of(table.names[0]) == [str(at + 1) for at in range(len(table))]
+    if not (is_expected or are_counted):
+        raise DataError(
+            f"{short}. If the first column holds row names, as R writes them, give "
+            f"{read_option('ignore', table.names[:1])}. If a name is missing, add it."
         )
 
 

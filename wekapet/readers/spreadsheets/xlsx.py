@@ -3,6 +3,7 @@
 import datetime
 import functools
 import io
+import itertools
 import re
 import warnings
 import zipfile
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from wekapet.data.frames import value_name
-from wekapet.errors import DataError, listing, suggestion, warn
+from wekapet.errors import DataError, listing, suggestion
 from wekapet.readers.options import ReadOptions, read_option
 from wekapet.readers.spreadsheets import grid, headers
 from wekapet.readers.spreadsheets.grid import Grid, TextRow
@@ -69,7 +70,7 @@ def read_xlsx(
         grid.columns_of(body, width),
         lambda positions: [body[position][0] for position in positions],
         options,
-        keeps_empty_rows=bool(model_columns),
+        model_columns,
     )
     return replace(table, typed=frozenset(sheet.typed), percentages=frozenset(sheet.percentages))
 
@@ -142,16 +143,22 @@ def _sheet_title(book: Any, path: Path, options: ReadOptions) -> str:
             hint = suggestion(options.sheet, titles) or f" The sheets are {listing(titles)}."
             raise DataError(f"{path}: there is no sheet {options.sheet!r}.{hint}")
         return options.sheet
-    filled = [
-        sheet.title
-        for sheet in book.worksheets
-        if sheet.sheet_state == "visible"
-        and any(value is not None for row in sheet.values for value in row)
-    ] or titles[:1]
-    if len(filled) > 1:
-        others = f"For {listing(filled[1:])}, give {read_option('sheet')}."
-        warn(f"{path}: read the sheet {filled[0]!r}. {others}")
-    return str(filled[0])
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    widths = {sheet.title: _width_of_table(sheet) for sheet in visible}
+    # A sheet of notes has one column.
+    tables = [title for title, width in widths.items() if width > 1]
+    tables = tables or [title for title, width in widths.items() if width] or titles[:1]
+    if len(tables) > 1:
+        raise DataError(
+            f"{path}: the sheets {listing(tables)} each hold a table. Choose one, as in "
+            f"{read_option('sheet', tables[0])}, or save it alone."
+        )
+    return str(tables[0])
+
+
+def _width_of_table(sheet: Any) -> int:
+    widths = (sum(value is not None for value in row) for row in sheet.values)
+    return max(itertools.islice(filter(None, widths), headers.SAMPLE_RECORDS), default=0)
 
 
 def _require_result(cell: Any, path: Path) -> None:

@@ -103,6 +103,7 @@ def load(
     table = read_table(place, replace(options, ignore=(*options.ignore, *hidden)))
     note(table.summary())
     data = table.dataset(target)
+    table.check_row_numbers()
     if preprocess == "none":
         table.warn_of_identifiers()
     if groups is not None:
@@ -242,6 +243,7 @@ def _source(
         folds = None if fold_column is None else ColumnFolds(hidden[fold_column])
         with blaming(name):
             data = inputs.dataset_of(X, *rest, target=target, keeps_text=True)
+            inputs.refuse_identifiers(X, data)
         source = Source(data, "Python", folds=folds)
     if groups is None:
         return source

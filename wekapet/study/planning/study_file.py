@@ -41,8 +41,9 @@ _HOLDS[_EITHER] = lambda value: _HOLDS[_TEXTS](value) or _HOLDS[_TABLE](value)
 
 _READING = {
     **dict.fromkeys(("target", "separator", "decimal", "encoding", "date_order", "sheet"), _TEXT),
-    **dict.fromkeys(("nominal", "text", "ignore", "missing"), _TEXTS),
-    "header_row": _WHOLE,
+    **dict.fromkeys(("nominal", "numeric", "text", "unify", "ignore", "missing"), _TEXTS),
+    **dict.fromkeys(("header_row", "percent_scale"), _WHOLE),
+    "totals": _TEXT,
     "limits": _TABLE,
     **dict.fromkeys(("groups", "fold_column"), _TEXT),
 }
