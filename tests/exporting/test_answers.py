@@ -109,6 +109,13 @@ def test_dates_truth_values_and_numbers_as_labels(name, postgres):
     assert_all_agree(model, new, postgres)
 
 
+def test_a_word_in_another_case_is_the_same_label():
+    model = make_model("J48").fit(pd.DataFrame({"smokes": ["yes", "no"] * 4}), list("pq") * 4)
+    new = pd.DataFrame({"smokes": ["Yes", "NO"]})
+    assert list(model.predict(new)) == ["p", "q"]
+    assert_all_agree(model, new)
+
+
 AWKWARD = st.sampled_from(
     [
         *["'", '"', '"""', "\\", "a\\'", "\n", "\r\n--", "*/", "%s", "?", " ", "{0}", "$1", ":x"],
