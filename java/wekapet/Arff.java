@@ -7,16 +7,12 @@ import java.io.LineNumberReader;
 import java.io.Reader;
 import java.io.StreamTokenizer;
 import java.nio.charset.StandardCharsets;
-import java.text.SimpleDateFormat;
 import java.util.TimeZone;
 import java.util.stream.IntStream;
-import weka.core.Attribute;
-import weka.core.DateAttributeInfo;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.converters.ArffLoader.ArffReader;
 import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
 
 /** Weka's ARFF parser, keeping track of where it is so that an error can name the place. */
 public final class Arff extends ArffReader {
@@ -91,16 +87,10 @@ public final class Arff extends ArffReader {
   static Instances withDatesInUtc(Instances header) {
     for (int i = 0; i < header.numAttributes(); i++) {
       if (header.attribute(i).isDate()) {
-        readAsUtc(header.attribute(i));
+        DateFormats.of(header.attribute(i)).setTimeZone(TimeZone.getTimeZone("UTC"));
       }
     }
     return header;
-  }
-
-  private static void readAsUtc(Attribute attribute) {
-    Object info = Fields.get(Fields.of(Attribute.class, "m_AttributeInfo"), attribute);
-    SimpleDateFormat format = Fields.get(Fields.of(DateAttributeInfo.class, "m_DateFormat"), info);
-    format.setTimeZone(TimeZone.getTimeZone("UTC"));
   }
 
   private Object currentColumn() {

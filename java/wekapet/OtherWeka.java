@@ -196,7 +196,14 @@ public final class OtherWeka {
       double[] weight = {(double) call(attribute, "weight")};
       columns[i] = new Object[] {call(attribute, "name"), kind, values, weight};
     }
-    return Tables.create(columns, (int) call(table, "classIndex"), 0);
+    Instances header = Tables.create(columns, (int) call(table, "classIndex"), 0);
+    header.setRelationName((String) call(table, "relationName"));
+    for (int i = 0; i < columns.length; i++) {
+      if (header.attribute(i).isDate()) {
+        DateFormats.set(header.attribute(i), DateFormats.of(call(table, "attribute", i)));
+      }
+    }
+    return header;
   }
 
   private Object attribute(Attribute original) throws Exception {
@@ -209,6 +216,7 @@ public final class OtherWeka {
       copy =
           type.getConstructor(String.class, String.class)
               .newInstance(name, original.getDateFormat());
+      DateFormats.set(copy, DateFormats.of(original));
     } else if (original.isNumeric()) {
       copy = type.getConstructor(String.class).newInstance(name);
     } else {

@@ -141,7 +141,9 @@ public final class RevealedColumns {
       values[at] = attribute.getClass().getMethod("value", int.class).invoke(attribute, at);
     }
     double[] weight = {(double) call(attribute, "weight")};
-    columns.put(position, new Object[] {call(attribute, "name"), KINDS[type], values, weight});
+    Object name = call(attribute, "name");
+    columns.put(
+        position, new Object[] {name, KINDS[type], values, weight, DateFormats.describe(attribute)});
   }
 
   private static Object call(Object target, String method) throws Exception {

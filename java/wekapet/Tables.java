@@ -12,6 +12,9 @@ import weka.core.SparseInstance;
 
 /** Moves tables between flat arrays and Weka's Instances. */
 public final class Tables {
+  private static final String OWN_RELATION = "wekapet";
+  private static final String OWN_DATES = "yyyy-MM-dd'T'HH:mm:ss";
+
   private Tables() {}
 
   /** An empty table. Each column is [name, kind, values, [weight]]. */
@@ -20,7 +23,7 @@ public final class Tables {
     for (Object column : columns) {
       attributes.add(attribute((Object[]) column));
     }
-    Instances table = new Instances("wekapet", attributes, capacity);
+    Instances table = new Instances(OWN_RELATION, attributes, capacity);
     table.setClassIndex(classIndex);
     return table;
   }
@@ -66,7 +69,10 @@ public final class Tables {
     return new Object[] {starts, columns, values, weights};
   }
 
-  /** The columns as {@link #create} takes them, the class index, the size and whether sparse. */
+  /**
+   * The columns as {@link #create} takes them and each with its date format, the class index, the
+   * size and whether sparse.
+   */
   public static Object[] describe(Instances table) {
     Object[] columns = new Object[table.numAttributes()];
     for (int i = 0; i < columns.length; i++) {
@@ -74,7 +80,13 @@ public final class Tables {
       String[] values = new String[attribute.numValues()];
       Arrays.setAll(values, at -> text(attribute, at));
       double[] weight = {attribute.weight()};
-      columns[i] = new Object[] {attribute.name(), kind(attribute), values, weight};
+      // The dates of a table that was made here were never read in the zone that it names.
+      boolean isOwn =
+          table.relationName().startsWith(OWN_RELATION)
+              && OWN_DATES.equals(attribute.getDateFormat());
+      Object[] format =
+          attribute.isDate() && !isOwn ? DateFormats.describe(attribute) : new Object[0];
+      columns[i] = new Object[] {attribute.name(), kind(attribute), values, weight, format};
     }
     boolean isSparse = table.stream().anyMatch(SparseInstance.class::isInstance);
     return new Object[] {columns, table.classIndex(), table.numInstances(), isSparse};
@@ -113,7 +125,7 @@ public final class Tables {
         attribute = new Attribute(name, values);
         break;
       case "date":
-        attribute = new Attribute(name, "yyyy-MM-dd'T'HH:mm:ss");
+        attribute = new Attribute(name, OWN_DATES);
         break;
       case "text":
         attribute = new Attribute(name, (List<String>) null);

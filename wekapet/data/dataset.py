@@ -32,6 +32,8 @@ class Notation:
 
     A column ``is_nested`` if each value was a table or a list, which is then held as text.
     ``spelling`` is 'exact' or 'unified' if the user said whether labels such as AA and Aa differ.
+    A date column has a ``time_zone`` if its cells are true moments, and not a clock's readings
+    taken as UTC. A model reads in that zone the new dates that name none.
     """
 
     missing: tuple[str, ...] = ()
@@ -41,6 +43,7 @@ class Notation:
     unit: str = ""
     is_nested: bool = False
     spelling: str = ""
+    time_zone: str = ""
 
 
 @storable

@@ -7,11 +7,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 from scipy import sparse
 
-from wekapet.data import declared
-from wekapet.data.dataset import FRACTION, Column, Dataset, Floats, Schema, require_dense_room
+from wekapet.data import declared, time_zones
+from wekapet.data.dataset import (
+    FRACTION,
+    Bools,
+    Column,
+    Dataset,
+    Floats,
+    Notation,
+    Schema,
+    require_dense_room,
+)
 from wekapet.data.spellings import as_declared, loose_form
 from wekapet.errors import DataError, listing, suggestion, warn
 from wekapet.option_names import option
@@ -72,7 +82,11 @@ def encode(
     """Encodes a frame as these columns' cells. Text columns come back with the frame's strings."""
     if by_name:
         frame = _pick(frame, [column.name for column in columns])
-    series = (one for _, one in frame.items())
+    series = [one for _, one in frame.items()]
+    for at in (at for at, column in enumerate(columns) if column.written.time_zone):
+        (given,) = declared.with_notations(frame, [Column(str(frame.columns[at]), "date")])
+        if given.written.time_zone and types.is_datetime64_dtype(series[at]):
+            series[at] = series[at].dt.tz_localize("UTC")
     return encode_series(list(zip(columns, series, strict=True)), len(frame))
 
 
@@ -93,8 +107,10 @@ def encode_series(
             if new:
                 _refuse_near_misses(new, column.name, column.values, column.written.spelling)
                 unseen.append(f"{column.name!r}: {listing(new, 3)}")
+        elif column.kind == "date":
+            cells[at] = _dates(series, column, "" if are_own else column.written.time_zone)
         else:
-            cells[at] = _dates(series, column) if column.kind == "date" else numbers(series, column)
+            cells[at] = numbers(series, column)
         result.append(column)
     if unseen:
         more = f"; and {len(unseen) - 10} more columns" if len(unseen) > 10 else ""
@@ -240,6 +256,7 @@ def in_schema(data: Dataset, schema: Schema) -> Dataset:
         at: form
         for at, (column, form) in pairs
         if (column.kind, column.values) != (form.kind, form.values)
+        or (form.written.time_zone and not column.written.time_zone)
     }
     recoded = _recoded(data, forms)
     columns = tuple(
@@ -299,7 +316,7 @@ def _infer(name: str, series: pd.Series, is_text: bool) -> Column:
     if isinstance(dtype := series.dtype, pd.CategoricalDtype):
         return Column(name, "nominal", names_of(dtype.categories, f"Column {name!r}"))
     if series.dtype.kind == "M":
-        return Column(name, "date")
+        return Column(name, "date", notation=Notation(time_zone="UTC") if series.dt.tz else None)
     if series.dtype.kind in "fiumc":
         return Column(name, "numeric")
     content = types.infer_dtype(series, skipna=True)
@@ -321,8 +338,10 @@ def _infer(name: str, series: pd.Series, is_text: bool) -> Column:
     return Column(name, "nominal", names_of(values, f"Column {name!r}"))
 
 
-def _dates(series: pd.Series, column: Column) -> Floats:
+def _dates(series: pd.Series, column: Column, zone: str) -> Floats:
+    is_local: Bools | bool = series.dtype.kind == "M" and series.dt.tz is None
     if series.dtype.kind != "M":
+        is_local = bool(zone) and ~time_zones.name_a_zone(pa.array(map(str, series), pa.string()))
         if series.dtype.kind in "fiub" and series.notna().any():
             raise DataError(
                 f"Column {column.name!r} held dates in training, and now holds numbers."
@@ -336,7 +355,7 @@ def _dates(series: pd.Series, column: Column) -> Floats:
     if getattr(series.dtype, "tz", None) is not None:
         series = series.dt.tz_convert(None)
     milliseconds: Floats = (series.to_numpy(dtype="datetime64[ms]") - _EPOCH) / _MILLISECOND
-    return milliseconds
+    return time_zones.localised(milliseconds, is_local, zone, column.name)
 
 
 def _dictionary_as_categorical(series: pd.Series) -> pd.Series:

@@ -86,6 +86,12 @@ def export(model: Any, to: str, *, dialect: str | None = None, table: str | None
         computation = describe(shape, estimator.schema_, _name(estimator))
     except NoShapeError as reason:
         raise ModelError(f"This model cannot be exported: {reason}. {remedy}") from None
+    for column in computation.inputs.values():
+        if (zone := column.written.time_zone) not in ("", "UTC"):
+            raise ModelError(
+                f"This model reads {column.name!r} in the time zone {zone}, and exported code "
+                "reads dates as UTC. Fit it again with wekapet, and export that."
+            )
     cells = trial_rows(shape, estimator.schema_)
     rows = _as_given(cells, estimator.schema_.columns, computation)
     if to == "python":

@@ -1,5 +1,6 @@
 """Converts data sets to Weka's Instances and back, as whole arrays."""
 
+import re
 import threading
 import weakref
 from collections.abc import Collection
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from wekapet.data.dataset import Column, Dataset, Floats, Schema
+from wekapet.data.dataset import Column, Dataset, Floats, Notation, Schema
 from wekapet.errors import DataError
 from wekapet.jvm import bridges, runtime
 from wekapet.jvm.wire import Handle
@@ -67,8 +68,17 @@ def _read_sparse(table: Handle, size: int, width: int) -> tuple[Any, Floats]:
 
 
 def column_from_java(fields: list[Any]) -> Column:
-    name, kind, values, weight = fields
-    return Column(name, kind, tuple(values), float(weight[0]))
+    name, kind, values, weight, date_format = fields
+    notation = _notation_of_dates(*date_format) if date_format else None
+    return Column(name, kind, tuple(values), float(weight[0]), notation)
+
+
+def _notation_of_dates(pattern: str, zone: str) -> Notation:
+    """Files are read as UTC, so that zone says something only if the dates name their own."""
+    letters = re.sub(r"'[^']*'|[^a-zA-Z]", "", pattern)
+    order = "dmy" if re.match("d+M", letters) else "mdy" if re.match("M+d", letters) else ""
+    is_known = zone != "UTC" or re.search("[zZX]", letters)
+    return Notation(date_order=order, time_zone=zone if is_known else "")
 
 
 def to_wrapper(data: Dataset) -> Any:

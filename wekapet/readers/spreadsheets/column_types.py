@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from wekapet.data import time_zones
 from wekapet.data.dataset import FRACTION, Bools, Column, Dataset, Floats, Notation, Schema
 from wekapet.data.spellings import as_declared
 from wekapet.errors import DataError, counted, listing, warn
@@ -97,8 +98,11 @@ class ColumnTypes:
             is_date = form is not None and form.kind == "date"
         if is_date:
             order = self._date_order(cells)
-            column = Column(cells.name, "date", notation=Notation(date_order=order))
-            values = dates.milliseconds(cells.distinct, order or "dmy")
+            values, zone = dates.milliseconds(cells.distinct, order or "dmy"), ""
+            if (has_zone := time_zones.name_a_zone(cells.distinct)).any():
+                zone = self._trained(cells.name).time_zone or "UTC"
+                values = time_zones.localised(values, ~has_zone, zone, cells.name)
+            column = Column(cells.name, "date", notation=Notation(date_order=order, time_zone=zone))
         else:
             is_typed = self._positions[cells.name] in self._grid.typed
             mark = self._options.decimal or (
