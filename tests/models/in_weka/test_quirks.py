@@ -209,3 +209,9 @@ def test_a_search_without_a_score_chooses_nothing():
     rows, y = mixed(rows=12)
     with pytest.raises(wekapet.ModelError, match="Tuned cannot choose"):
         wekapet.Tuned("J48", {"-M": [1, 2]}, "auc", LeaveOneOut()).fit(rows, y)
+
+
+def test_a_check_asks_both_sides_by_wekas_procedure():
+    rows = X.copy()
+    rows.loc[0, "x"] = 9999
+    assert wekapet.check((rows, Y), "KNN-5", estimator=WekaClassifier("IBk -K 5")).agrees

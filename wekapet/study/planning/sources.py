@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from wekapet.data import inputs, synthetic
@@ -187,7 +188,8 @@ def prepared_rows(name: str, source: Source, preprocess: str, note: Note) -> Dat
         test = None if test is None else replace(recipe.apply(test), truth=test.truth)
     if test is None:
         return data
-    warn_of_rows(test, f"The test set of {name}")
+    # Nothing learns from these rows, so their weights may have any scale.
+    warn_of_rows(replace(test, weights=np.ones(len(test))), f"The test set of {name}")
     return held_out.stacked(data, test)
 
 
