@@ -52,6 +52,9 @@ final class Storage {
       Object[] objects = new Object[count];
       for (int i = 0; i < count && (i == 0 || source.available() > 0); i++) {
         objects[i] = stream.readChecked();
+        if (objects[i] == null && i > 0 && source.available() > 0) {
+          objects[i] = stream.readChecked(); // Withholding.forWeka puts a null before the header.
+        }
       }
       return objects;
     }

@@ -27,11 +27,10 @@ def test_the_total_cost_is_wekas(weka, tmp_path):
     assert "Warning" not in done.stderr
 
 
-def test_an_order_that_may_not_be_wekas_is_stated(tmp_path):
+def test_a_file_follows_the_order_of_the_classes(tmp_path):
     (tmp_path / "costs.txt").write_text(COSTS)
     costs = read_costs(tmp_path / "costs.txt")
-    with pytest.warns(wekapet.WekapetWarning, match="in the order 'a', 'b', 'c'"):
-        assert cost_matrix(costs, ["a", "b", "c"])[2].tolist() == [1, 11, 0]
+    assert cost_matrix(costs, ["a", "b", "c"])[2].tolist() == [1, 11, 0]
     with pytest.raises(wekapet.DataError, match="for 3 classes, and the data has 2"):
         cost_matrix(costs, ["b", "a"])
 

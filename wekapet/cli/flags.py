@@ -82,7 +82,7 @@ _COLUMNS = stacked(
         "--nominal",
         multiple=True,
         metavar="COLUMN",
-        help="Read this column as labels, just as they are typed. Repeatable.",
+        help="Read this column as labels, as typed; COLUMN={b,a} sets their order. Repeatable.",
     ),
     click.option(
         "--numeric",

@@ -34,6 +34,7 @@ class Notation:
     ``spelling`` is 'exact' or 'unified' if the user said whether labels such as AA and Aa differ.
     A date column has a ``time_zone`` if its cells are true moments, and not a clock's readings
     taken as UTC. A model reads in that zone the new dates that name none.
+    ``first_seen`` has labels that were sorted in the order of the rows, if that is another.
     """
 
     missing: tuple[str, ...] = ()
@@ -44,6 +45,7 @@ class Notation:
     is_nested: bool = False
     spelling: str = ""
     time_zone: str = ""
+    first_seen: tuple[str, ...] = ()
 
 
 @storable

@@ -18,6 +18,7 @@ _POSITION = "wekapet.class_position"
 _NUMERIC = "wekapet.numeric_range"
 _NOTATIONS = "wekapet.notations"
 _TEXT = "wekapet.text_columns"
+_FIRST_SEEN = "wekapet.first_seen"
 _SPARSE = "wekapet.sparse"
 _WEIGHTS = "wekapet.column_weights"
 
@@ -37,6 +38,16 @@ def mark_target(y: pd.Series, position: int, width: int) -> None:
         y.attrs[_NUMERIC] = json.dumps([float(y.min()), float(y.max())])
 
 
+def mark_first_seen(y: pd.Series, target: Column) -> None:
+    """Note that y's categories were only sorted. A categorical that is made anew loses this."""
+    if target.written.first_seen:
+        y.attrs[_FIRST_SEEN] = json.dumps(target.written.first_seen)
+
+
+def first_seen(y: pd.Series) -> list[str]:
+    return list(json.loads(y.attrs.get(_FIRST_SEEN, "[]")))
+
+
 def mark_notations(X: pd.DataFrame, columns: Sequence[Column]) -> None:
     """Note how the file wrote these columns, and the weights that it gave them."""
     if weights := {column.name: column.weight for column in columns if column.weight != 1}:
@@ -51,8 +62,9 @@ def mark_notations(X: pd.DataFrame, columns: Sequence[Column]) -> None:
 
 def with_notations(X: pd.DataFrame | None, columns: Sequence[Column]) -> tuple[Column, ...]:
     by_name: dict[str, Notation] = {}
-    for (missing, *rest), names in json.loads("[]" if X is None else X.attrs.get(_NOTATIONS, "[]")):
-        by_name |= dict.fromkeys(names, Notation(tuple(missing), *rest))
+    for fields, names in json.loads("[]" if X is None else X.attrs.get(_NOTATIONS, "[]")):
+        notation = Notation(*(tuple(one) if isinstance(one, list) else one for one in fields))  # type: ignore[arg-type]
+        by_name |= dict.fromkeys(names, notation)
     weights = json.loads("{}" if X is None else X.attrs.get(_WEIGHTS, "{}"))
     columns = [replace(c, weight=weights[c.name]) if c.name in weights else c for c in columns]
     return tuple(replace(c, notation=by_name[c.name]) if c.name in by_name else c for c in columns)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from pandas.api import types
 from scipy import sparse
 
-from wekapet.data import declared, time_zones
+from wekapet.data import declared, label_order, time_zones
 from wekapet.data.dataset import (
     FRACTION,
     Bools,
@@ -23,6 +23,7 @@ from wekapet.data.dataset import (
     require_dense_room,
 )
 from wekapet.data.spellings import as_declared, loose_form
+from wekapet.data.withheld import is_withheld
 from wekapet.errors import DataError, listing, suggestion, warn
 from wekapet.option_names import option
 
@@ -54,6 +55,14 @@ def declared_values(series: pd.Series) -> pd.Index:
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.dtype.categories
     return in_order(_factorize(series)[1])
+
+
+def with_order_noted(column: Column, series: pd.Series) -> Column:
+    """Notes the order in which the series first has its labels, unless it declares an order."""
+    is_declared = isinstance(_dictionary_as_categorical(series).dtype, pd.CategoricalDtype)
+    if is_declared or not label_order.is_countable(column):
+        return column
+    return label_order.with_first_seen(column, positions(series, column.values)[0])
 
 
 def names_of(values: Sequence[Any], where: str) -> tuple[str, ...]:
@@ -102,6 +111,8 @@ def encode_series(
         if are_own and isinstance(array := series.array, pd.Categorical):
             cells[at] = array.codes
             cells[at, array.codes < 0] = np.nan
+        elif is_withheld(column):
+            cells[at] = np.where(series.isna(), np.nan, 0)
         elif column.is_nominal:
             cells[at], new = positions(series, column.values, column.written.spelling)
             if new:
@@ -212,7 +223,9 @@ def to_frame(data: Dataset, *, copy: bool = True) -> pd.DataFrame:
 
 def to_labels(data: Dataset) -> pd.Series:
     schema = data.schema
-    labels = to_series(schema.target or Column("class", "numeric"), data.labels)
+    target = schema.target or Column("class", "numeric")
+    labels = to_series(target, data.labels)
+    declared.mark_first_seen(labels, target)
     declared.mark_target(labels, schema.class_position, len(schema.columns))
     return labels
 

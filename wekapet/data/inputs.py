@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_array, column_or_1d
 
-from wekapet.data import declared, frames, identifiers, spellings
+from wekapet.data import declared, frames, identifiers, label_order, spellings
 from wekapet.data.dataset import Column, Dataset, Floats, Schema, require_dense_room
 from wekapet.errors import DataError, listing
 from wekapet.option_names import option
@@ -106,7 +106,8 @@ def dataset_of(
         given = frames.typed_series(frame, [*text, *marked])
         columns, cells = frames.encode_series(given, shape[0], are_own=True)
         cells = frames.stored_as_read(cells, frame)
-        columns = declared.with_notations(frame, columns)
+        noted = zip(declared.with_notations(frame, columns), given, strict=True)
+        columns = tuple(frames.with_order_noted(column, series) for column, (_, series) in noted)
         free_text = declared.text_columns(frame)
         for column, series in given:
             if column.name not in free_text:
@@ -126,6 +127,9 @@ def dataset_of(
     column, labels = target_of(series, name, target)
     _refuse_misread(column, series, is_class=True)
     (column,) = declared.with_notations(frame, [column])
+    column = frames.with_order_noted(
+        label_order.noting(column, declared.first_seen(series)), series
+    )
     schema = Schema(columns, column, declared.class_position(frame, series, names))
     return Dataset(schema, cells, labels, weights)
 

@@ -84,7 +84,8 @@ class EvaluationFigures:
         self.task: Task = "classes" if data.classes else "numbers"
         metrics, chosen = options.usable_metrics(self.task, data.truth is not None)
         self.shown = {n: one for n, one in metrics.items() if one.is_headline or n in chosen}
-        costs = None if options.costs is None else cost_matrix(options.costs, data.classes)
+        costs = options.costs
+        costs = None if costs is None else cost_matrix(costs, data.classes, data.first_seen)
         self.forecasts = replace(tested.pooled, floor=options.floor, costs=costs).forecasts
         self.positive: int | None = None
         if self.of_classes is not None:

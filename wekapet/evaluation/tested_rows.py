@@ -9,6 +9,7 @@ import pandas as pd
 from wekapet.data import frames, inputs
 from wekapet.data.asking import ask_probabilities, final_step, in_declared_order
 from wekapet.data.dataset import Bools, Column, Floats, Rows
+from wekapet.data.label_order import rival_order
 from wekapet.errors import DataError, ModelError
 from wekapet.jvm.fitted import wekas_procedure
 from wekapet.metrics.forecasts import check_distributions
@@ -71,7 +72,8 @@ def on_test_set(model: Any, X: Any, y: Any, sample_weight: Any) -> TestedRows:
         prior = np.full(1, np.nan) if prior is None else prior
     weights = inputs.as_weights(sample_weight, len(series))[known]
     fold = FoldRecord(1, 1, 0, np.arange(len(labels)), prior)
-    record = DatasetRecord(classes, labels, weights, None, (fold,))
+    first_seen = rival_order(last.schema_.target) if isinstance(last, Learner) else ()
+    record = DatasetRecord(classes, labels, weights, None, (fold,), first_seen=first_seen)
     return TestedRows(PooledPredictions(record, [0], answers[known]), known, unseen)
 
 

@@ -8,8 +8,10 @@ import pandas as pd
 
 from wekapet.data.dataset import Floats, Ints
 from wekapet.data.frames import value_name
-from wekapet.errors import DataError, listing, warn
+from wekapet.data.label_order import both_orders
+from wekapet.errors import DataError, listing
 from wekapet.metrics.forecasts import check_distributions, unclassified_rows
+from wekapet.option_names import option
 
 
 def by_position(matrix: Floats) -> pd.DataFrame:
@@ -22,24 +24,30 @@ def _position_labels(count: int) -> list[str]:
     return [f"<class {number}>" for number in range(1, count + 1)]
 
 
-def _named_in_order(costs: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def _named_in_order(
+    costs: pd.DataFrame, names: list[str], first_seen: Sequence[str]
+) -> pd.DataFrame:
     if len(costs) != len(names):
         raise DataError(
             f"The cost matrix is for {len(costs)} classes, and the data has {len(names)}: "
             f"{listing(names)}. Give it a row and a column for each."
         )
-    # Where a file declares no order, wekapet sorts the classes and Weka's CSV loader does not.
-    if names == sorted(names) or all(name.lstrip("-").isdigit() for name in names):
-        warn(
-            f"The cost matrix names no classes, so it is read in the order {listing(names, 10)}. "
-            "For another order, give a CSV table that names them."
+    name_of = dict(zip(_position_labels(len(names)), first_seen or names, strict=True))
+    named = costs.rename(index=name_of, columns=name_of)
+    if first_seen:
+        table = named.to_csv(index_label="actual", float_format="%.15g", lineterminator="\n")
+        raise DataError(
+            f"The cost file counts the classes by position, and {both_orders(names, first_seen)}. "
+            f"Give {option('costs')} a CSV file that labels them. Weka's reading is:\n\n{table}"
         )
-    name_of = dict(zip(_position_labels(len(names)), names, strict=True))
-    return costs.rename(index=name_of, columns=name_of)
+    return named
 
 
-def cost_matrix(costs: Any, classes: Sequence[Any]) -> Floats:
-    """[actual, predicted] in the order of ``classes``, from a labelled matrix."""
+def cost_matrix(costs: Any, classes: Sequence[Any], first_seen: Sequence[str] = ()) -> Floats:
+    """[actual, predicted] in the order of ``classes``, from a labelled matrix.
+
+    ``first_seen`` is their ``rival_order``, if any. A matrix ``by_position`` is then refused.
+    """
     if isinstance(costs, Mapping):
         costs = pd.DataFrame.from_dict(dict(costs), orient="index")
     if not isinstance(costs, pd.DataFrame):
@@ -50,7 +58,7 @@ def cost_matrix(costs: Any, classes: Sequence[Any]) -> Floats:
     names = [value_name(label) for label in classes]
     costs = costs.rename(index=value_name, columns=value_name)
     if len(costs) and set(costs.index) == set(_position_labels(len(costs))):
-        costs = _named_in_order(costs, names)
+        costs = _named_in_order(costs, names, first_seen)
     for axis, labels in (("row", costs.index), ("column", costs.columns)):
         if missing := [name for name in names if name not in labels]:
             raise DataError(f"The cost matrix has no {axis} for {listing(missing)}. Add it.")

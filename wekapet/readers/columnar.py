@@ -95,8 +95,10 @@ def _with_categoricals(table: pa.Table) -> pa.Table:
 def _columns(frame: pd.DataFrame, schema: pa.Schema) -> tuple[Column, ...]:
     nested = {field.name for field in schema if pa.types.is_nested(field.type)}
     return tuple(
-        replace(column, notation=Notation(is_nested=True)) if column.name in nested else column
-        for column, _ in frames.typed_series(frame, text=nested)
+        replace(column, notation=Notation(is_nested=True))
+        if column.name in nested
+        else frames.with_order_noted(column, series)
+        for column, series in frames.typed_series(frame, text=nested)
     )
 
 

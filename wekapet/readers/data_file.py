@@ -85,7 +85,7 @@ class DataFile:
             self.options.enforce("classes", y.nunique(), f"{self.path}, class {y.name!r}")
         column, labels = inputs.target_of(y, data.schema.target.name, target)
         self.warn_of_free_text(len(column.values))
-        column = replace(column, notation=data.schema.target.notation)
+        column = frames.with_order_noted(replace(column, notation=data.schema.target.notation), y)
         return replace(data, schema=replace(data.schema, target=column), labels=labels)
 
     def as_described(self) -> Dataset:

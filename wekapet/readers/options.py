@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from wekapet.data.label_order import parse_declaration
 from wekapet.errors import DataError, listing, suggestion
 from wekapet.option_names import for_caller, option
 
@@ -86,6 +87,8 @@ def find_column(wanted: str, names: Sequence[str], where: object) -> str:
     """Finds the column that has exactly this name or, failing that, has it in another case."""
     if wanted in names:
         return wanted
+    if (bare := parse_declaration(str(wanted)))[1]:
+        return find_column(bare[0], names, where)
     matches = [name for name in names if name.casefold() == str(wanted).strip().casefold()]
     if len(matches) > 1:
         raise DataError(f"{where}: {wanted!r} could be {listing(matches)}. Give the exact name.")

@@ -12,6 +12,7 @@ from wekapet.errors import DataError, blaming, counted, listing, suggestion
 from wekapet.files import StrPath
 from wekapet.readers import arff, columnar, content, labels, openml_data
 from wekapet.readers.data_file import DataFile, advice_on_class
+from wekapet.readers.label_orders import in_orders
 from wekapet.readers.options import ReadOptions, find_column, find_columns, read_option
 from wekapet.readers.other_formats import refuse_markup, refuse_other_formats
 from wekapet.readers.spreadsheets.column_types import ColumnTypes, TooManyClassesError
@@ -79,6 +80,7 @@ def read_data(
         The worksheet of an xlsx file. It is needed if several visible ones hold tables.
     nominal : sequence of str, default=()
         Columns to read as labels, just as they are typed.
+        ``"NAME={b,a}"`` also declares the order of the labels, which is otherwise sorted.
     numeric : sequence of str, default=()
         Columns to read as numbers, even if they look like identifiers or codes.
     text : sequence of str, default=()
@@ -215,7 +217,10 @@ def table_of(
         is_default = schema is None and options.target is None
         classes = _read_class(read, target, data, is_default, path, options)
         data = _with_class(data, classes, list(wanted).index(target))
-    if schema is not None:
+    if schema is None:
+        with blaming(path):
+            data = in_orders(data, source, options, path)
+    else:
         named = zip(data.schema.columns, schema.names, strict=True)
         columns = tuple(c if c.name == name else replace(c, name=name) for c, name in named)
         data = replace(data, schema=replace(data.schema, columns=columns))

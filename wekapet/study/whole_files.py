@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data.asking import final_step
+from wekapet.data.label_order import rival_order
 from wekapet.errors import DataError, ModelError, counted, listing, warn
 from wekapet.files import StrPath
-from wekapet.metrics.decisions import least_cost_class
+from wekapet.metrics.decisions import cost_matrix, least_cost_class
 from wekapet.metrics.forecasts import unclassified_rows
 from wekapet.models.core.base import Learner, warn_of_rows
 from wekapet.models.core.classifier import Classifier
@@ -65,6 +66,9 @@ def prediction_table(model: Any, X: Any, costs: pd.DataFrame | None) -> pd.DataF
         if costs is not None or not hasattr(model, "predict"):
             raise ModelError("This file holds no classifier, so it gives no class probabilities.")
         return pd.DataFrame({"predicted": model.predict(X)})
+    if costs is not None:
+        # This refuses a .cost file where the order of the classes is in doubt.
+        cost_matrix(costs, model.schema_.classes, rival_order(model.schema_.target))
     table = model.predict_distribution(X)
     likeliest = table.columns.to_numpy()[table.to_numpy().argmax(axis=1)]
     predicted = likeliest if costs is None else least_cost_class(table, costs)

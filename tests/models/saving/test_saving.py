@@ -50,7 +50,8 @@ def test_version_1_files_open(path):
      "AttributeSelectedClassifier", "RandomSubSpace", "ClassificationViaRegression", "Vote"],
 )  # fmt: skip
 def test_the_allow_list_covers_wekas_classifiers(name, tmp_path):
-    rows = X.assign(day=pd.date_range("2024-01-01", periods=len(X)))
+    days = pd.date_range("2024-01-01", periods=len(X))
+    rows = X if name in ("KStar", "LWL") else X.assign(day=days)  # These two refuse dates.
     model = wekapet.make_model(name).fit(rows, Y)
     wekapet.save(model, tmp_path / "m")
     assert np.array_equal(
@@ -66,7 +67,7 @@ def test_a_filter_that_keeps_statistics_is_saved(tmp_path):
 
 def test_the_file_names_the_versions_that_made_it(content):
     index = json.loads(zipfile.ZipFile(io.BytesIO(content)).read("model.json"))
-    assert index["version"] == 3 and index["made_by"]["wekapet"] == wekapet.__version__
+    assert index["version"] == 4 and index["made_by"]["wekapet"] == wekapet.__version__
     assert index["made_by"]["weka"].startswith("3.9")
 
 
@@ -89,7 +90,7 @@ def test_damage_gives_an_error_or_the_same_model(content, tmp_path_factory, shar
 
 
 def test_foreign_and_newer_files(content, tmp_path):
-    newer = rewritten(content, lambda name, part: part.replace(b'"version": 3', b'"version": 99'))
+    newer = rewritten(content, lambda name, part: part.replace(b'"version": 4', b'"version": 99'))
     for stored, message in (
         (pickle.dumps(1), "not a model"),
         (b"\xac\xed\0\5", "cut short"),

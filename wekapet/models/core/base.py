@@ -15,7 +15,7 @@ from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
 from wekapet.errors import DataError, ModelError, counted, warn
 from wekapet.jvm.schemes import Scheme
 from wekapet.metrics.forecasts import weighted_mean
-from wekapet.models.core import text_use
+from wekapet.models.core import text_use, withholding
 from wekapet.models.core.training import Training
 from wekapet.storable import Storable
 from wekapet.trees.fitted_model import Fitted
@@ -37,6 +37,16 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        return state if withholding.is_as_stored(state) else withholding.withheld([state])[0]
+
+    def __copy__(self) -> Self:
+        """A copy shares the fitted model, where one through ``__getstate__`` would withhold."""
+        copied = object.__new__(type(self))
+        copied.__dict__.update(vars(self))
+        return copied
 
     def _text_columns(self) -> list[str]:
         return []

@@ -9,6 +9,7 @@ from wekapet.jvm.fitted_elsewhere import require_matching_models
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.versions.models import ModelInJar
 from wekapet.jvm.versions.schemes import SchemeInJar
+from wekapet.models.core.label_positions import require_declared_order
 from wekapet.models.core.text_use import require_text
 
 T = TypeVar("T")
@@ -50,6 +51,7 @@ class Training(Rows):
 
     def native(self, scheme: Scheme) -> JavaModel:
         require_text(scheme, self.data)
+        require_declared_order(scheme, self.data.schema)
         model: JavaModel
         if isinstance(scheme, SchemeInJar):
             model = ModelInJar.fit_in_jar(scheme, self)

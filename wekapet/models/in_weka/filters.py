@@ -16,8 +16,10 @@ from wekapet.errors import ModelError
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm.fitted import JavaFilter
 from wekapet.jvm.fitted_elsewhere import require_matching_models
+from wekapet.models.core.label_positions import require_declared_order
 from wekapet.models.core.text_use import require_text
 from wekapet.models.core.turns import in_turn
+from wekapet.models.core.withholding import file_for_weka
 from wekapet.models.in_weka.native import AnyScheme
 
 _MOVES_ROWS = re.compile(r"\.instance\.(?!NonSparseToSparse|SparseToNonSparse)")
@@ -165,7 +167,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
             Replace a file that is there.
         """
         check_is_fitted(self)
-        write_atomically(path, self.model_.to_bytes(), overwrite=overwrite)
+        write_atomically(path, file_for_weka(self.__dict__), overwrite=overwrite)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -199,6 +201,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
             keeps_text="text" in scheme.kinds,
         )
         require_text(scheme, before)
+        require_declared_order(scheme, before.schema)
         require_matching_models(scheme, before)
         self.model_, after = JavaFilter.fit(scheme, Rows(before))
         self.output_schema_ = after.schema

@@ -17,6 +17,7 @@ from wekapet.jvm.versions.schemes import describe_in_jar
 from wekapet.models.core.base import Estimator, Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
+from wekapet.models.core.withholding import file_for_weka
 from wekapet.models.in_weka.properties import WithProperties
 from wekapet.models.in_weka.text_columns import OnText, as_text
 from wekapet.models.in_weka.updating import UpdatingClassifier, UpdatingRegressor
@@ -47,7 +48,8 @@ class InWeka(Estimator):
         overwrite : bool, default False
             Replace a file that is there.
         """
-        write_atomically(path, self._java_model().to_bytes(), overwrite=overwrite)
+        self._java_model()
+        write_atomically(path, file_for_weka(self.__dict__), overwrite=overwrite)
 
     def _runs_in_weka(self) -> bool:
         return True

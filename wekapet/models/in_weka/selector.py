@@ -11,6 +11,7 @@ from wekapet.errors import DataError, listing
 from wekapet.jvm import schemes
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.selections import ColumnChoice, SelectionMethod
+from wekapet.models.core.label_positions import require_declared_order
 from wekapet.models.core.turns import in_turn
 from wekapet.models.in_weka.properties import WithProperties
 from wekapet.parameters import require
@@ -84,6 +85,7 @@ class WekaSelector(SelectorMixin, WithProperties):  # type: ignore[misc]
         data = inputs.dataset_of(X, y, target=method.target)
         if len(data) == 1:
             raise DataError("There is 1 sample only, and columns cannot be scored on one row.")
+        require_declared_order(method.evaluator, data.schema)
         self.model_ = method.choose(data)
         self._remember(data.schema, inputs.has_names(X))
         return self

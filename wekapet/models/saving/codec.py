@@ -1,6 +1,7 @@
 """Turns estimators into JSON and binary parts, and back. Only known types are written or read."""
 
 import contextlib
+import copy
 import dataclasses
 import io
 from collections.abc import Callable, Sequence
@@ -19,6 +20,7 @@ from wekapet.jvm.saved_model import SavedModel
 from wekapet.jvm.versions.jars import WekaJar, named_jar
 from wekapet.jvm.versions.models import ModelInJar
 from wekapet.models.core.base import Estimator
+from wekapet.models.core.withholding import withheld
 from wekapet.models.in_weka.native import AnyScheme
 from wekapet.option_names import option
 from wekapet.storable import OWN_TYPES, USERS_TYPES, storable
@@ -75,7 +77,12 @@ class Encoder:
                     stored |= {"type": JavaModel.__name__, key: self.encode(value.shape())}
             return stored
         if kind is Pipeline:
-            return {"type": name, "steps": self.encode(value.steps)}
+            # Which columns a step needs depends on the steps after it.
+            names, steps = zip(*value.steps, strict=True)
+            named = list(zip(names, _withheld(steps), strict=True))
+            return {"type": name, "steps": self.encode(named)}
+        if isinstance(value, Estimator):
+            (value,) = _withheld([value])
         if USERS_TYPES.get(name) is kind:
             return self._registered(value)
         if OWN_TYPES.get(name) is not kind:
@@ -116,6 +123,15 @@ class Encoder:
         name = f"parts/{len(self.parts)}.{suffix}"
         self.parts[name] = content
         return name
+
+
+def _withheld(steps: Sequence[Any]) -> list[Any]:
+    """Copies of the fitted estimators among the steps, with only what a file may hold."""
+    copies = [copy.copy(step) if isinstance(step, Estimator) else step for step in steps]
+    attributes = [step.__dict__ if isinstance(step, Estimator) else {} for step in copies]
+    for own, kept in zip(attributes, withheld(attributes), strict=True):
+        own.update(kept)
+    return copies
 
 
 def _state(value: Any) -> dict[str, Any]:

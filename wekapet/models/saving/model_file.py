@@ -25,7 +25,7 @@ from wekapet.models.saving.weka_models import as_estimator, read_wekas_file
 from wekapet.option_names import for_caller, option
 
 FORMAT = "wekapet-model"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 _INDEX = "model.json"
 _MOST_BYTES = 8 << 30

@@ -57,6 +57,12 @@ class Recipe:
         except DuplicateBinsError:
             # Weka names bins to six decimals. Numbering them changes no value.
             cut, binned = JavaFilter.fit(_scheme(_BIN + " -Y"), Rows(filled))
+        # Weka's tables have no notations, which say where the order of labels is in doubt.
+        own = {column: column for column in table.schema.columns}
+        columns = tuple(own.get(column, column) for column in binned.schema.columns)
+        binned = replace(
+            binned, schema=replace(binned.schema, columns=columns, target=table.schema.target)
+        )
         nothing = np.full((1, len(kept)), np.nan)
         blank = Dataset(table.select(kept).schema, nothing, np.full(1, np.nan), np.ones(1))
         recipe = cls(kept, (), binned.schema, fill.apply(Rows(blank)).values[0], cut.cut_points())

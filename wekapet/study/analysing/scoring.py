@@ -55,7 +55,7 @@ class StudyScorer:
         _refuse_unusable(record, (floor, costs, positive), as_list(metrics))
         self.floor, self._costs, self._positive, self._record = floor, costs, positive, record
         self._matrices = {
-            name: cost_matrix(costs, dataset.classes)
+            name: cost_matrix(costs, dataset.classes, dataset.first_seen)
             for name, dataset in (record.datasets.items() if costs is not None else ())
         }
         self._positives = {} if positive is None else _positive_classes(record, positive)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from wekapet.data.label_order import rival_order
 from wekapet.data.overview import overview_of
 from wekapet.errors import DataError, StudyError
 from wekapet.metrics.catalog import Task
@@ -128,6 +129,7 @@ def dataset_record(folds: DatasetFolds) -> DatasetRecord:
         prior = target_summary(data, own.train)
         records.append(FoldRecord(split.repeat, split.fold, len(split.train), own.test, prior))
     labels = data.labels.astype(np.int32) if data.schema.classes else data.labels
+    classes, first_seen = data.schema.classes, rival_order(data.schema.target)
     return DatasetRecord(
-        data.schema.classes, labels, data.weights, data.truth, tuple(records), data.groups
+        classes, labels, data.weights, data.truth, tuple(records), data.groups, first_seen
     )

@@ -3,12 +3,15 @@
 import hashlib
 import importlib.metadata
 import platform
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 from wekapet._version import __version__
+from wekapet.data.dataset import Column, Ints
+from wekapet.data.label_order import rival_order, with_first_seen
 from wekapet.errors import StudyError, listing, warn
 from wekapet.jvm import runtime
 from wekapet.option_names import option
@@ -47,6 +50,7 @@ def describe_dataset(folds: DatasetFolds, source: str) -> dict[str, Any]:
         "columns": len(data.schema.columns),
         "class_index": data.schema.class_position,
         "classes": list(data.schema.classes),
+        "classes_first_seen": list(rival_order(data.schema.target)),
         "fingerprint": data.fingerprint,
         "folds_fingerprint": digest.hexdigest(),
     }
@@ -82,6 +86,16 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
         settings.get("cv") or f"{settings['repeats']} × {settings['folds']}-fold cross-validation"
     )
     return {**manifest, "design": {"title": title}}
+
+
+def classes_first_seen(dataset: Entry, labels: Ints) -> tuple[str, ...]:
+    """An earlier release did not note this, but it always sorted a spreadsheet's classes."""
+    if "classes_first_seen" in dataset:
+        return tuple(dataset["classes_first_seen"])
+    if not re.search(r"(?i)\.(csv|tsv|txt|xlsx)\b", dataset["source"]):
+        return ()
+    classes = Column("", "nominal", tuple(dataset["classes"]))
+    return rival_order(with_first_seen(classes, labels.astype(float))) if classes.values else ()
 
 
 def merged(

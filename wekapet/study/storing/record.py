@@ -41,6 +41,7 @@ class DatasetRecord:
     truth: Floats | None
     folds: tuple[FoldRecord, ...]
     groups: Ints | None = None
+    first_seen: tuple[str, ...] = ()  # The classes' ``rival_order``, if they have one.
 
     def prior(self, split: int) -> Floats | None:
         fold = self.folds[split]

@@ -302,10 +302,11 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
         classes = tuple(described["classes"])
         query = "SELECT labels, weights, truth FROM datasets WHERE dataset=?"
         labels, weights, truth = database.execute(query, [name]).fetchone()
+        labels = _unpack(labels, "<i4" if classes else "<f8")
         query = "SELECT * FROM folds WHERE dataset=? ORDER BY split"
         record.datasets[name] = DatasetRecord(
             classes,
-            _unpack(labels, "<i4" if classes else "<f8"),
+            labels,
             _unpack(weights),
             None if truth is None else _unpack(truth).reshape(-1, len(classes)),
             tuple(
@@ -313,6 +314,7 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
                 for _, split, repeat, fold, n_train, test in database.execute(query, [name])
             ),
             _unpack(groups[name,], "<i4") if (name,) in groups else None,
+            manifest.classes_first_seen(described, labels),
         )
     facts = {key: FitFacts(**json.loads(text)) for key, text in fits.items()}
     for name, model, split, seconds, blob in database.execute("SELECT * FROM predictions"):
