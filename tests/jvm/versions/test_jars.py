@@ -1,5 +1,6 @@
 """Models on the Weka of a jar, against that jar in a process of its own."""
 
+import hashlib
 import http.server
 import json
 import pickle
@@ -135,12 +136,15 @@ def test_a_saved_model_records_its_jar_and_never_loads_one(jars, tmp_path):
         wekapet.load(tmp_path / "edited")
 
 
-def test_another_build_of_the_same_version_opens_a_model_with_a_warning(jars, tmp_path):
+def test_another_build_of_the_same_version_opens_a_model_only_if_it_is_meant(jars, tmp_path):
     wekapet.save(wekapet.WekaClassifier(weka=jars["3.6.14"]).fit(*mixed()), tmp_path / "model")
     with zipfile.ZipFile(shutil.copyfile(jars["3.6.14"], tmp_path / "b.jar"), "a") as archive:
         archive.writestr("NOTE", "built again")
-    with pytest.warns(wekapet.WekapetWarning, match="another build"):
+    checksum = hashlib.sha256((tmp_path / "b.jar").read_bytes()).hexdigest()[:16]
+    with pytest.raises(wekapet.ModelFileError, match=f"another build.*trust=.*{checksum}"):
         wekapet.load(tmp_path / "model", weka=tmp_path / "b.jar")
+    model = wekapet.load(tmp_path / "model", weka=tmp_path / "b.jar", trust=[checksum])
+    assert len(model.predict(mixed()[0])) == 150
 
 
 def test_a_pickled_model_finds_a_workers_copy_of_its_jar(jars, tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from wekapet.discovery import import_modules_of
-from wekapet.errors import ModelFileError, warn
+from wekapet.errors import ModelFileError
 from wekapet.jvm import runtime
 from wekapet.jvm.fitted import JavaModel, JavaObject
 from wekapet.jvm.saved_model import SavedModel
@@ -209,8 +209,12 @@ class Decoder:
         if self._jar is None or self._jar.version != version:
             instead = "" if self._jar is None else f", not on {self._jar.title}"
             raise ModelFileError(f"{made}{instead}. Name that jar with {option('weka')}.")
-        if self._jar.sha256 != sha256 and not self.has_used_jar:
-            warn(f"{made}. {self._jar.path} is another build, which may answer differently.")
+        if self._jar.sha256 != sha256 and (checksum := self._jar.sha256[:16]) not in self._trusted:
+            raise ModelFileError(
+                f"{made}. {self._jar.path} is another build, which may answer differently. Name "
+                f"the jar that it was fitted on, or give {option('trust', [checksum])} for this "
+                "build's answers."
+            )
         self.has_used_jar = True
         return self._jar
 
