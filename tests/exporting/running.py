@@ -60,10 +60,10 @@ def by_sql(model, X, dialect="sqlite", connection=None):
     ]
     cursor.executemany(f"INSERT INTO data VALUES ({marks})", rows)
     found = cursor.execute(query).fetchall()
-    added = ["predicted", *(f"p_{name}" for name in model.schema_.classes)]
+    added = ["predicted", *(f"p_{name}" for name in model.schema_.classes), "prediction_note"]
     assert [column[0] for column in cursor.description] == [*X, *added]
     assert [row[X.shape[1] - 1] for row in found] == list(range(len(X)))
-    return [row[X.shape[1] :] for row in found]
+    return [row[X.shape[1] : -1] for row in found]
 
 
 def largest_difference(model, X, answers):

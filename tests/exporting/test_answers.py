@@ -7,13 +7,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import wekapet
-from tests.exporting.running import (
-    by_python,
-    by_sql,
-    largest_difference,
-    postgres_programs,
-    postgres_server,
-)
+from tests.exporting.running import by_python, by_sql, largest_difference
 from tests.support import mixed, problems, quietly
 from wekapet import Calibrated, Preprocessed, WekaRegressor, make_model
 
@@ -29,15 +23,6 @@ MODELS = {name: lambda name=name: make_model(name) for name in [*NAMES, "OneR", 
     "regression forest": lambda: WekaRegressor("RandomForest", "-I 2"),
 }
 FEW = settings(phases=[Phase.generate], max_examples=max(12, settings().max_examples // 3))
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    pytest.importorskip("psycopg"), pytest.importorskip("duckdb")
-    if not postgres_programs():
-        pytest.skip("needs PostgreSQL's server")
-    with postgres_server() as connection:
-        yield connection
 
 
 def assert_all_agree(model, X, postgres=None):
@@ -119,7 +104,7 @@ def test_a_word_in_another_case_is_the_same_label():
 AWKWARD = st.sampled_from(
     [
         *["'", '"', '"""', "\\", "a\\'", "\n", "\r\n--", "*/", "%s", "?", " ", "{0}", "$1", ":x"],
-        *["select", "class", "None", "row", "math", "max", "data", "predicted", "_row", "total"],
+        *["select", "class", "None", "row", "math", "max", "data", "_given", "_row", "total"],
         *["名前", "שם", "Ünï", "ﬁ", "²", "😀", "\u2028", "1", "coding: ascii", "=1+1", "é" * 20],
     ]
 )

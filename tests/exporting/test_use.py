@@ -15,7 +15,7 @@ import wekapet
 from tests.exporting.running import module_of
 from tests.support import INPUTS, cli, mixed, succeeds
 from wekapet import ModelError, make_model
-from wekapet.exporting import as_python, sql_expressions
+from wekapet.exporting import as_python, sql_expressions, tree_steps
 from wekapet.exporting.databases import SQLITE
 
 
@@ -83,21 +83,23 @@ def test_a_query_reads_a_view_of_imported_text_and_needs_its_columns(logistic):
         CREATE VIEW cells_1 AS SELECT n0, c0, c1, c2 FROM imported;
     """)
     found = database.execute(wekapet.export(logistic, "sql", table='my "rows" 1')).fetchall()
-    rows = pd.DataFrame({"n0": 10.5, "n1": np.nan, "c0": ["w", None], "c1": None, "c2": "r"})
-    expected = logistic.predict_distribution(rows)
-    np.testing.assert_allclose([row[6:] for row in found], expected, rtol=0, atol=1e-12)
+    rows = pd.DataFrame({"n0": [10.5], "n1": np.nan, "c0": "w", "c1": None, "c2": "r"})
+    assert found[0][6:-1] == pytest.approx(
+        logistic.predict_distribution(rows).to_numpy()[0], abs=1e-12
+    )
+    assert found[1][5] is None and found[1][-1].startswith("c0: W may be a misspelt label.")
     assert (
         database.execute(wekapet.export(logistic, "sql", table="main.imported")).fetchall() == found
     )
-    with pytest.raises(sqlite3.OperationalError, match=r"no such column: _given\.n1"):
+    with pytest.raises(sqlite3.OperationalError, match=r"no such column: _wekapet_row\.n1"):
         database.execute(wekapet.export(logistic, "sql", table="cells_1"))
     database.close()
 
 
 def test_sqlite_reads_every_number_exactly():
     numbers = np.random.default_rng(0).normal(size=20_000).tolist()
-    with sql_expressions.Spelling(SQLITE) as spelling:
-        rows = ", ".join(f"({spelling.number(number)})" for number in numbers)
+    spelling = sql_expressions.Spelling(SQLITE)
+    rows = ", ".join(f"({spelling.number(number)})" for number in numbers)
     database = sqlite3.connect(":memory:")
     assert [number for (number,) in database.execute(f"VALUES {rows}")] == numbers
     database.close()
@@ -116,13 +118,13 @@ def test_the_check_catches_a_threshold_on_the_wrong_side(name, monkeypatch):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (make_model("NB"), "NaiveBayes is not read as a tree.*nearest that can is Logistic"),
-        (make_model("C4.4-LY"), "LingYan, mixes many leaves.*nearest that can is C4.4-M"),
-        (make_model("AdaBoostM1"), "nearest that can is Weka's RandomForest"),
+        (make_model("NB"), "NaiveBayes is not read as a tree.*These export: PET-Small"),
+        (make_model("C4.4-LY"), "LingYan, mixes many leaves.*C4.4-M"),
+        (make_model("AdaBoostM1"), "These export: .*Weka's RandomForest"),
         (make_pipeline(StandardScaler(), wekapet.J48()), "earlier steps would be left behind"),
     ],
 )
-def test_another_model_is_refused_with_the_nearest(model, message):
+def test_another_model_is_refused_with_those_that_export(model, message):
     with pytest.raises(ModelError, match=message):
         wekapet.export(model.fit(*mixed(nominal=0)), "sql")
 
@@ -133,7 +135,7 @@ def test_another_model_is_refused_with_the_nearest(model, message):
         (["n" * 64, "b"], "postgres", "64 bytes, and the limit is 63"),
         (["age", "Age"], "duckdb", "would be one column"),
         (["a\0", "b"], "sqlite", "zero byte"),
-        ([f"x{at}" for at in range(1001)], "sqlite", "2,002 columns at once.*limit is 2,000"),
+        ([f"x{at}" for at in range(1001)], "sqlite", "2,003 columns at once.*limit is 2,000"),
         (["a", "b"], "oracle", "Choose sqlite, postgres or duckdb"),
     ],
 )
@@ -143,3 +145,9 @@ def test_a_query_that_the_database_could_not_run_is_refused(names, dialect, mess
     with pytest.raises(ModelError, match=message):
         wekapet.export(model, "sql", dialect=dialect)
     assert module_of(model)["predict"](X.iloc[0]) == model.predict(X)[0]
+
+
+def test_a_forest_over_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(tree_steps, "MOST_NUMBERS_IN_TABLES", 100)
+    with pytest.raises(ModelError, match=r"hold [\d,]+ numbers, and the limit is 100\. Fit fewer"):
+        wekapet.export(make_model("RandomForest -I 2").fit(*mixed()), "python")

@@ -1,17 +1,19 @@
 """Converts DataFrames to data sets and back. Columns and values are matched by name."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 from pandas.api import types
 from scipy import sparse
 
 from wekapet.data import declared, label_order, time_zones
+from wekapet.data.cell_text import missing_values
 from wekapet.data.dataset import (
     FRACTION,
     Bools,
@@ -22,7 +24,7 @@ from wekapet.data.dataset import (
     Schema,
     require_dense_room,
 )
-from wekapet.data.spellings import as_declared, loose_form
+from wekapet.data.spellings import as_declared, as_inputs, labels_by_loose_form, loose_form
 from wekapet.data.withheld import is_withheld
 from wekapet.errors import DataError, listing, suggestion, warn
 from wekapet.option_names import option
@@ -65,9 +67,26 @@ def with_order_noted(column: Column, series: pd.Series) -> Column:
     return label_order.with_first_seen(column, positions(series, column.values)[0])
 
 
+def as_doubles(values: NDArray[Any]) -> Floats:
+    """A float32 stands for its shortest decimal, as in a CSV file: 0.7, and not 0.699999988."""
+    if values.dtype != np.float32:
+        return values.astype(np.float64, copy=False)
+    return np.array(pa.array(values).cast(pa.large_string()).cast(pa.float64()))
+
+
+def _is_single(dtype: object) -> bool:
+    return str(dtype) in ("float32", "Float32", "float[pyarrow]")
+
+
+def _listed(values: pd.Index) -> list[Any]:
+    return list(
+        (as_doubles(values.to_numpy("f4")) if _is_single(values.dtype) else values).tolist()
+    )
+
+
 def names_of(values: Sequence[Any], where: str) -> tuple[str, ...]:
     # Listing an index of strings is several times as quick as iterating over it.
-    names = tuple(map(value_name, values.tolist() if isinstance(values, pd.Index) else values))
+    names = tuple(map(value_name, _listed(values) if isinstance(values, pd.Index) else values))
     if repeated := _repeated(names):
         raise DataError(
             f"{where} has different values that are both written {listing(repeated)}. "
@@ -99,6 +118,21 @@ def encode(
     return encode_series(list(zip(columns, series, strict=True)), len(frame))
 
 
+def without_held_gaps(column: Column, cells: Floats) -> Column:
+    """A value that was named as missing, and that training holds after all, is a value.
+
+    So it is with the 0 of ``fillna(0)``, in a table that was read with 0 as missing.
+    """
+
+    def is_held(word: str) -> bool:
+        alone = replace(column, notation=replace(column.written, missing=(word,)))
+        return word in column.values or bool(np.isin(cells, missing_values(alone)).any())
+
+    kept = tuple(word for word in column.written.missing if not is_held(word))
+    is_same = kept == column.written.missing
+    return column if is_same else replace(column, notation=replace(column.written, missing=kept))
+
+
 def encode_series(
     given: Sequence[tuple[Column, pd.Series]], rows: int, *, are_own: bool = False
 ) -> tuple[tuple[Column, ...], Floats]:
@@ -114,14 +148,18 @@ def encode_series(
         elif is_withheld(column):
             cells[at] = np.where(series.isna(), np.nan, 0)
         elif column.is_nominal:
-            cells[at], new = positions(series, column.values, column.written.spelling)
-            if new:
+            cells[at], new = positions(series, column.values, column.written.spelling, as_inputs)
+            if new := [text for text in new if text not in column.written.missing]:
                 _refuse_near_misses(new, column.name, column.values, column.written.spelling)
                 unseen.append(f"{column.name!r}: {listing(new, 3)}")
-        elif column.kind == "date":
-            cells[at] = _dates(series, column, "" if are_own else column.written.time_zone)
         else:
-            cells[at] = numbers(series, column)
+            if column.written.missing and series.dtype.kind in "OU":
+                series = series.mask(series.isin(column.written.missing))
+            zone = "" if are_own else column.written.time_zone
+            is_date = column.kind == "date"
+            cells[at] = _dates(series, column, zone) if is_date else numbers(series, column)
+            if column.written.missing:
+                cells[at, np.isin(cells[at], missing_values(column))] = np.nan
         result.append(column)
     if unseen:
         more = f"; and {len(unseen) - 10} more columns" if len(unseen) > 10 else ""
@@ -130,9 +168,7 @@ def encode_series(
 
 
 def _refuse_near_misses(unseen: list[str], name: str, labels: Sequence[str], spelling: str) -> None:
-    known = {loose_form(label): label for label in labels}
-    if spelling == "exact" or len(known) < len(labels):
-        return
+    known = labels_by_loose_form(labels, spelling)
     for text in unseen:
         if label := known.get(loose_form(text)):
             raise DataError(
@@ -143,12 +179,15 @@ def _refuse_near_misses(unseen: list[str], name: str, labels: Sequence[str], spe
 
 
 def positions(
-    series: pd.Series, names: Sequence[str], spelling: str = ""
+    series: pd.Series,
+    names: Sequence[str],
+    spelling: str = "",
+    respell: Callable[[list[str], Sequence[str], str], list[str]] = as_declared,
 ) -> tuple[Floats, list[str]]:
     """Each value's position among the names, and the values that have none."""
     codes, values = _factorize(series)
     position = {name: at for at, name in enumerate(names)}
-    written = as_declared(list(map(value_name, values.tolist())), names, spelling)
+    written = respell(list(map(value_name, _listed(values))), names, spelling)
     lookup = np.array([*(position.get(name, np.nan) for name in written), np.nan])
     unknown = np.isnan(lookup[:-1])
     if not unknown.any():
@@ -183,7 +222,9 @@ def numbers(series: pd.Series, column: Column) -> Floats:
     try:
         if series.dtype.kind not in "fiub":
             series = series.astype(object).where(series.notna(), np.nan)
-        values: Floats = series.to_numpy(dtype=np.float64, na_value=np.nan)
+        values = as_doubles(
+            series.to_numpy("f4" if _is_single(series.dtype) else "f8", na_value=np.nan)
+        )
     except (TypeError, ValueError) as error:
         raise DataError(f"Column {column.name!r} must hold numbers: {error}.") from None
     if np.isinf(values).any():

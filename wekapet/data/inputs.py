@@ -37,7 +37,8 @@ def as_sparse_cells(X: Any) -> Any:
     """A copy of a SciPy matrix, in the one form that a data set holds."""
     if X.ndim != 2 or X.dtype.kind not in "fiub":
         raise DataError(f"A sparse X must be a matrix of real numbers; got {X.dtype}, {X.shape}.")
-    cells = sparse.csr_array(X, dtype=np.float64, copy=True)
+    cells = sparse.csr_array(X, copy=True)
+    cells.data = frames.as_doubles(cells.data)
     cells.sum_duplicates()
     cells.eliminate_zeros()
     if np.isinf(cells.data).any():
@@ -105,9 +106,10 @@ def dataset_of(
         marked = declared.text_columns(frame) if keeps_text else []
         given = frames.typed_series(frame, [*text, *marked])
         columns, cells = frames.encode_series(given, shape[0], are_own=True)
-        cells = frames.stored_as_read(cells, frame)
         noted = zip(declared.with_notations(frame, columns), given, strict=True)
         columns = tuple(frames.with_order_noted(column, series) for column, (_, series) in noted)
+        columns = tuple(map(frames.without_held_gaps, columns, cells.T))
+        cells = frames.stored_as_read(cells, frame)
         free_text = declared.text_columns(frame)
         for column, series in given:
             if column.name not in free_text:

@@ -11,6 +11,8 @@ _WITH_DECIMAL_COMMA = re.compile(r"-?\d+,(?!\d{3}$)\d+")
 _AMOUNT = re.compile(r"\s*[+-]?[$€£¥]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?\s*[%$€£¥]?\s*")
 _FOR_MISSING = {"?", "b'?'", "", "-", "--", ".", "na", "n/a", "nan", "null"}
 _NUMBERS_PER_STRAY_WORD = 10
+# How databases write a truth value, and then the other words that they import as one.
+TRUTHS = (("true", "1", "1.0", "yes", "y", "t"), ("false", "0", "0.0", "no", "n", "f"))
 # Case often matters in codes: a, Aa and Mb, or the genotype AaBb and the rating Aaa.
 _CODE = re.compile(r"(?!(no|ok|on|up|ja|si|sí)$)([\W\d_]*[^\W\d_]){1,2}[\W\d_]*|((.)\4+)+[\d+-]?")
 
@@ -42,6 +44,27 @@ def as_declared(texts: list[str], declared: Sequence[str], spelling: str = "") -
         return label_of.get(_meaning(pointed), near if is_same and not has_twins else text)
 
     return list(map(respelled, texts))
+
+
+def as_inputs(texts: list[str], labels: Sequence[str], spelling: str) -> list[str]:
+    """Respells as as_declared does, and gives a truth value back the word that it was made of.
+
+    True is the one label that means it, such as yes. So is 1, if the labels are just such a pair.
+    """
+    respelled, truths = as_declared(texts, labels, spelling), {}
+    meant = [[one for one in labels if one.lower() in words] for words in TRUTHS]
+    for words, own in zip(TRUTHS, meant):  # noqa: B905
+        if len(own) == 1:
+            is_pair = len(labels) == 2 and all(meant)
+            truths.update(dict.fromkeys(words[: 3 if is_pair else 1], own[0]))
+    known = set(labels)
+    return [one if one in known else truths.get(one.strip().lower(), one) for one in respelled]
+
+
+def labels_by_loose_form(labels: Sequence[str], spelling: str) -> dict[str, str]:
+    """A text that is no label, and has one of these forms, may or may not mean that label."""
+    known = {loose_form(label): label for label in labels}
+    return {} if spelling == "exact" or len(known) < len(labels) else known
 
 
 def loose_form(label: str) -> str:

@@ -33,8 +33,8 @@ _TAKEN = {*keyword.kwlist, *dir(builtins), "math", "row"}
 _MOST_ELIFS = 100
 _USE = (
     "A row is a dict of values by column. None, NaN and a label that is not listed here count as "
-    "missing; a column that is not in the dict is an error. Run as a script, this module scores a "
-    "UTF-8 file of comma-separated values, in which an empty cell or ? is missing."
+    "missing; a column that is not in the dict, or a value that cannot be read, is an error. Run "
+    "as a script, this module scores a UTF-8 file of comma-separated values."
 )
 _CLASSIFIER = '''
 def predict_proba(row):
@@ -64,29 +64,29 @@ def write(computation: Computation) -> str:
         f"{one.name!r}: {_tuple(map(repr, one.values), 4)}," for one in columns if one.is_nominal
     ]
     constants = [f"CLASSES = {_tuple(map(repr, classes))}"] * bool(classes)
+    gaps = dict.fromkeys(["", "?", *(word for one in columns for word in one.written.missing)])
+    constants += [f"GAPS = {_tuple(map(repr, gaps))}  # These texts are missing values."]
     constants += [_block("LABELS = {", labels, "}")] * bool(labels)
     body, tables = [], list[str]()
     for variable, column in computation.inputs.items():
-        given = f"row, {column.name!r}" + f", LABELS[{column.name!r}]" * column.is_nominal
-        given += f", {column.written.spelling!r}" * column.is_nominal
-        reader = "_label" if column.is_nominal else "_date" if column.kind == "date" else "_number"
-        body.append(f"{_text(variable)} = {reader}({given})")
+        name, written = repr(column.name), column.written
+        if column.is_nominal:
+            call = f"_label(row, {name}, LABELS[{name}], {written.spelling!r})"
+        elif column.kind == "date":
+            call = f"_date(row, {name}, {written.date_order!r})"
+        else:
+            call = f"_number(row, {name}, {written.decimal!r}, {written.unit!r})"
+        body.append(f"{_text(variable)} = {call}")
     for note, step in with_new_notes(computation.steps):
         body += ["", *comment_lines(note, "#")] * bool(note)
         body += _statements(step, tables)
     body.append(f"return {_tuple(map(_text, computation.answers), 4)}")
-    gaps = {
-        one.name: ("", "?", *one.notation.missing)
-        for one in columns
-        if one.notation and set(one.notation.missing) - {"", "?"}
-    }
-    heading = '["predicted", *("p_" + name for name in CLASSES)]' if classes else '["predicted"]'
-    script = f"_score_file({'_scored' if classes else '_answers'}, {heading}, gaps={gaps!r})"
-    model = [
-        (_CLASSIFIER if classes else _REGRESSOR).strip(),
-        _block("def _answers(row):", body),
-        *tables,
-    ]
+    given = [_tuple(map(repr, names)) for names in (computation.outputs, [c.name for c in columns])]
+    script = _block(
+        "_score_file(", [f"{'_scored' if classes else '_answers'},", ",\n".join(given)], ")"
+    )
+    public = (_CLASSIFIER if classes else _REGRESSOR).strip()
+    model = [public, _block("def _answers(row):", body), *tables]
     modules, helpers = _helpers_of("\n".join([*model, script]))
     header = "\n".join(header_lines(computation, _USE)).replace("\\", "\\\\").replace('"', '\\"')
     opening = [
@@ -119,16 +119,14 @@ def _statements(step: Step, tables: list[str]) -> list[str]:
         again = _block(f"while {_text(step.test)}:", [f"{names} = {_values(step.following)}"])
         return [f"{names} = {_values(step.first)}", again]
     assert isinstance(step, Assignment)
-    if len(step.rules) > _MOST_ELIFS:
-        rules = [
-            _block(f"if {_long_text(test)}:", [f"return {_values(then)}"])
-            for test, then in step.rules
-        ]
+    branches = [(_long_text(test), _values(then)) for test, then in step.rules]
+    if len(branches) > _MOST_ELIFS:
+        rules = [_block(f"if {test}:", [f"return {then}"]) for test, then in branches]
         function = _block("def _first_rule():", [*rules, f"return {_values(step.values)}"])
         return [function, f"{names} = _first_rule()"]
     rules = [
-        _block(f"{'elif' if at else 'if'} {_long_text(test)}:", [f"{names} = {_values(then)}"])
-        for at, (test, then) in enumerate(step.rules)
+        _block(f"{'elif' if at else 'if'} {test}:", [f"{names} = {then}"])
+        for at, (test, then) in enumerate(branches)
     ]
     otherwise = f"{names} = {_values(step.values)}"
     return [*rules, _block("else:", [otherwise])] if rules else [otherwise]
@@ -183,9 +181,7 @@ def _operands(value: Operation, write: Callable[[Expression], str]) -> Iterator[
     for at, operand in enumerate(value.operands):
         text = write(operand)
         is_bare = not (isinstance(operand, Cases) or needs_brackets(operand, value, at))
-        is_block = (
-            text.startswith("(\n") and isinstance(operand, Operation) and operand.operator == "+"
-        )
+        is_block = text.startswith("(\n") and getattr(operand, "operator", "") == "+"
         yield text if is_bare or is_block else f"({text})"
 
 
@@ -226,6 +222,8 @@ def _helpers_of(source: str) -> tuple[set[str], list[str]]:
             elif isinstance(found, re.Pattern):
                 patterns[name] = f"{name} = {found!r}"
                 modules.add("re")
+            elif isinstance(found, list | tuple) and name != "GAPS":
+                patterns[name] = f"{name} = {found!r}"
             elif isinstance(found, type):
                 modules.add(found.__module__)
                 patterns[name] = f"{name} = {found.__module__}.{name}"
@@ -234,9 +232,8 @@ def _helpers_of(source: str) -> tuple[set[str], list[str]]:
                 nodes = ast.walk(ast.parse(definitions[name]))
                 collect((one.id for one in nodes if isinstance(one, ast.Name)), found.__globals__)
 
-    collect(
-        re.findall(r"^ *(?:[^'\"\n]* = )?(_[a-z_]+)\(", source, re.MULTILINE), vars(python_helpers)
-    )
+    calls = re.findall(r"^ *(?:[^'\"\n]* = )?(_[a-z_]+)\(", source, re.MULTILINE)
+    collect(calls, vars(python_helpers))
     return modules, ["\n".join(patterns.values()), *definitions.values()]
 
 

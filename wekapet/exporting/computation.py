@@ -22,7 +22,7 @@ class Operation:
     """An operator with its operands. Any test of a missing value is false, except "is missing".
 
     The operators are ``ARITHMETIC``, which is done from left to right; ``COMPARISONS``; "in" and
-    "not in", of a variable and labels; "is missing", "is known", "and" and "or"; and the functions
+    "not in", of a variable and values; "is missing", "is known", "and" and "or"; and the functions
     "exp", "ln", "abs", "max" and "min".
     """
 
@@ -111,14 +111,19 @@ class Computation:
 
     An input is a number, a date in milliseconds since 1970, or one of its column's labels. Any
     other label is missing. Answers that are all zero leave the row unclassified. A regressor has no
-    classes and one answer.
+    classes and one answer. The names of the columns that an export adds start with ``prefix``.
     """
 
-    about: list[str]
+    about: str
     inputs: dict[Variable, Column]
     steps: list[Step]
     answers: tuple[Variable, ...]
     classes: tuple[str, ...]
+    prefix: str = ""
+
+    @property
+    def outputs(self) -> list[str]:
+        return [self.prefix + name for name in ("predicted", *(f"p_{c}" for c in self.classes))]
 
 
 def operation(operator: str, *operands: Expression) -> Expression:

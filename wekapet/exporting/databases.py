@@ -1,4 +1,4 @@
-"""What differs between the databases, beyond the quoting and the names that sqlglot knows."""
+"""What differs between the databases."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,19 +10,23 @@ from wekapet.option_names import option
 
 @dataclass(frozen=True)
 class Database:
-    """``number``, ``date`` and ``label`` read the cell that {0} stands for as a model's input.
+    """In a template, {0} is a cell. ``date`` is the milliseconds of valid ISO text, or else NULL.
 
     ``whole_row`` expands a row that was held as one value. SQLite has no such value, so there the
     answers are joined to the table by the values that they came from.
     """
 
     title: str
-    dialect: str
-    number: str
+    double: str
     date: str
     infinity: str
     whole_row: str = ""
-    label: str = "CAST({0} AS TEXT)"
+    is_number: str = "{0} ~ '^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-2]?[0-9]?[0-9])?$'"
+    is_text: str = "CAST(PG_TYPEOF({0}) AS TEXT) ~ '.*(text|char).*'"
+    starts_with: str = "{0} ~ '^{1}.*'"
+    position: str = "STRPOS"
+    character: str = "CHR"
+    date_as_text: str = "CAST({0} AS TEXT)"
     float_suffix: str = ""
     most_columns: int | None = None
     longest_name: int | None = None
@@ -42,7 +46,7 @@ class Database:
         """Refuses column names that no one table of this database can have."""
         seen: dict[bytes, str] = {}
         for name in names:
-            if not name and self.dialect != "sqlite":
+            if not name and self is not SQLITE:
                 self.refuse("a column has an empty name. Name it, and fit again.")
             if self.longest_name is not None and len(name.encode()) > self.longest_name:
                 self.refuse(
@@ -57,33 +61,55 @@ class Database:
                 )
 
 
+# Left to itself, a database would read a time without a zone in the zone of the session.
+_ZONED = (
+    "{0} || CASE WHEN {0} ~ '.*:.*[Z+-].*' THEN ''\n"
+    "      WHEN {0} ~ '.*:.*' THEN 'Z' ELSE ' 00:00:00Z' END"
+)
+_ISO = (
+    "^[1-9][0-9]{{3}}-(0[1-9]|1[0-2])-[0-3][0-9]([T ]([01]?[0-9]|2[0-3]):[0-5][0-9]"
+    "(:[0-5][0-9]([.][0-9]{{1,9}})?)?(Z|[+-](0[0-9]|1[0-5])(:?[0-5][0-9]){{0,2}})?)?$"
+)
 SQLITE = Database(
     "SQLite 3.35 or later",
-    "sqlite",
-    # A cast alone would make 0 of the empty cells and words that an imported CSV file leaves.
-    number="CASE WHEN {0} = CAST({0} AS REAL) THEN CAST({0} AS REAL) END",
-    date="ROUND((JULIANDAY({0}) - 2440587.5) * 86400000)",
+    double="REAL",
+    date="CASE WHEN DATE(SUBSTR({0}, 1, 10), '+0 days') = SUBSTR({0}, 1, 10)\n"
+    "  THEN ROUND((JULIANDAY({0}) - 2440587.5) * 86400000) END",
     infinity="9e999",
+    # A cast alone would make 0 of the empty cells and words that an imported CSV file leaves.
+    is_number="{0} = CAST({0} AS NUMERIC) AND ABS(CAST({0} AS REAL)) < 9e999",
+    is_text="TYPEOF({0}) = 'text'",
+    starts_with="{0} GLOB '{1}*'",
+    position="INSTR",
+    character="CHAR",
     most_columns=2000,
 )
 POSTGRES = Database(
     "PostgreSQL 12 or later",
-    "postgres",
-    number="NULLIF(CAST({0} AS DOUBLE PRECISION), 'NaN')",
-    date="CAST(FLOOR(EXTRACT(EPOCH FROM {0}) * 1000) AS DOUBLE PRECISION)",
+    double="DOUBLE PRECISION",
+    # A cast that fails would end the query, so the day is first looked for in its month.
+    date=f"CASE WHEN {{0}} !~ '{_ISO}' THEN NULL\n"
+    "  WHEN TO_CHAR(CAST(LEFT({0}, 8) || '01' AS DATE) + CAST(SUBSTR({0}, 9, 2) AS INT) - 1,\n"
+    "    'DD') = SUBSTR({0}, 9, 2)\n"
+    f"  THEN CAST(FLOOR(1000 * EXTRACT(EPOCH FROM CAST(\n    {_ZONED}\n"
+    "  AS TIMESTAMPTZ))) AS DOUBLE PRECISION) END",
     infinity="CAST('Infinity' AS DOUBLE PRECISION)",
     whole_row="({0}).*",
+    # JSON has ISO dates whatever the session's DateStyle is.
+    date_as_text="TO_JSONB({0}) #>> '{{}}'",
     most_columns=1664,
     longest_name=63,
     ignores_case=False,
 )
 DUCKDB = Database(
     "DuckDB",
-    "duckdb",
-    number="NULLIF(CAST({0} AS DOUBLE), 'NaN')",
-    date="CAST(EPOCH_MS({0}) AS DOUBLE)",
+    double="DOUBLE",
+    date=f"CASE WHEN {{0}} ~ '{_ISO}'\n  THEN CAST(EPOCH_MS(TRY_CAST(\n"
+    f"    REGEXP_REPLACE({_ZONED}, '^(.{{{{11}}}}[0-9]+:..)([Z+-])', '\\1:00\\2')\n"
+    "  AS TIMESTAMPTZ)) AS DOUBLE) END",
     infinity="CAST('Infinity' AS DOUBLE)",
     whole_row="{0}.*",
+    is_text="TYPEOF({0}) = 'VARCHAR'",
     # Without an exponent a number is a DECIMAL, which does not always become the nearest double.
     float_suffix="e0",
 )

@@ -3,8 +3,8 @@
 import itertools
 
 from wekapet._version import __version__
+from wekapet.data.cell_text import missing_values
 from wekapet.data.dataset import Floats, Schema
-from wekapet.errors import counted
 from wekapet.exporting.builder import Builder, Variables, filled, greatest, logistic
 from wekapet.exporting.computation import Cases, Computation, Expression, Variable, operation
 from wekapet.exporting.linear_steps import linear_model
@@ -28,32 +28,19 @@ def describe(shape: Fitted, schema: Schema, model_name: str) -> Computation:
     """The computation reads only the columns on which its answers depend."""
     builder = Builder(answer_names(schema))
     cells = {column: builder.variable(column.name) for column in schema.columns}
-    answers = _answers(builder, shape, schema, cells)
+    known = dict(cells)
+    for column, variable in cells.items():
+        if values := missing_values(column):
+            value = Cases(((operation("in", variable, *values), None),), variable)
+            note = "These values were named as missing when the model was fitted."
+            known[column] = builder.let(f"{variable.name} known", value, note)
+    answers = _answers(builder, shape, schema, known)
     steps, read = builder.needed_for(answers)
     target = repr(schema.target.name) if schema.target else "the target"
     subject = f"the probability of each class of {target}" if schema.classes else target
-    about = [
-        f"Predicts {subject}. Exported by wekapet {__version__}.",
-        f"The model is {_summary(shape)}: {model_name}.",
-    ]
+    about = f"Predicts {subject}, by {model_name}. Exported by wekapet {__version__}."
     inputs = {variable: column for column, variable in cells.items() if variable in read}
     return Computation(about, inputs, steps, answers, schema.classes)
-
-
-def _summary(shape: Fitted) -> str:
-    if isinstance(shape, SmoothedTree):
-        leaves = len(shape.tree.leaves)
-        return f"a tree of {leaves:,} {'leaf' if leaves == 1 else 'leaves'}"
-    if isinstance(shape, RuleList):
-        return f"a list of {counted(len(shape.rules), 'rule')}"
-    if isinstance(shape, LinearModel):
-        return "a linear model"
-    if isinstance(shape, AfterRecipe):
-        return f"{_summary(shape.model)}, on filled and binned columns"
-    if isinstance(shape, ThenCalibrated):
-        return f"{_summary(shape.model)}, calibrated"
-    members = shape.bagged()
-    return f"the mean of {counted(len(members), 'member')}, the first being {_summary(members[0])}"
 
 
 def _answers(builder: Builder, shape: Fitted, schema: Schema, cells: Cells) -> Variables:

@@ -1,39 +1,42 @@
 """The public function that exports a model, and the check that every export must pass."""
 
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 
+from wekapet.data.cell_text import missing_values
 from wekapet.data.dataset import Column, Dataset, Floats, Rows
-from wekapet.errors import ModelError, WekaError
+from wekapet.errors import ModelError, WekaError, suggestion
 from wekapet.exporting import as_python, as_sql
 from wekapet.exporting.computation import Computation
 from wekapet.exporting.databases import SQLITE, database_named
 from wekapet.exporting.describing import describe
 from wekapet.exporting.trial_rows import trial_rows
-from wekapet.models.core.base import Estimator, Learner
+from wekapet.models.core.base import Learner
 from wekapet.models.showing import fitted_estimator, required_shape
 from wekapet.option_names import option
 from wekapet.trees.fitted_model import NoShapeError
 
 TOLERANCE = 1e-9
-# What to fit in place of a model that does not export, by words in its description.
-_NEAREST = {
-    "LingYan": "C4.4-M, the same tree with m-Branch leaves",
-    "PETAuto|SoftRouting": "PET-Small, or C4.4-M",
-    "Forest|Boost|Bagging|Committee|SubSpace": "Weka's RandomForest",
-    "DecisionTable|Ridor|rules": "JRip, or PART",
-    "Tree|trees": "PET-Small, or J48",
-    "": "Logistic, or PET-Small",
-}
+_REMEDY = (
+    "These export: PET-Small, C4.4-M, J48, REPTree, Weka's RandomForest, JRip, PART, Logistic and "
+    "LinearRegression."
+)
 
 
-def export(model: Any, to: str, *, dialect: str | None = None, table: str | None = None) -> str:
+def export(
+    model: Any,
+    to: str,
+    *,
+    dialect: str | None = None,
+    table: str | None = None,
+    prefix: str = "",
+    columns: Mapping[str, str] | None = None,
+) -> str:
     """Write a fitted model as Python or SQL that gives its answers without wekapet or Java.
 
     The export is first run on generated rows, with missing values and with values at the model's
@@ -47,12 +50,16 @@ def export(model: Any, to: str, *, dialect: str | None = None, table: str | None
         model. It may be calibrated, tuned or preprocessed.
     to : {"python", "sql"}
         A module that imports only the standard library, with ``predict_proba(row)`` and
-        ``predict(row)``; or one query, which selects the table's columns, ``predicted`` and
-        ``p_<class>``.
+        ``predict(row)``; or one query, which selects the table's columns, ``predicted``,
+        ``p_<class>`` and ``prediction_note``, which says what could not be read.
     dialect : {"sqlite", "postgres", "duckdb"}, default "sqlite"
         The database that the query is for.
     table : str, default "data"
         The table or view that the query reads. Write "schema.table" for one in another schema.
+    prefix : str, default ""
+        Goes before the name of each column that the query or the script adds.
+    columns : dict of str, optional
+        For a column of the model, the name that it has where the export runs.
 
     Returns
     -------
@@ -62,7 +69,8 @@ def export(model: Any, to: str, *, dialect: str | None = None, table: str | None
     Raises
     ------
     ModelError
-        If the model is of another kind, or its query would pass a limit of the database.
+        If the model is of another kind, its trees hold over 2,000,000 numbers, or its query would
+        pass a limit of the database.
 
     Examples
     --------
@@ -80,20 +88,24 @@ def export(model: Any, to: str, *, dialect: str | None = None, table: str | None
         raise ModelError(f"{option('table')} must name a table; got an empty name.")
     database = database_named(dialect or "sqlite")
     estimator = _learner(model)
-    remedy = f"The nearest that can is {_nearest(estimator)}."
-    shape = required_shape(estimator, "be exported", remedy)
+    shape = required_shape(estimator, "be exported", _REMEDY)
     try:
-        computation = describe(shape, estimator.schema_, _name(estimator))
+        computation = describe(shape, estimator.schema_, " ".join(repr(estimator).split()))
     except NoShapeError as reason:
-        raise ModelError(f"This model cannot be exported: {reason}. {remedy}") from None
+        raise ModelError(f"This model cannot be exported: {reason}. {_REMEDY}") from None
     for column in computation.inputs.values():
         if (zone := column.written.time_zone) not in ("", "UTC"):
             raise ModelError(
                 f"This model reads {column.name!r} in the time zone {zone}, and exported code "
                 "reads dates as UTC. Fit it again with wekapet, and export that."
             )
+    renamed = _renamed(estimator.schema_.columns, columns or {})
+    inputs = {variable: renamed[column] for variable, column in computation.inputs.items()}
+    computation = replace(computation, inputs=inputs, prefix=prefix)
     cells = trial_rows(shape, estimator.schema_)
-    rows = _as_given(cells, estimator.schema_.columns, computation)
+    rows = _as_given(cells, list(renamed.values()), computation)
+    for at, column in enumerate(renamed):
+        cells[np.isin(cells[:, at], missing_values(column)), at] = np.nan
     if to == "python":
         text = as_python.write(computation)
         answers = as_python.run(text, computation, rows)
@@ -120,14 +132,14 @@ def _learner(model: Any) -> Learner:
     return estimator
 
 
-def _name(estimator: Estimator) -> str:
-    return " ".join(repr(estimator).split())
-
-
-def _nearest(estimator: Learner) -> str:
-    if is_regressor(estimator):
-        return "LinearRegression, REPTree or RandomForest"
-    return next(model for words, model in _NEAREST.items() if re.search(words, _name(estimator)))
+def _renamed(columns: Sequence[Column], names: Mapping[str, str]) -> dict[Column, Column]:
+    known, given = {column.name for column in columns}, option("columns", flag="column")
+    for name in sorted(names.keys() - known):
+        raise ModelError(f"{given} names {name!r}, which the model lacks.{suggestion(name, known)}")
+    renamed = {one: replace(one, name=names.get(one.name, one.name)) for one in columns}
+    if len({column.name for column in renamed.values()}) < len(columns):
+        raise ModelError(f"{given} would give two columns one name. Give each its own.")
+    return renamed
 
 
 def _as_given(
@@ -140,17 +152,13 @@ def _as_given(
             return "unseen " + max(column.values, key=len) if column.values and row % 2 else None
         if column.kind == "date":
             return str(np.datetime64(int(cell), "ms"))
-        return column.values[int(cell)] if column.is_nominal else cell
+        if column.is_nominal:
+            return column.values[int(cell)]
+        return f"{cell:.17e}%" if column.written.unit == "%" else cell
 
     read = set(computation.inputs.values())
-    positions = [at for at, column in enumerate(columns) if column in read]
-    return [
-        {
-            columns[at].name: given(columns[at], cell, number)
-            for at, cell in zip(positions, row, strict=True)
-        }
-        for number, row in enumerate(cells[:, positions].tolist())
-    ]
+    used = [(at, column) for at, column in enumerate(columns) if column in read]
+    return [{c.name: given(c, float(row[at]), n) for at, c in used} for n, row in enumerate(cells)]
 
 
 def _models_answers(estimator: Learner, cells: Floats) -> Floats:

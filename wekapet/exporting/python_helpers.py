@@ -4,17 +4,19 @@ Their docstrings are written for the reader of that module, which has no type an
 """
 
 import csv
-import datetime
 import math
+import re
 import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
 
-from wekapet.data.spellings import as_declared
+from wekapet.data.cell_text import NO_NUMBER, date_in, number_in
+from wekapet.data.spellings import as_inputs, labels_by_loose_form, loose_form
 from wekapet.readers.safe_text import escape, unescape
 
 MISSING = math.nan
+GAPS = ("", "?")  # A module has its own, with the words that its user named as missing.
 
 
 def _cell(row: Any, column: str) -> Any:
@@ -25,30 +27,34 @@ def _cell(row: Any, column: str) -> Any:
     return None if value is None or type(value).__name__ == "NAType" or value != value else value
 
 
-def _number(row: Any, column: str) -> float:
+def _number(row: Any, column: str, mark: str, unit: str) -> float:
+    """Reads text with the decimal mark and the sign of training, or as a plain number."""
     value = _cell(row, column)
-    if value is None or (isinstance(value, str) and value.strip() in ("", "?")):
+    text = str(value).strip()  # As text, a float32 is the short decimal that it stands for.
+    if value is None or text in GAPS or text.lower() in NO_NUMBER:
         return MISSING
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        number = math.inf
-    if math.isinf(number):
-        raise ValueError(f"The column {column!r} must hold a finite number, not {value!r}.")
-    return MISSING if math.isnan(number) else number
+    number = {"true": 1.0, "false": 0.0}.get(text.lower(), number_in(text, "."))
+    if isinstance(value, str) and text.lower() not in ("true", "false"):
+        bare = text.replace(unit, "").strip()
+        point, comma = number_in(bare, "."), number_in(bare, ",")
+        number = comma if mark == "," and not math.isnan(comma) else point
+        if abs(point - comma) > 0 and (not mark if "," in bare else mark == ","):
+            raise ValueError(f"In the column {column!r}, {text!r} could be {point} or {comma}.")
+        number = math.nan if unit == "%" and unit not in text else number
+    if not math.isfinite(number):
+        wanted = "a percentage with its %" if unit == "%" else "a finite number"
+        raise ValueError(f"The column {column!r} must hold {wanted}, not {value!r}.")
+    return number
 
 
-def _date(row: Any, column: str) -> float:
-    """Gives milliseconds since 1970. A time without a zone counts as UTC."""
+def _date(row: Any, column: str, order: str) -> float:
     value = _cell(row, column)
-    if value is None or str(value).strip() in ("", "?"):
+    text = str(value).strip()
+    if value is None or text in GAPS or text.lower() in NO_NUMBER:
         return MISSING
-    try:
-        moment = datetime.datetime.fromisoformat(str(value).strip())
-    except ValueError:
-        raise ValueError(f"The column {column!r} must hold an ISO date, not {value!r}.") from None
-    start = datetime.datetime(1970, 1, 1, tzinfo=moment.tzinfo and datetime.UTC)
-    return float((moment - start) // datetime.timedelta(milliseconds=1))
+    if math.isnan(moment := date_in(text, order)):
+        raise ValueError(f"The column {column!r} must hold a date, as 2024-03-17, not {value!r}.")
+    return moment
 
 
 def _label(row: Any, column: str, labels: tuple[str, ...], spelling: str) -> str | float:
@@ -56,11 +62,13 @@ def _label(row: Any, column: str, labels: tuple[str, ...], spelling: str) -> str
     if value is None:
         return MISSING
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    label = text if text in labels else as_declared([text], labels, spelling)[0]
-    if label in labels:
+    if text not in labels and text.strip() in GAPS:
+        return MISSING
+    if (label := text if text in labels else as_inputs([text], labels, spelling)[0]) in labels:
         return label
-    if text.strip() not in ("", "?"):
-        warnings.warn(f"{column!r}: {text!r} was not seen in training, so it counts as missing.")  # noqa: B028
+    if near := labels_by_loose_form(labels, spelling).get(loose_form(text)):
+        raise ValueError(f"In the column {column!r}, {text!r} may or may not be {near!r}.")
+    warnings.warn(f"{column!r}: {text!r} was not seen in training, so it counts as missing.")  # noqa: B028
     return MISSING
 
 
@@ -80,7 +88,7 @@ def _walk(cells: Any, trees: int, branches: Any, leaves: Any) -> list[float]:
     return [math.fsum(answer[at] for answer in answers) for at in range(width)]
 
 
-def _score_file(answer: Callable[[Any], list[Any]], heading: list[str], gaps: Any) -> None:
+def _score_file(answer: Callable[[Any], list[Any]], heading: list[str], columns: Any) -> None:
     """Prints, as CSV, the answer for each row of the file that the command line names."""
     if len(sys.argv) != 2 or sys.argv[1] in ("-h", "--help"):
         sys.exit(f"Usage: python {sys.argv[0]} ROWS.csv > PREDICTIONS.csv   (- reads stdin)")
@@ -90,13 +98,22 @@ def _score_file(answer: Callable[[Any], list[Any]], heading: list[str], gaps: An
         with open(0 if path == "-" else path, encoding="utf-8-sig", newline="") as file:  # noqa: PTH123
             reader = csv.reader(file, skipinitialspace=True, strict=True)
             names = [unescape(name.strip()) for name in next(reader, [])]
-            for cells in filter(None, reader):
-                place = f"{path}, line {reader.line_num}"
-                if len(cells) != len(names) or len(set(names)) != len(names):
+            if not set(columns) <= set(names) and (mark := re.search(r"[;\t|]", "".join(names))):
+                raise ValueError(f"Its cells are parted by {mark[0]!r}. Save it with commas.")
+            respelled = {name.casefold(): name for name in columns if name not in names}
+            names = [one if one in columns else respelled.get(one.casefold(), one) for one in names]
+            rows = [(reader.line_num, cells) for cells in reader]
+            while rows and not rows[-1][1]:
+                rows.pop()
+            for line, cells in rows:
+                place = f"{path}, line {line}"
+                if not cells and len(names) > 1:  # An empty line is a row only of a single column.
+                    continue
+                if max(len(cells), 1) != len(names) or len(set(names)) != len(names):
                     raise ValueError("Each cell needs a name of its own in the first line.")
                 row = {
-                    name: None if cell.strip() in gaps.get(name, ("", "?")) else unescape(cell)
-                    for name, cell in zip(names, cells)  # noqa: B905
+                    name: None if cell.strip() in GAPS else unescape(cell.strip())
+                    for name, cell in zip(names, cells or [""])  # noqa: B905
                 }
                 lines.append([escape(one) if isinstance(one, str) else one for one in answer(row)])
     except (OSError, KeyError, ValueError, csv.Error) as error:

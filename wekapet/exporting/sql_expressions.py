@@ -1,16 +1,10 @@
 """Writes expressions, names and numbers in one database's SQL."""
 
-import contextlib
-import functools
 import math
 import sqlite3
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Self
 
-from sqlglot import exp
-
-from wekapet.data.dataset import Column
-from wekapet.data.spellings import as_declared
 from wekapet.exporting.computation import (
     Cases,
     Expression,
@@ -28,28 +22,23 @@ _TESTS = {"is missing": "IS NULL", "is known": "IS NOT NULL"}
 
 
 class Spelling:
-    """Use it in a ``with`` statement, since it asks SQLite how that reads numbers."""
+    """It asks SQLite how that reads each number."""
 
     def __init__(self, database: Database) -> None:
-        self._sqlite = sqlite3.connect(":memory:")
+        self._sqlite = sqlite3.connect(":memory:", check_same_thread=False)
+        weakref.finalize(self, self._sqlite.close)
         self.database = database
-        self.name = functools.cache(lambda text: self._sql(exp.Identifier(this=text, quoted=True)))
-        self.label = functools.cache(lambda text: self._sql(exp.Literal.string(text)))
         self._functions = _SQLITES_FUNCTIONS if database is SQLITE else _FUNCTIONS
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._sqlite.close()
-
-    def _sql(self, node: exp.Expression) -> str:
-        text = node.sql(self.database.dialect)
-        if "\0" in node.name:
+    def name(self, text: str, quote: str = '"') -> str:
+        if "\0" in text:
             self.database.refuse(
-                f"SQL cannot hold the zero byte in {node.name!r}. Remove it, and fit again."
+                f"SQL cannot hold the zero byte in {text!r}. Remove it, and fit again."
             )
-        return text
+        return quote + text.replace(quote, quote * 2) + quote
+
+    def label(self, text: str) -> str:
+        return self.name(text, "'")
 
     def names(self, variables: Iterable[Variable]) -> list[str]:
         return [self.name(variable.name) for variable in variables]
@@ -60,10 +49,8 @@ class Spelling:
         if math.isinf(value):
             return "-" * (value < 0) + self.database.infinity
         text = repr(value)
-        if (
-            self.database is SQLITE
-            and self._sqlite.execute(f"SELECT {text}").fetchone()[0] != value
-        ):
+        is_sqlite = self.database is SQLITE
+        if is_sqlite and self._sqlite.execute(f"SELECT {text}").fetchone()[0] != value:
             return f"{value:.17e}"  # SQLite misreads the last bit of a few short numbers.
         return text + self.database.float_suffix * ("." in text and "e" not in text)
 
@@ -71,39 +58,8 @@ class Spelling:
         """PostgreSQL would otherwise reckon with literal numbers as slow, exact decimals."""
         return f"CAST({text} AS DOUBLE PRECISION)" if self.database is POSTGRES else text
 
-    def reading(self, column: Column, cell: str) -> str:
-        """Gives the model's input from a cell of the user's table."""
-        if not column.is_nominal:
-            return (self.database.date if column.kind == "date" else self.database.number).format(
-                cell
-            )
-        text = self.database.label.format(cell)
-        cases = [f"WHEN {text} IN ({', '.join(map(self.label, column.values))}) THEN {text}"]
-        for label, others in self._other_spellings(column).items():
-            cases.append(
-                f"WHEN {text} IN ({', '.join(map(self.label, others))}) THEN {self.label(label)}"
-            )
-        return spread("CASE", cases, "END") if column.values else self.database.label.format("NULL")
-
-    def _other_spellings(self, column: Column) -> dict[str, list[str]]:
-        """Finds the labels in other letter cases, and as the database writes numbers and truths."""
-        labels = column.values
-        candidates = ["true", "false", "True", "False", "TRUE", "FALSE"]
-        for label in labels:
-            candidates += [label.lower(), label.upper(), label.capitalize(), label.title()]
-            with contextlib.suppress(ValueError):
-                candidates += [repr(float(label)), repr(float(label)).removesuffix(".0")]
-        respelled = as_declared(candidates, labels, column.written.spelling)
-        meant = dict(zip(candidates, respelled, strict=True))
-        if self.database is SQLITE:
-            for word, digits in (("true", ("1", "1.0")), ("false", ("0", "0.0"))):
-                meant = dict.fromkeys(digits, meant[word]) | meant
-        others: dict[str, list[str]] = {}
-        known = set(labels)
-        for text, label in meant.items():
-            if label in known and text not in known:
-                others.setdefault(label, []).append(text)
-        return others
+    def listed(self, texts: Iterable[str]) -> str:
+        return f"({', '.join(map(self.label, dict.fromkeys(texts)))})"
 
     def text(self, value: Expression) -> str:
         match value:
@@ -114,18 +70,15 @@ class Spelling:
             case Variable(name):
                 return self.name(name)
             case Lookup(variable, numbers, otherwise):
-                cases = [
-                    f"WHEN {self.label(one)} THEN {self.number(own)}"
-                    for one, own in numbers.items()
-                ]
+                cases = [f"WHEN {self.label(a)} THEN {self.number(b)}" for a, b in numbers.items()]
                 cases.append(f"ELSE {self.number(otherwise)}")
                 return self.as_double(spread(f"CASE {self.text(variable)}", cases, "END"))
             case Cases(((Operation("is missing", (tested,)), fill),), kept) if tested == kept:
                 return f"COALESCE({self.text(kept)}, {self.text(fill)})"
+            case Cases(((Operation("in", (tested, gap)), None),), kept) if tested == kept:
+                return f"NULLIF({self.text(kept)}, {self.text(gap)})"
             case Cases():
-                cases = [
-                    f"WHEN {self.text(test)} THEN {self.text(then)}" for test, then in value.cases
-                ]
+                cases = [f"WHEN {self.text(a)} THEN {self.text(b)}" for a, b in value.cases]
                 return spread("CASE", [*cases, f"ELSE {self.text(value.otherwise)}"], "END")
             case Operation(test, (tested,)) if test in _TESTS:
                 return f"{self.text(tested)} {_TESTS[test]}"
@@ -160,11 +113,8 @@ def indented(opening: str, lines: Iterable[str], closing: str = "") -> str:
 def spread(opening: str, parts: Sequence[str], closing: str, space: str = " ") -> str:
     """Writes the parts on one line if they fit, and otherwise each on its own."""
     short = space.join([opening, *parts, closing])
-    return (
-        short
-        if len(short) <= WIDTH - 12 and BREAK not in short
-        else indented(opening, parts, closing)
-    )
+    fits = len(short) <= WIDTH - 12 and BREAK not in short
+    return short if fits else indented(opening, parts, closing)
 
 
 def with_commas(items: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wekapet.data.dataset import Column, Schema
+from wekapet.errors import ModelError
 from wekapet.exporting.builder import Builder, Variables, weighted
 from wekapet.exporting.computation import (
     Branch,
@@ -24,6 +25,7 @@ from wekapet.trees.tree import BELOW, EACH_VALUE, LEAF, SMALL, Tree
 from wekapet.trees.views.conditions import Condition, branch_condition, merged_conditions
 
 MOST_LEAVES_AS_RULES = 64
+MOST_NUMBERS_IN_TABLES = 2_000_000
 # SQLite's parser has room for about fifteen brackets inside one another.
 _MOST_BRACKETS = 8
 _RULES_AT_A_TIME = 16
@@ -74,9 +76,16 @@ def trees_as_tables(
     builder: Builder, models: Sequence[SmoothedTree], schema: Schema, cells: Cells
 ) -> Variables:
     """Gives the sum of the trees' answers."""
-    tested = sorted(
-        {at for one in models for at in one.tree.column[one.tree.kind != LEAF].tolist()}
-    )
+    for one in models:
+        builder.numbers_in_tables += len(one.tree.leaves) * one.estimates.shape[1]
+        builder.numbers_in_tables += len(one.tree) * len(Branch._fields)
+    if builder.numbers_in_tables > MOST_NUMBERS_IN_TABLES:
+        raise ModelError(
+            f"This model cannot be exported: its trees hold {builder.numbers_in_tables:,} numbers, "
+            f"and the limit is {MOST_NUMBERS_IN_TABLES:,}. Fit fewer or smaller trees, as with "
+            "RandomForest's -I and -depth, or PET-Small."
+        )
+    tested = sorted({int(at) for one in models for at in one.tree.column[one.tree.kind != LEAF]})
     if not tested:
         return builder.let_each("sum", np.sum([one.estimates[0] for one in models], 0).tolist())
     branches, leaves, numbered = [], dict[int, list[float]](), len(models)

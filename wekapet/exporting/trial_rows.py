@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from wekapet.data.dataset import Floats, Schema
+from wekapet.exporting.computation import COMPARISONS
 from wekapet.exporting.tree_steps import passing_ranges
 from wekapet.models.wrappers.calibrated import ThenCalibrated
 from wekapet.models.wrappers.preprocessing import AfterRecipe
@@ -23,9 +24,8 @@ def trial_rows(shape: Fitted, schema: Schema) -> Floats:
     random = np.random.default_rng(0)
     whole = _whole_rows(shape, schema, random)
     with_gaps = whole[random.integers(len(whole), size=_RANDOM_ROWS)]
-    with_gaps[random.random(with_gaps.shape) < np.linspace(0.05, 0.4, _RANDOM_ROWS)[:, None]] = (
-        np.nan
-    )
+    chances = np.linspace(0.05, 0.4, _RANDOM_ROWS)[:, None]
+    with_gaps[random.random(with_gaps.shape) < chances] = np.nan
     rows = np.vstack([whole, with_gaps, np.full(len(schema.columns), np.nan)])
     for at, column in enumerate(schema.columns):
         if column.kind == "date":
@@ -39,9 +39,8 @@ def _whole_rows(shape: Fitted, schema: Schema, random: np.random.Generator) -> F
         return _whole_rows(shape.model, schema, random)
     if members := () if isinstance(shape, AfterRecipe) else shape.bagged():
         most = max(1, _MOST_ROWS_TIMES_MEMBERS // len(members) ** 2)
-        return np.vstack(
-            [random.permutation(_whole_rows(one, schema, random))[:most] for one in members]
-        )
+        each = (_whole_rows(member, schema, random) for member in members)
+        return np.vstack([rows[random.permutation(len(rows))[:most]] for rows in each])
     rows = _random_rows(schema, _RANDOM_ROWS, random)
     if isinstance(shape, LinearModel):
         for at, term in enumerate(shape.terms):
@@ -68,9 +67,7 @@ def _random_rows(schema: Schema, size: int, random: np.random.Generator) -> Floa
     rows = random.normal(size=(size, len(schema.columns)))
     for at, column in enumerate(schema.columns):
         if column.is_nominal:
-            rows[:, at] = (
-                random.integers(len(column.values), size=size) if column.values else np.nan
-            )
+            rows[:, at] = random.choice(len(column.values), size) if column.values else np.nan
     return rows
 
 
@@ -93,17 +90,12 @@ def _rows_at_rules(model: RuleList, schema: Schema, random: np.random.Generator)
     for rule, row in zip(model.rules, _random_rows(schema, len(model.rules), random), strict=True):
         failing = []
         for column, operator, value, _ in rule:
-            below, above = np.nextafter(value, [-np.inf, np.inf])
-            sides = {
-                "<=": (value, above),
-                "<": (below, value),
-                ">": (above, value),
-                ">=": (value, below),
-            }
             if operator == "=":
                 row[column] = value
-            elif operator in sides:
-                row[column] = sides[operator][0]
-                failing.append((column, sides[operator][1]))
+            elif operator in COMPARISONS:
+                is_up = operator in ("<=", ">")
+                beside = np.nextafter(value, np.inf if is_up else -np.inf)
+                row[column], fails = (value, beside) if "=" in operator else (beside, value)
+                failing.append((column, fails))
         rows += [row, *(np.where(np.arange(len(row)) == at, cell, row) for at, cell in failing)]
     return rows

@@ -3,28 +3,27 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from wekapet.data.dataset import FRACTION
 from wekapet.exporting.computation import Computation, Step
 from wekapet.trees.drawing.text import printable
 
 WIDTH = 100
 _MOST_LABELS_LISTED = 40
+_UNITS = {"": "", "%": " with its % sign", FRACTION: ", where 0.85 is 85%"}
+_ORDERS = {"": "", "dmy": " (17/03/2024 or 2024-03-17)", "mdy": " (03/17/2024 or 2024-03-17)"}
 
 
 def header_lines(computation: Computation, use: str) -> list[str]:
     """Says what the model is and what it takes. No line holds a line break or a control."""
-    lines = [line for text in computation.about for line in _wrapped(text)]
+    lines = _wrapped(computation.about)
     if computation.classes:
         lines += _wrapped(f"The classes are {', '.join(map(repr, computation.classes))}.")
-    lines += [
-        "",
-        "It reads these columns, and no others:" if computation.inputs else "It reads no column.",
-    ]
+    lines += ["", "It reads these columns, and no others:"] * bool(computation.inputs)
     for column in computation.inputs.values():
-        kind = (
-            "a date, which the code holds in milliseconds since 1970"
-            if column.kind == "date"
-            else "a number"
-        )
+        written = column.written
+        kind = "a number" + _UNITS.get(written.unit, f", in {written.unit}")
+        if column.kind == "date":
+            kind = f"a date{_ORDERS[written.date_order]}, held here in milliseconds since 1970, UTC"
         if column.is_nominal:
             more = len(column.values) - _MOST_LABELS_LISTED
             kind = ", ".join(map(repr, column.values[:_MOST_LABELS_LISTED]))
@@ -46,11 +45,6 @@ def with_new_notes(steps: Iterable[Step]) -> Iterator[tuple[str, Step]]:
 
 
 def _wrapped(text: str, first: str = "", later: str = "") -> list[str]:
-    return textwrap.wrap(
-        printable(text),
-        WIDTH - 8,
-        initial_indent=first,
-        subsequent_indent=later,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    wrapper = textwrap.TextWrapper(WIDTH - 8, first, later)
+    wrapper.break_long_words = wrapper.break_on_hyphens = False
+    return wrapper.wrap(printable(text))

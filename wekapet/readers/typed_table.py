@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from wekapet.data import frames
+from wekapet.data.cell_text import numbers_among
 from wekapet.data.dataset import Column, Dataset, Floats, Ints
 from wekapet.data.spellings import words_among_numbers
 from wekapet.errors import DataError, listing
 from wekapet.readers import safe_text
 from wekapet.readers.options import ReadOptions, read_option
-from wekapet.readers.spreadsheets.cells import numbers_among
 
 
 @dataclass(frozen=True)

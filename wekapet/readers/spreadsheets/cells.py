@@ -8,12 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wekapet.data.cell_text import NO_NUMBER, number_pattern
 from wekapet.data.dataset import Bools, Floats, Ints
 
-_NO_NUMBER = ["na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "#n/a", "#na", "<na>"]
-_NO_NUMBER += ["-", "--", "–", "—", "."]
 # Any other letter case takes the slower way, through the distinct values.
-_USUAL_NO_NUMBER = [*_NO_NUMBER, *map(str.upper, _NO_NUMBER), *map(str.title, _NO_NUMBER)]
+_USUAL_NO_NUMBER = [*NO_NUMBER, *map(str.upper, NO_NUMBER), *map(str.title, NO_NUMBER)]
 # These are seldom labels, unlike "none" and "-".
 MISSING_WORDS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan")
 _OCTET = r"(25[0-5]|2[0-4]\d|[01]?\d?\d)"
@@ -23,12 +22,6 @@ _CODE = r"^(0\d+|\d{17,})$"
 _UNIT = r"^([+-]?)[$€£¥]\s?|\s?[%$€£¥]$"
 _FEW = 100
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
-
-
-def _number_pattern(mark: str) -> str:
-    point, group = (r"\.", ",") if mark == "." else (",", r"\.")
-    grouped = rf"[1-9]\d{{0,2}}(({group}\d{{3}})+|([ '’\x{{a0}}\x{{202f}}]\d{{3}})+)"
-    return rf"^[+−-]?(({grouped}|\d+)({point}\d*)?|{point}\d+)([eE][+-]?\d+)?$"
 
 
 def _flags(array: Any) -> Bools:
@@ -131,7 +124,7 @@ class Cells:
     @cached_property
     def means_no_number(self) -> Bools:
         return _flags(
-            pc.is_in(pc.utf8_lower(self.distinct), pa.array(_NO_NUMBER, pa.large_string()))
+            pc.is_in(pc.utf8_lower(self.distinct), pa.array(NO_NUMBER, pa.large_string()))
         )
 
     @cached_property
@@ -183,7 +176,7 @@ class Cells:
             texts = self.distinct
             if self.unit:
                 texts = pc.replace_substring_regex(texts, _UNIT, r"\1")
-            texts = pc.if_else(pc.match_substring_regex(texts, _number_pattern(mark)), texts, None)
+            texts = pc.if_else(pc.match_substring_regex(texts, number_pattern(mark)), texts, None)
             texts = pc.replace_substring_regex(texts, rf"[^0-9eE+−{mark}-]", "")
             texts = pc.replace_substring(pc.replace_substring(texts, "−", "-"), ",", ".")
             values = pc.cast(texts, pa.float64()).to_numpy(zero_copy_only=False)
@@ -230,10 +223,3 @@ class Cells:
 
     def text_at(self, row: int) -> str:
         return str(self.distinct[int(self.codes[row])].as_py())
-
-
-def numbers_among(words: Sequence[str], mark: str = ".") -> Floats:
-    """Each word as a number or NaN, so that the missing value -999 also matches -999.0."""
-    cells = Cells("", pa.chunked_array([words], pa.string()))
-    other = "," if mark == "." else "."
-    return np.where(np.isnan(cells.numbers(mark)), cells.numbers(other), cells.numbers(mark))

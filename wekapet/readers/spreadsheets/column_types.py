@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from wekapet.data import time_zones
+from wekapet.data.cell_text import numbers_among
 from wekapet.data.dataset import FRACTION, Bools, Column, Dataset, Floats, Notation, Schema
 from wekapet.data.spellings import as_declared
 from wekapet.errors import DataError, counted, listing, warn
 from wekapet.readers import safe_text
 from wekapet.readers.options import ReadOptions, read_option
 from wekapet.readers.spreadsheets import dates
-from wekapet.readers.spreadsheets.cells import MISSING_WORDS, Cells, numbers_among
+from wekapet.readers.spreadsheets.cells import MISSING_WORDS, Cells
 from wekapet.readers.spreadsheets.decimal_marks import DecimalMarks
 from wekapet.readers.spreadsheets.grid import Grid
 
