@@ -85,8 +85,8 @@ class _JPype:
         atexit.register(self._before_exit, os.getpid())
         try:
             jpype.JClass("weka.core.Version")
-            self._call = jpype.JClass("wekapet.Gateway").call
-            self._handles = jpype.JClass("wekapet.Handles")
+            self._call = jpype.JClass("wekapet.bridge.Gateway").call
+            self._handles = jpype.JClass("wekapet.bridge.Handles")
         except Exception as error:
             raise _cannot_join(error) from error
 
@@ -172,8 +172,8 @@ class _Javabridge:
         )
         with self._attached() as env:
             try:
-                self._gateway = self._load(env, "wekapet.Gateway")
-                self._handles = self._load(env, "wekapet.Handles")
+                self._gateway = self._load(env, "wekapet.bridge.Gateway")
+                self._handles = self._load(env, "wekapet.bridge.Handles")
             except javabridge.JavaException as error:
                 raise _cannot_join(error) from error
 

@@ -61,9 +61,9 @@ _BY_CLASS: dict[str, type[WekaError]] = {
     "java.io.EOFException": DamagedStreamError,
     "java.io.StreamCorruptedException": DamagedStreamError,
     "java.io.InvalidClassException": ChangedClassError,
-    "wekapet.WekaFiles$Mismatch": HeaderMismatchError,
-    "wekapet.Loaders$BadFile": BadFileError,
-    "wekapet.Storage$Refused": RefusedClassError,
+    "wekapet.models.WekaFiles$Mismatch": HeaderMismatchError,
+    "wekapet.io.Loaders$BadFile": BadFileError,
+    "wekapet.serial.Storage$Refused": RefusedClassError,
 }
 # Weka throws these as plain exceptions, so only their words tell them apart.
 _BY_WORDS: dict[str, type[WekaError]] = {
@@ -82,14 +82,14 @@ def python_error(java_class: str, message: str) -> WekaError:
             python="Fit it inside Preprocessed", command_line="Give --preprocess paper"
         )
         message += f" {how}, which fills in missing values and cuts numbers into bins."
-    if java_class == "wekapet.M5$Fault":
+    if java_class == "wekapet.serial.M5$Fault":
         return M5FaultError(
             "The saved M5P or M5Rules has its coefficients on the wrong columns, which is a fault "
             "of Weka since 3.8.3 where the target is not last. Fit it again with this wekapet. If "
             f"an older Weka saved it, name that version's weka.jar with {option('weka')}.",
             java_class,
         )
-    if java_class == "wekapet.M5$Unmended":
+    if java_class == "wekapet.serial.M5$Unmended":
         return M5FaultError(
             "Weka's M5P and M5Rules are wrong unless the target reaches them as the last column, "
             "and wekapet could not mend them in this JVM. Put the target last, or use wekapet "

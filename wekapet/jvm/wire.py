@@ -1,4 +1,4 @@
-"""The message format shared with java/wekapet/Wire.java."""
+"""The message format shared with java/wekapet/bridge/Wire.java."""
 
 import collections
 import struct

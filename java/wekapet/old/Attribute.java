@@ -6,7 +6,7 @@ import java.io.Serializable;
 import java.text.SimpleDateFormat;
 import java.util.ArrayList;
 import java.util.List;
-import wekapet.DateFormats;
+import wekapet.tables.DateFormats;
 
 /** Reads Weka 3.6's Attribute, which today's class would read without its values. */
 public final class Attribute implements Serializable {

@@ -1,0 +1,75 @@
+package wekapet.models;
+
+import weka.clusterers.Clusterer;
+import weka.core.Instances;
+import weka.core.SerializedObject;
+import wekapet.schemes.Schemes;
+import wekapet.serial.Storage;
+import wekapet.tables.Tables;
+
+/** A fitted clusterer and the header of its training data. */
+public final class Clusterers {
+  public final Clusterer clusterer;
+  private final Instances header;
+
+  private Clusterers(Clusterer clusterer, Instances header) {
+    this.clusterer = clusterer;
+    this.header = header;
+  }
+
+  public static Clusterers fit(String command, Instances table, int[] rows) throws Exception {
+    Clusterer clusterer = (Clusterer) Schemes.make(command);
+    clusterer.buildClusterer(Tables.subset(table, rows));
+    return new Clusterers(clusterer, table.stringFreeStructure());
+  }
+
+  public static int count(Clusterers fitted) throws Exception {
+    return fitted.copy().numberOfClusters();
+  }
+
+  public static int[] assign(Clusterers fitted, Instances table, int[] rows) throws Exception {
+    Clusterer copy = fitted.copy();
+    Instances asked = Tables.subset(table, rows);
+    int[] clusters = new int[rows.length];
+    AutoCloseable before = Memory.of(copy).snapshot();
+    for (int i = 0; i < rows.length; i++) {
+      clusters[i] = copy.clusterInstance(asked.instance(i));
+      before.close();
+    }
+    return clusters;
+  }
+
+  /** The rows' memberships of each cluster, end to end. */
+  public static double[] memberships(Clusterers fitted, Instances table, int[] rows)
+      throws Exception {
+    Clusterer copy = fitted.copy();
+    Instances asked = Tables.subset(table, rows);
+    int width = copy.numberOfClusters();
+    double[] flat = new double[Math.multiplyExact(rows.length, width)];
+    AutoCloseable before = Memory.of(copy).snapshot();
+    for (int i = 0; i < rows.length; i++) {
+      System.arraycopy(copy.distributionForInstance(asked.instance(i)), 0, flat, i * width, width);
+      before.close();
+    }
+    return flat;
+  }
+
+  public static String text(Clusterers fitted) throws Exception {
+    return fitted.copy().toString();
+  }
+
+  /** The bytes of a Weka .model file. */
+  public static byte[] save(Clusterers fitted) throws Exception {
+    return Storage.write(fitted.clusterer, fitted.header);
+  }
+
+  public static Clusterers load(byte[] bytes, Object[] alsoAllowed) throws Exception {
+    Object[] parts = Storage.read(bytes, 2, alsoAllowed);
+    return new Clusterers((Clusterer) parts[0], (Instances) parts[1]);
+  }
+
+  /** A clusterer changes as it answers: filters queue rows, and Cobweb tries each in its tree. */
+  private Clusterer copy() throws Exception {
+    return (Clusterer) new SerializedObject(clusterer).getObject();
+  }
+}

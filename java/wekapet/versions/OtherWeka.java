@@ -1,0 +1,247 @@
+package wekapet.versions;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.List;
+import java.util.concurrent.Callable;
+import weka.core.Attribute;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.SparseInstance;
+import wekapet.serial.M5;
+import wekapet.tables.DateFormats;
+import wekapet.tables.Tables;
+
+/**
+ * Another version of Weka, in a class loader that cannot see the bundled one.
+ *
+ * <p>Its classes are reached by reflection, through methods that every Weka since 3.4 has. Rows are
+ * copied to it as doubles, since ARFF text would round them.
+ */
+public final class OtherWeka {
+  public final ClassLoader loader;
+  private final Constructor<?> denseRow;
+  private final Constructor<?> sparseRow;
+  // Weka 3.7 changed from FastVector to Java's lists, and made FastVector one of them.
+  private final Class<?> listOfValues;
+  private final Class<?> listOfAttributes;
+  private final int reservedTexts;
+  private final String jar;
+  private final String home;
+  private final boolean hasM5Fault;
+  private OtherWeka forM5;
+
+  private OtherWeka(String jar, String home, boolean hasM5Fault) throws Exception {
+    this.jar = jar;
+    this.home = home;
+    this.hasM5Fault = hasM5Fault;
+    loader = new Loader(new File(jar).toURI().toURL(), hasM5Fault);
+    Class<?> row = core("Instance");
+    Class<?> dense = row.isInterface() ? core("DenseInstance") : row;
+    denseRow = dense.getConstructor(double.class, double[].class);
+    sparseRow =
+        core("SparseInstance").getConstructor(double.class, double[].class, int[].class, int.class);
+    listOfValues = row.isInterface() ? List.class : core("FastVector");
+    listOfAttributes = row.isInterface() ? java.util.ArrayList.class : core("FastVector");
+    Object textColumn = attribute(new Attribute("text", (List<String>) null));
+    call(textColumn, "addStringValue", "first");
+    reservedTexts = (int) call(textColumn, "numValues") - 1;
+  }
+
+  /**
+   * It has no parent, because Weka 3.8 and 3.9 put their matrix library into the topmost loader,
+   * where it would mix with the bundled Weka's.
+   */
+  private static final class Loader extends URLClassLoader {
+    private final boolean hasM5Fault;
+
+    Loader(URL jar, boolean hasM5Fault) {
+      super(new URL[] {jar}, null);
+      this.hasM5Fault = hasM5Fault;
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+      try {
+        if (hasM5Fault && name.equals(M5.NODE)) {
+          byte[] mended = M5.mendedNode(this);
+          return defineClass(name, mended, 0, mended.length);
+        }
+        return super.findClass(name);
+      } catch (IOException | ClassNotFoundException notInTheJar) {
+        return ClassLoader.getSystemClassLoader().getParent().loadClass(name);
+      }
+    }
+  }
+
+  /** Loads a jar. {@code home} stands in for the user's Weka folder. */
+  public static OtherWeka open(String jar, String home, boolean hasM5Fault) throws Exception {
+    OtherWeka weka = new OtherWeka(jar, home, hasM5Fault);
+    if (weka.loader.getResource("weka/core/WekaPackageManager.class") != null) {
+      // The package manager reads its settings from this Weka's own copy of the environment.
+      Object variables = weka.call(weka.core("Environment"), "getSystemWide");
+      weka.call(variables, "addVariable", "WEKA_HOME", home);
+      weka.call(variables, "addVariable", "weka.packageManager.offline", "true");
+      weka.call(variables, "addVariable", "weka.packageManager.loadPackages", "false");
+      // As it starts, it also unpacks the matrix libraries that Weka 3.8 keeps inside its jar.
+      weka.run(() -> Class.forName("weka.core.WekaPackageManager", true, weka.loader));
+    }
+    return weka;
+  }
+
+  /**
+   * A second copy of this Weka. In 3.6 and before, fitting M5 lowers Utils.SMALL for good, which
+   * would change the answers of every other scheme in the same loader.
+   */
+  synchronized OtherWeka forM5() throws Exception {
+    if (forM5 == null) {
+      forM5 = open(jar, home, hasM5Fault);
+    }
+    return forM5;
+  }
+
+  Class<?> core(String simpleName) throws ClassNotFoundException {
+    return loader.loadClass("weka.core." + simpleName);
+  }
+
+  /** Runs this Weka's code, some of which looks up classes through the thread's loader. */
+  public <T> T run(Callable<T> work) throws Exception {
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    thread.setContextClassLoader(loader);
+    try {
+      return work.call();
+    } catch (InvocationTargetException wrapper) {
+      throw wrapper.getCause() instanceof Exception ? (Exception) wrapper.getCause() : wrapper;
+    } finally {
+      thread.setContextClassLoader(before);
+    }
+  }
+
+  /** Calls a public method of an object, or a static method of a class. */
+  Object call(Object target, String name, Object... arguments) throws Exception {
+    Class<?> type = target instanceof Class ? (Class<?>) target : target.getClass();
+    Class<?>[] types = new Class<?>[arguments.length];
+    for (int i = 0; i < types.length; i++) {
+      Class<?> own = arguments[i].getClass();
+      types[i] = own == Integer.class ? int.class : own == Double.class ? double.class : own;
+    }
+    Method method = type.getMethod(name, types);
+    return run(() -> method.invoke(target, arguments));
+  }
+
+  /** This Weka's copy of a table. */
+  Object table(Instances table) throws Exception {
+    Object copy = header(table);
+    Method add = core("Instances").getMethod("add", core("Instance"));
+    for (Instance row : table) {
+      add.invoke(copy, row(row));
+    }
+    return copy;
+  }
+
+  /** This Weka's copy of a table's columns, with the values of any text columns. */
+  public Object header(Instances table) throws Exception {
+    Object[] attributes = new Object[table.numAttributes()];
+    for (int i = 0; i < attributes.length; i++) {
+      attributes[i] = attribute(table.attribute(i));
+    }
+    Object header =
+        core("Instances")
+            .getConstructor(String.class, listOfAttributes, int.class)
+            .newInstance(table.relationName(), list(attributes), 0);
+    call(header, "setClassIndex", table.classIndex());
+    return header;
+  }
+
+  /** This Weka's copy of a row, which belongs to no table yet. */
+  Object row(Instance original) throws Exception {
+    Instance row = reservedTexts == 0 ? original : pastReservedTexts(original);
+    if (!(row instanceof SparseInstance)) {
+      return denseRow.newInstance(row.weight(), row.toDoubleArray());
+    }
+    double[] values = new double[row.numValues()];
+    int[] columns = new int[values.length];
+    for (int at = 0; at < values.length; at++) {
+      values[at] = row.valueSparse(at);
+      columns[at] = row.index(at);
+    }
+    return sparseRow.newInstance(row.weight(), values, columns, row.numAttributes());
+  }
+
+  /** A text cell is a position among its column's values, and Weka 3.6 reserves the first. */
+  private Instance pastReservedTexts(Instance row) {
+    Instance moved = (Instance) row.copy();
+    for (int i = 0; i < row.numAttributes(); i++) {
+      if (row.attribute(i).isString()) {
+        moved.setValue(i, row.value(i) + reservedTexts);
+      }
+    }
+    return moved;
+  }
+
+  /** The bundled Weka's copy of the columns of one of this Weka's tables. */
+  Instances bundledHeader(Object table) throws Exception {
+    Object[] columns = new Object[(int) call(table, "numAttributes")];
+    for (int i = 0; i < columns.length; i++) {
+      Object attribute = call(table, "attribute", i);
+      int type = (int) call(attribute, "type");
+      Object[] values = new Object[type == Attribute.NOMINAL ? (int) call(attribute, "numValues") : 0];
+      for (int at = 0; at < values.length; at++) {
+        values[at] = call(attribute, "value", at);
+      }
+      String kind = new String[] {"numeric", "nominal", "text", "date", "text"}[type];
+      double[] weight = {(double) call(attribute, "weight")};
+      columns[i] = new Object[] {call(attribute, "name"), kind, values, weight};
+    }
+    Instances header = Tables.create(columns, (int) call(table, "classIndex"), 0);
+    header.setRelationName((String) call(table, "relationName"));
+    for (int i = 0; i < columns.length; i++) {
+      if (header.attribute(i).isDate()) {
+        DateFormats.set(header.attribute(i), DateFormats.of(call(table, "attribute", i)));
+      }
+    }
+    return header;
+  }
+
+  private Object attribute(Attribute original) throws Exception {
+    Class<?> type = core("Attribute");
+    String name = original.name();
+    Object[] values = new Object[original.numValues()];
+    java.util.Arrays.setAll(values, original::value);
+    Object copy;
+    if (original.isDate()) {
+      copy =
+          type.getConstructor(String.class, String.class)
+              .newInstance(name, original.getDateFormat());
+      DateFormats.set(copy, DateFormats.of(original));
+    } else if (original.isNumeric()) {
+      copy = type.getConstructor(String.class).newInstance(name);
+    } else {
+      // Weka makes a text column from a list of values that is null.
+      Object labels = original.isNominal() ? list(values) : null;
+      copy = type.getConstructor(String.class, listOfValues).newInstance(name, labels);
+      for (int at = 0; labels == null && at < values.length; at++) {
+        call(copy, "addStringValue", values[at]);
+      }
+    }
+    if (original.weight() != 1) {
+      call(copy, "setWeight", original.weight());
+    }
+    return copy;
+  }
+
+  private Object list(Object[] items) throws Exception {
+    Object list = core("FastVector").getConstructor().newInstance();
+    Method add = list.getClass().getMethod("addElement", Object.class);
+    for (Object item : items) {
+      add.invoke(list, item);
+    }
+    return list;
+  }
+}
