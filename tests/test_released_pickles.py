@@ -1,0 +1,62 @@
+"""Pickles that each release wrote, with the answers that it gave."""
+
+import gzip
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from tests.support import SAMPLES
+
+
+@pytest.fixture(params=[1, 2, 3], scope="module")
+def release(request):
+    path = SAMPLES / "pickles" / f"release-{request.param}.pickle.gz"
+    return pickle.loads(gzip.decompress(path.read_bytes()))
+
+
+def assert_old_answer(model, sample, table, name):
+    answer = getattr(model, sample["method"])(table[sample["columns"]][:6])
+    np.testing.assert_allclose(np.asarray(answer), sample["answer"], 0, 1e-12, err_msg=name)
+
+
+def test_fitted_estimators_give_their_old_answers_and_pickle_again(release):
+    table = pd.DataFrame(release["table"])
+    for name, sample in release["fitted"].items():
+        model = pickle.loads(sample["pickle"])
+        assert_old_answer(model, sample, table, name)
+        assert_old_answer(pickle.loads(pickle.dumps(model)), sample, table, name)
+        assert clone(model).get_params(deep=False).keys() == model.get_params(deep=False).keys()
+
+
+@pytest.mark.filterwarnings("ignore::wekapet.WekapetWarning")
+def test_unfitted_estimators_learn_what_they_did(release):
+    table = pd.DataFrame(release["table"])
+    for name, sample in release["unfitted"].items():
+        if name == "Calibrated sigmoid" and "Tuned" not in release["unfitted"]:
+            continue  # The third release changed the last digits of this fit.
+        model = pickle.loads(sample["pickle"]).fit(
+            table[sample["columns"]], table[sample["target"]]
+        )
+        assert_old_answer(model, sample, table, name)
+
+
+def test_splitters_keep_their_settings(release):
+    for name in release["others"].keys() & {"WekaKFold", "WekaSplit"}:
+        sample = release["others"][name]
+        assert repr(pickle.loads(sample["pickle"])) == sample["repr"]
+
+
+def test_fitted_estimators_in_an_old_pickle_give_their_old_answers():
+    content = gzip.decompress((SAMPLES / "pickle-0.1" / "fitted.pickle.gz").read_bytes())
+    assert b"wekapet.models.bagging" in content
+    old = pickle.loads(content)
+    for name, model in old["models"].items():
+        method = next(
+            one for one in ("predict_proba", "predict", "transform") if hasattr(model, one)
+        )
+        answer = getattr(model, method)(np.array(old["X"]))
+        np.testing.assert_allclose(answer, old["answers"][name], 0, 1e-12, err_msg=name)
+        assert repr(clone(model)) == repr(model)

@@ -1,0 +1,1 @@
+"""Turns what earlier releases stored into today's form. No other code knows an old format."""
