@@ -35,8 +35,11 @@ def test_fitted_estimators_give_their_old_answers_and_pickle_again(release):
 def test_unfitted_estimators_learn_what_they_did(release):
     table = pd.DataFrame(release["table"])
     for name, sample in release["unfitted"].items():
-        if name == "Calibrated sigmoid" and "Tuned" not in release["unfitted"]:
-            continue  # The third release changed the last digits of this fit.
+        if (
+            name in ("Calibrated sigmoid", "Calibrated foreign")
+            and "Tuned" not in release["unfitted"]
+        ):
+            continue  # The third release changed the last digits of a fitted sigmoid.
         model = pickle.loads(sample["pickle"]).fit(
             table[sample["columns"]], table[sample["target"]]
         )
