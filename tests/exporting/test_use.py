@@ -96,6 +96,21 @@ def test_a_query_reads_a_view_of_imported_text_and_needs_its_columns(logistic):
     database.close()
 
 
+@pytest.mark.parametrize("name", ["Logistic", "RandomForest -I 2", "SVM"])
+def test_sqlites_work_grows_in_step_with_the_rows(name):
+    query = wekapet.export(wekapet.Preprocessed(make_model(name)).fit(*mixed()), "sql")
+
+    def instructions(rows):
+        database, counted = sqlite3.connect(":memory:"), []
+        mixed(rows=rows, seed=1)[0].to_sql("data", database)
+        database.set_progress_handler(lambda: counted.append(1), 1000)
+        database.execute(query).fetchall()
+        database.close()
+        return len(counted)
+
+    assert instructions(1000) < 12 * instructions(100)
+
+
 def test_sqlite_reads_every_number_exactly():
     numbers = np.random.default_rng(0).normal(size=20_000).tolist()
     spelling = sql_expressions.Spelling(SQLITE)

@@ -107,7 +107,7 @@ class _Query:
         added = f"{predicted}{added} and {note}"
         use = _USE.format(database=self._database.title, table=self._table, added=added, note=note)
         header = [f"-- {line}".rstrip() for line in header_lines(computation, use)]
-        opening = "WITH RECURSIVE" if self._is_numbered else "WITH"
+        opening = "WITH RECURSIVE" if self._is_numbered or self._database is SQLITE else "WITH"
         result = self._result()
         return BREAK.join([*header, opening, *with_commas(self._parts), result, ""])
 
@@ -166,12 +166,20 @@ class _Query:
         self._database.require_width(len(self._keys) + len(variables))
         self._held, self._last = variables, self._add(name, body)
 
+    def _prepare_for_join(self) -> None:
+        """SQLite expects fewer rows after each step, until it would scan them for every match."""
+        if self._database is SQLITE:
+            again = f"UNION ALL SELECT * FROM {self._next_name('indexed')} WHERE FALSE"
+            lines = ["-- This adds no row. It makes SQLite index them.", _select(["*"], self._last)]
+            self._last = self._add("indexed", BREAK.join([*lines, again]))
+
     def _add_step(self, group: list[tuple[str, Step]], still_needed: list[Variable]) -> None:
         made = [variable for _, step in group for variable in step.variables]
         note, first = group[0]
         if isinstance(first, Assignment):
             items, source = self._assignments(group), self._last
         else:
+            self._prepare_for_join()
             found = self._walk(first, note) if isinstance(first, Walk) else self._loop(first, note)
             items = [f"COALESCE({one}, 0) AS {one}" for one in self._spell.names(made)]
             source = f"{self._last} LEFT JOIN {found} USING (_number)"
@@ -246,6 +254,7 @@ class _Query:
             items = [", ".join([*self._keys, *values]), f"{note}{BREAK}{predicted} AS _predicted"]
             self._last = self._add("answers", _select(items, self._last))
             values = ["_predicted", *values]
+        self._prepare_for_join()
         last = self._last
         shown = [f"CASE {last}._unread WHEN '' THEN {last}.{one} END" for one in values]
         shown.append(f"NULLIF(RTRIM({last}._unread || {last}._unseen), '')")
