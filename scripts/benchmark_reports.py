@@ -18,7 +18,7 @@ from measuring import in_fresh_process, table
 
 import wekapet
 from wekapet.cli.main import main
-from wekapet.evaluation import tested_rows
+from wekapet.evaluation import evaluating
 
 
 def command(*words: object) -> None:
@@ -43,7 +43,7 @@ def many_classes(folder: Path, *options: str) -> str:
     random, labels = np.random.default_rng(1), np.arange(5000) % 500
     X = pd.DataFrame(random.normal(size=(500, 10))[labels] + random.normal(0, 0.5, (5000, 10)))
     wekapet.write_data(folder / "many.arff", X.add_prefix("x"), pd.Series(labels).map("c{}".format))
-    folds, run_folds = [], tested_rows.by_resampling
+    folds, run_folds = [], evaluating.run_or_raise
 
     def timed(*arguments: object) -> object:
         folds.append(-time.process_time())
@@ -51,7 +51,7 @@ def many_classes(folder: Path, *options: str) -> str:
         folds[0] += time.process_time()
         return tested
 
-    tested_rows.by_resampling = timed
+    evaluating.run_or_raise = timed
     command("evaluate", "-m", "NB", folder / "many.arff", *options)
     # The clock of a process starts with it, so this includes Python's and Java's start.
     whole = time.process_time()

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
 from wekapet import Metric, Results, stats
+from wekapet.options.studies import ReportOptions
 from wekapet.paper import comparison, published
 from wekapet.paper.datasets import LETTER
 from wekapet.report.document import Table, cells, number, p_value
@@ -25,7 +26,7 @@ PROVOST_AND_DOMINGOS = {
 
 
 def tables(old: Results, today: Results) -> dict[str, list[Table]]:
-    cll, auc = zip(views_of(old), views_of(today), strict=True)
+    cll, auc = zip(views_of(old, ReportOptions()), views_of(today, ReportOptions()), strict=True)
     return {
         "ranking": [ranking(old, today)],
         "agreement": [comparison.agreement_table(old)],
@@ -39,7 +40,7 @@ def tables(old: Results, today: Results) -> dict[str, list[Table]]:
 
 def every_cell(old: Results, today: Results) -> dict[str, list[list[object]]]:
     """The rows of each CSV file, by its name, with the header first."""
-    cll, auc = zip(views_of(old), views_of(today), strict=True)
+    cll, auc = zip(views_of(old, ReportOptions()), views_of(today, ReportOptions()), strict=True)
     return {
         "replication-cll.csv": [
             ["Data set", "Model", *map(str.capitalize, SIDES)],
@@ -153,7 +154,9 @@ def one_way_auc(y: np.ndarray, probabilities: np.ndarray) -> float:
 
 def auc_readings(old: Results) -> list[Table]:
     """The printed AUC tallies beside those of two readings: in sum, and for the other models."""
-    views = views_of(old, ["auc", Metric("one_way", one_way_auc, higher_is_better=True)])
+    views = views_of(
+        old, ReportOptions(metrics=["auc", Metric("one_way", one_way_auc, higher_is_better=True)])
+    )
     printed, readings = comparison.printed_tallies("auc"), ["M-measure", "One direction"]
     listed = published.win_tie_loss().query("metric == 'auc'")
     pairs = [
@@ -184,7 +187,7 @@ def auc_readings(old: Results) -> list[Table]:
 
 
 def neighbours(today: Results) -> Table:
-    cll, auc = views_of(today)
+    cll, auc = views_of(today, ReportOptions())
     rows = [
         cells(
             model,

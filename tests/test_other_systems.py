@@ -15,7 +15,7 @@ import wekapet
 from tests.support import ROOT, environment, finish, start
 from wekapet.commands import split_words
 from wekapet.jvm import settings
-from wekapet.study.running.child import Child, Lost
+from wekapet.worker_process import Child, Lost
 
 
 def test_backslashes_stay_on_windows(monkeypatch):
@@ -35,7 +35,7 @@ def test_writing_to_a_dead_child_is_reported_as_its_death(monkeypatch):
     def as_on_windows(*arguments):
         raise OSError(errno.EINVAL, "Invalid argument")
 
-    child = Child()
+    child = Child("wekapet")
     child.close()
     monkeypatch.setattr("pickle.dump", as_on_windows)
     child.send(print)

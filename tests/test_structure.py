@@ -1,6 +1,7 @@
 """The rules of docs/development.md that import-linter cannot see."""
 
 import ast
+from collections import namedtuple
 
 from tests.support import ROOT
 
@@ -36,6 +37,7 @@ def test_no_package_reaches_into_anothers_private_members():
     defined, used = private_names_by_package()
     ours = {name for names in defined.values() for name in names}
     private = {name for name in ours if name.startswith("_") and not name.startswith("__")}
+    private -= set(dir(namedtuple("Any", [])))
     reaches = {package: (names & private) - defined[package] for package, names in used.items()}
     assert {package: names for package, names in reaches.items() if names} == {}
 

@@ -1,21 +1,27 @@
-"""``compare``, which runs a study from Python."""
+"""Runs a study: the folds that are not yet stored, their scores, and the files of its folder."""
 
-import numbers
+import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from wekapet.errors import StudyError, counted, warn
+from wekapet.errors import ModelError, counted, warn
 from wekapet.files import StrPath
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
-from wekapet.progress import progress_reporter
-from wekapet.readers.options import ReadOptions
+from wekapet.models.in_studies.fingerprint import fingerprint
+from wekapet.models.in_studies.measures import measure_names
+from wekapet.options.studies import ReportOptions
 from wekapet.report.folder import refuse_clashes, renew
-from wekapet.resampling.choosing import seeded
-from wekapet.study.analysing.results import Results
-from wekapet.study.planning import sources
-from wekapet.study.planning.tasks import learners_for, target_kind
-from wekapet.study.study import Study
+from wekapet.study.analysing.results import Results, results_of
+from wekapet.study.analysing.score_table import ScoreTable, model_named
+from wekapet.study.analysing.scoring import StudyScorer
+from wekapet.study.planning.plan import Plan
+from wekapet.study.planning.request import Request
+from wekapet.study.running.folds import run_folds
+from wekapet.study.storing.record import Outcome, Record
+from wekapet.study.storing.store import Store
+
+_NOT_OPTIONS = ("data", "models", "options")
 
 
 def compare(
@@ -42,6 +48,7 @@ def compare(
     seed: int | None = None,
     fold_column: str | None = None,
     positive: Any = None,
+    **options: Any,
 ) -> Results:
     """Score every model on every data set, on the same folds.
 
@@ -57,6 +64,7 @@ def compare(
         C4.4, C4.5-L, C4.4-M, NB and TAN or, for numbers, REPTree, M5P and LinearRegression.
     cv : int, splitter or list of (train, test), default WekaKFold(10, 10)
         A number of Weka's folds, a ``WekaSplit``, or anything that scikit-learn takes as folds.
+        Listed positions count all the rows, also those without a class.
         A dict by data set, or a list in their order, gives each its own list of (train, test) or
         its own file of splits. An OpenML task has its own folds by default.
     preprocess : {"none", "paper", "per-fold"}, default "none"
@@ -101,6 +109,8 @@ def compare(
     positive : label or "minority", optional
         The class that precision, recall, F and the areas under curves are for. "minority" is each
         data set's rarest class. By default they are weighted averages over the classes.
+    **options
+        Any other key of a study file, such as ``target``, ``repeats``, ``split`` or ``formats``.
 
     Returns
     -------
@@ -112,41 +122,8 @@ def compare(
     >>> compare("synthetic:tree", ["C4.4", "NB"], cv=5).means().shape
     (1, 2)
     """
-    target = target_kind(models, regression, weka)
-    if seed is not None and (test is not None or not isinstance(cv, numbers.Integral | None)):
-        raise StudyError(
-            "seed is for Weka's folds. A splitter has its own, and a test set has none."
-        )
-    study = Study(
-        cv=cv if seed is None else seeded(cv, seed, repeats=10),
-        preprocess=preprocess,
-        jobs=jobs,
-        scheduler=scheduler,
-        stock=stock,
-        timeout=timeout,
-        out=out,
-        floor=floor,
-        costs=costs,
-        metrics=metrics,
-        recompute=recompute,
-        train_sizes=train_sizes,
-        positive=positive,
-    )
-    if out is not None:
-        scoring = {"floor": floor, "costs": costs, "metrics": metrics, "positive": positive}
-        study.before_storing = lambda planned: refuse_clashes(Path(out), planned, scoring)
-        study.when_stored = lambda stored: renew(Path(out), stored, scoring, sources.ignore_note)
-    found = sources.gather(
-        data,
-        ReadOptions(),
-        preprocess,
-        target=target,
-        test=test,
-        groups=groups,
-        fold_column=fold_column,
-    )
-    with progress_reporter(progress) as study.progress:
-        results = study.run(found, learners_for(found, models, weka))
+    given = {name: value for name, value in locals().items() if name not in _NOT_OPTIONS}
+    results, _ = run_study(Plan.of(Request.of(data, models, {"formats": (), **given, **options})))
     if len(failures := results.failures):
         first = failures.iloc[0]
         warn(
@@ -158,3 +135,71 @@ def compare(
         rows = counted(count, "test row")
         warn(f"{model} left {rows} of {dataset} unclassified. {UNCLASSIFIED_RULE}")
     return results
+
+
+def run_study(plan: Plan) -> tuple[Results, ReportOptions]:
+    """Run the folds that are not yet stored, and renew the files of the study's folder, if any.
+
+    The options that come back are the request's, and those that the folder remembers.
+    """
+    request, options = plan.request, ReportOptions(**plan.request.report)
+    if not plan.models:
+        raise ModelError("There is no model to compare. Give at least one.")
+    options.require_baseline_among(plan.models)
+    recompute = _to_recompute(plan)
+    measures = [name for model in plan.models.values() for name in measure_names(model)]
+    scorer = StudyScorer(plan.record, options, measures)
+    if request.run.out is None:
+        _run_and_score(plan, scorer, None)
+        return _results(scorer), options
+    folder = Path(request.run.out)
+    refuse_clashes(folder, _results(scorer), request.report, request.formats)
+    with contextlib.closing(Store(folder)) as store:
+        # The folder may hold more than was asked for now, and its files cover it all.
+        scorer = StudyScorer(store.begin(plan.record, recompute), options, measures)
+        try:
+            _run_and_score(plan, scorer, store)
+        finally:
+            _record_fingerprints_after_run(plan, scorer.record, store)
+        whole, options = renew(folder, _results(scorer), request.report, request.formats)
+    datasets, models = ({name: name for name in names} for names in (plan.datasets, plan.models))
+    part = whole.table.record.named(datasets, models)
+    return results_of(ScoreTable(part, whole.table.scorer)), options
+
+
+def _results(scorer: StudyScorer) -> Results:
+    return results_of(ScoreTable(scorer.record, scorer))
+
+
+def _run_and_score(plan: Plan, scorer: StudyScorer, store: Store | None) -> None:
+    def keep(outcomes: list[Outcome]) -> None:
+        if store is not None:
+            store.add(outcomes, scorer.record)
+        for outcome in outcomes:
+            for text, category in outcome.remarks:
+                warn(f"{outcome.model} on {outcome.dataset}: {text}", category)
+            if scorer.record.is_complete(pair := (outcome.dataset, outcome.model)):
+                # Scoring now overlaps with Java's work; afterwards it would not.
+                scorer.columns(pair)
+
+    run_folds(plan, scorer.record, keep)
+    scorer.add_stored_measures()
+
+
+def _to_recompute(plan: Plan) -> list[str]:
+    """The name of a sweep stands for all its models."""
+    members: dict[str, list[str]] = {name: [name] for name in plan.models}
+    for name, entry in plan.record.manifest["models"].items():
+        if "sweep" in entry:
+            members.setdefault(entry["sweep"]["name"], []).append(name)
+    asked = plan.request.run.recompute or ()
+    return [name for wanted in asked for name in members[model_named(wanted, members)]]
+
+
+def _record_fingerprints_after_run(plan: Plan, record: Record, store: Store) -> None:
+    """A model may keep a cache or a count in a global. What its own run changed is no edit."""
+    for name, model in plan.models_as_given.items():
+        known = record.manifest["models"][name]["code"]
+        if known and (digest := fingerprint(model)[0]) not in known:
+            known[1:] = [digest]
+            store.update_manifest(record)

@@ -2,14 +2,19 @@
 
 import contextlib
 import difflib
+import re
 import sys
+import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import FrameType
+from typing import NamedTuple
 
 # What a study records as the choice of a search in which no candidate had a score.
 SEARCH_FAILED = "search failed"
+
+_CHARACTERS_COMPARED = 100
 
 
 class WekapetError(Exception):
@@ -72,12 +77,46 @@ class WekapetWarning(UserWarning):
     """Something was assumed or left out that could change a result."""
 
 
+class Cancelled(BaseException):
+    """Ends the work on a thread once another has been interrupted."""
+
+
+class Remark(NamedTuple):
+    """A warning as a value, which can be stored with the result that it is about."""
+
+    text: str
+    category: type[Warning] = WekapetWarning
+
+    @property
+    def bears_on_results(self) -> bool:
+        """A library's notice of how it will change does not."""
+        notices = (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning)
+        return not issubclass(self.category, notices)
+
+    @property
+    def gist(self) -> str:
+        """What remarks have in common that differ only in their numbers, as from fold to fold."""
+        return re.sub(r"nan|inf|[^a-z]", "", self.text.lower())[:_CHARACTERS_COMPARED]
+
+
+class _ThreadState(threading.local):
+    listener: Callable[[Remark], object] | None = None
+
+
+this_thread = _ThreadState()
+
+
 def warn(message: str, category: type[Warning] = WekapetWarning) -> None:
-    """Issues a warning that points at the nearest calling line outside wekapet."""
-    package = str(Path(__file__).parent)
+    """Give a remark to this thread's listener or else as a warning, from the caller's own line.
+
+    A listener hears it whatever the warning filters say, since a report must not depend on them.
+    """
+    if this_thread.listener is not None:
+        this_thread.listener(Remark(message, category))
+        return
     frame: FrameType | None = sys._getframe()
-    level = 1
-    while frame is not None and frame.f_code.co_filename.startswith(package):
+    level, passed = 1, (str(Path(__file__).parent), warnings.__file__)
+    while frame is not None and frame.f_code.co_filename.startswith(passed):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
 
@@ -111,3 +150,10 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     plural = plural or noun + ("es" if noun.endswith("s") else "s")
     return f"{count:,} {noun if count == 1 else plural}"
+
+
+def visible(text: str) -> str:
+    """Escapes terminal controls, so that they are shown and not obeyed."""
+    return "".join(
+        char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text
+    )

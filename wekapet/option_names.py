@@ -22,9 +22,13 @@ def called_from(caller: Caller) -> Iterator[None]:
         _callers.pop()
 
 
+def is_called_from_python() -> bool:
+    return _callers[-1] == "python"
+
+
 def for_caller(*, python: str, command_line: str) -> str:
     """Choose between two whole wordings, where the remedies differ by more than a name."""
-    return python if _callers[-1] == "python" else command_line
+    return python if is_called_from_python() else command_line
 
 
 def option(name: str, value: object = _NO_VALUE, *, flag: str = "", of: str = "") -> str:
@@ -36,7 +40,7 @@ def option(name: str, value: object = _NO_VALUE, *, flag: str = "", of: str = ""
     some other: ``option("sheet", of="read_data")`` is ``read_data(sheet=...)``.
     """
     has_value = value is not _NO_VALUE
-    if _callers[-1] == "python":
+    if is_called_from_python():
         written = f"{name}={repr(value) if has_value else '...' if of else ''}"
         return f"{of}({written})" if of else written
     key = flag or name

@@ -7,6 +7,7 @@ import pytest
 
 import wekapet
 from tests.support import cli, saved
+from wekapet.option_names import called_from
 from wekapet.paper import comparison, datasets, published
 
 QUICK = "labor,zoo,iris,hepatitis,breast-cancer"
@@ -40,9 +41,10 @@ def test_today_is_the_default(uci, tmp_path):
         )
 
 
-def test_every_set_fits_table_1(uci):
-    notes = []
-    loaded = datasets.load(uci, note=notes.append)
+def test_every_set_fits_table_1(uci, capsys):
+    with called_from("command line"):
+        loaded = datasets.load(uci)
+    notes = capsys.readouterr().err.splitlines()
     assert {name: len(one.data) for name, one in loaded.items()} == published.datasets()[
         "rows"
     ].to_dict()

@@ -8,6 +8,7 @@ from sklearn.calibration import calibration_curve
 import wekapet
 from tests.support import mixed, program
 from wekapet import plots
+from wekapet.options.studies import ReportOptions
 from wekapet.report import tables
 from wekapet.report.as_latex import as_floats
 from wekapet.report.document import Table, cells
@@ -21,7 +22,7 @@ def results():
 
 
 def table_of(results, metric, **style):
-    (view,) = tables.views_of(results, metric, "NB", style=tables.TableStyle(**style))
+    (view,) = tables.views_of(results, ReportOptions(metrics=metric, baseline="NB", **style))
     return tables.score_table(view)
 
 

@@ -1,9 +1,11 @@
 """The command that scores and chooses a table's columns: wekapet select."""
 
+from typing import Any
+
 import click
 
 from wekapet.cli import flags
-from wekapet.cli.output import note, show_tables
+from wekapet.cli.output import show_tables
 from wekapet.readers.options import ReadOptions
 from wekapet.report.document import Table, cells
 
@@ -23,16 +25,16 @@ from wekapet.report.document import Table, cells
     help="A Weka command line, such as 'Ranker -N 5'. The default is BestFirst for an evaluator "
     "of sets of columns, and Ranker for any other.",
 )
-@flags.reading()
-def select(data: str, evaluator: str, search: str | None, reading: ReadOptions) -> None:
+@flags.reading
+def select(data: str, evaluator: str, search: str | None, **given: Any) -> None:
     """Choose or rank the columns of DATA with Weka's attribute selection."""
     import numpy as np
 
     from wekapet.jvm.selections import SelectionMethod
-    from wekapet.study.planning import sources
+    from wekapet.readers import sources
 
     method = SelectionMethod.named(evaluator, search)
-    table = sources.load(data, reading, "none", note, method.target).data
+    table = sources.read(data, data, ReadOptions(**given), method.target).data
     choice, names = method.choose(table), table.schema.names
     title = f"Chose {choice.is_chosen.sum():,} of {len(names):,} columns"
     notes = [

@@ -1,7 +1,7 @@
 """The command that gives a first look at a table: wekapet describe."""
 
 import sys
-from dataclasses import replace
+from typing import Any
 
 import click
 
@@ -12,20 +12,21 @@ from wekapet.readers.options import ReadOptions
 
 @click.command()
 @click.argument("data", nargs=-1, required=True)
-@flags.reading()
-def describe(data: tuple[str, ...], reading: ReadOptions) -> None:
+@flags.reading
+def describe(data: tuple[str, ...], **given: Any) -> None:
     """Show each table's columns, missing values and classes, as a model would get them."""
     from wekapet.data import synthetic
-    from wekapet.readers import openml_data
+    from wekapet.readers import openml_data, sources
     from wekapet.readers.reading import read_table
     from wekapet.report.describing import class_table, column_table
-    from wekapet.study.planning import sources
 
     # This is how a user finds the class, so a last column that cannot be one is no error.
-    reading = replace(reading, limits={"classes": sys.maxsize, **reading.limits})
-    for place in (one for given in data for one in openml_data.members(given)):
+    given["limits"] = {"classes": sys.maxsize, **given.get("limits", {})}
+    reading = ReadOptions(**given)
+    for place in (member for named in data for member in openml_data.members(named)):
         if synthetic.is_spec(str(place)):
-            table = sources.load(place, reading, "none", say).data
+            table = synthetic.generate(str(place))
+            say(sources.summary_of(table, str(place)))
         else:
             file = read_table(place, reading)
             say(file.summary())

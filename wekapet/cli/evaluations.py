@@ -1,4 +1,4 @@
-"""The command that evaluates one model."""
+"""The commands that judge one model or one port of it: evaluate, folds and check."""
 
 from pathlib import Path
 from typing import Any
@@ -8,41 +8,20 @@ import click
 from wekapet.cli import flags
 from wekapet.cli.flags import PATH
 from wekapet.cli.model_files import open_model, opening
-from wekapet.cli.output import note, show_tables
+from wekapet.cli.output import show_tables
 from wekapet.files import refuse_existing, write_atomically
-from wekapet.readers.options import ReadOptions
+from wekapet.options.judging import CheckOptions, EvaluationOptions
+from wekapet.options.studies import DesignOptions, RowOptions, RunOptions
+from wekapet.remarks import collected, note
 
 
 @click.command()
 @click.argument("places", nargs=-1, metavar="[FILE] DATA")
 @click.option("-m", "--model", help=f"A model to fit, in place of FILE. {flags.MODEL_HELP}")
-@click.option("--test", type=PATH, metavar="FILE", help="Train on all of DATA, and test on this.")
-@click.option(
-    "--folds", type=click.IntRange(2), metavar="N", help="The number of folds. Default: 10."
-)
-@flags.split
-@flags.groups
-@flags.fold_column
-@flags.preprocess("per-fold")
-@flags.regression
-@click.option(
-    "--seed", type=click.IntRange(0), default=1, help="The seed of the folds and the bootstrap."
-)
-@flags.metrics("These join the usual ones.")
-@click.option(
-    "--bootstrap",
-    type=click.IntRange(0),
-    metavar="N",
-    help="The number of samples behind the intervals, or 0 for none.",
-)
-@click.option(
-    "--positive",
-    metavar="CLASS",
-    help="The class that the thresholds and metrics such as recall are for, or minority. "
-    "Default: the second of two.",
-)
-@flags.floor
-@flags.costs
+@flags.of(DesignOptions, without=["train_sizes", "seed"])
+@flags.of(RowOptions)
+@flags.of(EvaluationOptions)
+@flags.of(RunOptions, "jobs", "stock")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option("--out", type=PATH, metavar="FILE", help="Also write one HTML page, with plots.")
 @click.option(
@@ -50,22 +29,15 @@ from wekapet.readers.options import ReadOptions
 )
 @flags.overwrite
 @opening
-@flags.reading()
+@flags.reading
 def evaluate(
     places: tuple[str, ...],
     model: str | None,
-    test: Path | None,
-    groups: str | None,
-    fold_column: str | None,
-    preprocess: str,
-    regression: bool,
-    costs: Path | None,
     as_json: bool,
     out: Path | None,
     predictions: Path | None,
     overwrite: bool,
-    reading: ReadOptions,
-    **how: Any,
+    **given: Any,
 ) -> None:
     """Judge a model as Weka's Explorer does.
 
@@ -74,63 +46,80 @@ def evaluate(
     wekapet evaluate -m MODEL DATA              ten folds, pooled: Weka's -t
     wekapet evaluate -m MODEL DATA --test NEW   Weka's -t with -T
     """
-    from wekapet.evaluation import evaluating
-    from wekapet.evaluation.figures import EvaluationOptions
-    from wekapet.evaluation.result import heading_of, tables_of
-    from wekapet.models.on_jars import on_jar
-    from wekapet.readers.cost_files import read_costs
+    from wekapet.evaluation import layout
+    from wekapet.evaluation.evaluating import evaluate_by_resampling, evaluate_fitted
+    from wekapet.evaluation.result import evaluation_of
     from wekapet.readers.safe_text import csv_text
-    from wekapet.resampling.design_settings import DesignSettings
-    from wekapet.study.planning import sources
-    from wekapet.study.planning.tasks import target_kind
-    from wekapet.study.whole_files import fit_on, learner_and_source
 
-    folds, split = how.pop("folds"), how.pop("split")
-    design = DesignSettings(
-        folds=folds,
-        split=split,
-        test=bool(test),
-        groups=groups is not None,
-        fold_column=fold_column is not None,
-    )
     if len(places) != (2 if model is None else 1):
         raise click.UsageError("Give a model FILE and DATA, or -m MODEL and DATA.")
-    if model is None and (design != DesignSettings() or preprocess != "none" or regression):
-        raise click.UsageError(
-            "--test, --folds, --split, --groups, --fold-column, --preprocess and --regression go "
-            "with -m. A saved model is tested on DATA as it is."
-        )
-    if model is not None and (how["train"] or how["smoothing"]):
-        raise click.UsageError("--train and --smoothing go with a saved model, not with -m.")
     for path in filter(None, (out, predictions)):
         refuse_existing(path, overwrite)
-    asked = {name: how.pop(name) for name in ("floor", "positive", "bootstrap", "seed")}
-    asked["metrics"] = flags.metrics_referred_to(how.pop("metrics"))
-    asked["costs"] = None if costs is None else read_costs(costs)
-    options = EvaluationOptions(**asked, progress=True)
-    cv = design.resampling(usual_repeats=1, usual_seed=options.seed)
-    model = model and on_jar(model, how["weka"])
+    given["progress"] = True
     if model is None:
-        fitted = open_model(Path(places[0]), target=reading.target, **how)
-        found = evaluating.on_test_file(fitted, places[1], reading, options, note)
-    elif test is None:
-        target = target_kind({"": model}, regression)
-        source = sources.load(places[0], reading, preprocess, note, target, groups, fold_column)
-        found = evaluating.by_resampling(model, {places[0]: source}, cv, preprocess, options, note)
+        with collected() as on_opening:
+            fitted = open_model(Path(places[0]), given)
+        figures = evaluate_fitted(fitted, places[1], given, on_opening)
+    elif given.pop("train") or given.pop("smoothing"):
+        raise click.UsageError("--train and --smoothing go with a saved model, not with -m.")
     else:
-        learner, source = learner_and_source(
-            model, places[0], reading, preprocess, note, regression
-        )
-        fit_on(learner, source)
-        found = evaluating.on_test_file(learner, test, reading, options, note)
+        del given["trust"]
+        figures = evaluate_by_resampling(model, places[0], given)
+    evaluation = evaluation_of(figures)
     if out is not None:
-        found.write_html(out, overwrite=overwrite)
+        evaluation.write_html(out, overwrite=overwrite)
         note(f"Wrote {out}")
     if predictions is not None:
-        write_atomically(predictions, csv_text(found.predictions), overwrite=overwrite)
+        write_atomically(predictions, csv_text(evaluation.predictions), overwrite=overwrite)
         note(f"Wrote {predictions}")
     if as_json:
-        print(found.to_json())
+        print(evaluation.to_json())
     else:
-        print(*heading_of(found), "", sep="\n")
-        show_tables(tables_of(found))
+        print(*layout.heading(figures), "", sep="\n")
+        show_tables(layout.tables(figures))
+
+
+@click.command()
+@click.argument("data")
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="A new or empty folder.")
+@flags.models("none")
+@flags.one_design
+@flags.reading
+def folds(data: str, out: Path, models: tuple[str, ...], **given: Any) -> None:
+    """Export the data, the folds and Weka's answers, for testing a port without a JVM."""
+    from wekapet.crosscheck.kit import export_folds
+
+    export_folds(data, out, models, **given)
+    print(out)
+
+
+@click.command()
+@click.argument("data")
+@click.option(
+    "--against", required=True, metavar="MODEL", help="The model that yours should equal."
+)
+@flags.of(CheckOptions)
+@click.option(
+    "--minimize",
+    type=PATH,
+    is_flag=False,
+    flag_value="minimal.arff",
+    metavar="[FILE]",
+    help="Shrink a disagreement, and write it here (minimal.arff).",
+)
+@click.option("--last-row", is_flag=True, help="Test the last row alone, as --minimize writes it.")
+@click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
+@flags.overwrite
+@flags.weka
+@flags.one_design
+@flags.reading
+def check(data: str, against: str, last_row: bool, as_json: bool, **given: Any) -> None:
+    """Run another implementation on Weka's folds, and say where it departs from Weka."""
+    from wekapet.crosscheck import checking
+    from wekapet.resampling.given_folds import LastRow
+
+    if last_row:
+        given |= {"cv": LastRow(), "folds": None, "repeats": None}
+    verdict = checking.check(data, against, **{"timeout": checking.USUAL_SECONDS, **given})
+    print(verdict.to_json() if as_json else verdict)
+    click.get_current_context().exit(0 if verdict.agrees else 1)

@@ -9,10 +9,11 @@ import click
 from wekapet.cli import flags
 from wekapet.cli.flags import PATH
 from wekapet.cli.model_files import open_model, opening
-from wekapet.cli.output import note
 from wekapet.errors import DataError
 from wekapet.files import refuse_existing, write_atomically
+from wekapet.options.studies import DesignOptions, ScoringOptions
 from wekapet.readers.options import ReadOptions
+from wekapet.remarks import note
 
 _TRAINING_TARGET = "The name of the class column in the file that --train names."
 _out = click.option("--out", type=PATH, metavar="FILE", help="Write to this file, not to stdout.")
@@ -23,34 +24,32 @@ _out = click.option("--out", type=PATH, metavar="FILE", help="Write to this file
 @click.option("-m", "--model", required=True, help=flags.MODEL_HELP)
 @click.option("--out", required=True, type=PATH, metavar="FILE", help="The model file to write.")
 @click.option("--export-weka", type=PATH, metavar="FILE", help="Also write a .model file for Weka.")
-@flags.preprocess()
+@flags.of(DesignOptions, "preprocess", "regression")
 @flags.overwrite
 @flags.weka
 @flags.trust
-@flags.reading()
+@flags.reading
 def fit(
     data: str,
     model: str,
     out: Path,
     export_weka: Path | None,
-    preprocess: str,
     overwrite: bool,
-    weka: Path | None,
     trust: tuple[str, ...],
-    reading: ReadOptions,
+    **given: Any,
 ) -> None:
     """Fit a classifier, or a regressor, on all of DATA and save it. DATA may be - for stdin."""
-    from wekapet.models.in_studies.fitting import exportable
-    from wekapet.models.on_jars import on_jar
+    from wekapet.models.in_studies.fitting import exportable, fit_table
     from wekapet.models.saving.model_file import require_storable, save
-    from wekapet.study.whole_files import fit_on, learner_and_source
+    from wekapet.study.planning.plan import whole_table
+    from wekapet.study.planning.request import Request
 
     for path in filter(None, (out, export_weka)):
         refuse_existing(path, overwrite)
-    estimator, source = learner_and_source(on_jar(model, weka), data, reading, preprocess, note)
+    estimator, source = whole_table(Request.on_one_table({data: data}, {"": model}, given))
     require_storable(estimator)
     native = exportable(estimator) if export_weka else None
-    fit_on(estimator, source)
+    fit_table(estimator, source.data, source.y)
     save(estimator, out, overwrite=overwrite, trust=trust)
     note(f"Wrote {out}")
     if native is not None and export_weka is not None:
@@ -67,10 +66,10 @@ def fit(
 @_out
 @click.option("--raw", is_flag=True, help="Put no quote before labels that look like formulas.")
 @flags.overwrite
-@flags.costs
+@flags.of(ScoringOptions, "costs")
 @opening
 @click.option("--target", metavar="COLUMN", help=_TRAINING_TARGET)
-@flags.reading(columns=False)
+@flags.reading_for_a_model
 def predict(
     file: Path,
     data: Path,
@@ -78,24 +77,22 @@ def predict(
     out: Path | None,
     raw: bool,
     overwrite: bool,
-    costs: Path | None,
-    reading: ReadOptions,
-    **how: Any,
+    **given: Any,
 ) -> None:
     """Predict the rows of DATA (- for stdin) with the model in FILE, wekapet's or Weka's.
 
     Prints CSV: the predicted class, then p_<class> for each class. With --costs the prediction is
     the class of least expected cost.
     """
+    from wekapet.models.predicting import prediction_table, rows_for, with_kept_columns
     from wekapet.readers.cost_files import read_costs
     from wekapet.readers.safe_text import csv_text, escape
-    from wekapet.study.whole_files import prediction_table, rows_for, with_kept_columns
 
     if out is not None:
         refuse_existing(out, overwrite)
-    model = open_model(file, target=reading.target, **how)
-    matrix = None if costs is None else read_costs(costs)
-    source, rows = rows_for(model, data, reading, note)
+    model = open_model(file, given)
+    matrix = read_costs(given["costs"]) if "costs" in given else None
+    source, rows = rows_for(model, data, ReadOptions.among(given))
     predictions = prediction_table(model, rows, matrix)
     table = with_kept_columns(predictions, source, keep)
     kept = set(table) - set(predictions)
@@ -122,7 +119,7 @@ def predict(
 @flags.overwrite
 @opening
 @click.option("--target", metavar="COLUMN", help=_TRAINING_TARGET)
-@flags.reading(columns=False)
+@flags.reading_for_a_model
 def show(
     file: Path,
     form: str,
@@ -133,22 +130,21 @@ def show(
     row: int | None,
     out: Path | None,
     overwrite: bool,
-    reading: ReadOptions,
-    **how: Any,
+    **given: Any,
 ) -> None:
     """Show the model in FILE, wekapet's or Weka's, or explain one of its predictions."""
     from wekapet.models import explaining, showing
-    from wekapet.study.whole_files import rows_for
+    from wekapet.models.predicting import rows_for
 
     if data is None and row is not None:
         raise click.UsageError("--row goes with --explain DATA.")
     if data is not None and (form != "text" or depth is not None or member is not None):
         raise click.UsageError("An explanation is text. Leave out --format, --depth and --member.")
-    model = open_model(file, target=reading.target, **how)
+    model = open_model(file, given)
     if data is None:
         text = showing.show(model, form, max_depth=depth, full=full, member=member)
     else:
-        rows, row = rows_for(model, data, reading, note)[0].X, row or 0
+        rows, row = rows_for(model, data, ReadOptions.among(given))[0].X, row or 0
         if row >= len(rows):
             raise DataError(f"{data} has rows 0 to {len(rows) - 1}, so there is no row {row}.")
         text = str(explaining.explain(model, rows.iloc[[row]]))
@@ -180,7 +176,7 @@ def export(
     table: str | None,
     out: Path | None,
     overwrite: bool,
-    **how: Any,
+    **given: Any,
 ) -> None:
     """Write the model in FILE, wekapet's or Weka's, as Python or SQL that gives its answers.
 
@@ -191,7 +187,7 @@ def export(
 
     if out is not None:
         refuse_existing(out, overwrite)
-    text = exports.export(open_model(file, **how), to, dialect=dialect, table=table)
+    text = exports.export(open_model(file, given), to, dialect=dialect, table=table)
     _write_output(text, out, overwrite)
     if out is not None:
         note(f"Wrote {out}")

@@ -8,8 +8,9 @@ import click
 
 from wekapet.cli import flags
 from wekapet.cli.flags import PATH
-from wekapet.cli.output import note, say, show_tables
+from wekapet.cli.output import say, show_tables
 from wekapet.errors import counted
+from wekapet.remarks import collected, note
 
 if TYPE_CHECKING:
     from wekapet.study.storing.record import Record
@@ -36,7 +37,7 @@ def _edit(
         folder,
         change,
         lambda changed: refuse_clashes(folder, changed, options or {}, ["html"]),
-        lambda stored: renew(folder, stored, options or {}, note, ["html"]),
+        lambda stored: renew(folder, stored, options or {}, ["html"]),
         start,
     )
     held = (
@@ -56,7 +57,13 @@ def list_(folder: Path) -> None:
 
     results = Results(folder)
     say(outline.design_of(results) + "\n")
-    show_tables([*outline.contents(results), *remarks.failure_tables(results)])
+    show_tables(
+        [
+            *outline.contents(results),
+            *remarks.failure_tables(results),
+            *remarks.remark_tables(results),
+        ]
+    )
 
 
 @study.command()
@@ -140,11 +147,14 @@ def import_(folder: Path, file: Path, name: str | None, dataset: str | None) -> 
     from wekapet.study.editing import combined
     from wekapet.study.experimenter import importing
 
-    if (scores := importing.read_results(file)) is None:
+    with collected() as remarks:
+        scores = importing.read_results(file)
+    if scores is None:
         _edit(folder, lambda record: foreign_predictions.added(record, file, name, dataset))
     elif name or dataset:
         raise click.UsageError("--name and --dataset are for predictions. Use 'study rename'.")
     else:
+        scores.add_remarks(remarks)
         _edit(folder, lambda record: combined(record, scores, folder, file), start=scores)
 
 

@@ -10,8 +10,7 @@ import click
 
 from wekapet._version import __version__
 from wekapet.cli.output import show_tables
-from wekapet.errors import JvmError, ModelError
-from wekapet.report.as_text import visible
+from wekapet.errors import JvmError, ModelError, visible
 from wekapet.report.document import Table, cells
 
 

@@ -2,10 +2,10 @@
 
 import contextlib
 import errno
+import functools
 import io
 import os
 import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,19 +14,17 @@ import click
 from wekapet._version import __version__
 from wekapet.cli import (
     attributes,
-    crosschecks,
     describing,
     evaluations,
     fitted_models,
     folders,
     information,
     studies,
-    study_files,
 )
-from wekapet.cli.output import note
 from wekapet.cli.windows_patterns import expanded
-from wekapet.errors import StorageError, WekaError, WekapetError, WekapetWarning
+from wekapet.errors import StorageError, WekaError, WekapetError
 from wekapet.option_names import called_from
+from wekapet.remarks import listening, note
 
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 
@@ -55,7 +53,8 @@ class _Commands(click.Group):
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         if args is None:
             args = list(expanded(sys.argv[1:], self)) if sys.platform == "win32" else sys.argv[1:]
-        return super().main(args, *more, **options)
+        with called_from("command line"):
+            return super().main(args, *more, **options)
 
     def make_context(self, *arguments: Any, **options: Any) -> click.Context:
         with _writing_to_stdout():
@@ -65,17 +64,10 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-        shown: set[str] = set()
-
-        def show_once(message: Warning | str, *where: Any, **more: Any) -> None:
-            if str(message) not in shown:
-                shown.add(str(message))
-                note(f"Warning: {message}")
-
+        # The cache prints each text once.
+        show = functools.cache(lambda text: note(f"Warning: {text}"))
         try:
-            with _writing_to_stdout(), warnings.catch_warnings(), called_from("command line"):
-                warnings.simplefilter("always", WekapetWarning)
-                warnings.showwarning = show_once
+            with _writing_to_stdout(), listening(lambda remark: show(remark.text)):
                 return super().invoke(ctx)
         except WekapetError as error:
             note(f"{type(error).__name__}: {error}")
@@ -96,9 +88,9 @@ def main() -> None:
 
 
 for _command in (
-    *(studies.compare, studies.paper, studies.report, study_files.run, folders.study),
+    *(studies.compare, studies.paper, studies.report, studies.run, folders.study),
     *(fitted_models.fit, fitted_models.predict, fitted_models.show, evaluations.evaluate),
-    *(crosschecks.folds, crosschecks.check, information.models, information.doctor),
+    *(evaluations.folds, evaluations.check, information.models, information.doctor),
     *(describing.describe, attributes.select, fitted_models.export),
 ):
     main.add_command(_command)

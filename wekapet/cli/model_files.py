@@ -40,6 +40,15 @@ def _blaming_wekas_file(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
+def _import_each(
+    context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
+) -> None:
+    for place in given:
+        from wekapet.models.adapters.users_code import import_code
+
+        import_code(place)
+
+
 opening = flags.stacked(
     click.option(
         "--train",
@@ -59,18 +68,27 @@ opening = flags.stacked(
         help="The weka.jar of the version that saved the model, or 'bundled' for wekapet's own.",
     ),
     flags.trust,
-    flags.imports,
+    click.option(
+        "--import",
+        multiple=True,
+        metavar="FILE.py",
+        expose_value=False,
+        callback=_import_each,
+        help="Run this first, to register the classes of your own that the model holds.",
+    ),
     _blaming_wekas_file,
 )
 
 
-def open_model(file: Path, smoothing: str | None, **how: Any) -> Any:
-    """``how`` holds the keyword arguments of ``load``."""
+def open_model(file: Path, given: dict[str, Any]) -> Any:
+    """Open the file as the flags say, and take those that are only for that out of ``given``."""
     from wekapet.models.saving.model_file import load
     from wekapet.models.trees.reestimating import reestimate, smoother_named
 
+    smoothing = given.pop("smoothing")
+    how = {name: given.pop(name) for name in ("train", "weka", "trust")}
     smoother = None if smoothing is None else smoother_named(smoothing)
-    model = load(file, **how)
+    model = load(file, target=given.get("target"), **how)
     if not zipfile.is_zipfile(file):
         click.get_current_context().meta[_WEKAS_FILE] = file
     return model if smoother is None else reestimate(model, smoother)

@@ -1,14 +1,14 @@
-"""Results go to stdout. Notes, warnings and progress go to stderr."""
+"""Prints results. They go to stdout, while notes, warnings and progress go to stderr."""
 
 import errno
-import sys
 import textwrap
 from collections.abc import Iterable
 
 from rich.console import Console
 from rich.text import Text
 
-from wekapet.report.as_text import PLAIN_WIDTH, fitted_tables, table_lines, visible
+from wekapet.errors import visible
+from wekapet.report.as_text import PLAIN_WIDTH, fitted_tables, table_lines
 from wekapet.report.document import Table
 
 
@@ -16,10 +16,6 @@ class _Console(Console):
     def on_broken_pipe(self) -> None:
         """Rich would exit in silence."""
         raise BrokenPipeError(errno.EPIPE, "Broken pipe")
-
-
-def note(text: str) -> None:
-    print(visible(text), file=sys.stderr, flush=True)
 
 
 def say(text: str) -> None:

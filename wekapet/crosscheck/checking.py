@@ -1,7 +1,7 @@
 """Runs a candidate beside Weka and reaches a verdict."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wekapet.crosscheck.diagnosis import diagnose
-from wekapet.crosscheck.running.answers import CandidateFailure, read_tree
+from wekapet.crosscheck.running.answers import Answer, CandidateFailure, read_tree
 from wekapet.crosscheck.running.candidates import (
     Candidate,
     CommandCandidate,
@@ -17,28 +17,31 @@ from wekapet.crosscheck.running.candidates import (
     PredictionsCandidate,
 )
 from wekapet.crosscheck.running.evidence import Evidence, labels_differ
-from wekapet.crosscheck.running.problem import Problem, Reference
+from wekapet.crosscheck.running.problem import Problem, Reference, folds_for_a_port, plan_of_check
 from wekapet.crosscheck.shrinking import shrink
 from wekapet.crosscheck.structure.departure import first_departure
 from wekapet.crosscheck.structure.edges import first_differing_edge
 from wekapet.crosscheck.verdict import Verdict, WorstRow
 from wekapet.data.dataset import Floats
-from wekapet.errors import DataError, ModelError
+from wekapet.errors import DataError, ModelError, warn
 from wekapet.files import StrPath, refuse_existing
 from wekapet.metrics.catalog import declared_metrics
 from wekapet.metrics.forecasts import Forecasts, NumericForecasts
+from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.definition import jars_of
-from wekapet.models.on_jars import models_on_jar
-from wekapet.option_names import option
+from wekapet.options.judging import CheckOptions
 from wekapet.readers.predictions import BadPredictionError
-from wekapet.resampling.splits import Split
-from wekapet.study.planning.tasks import target_kind
+from wekapet.remarks import collected
+from wekapet.resampling.splits import DatasetFolds, Split
+from wekapet.sharing import without_folders
+from wekapet.study.planning.plan import Plan
 from wekapet.trees import routing
 from wekapet.trees.drawing.text import cell_text
 from wekapet.trees.views.conditions import path_text
 
 _WORST_ROWS = 3
-_COMMAND_SECONDS = 60.0
+_NOT_OPTIONS = ("data", "against", "options")
+USUAL_SECONDS = 60.0
 
 
 def check(
@@ -60,6 +63,7 @@ def check(
     overwrite: bool = False,
     weka: StrPath | None = None,
     regression: bool = False,
+    **options: Any,
 ) -> Verdict:
     """Compare one implementation with a model, on Weka's folds, and say where it departs.
 
@@ -105,96 +109,91 @@ def check(
         The weka.jar of another version, on which ``against`` then runs. No causes are looked for.
     regression : bool, default False
         Take a target of whole numbers as numbers, and not as classes.
+    **options
+        Any other flag of the command for reading or dividing the rows, such as ``target``.
     """
-    plan = Check(
-        against, estimator, command, predictions, tree, tolerance, label_tolerance, timeout,
-        data_format, minimize, budget, overwrite, weka,
-    )  # fmt: skip
-    return plan.run(Problem.of(data, preprocess, cv, target_kind([against], regression, weka)))
+    given = {name: value for name, value in locals().items() if name not in _NOT_OPTIONS} | options
+    checking = CheckOptions.among(given)
+    if minimize is not None:
+        refuse_existing(minimize, overwrite)
+    of_study = {name: value for name, value in given.items() if name not in checking.names()}
+    with collected() as remarks:
+        verdict = _Check(checking).run(plan_of_check(data, [against], of_study))
+    texts = [remark.text for remark in remarks if remark.bears_on_results]
+    return replace(verdict, remarks=without_folders(texts))
 
 
-@dataclass
-class Check:
-    """A check with its options, which ``check`` describes, ready to run on some data."""
+class _Check:
+    def __init__(self, options: CheckOptions) -> None:
+        self.options = options
+        is_file = isinstance(options.tree, str | Path)
+        self.tree = read_tree(Path(options.tree)) if is_file else options.tree
 
-    against: Any
-    estimator: Any
-    command: Any
-    predictions: StrPath | None
-    tree: Any
-    tolerance: float
-    label_tolerance: float
-    timeout: float | None
-    data_format: str
-    minimize: StrPath | None
-    budget: int
-    overwrite: bool
-    weka: StrPath | None = None
-
-    def __post_init__(self) -> None:
-        if sum(one is not None for one in (self.estimator, self.command, self.predictions)) != 1:
-            raise ModelError("Give exactly one candidate: an estimator, a command or predictions.")
-        for name in ("tolerance", "label_tolerance"):
-            if not 0 <= getattr(self, name) < 1:
-                rule = f"The {name.replace('_', ' ')} must be 0 or more, and below 1"
-                raise ModelError(f"{rule}; got {option(name, getattr(self, name))}.")
-        if self.timeout is not None and not self.timeout > 0:
-            raise ModelError(f"The timeout must be above 0 seconds; got {self.timeout}.")
-        if self.minimize is not None:
-            if self.predictions is not None:
-                raise ModelError(
-                    "Shrinking reruns the candidate, so it needs an estimator or a command."
-                )
-            refuse_existing(self.minimize, self.overwrite)
-        if isinstance(self.tree, str | Path):
-            self.tree = read_tree(Path(self.tree))
-
-    def run(self, problem: Problem) -> Verdict:
-        ((name, model),) = problem.learners(models_on_jar([self.against], self.weka)).items()
+    def run(self, plan: Plan) -> Verdict:
+        options, folds = self.options, folds_for_a_port(plan)
+        ((name, model),) = plan.models.items()
+        problem, references = Problem.of(folds), Reference.of_each_fold(plan)[name]
         name += "".join(f" on {jar.title}" for jar in jars_of(model))
-        references = [Reference.of(model, problem.data, split) for split in problem.splits]
         try:
-            candidate = self._candidate(problem)
-        except BadPredictionError as failure:
-            return Verdict(name, False, self.tolerance, str(failure))
-        with contextlib.closing(candidate):
-            answers = []
-            for split in problem.splits:
-                try:
-                    answers.append(candidate.answer(problem.data, split))
-                except CandidateFailure as failure:
-                    where = f"repeat {split.repeat}, fold {split.fold}"
-                    return Verdict(name, False, self.tolerance, f"{where}: {failure}")
-            unit = 1 if problem.data.schema.classes else float(problem.data.labels.std()) or 1
-            tolerance = self.tolerance * unit
-            evidence = Evidence(problem, model, candidate, references, answers, tolerance)
-            verdict = self._with_trees(self._measure(name, evidence), evidence)
-            if verdict.agrees or not evidence.differs.any():
-                return verdict
-            findings, reruns = diagnose(evidence)
-            verdict = replace(
-                verdict, findings=findings, reruns=reruns, worst_rows=_worst_rows(evidence)
-            )
-            if self.minimize is not None:
-                small = shrink(evidence, Path(self.minimize), self.budget, self.overwrite)
-                verdict = replace(verdict, minimized=small)
-            return verdict
+            with contextlib.closing(self._candidate(problem)) as candidate:
+                evidence = self._evidence(folds, problem, model, candidate, references)
+                verdict = self._with_trees(self._measure(name, evidence), evidence)
+                if verdict.agrees or not evidence.differs.any():
+                    return verdict
+                findings, reruns = diagnose(evidence)
+                verdict = replace(
+                    verdict, findings=findings, reruns=reruns, worst_rows=_worst_rows(evidence)
+                )
+                if options.minimize is None:
+                    return verdict
+                small = shrink(evidence, Path(options.minimize), options.budget, options.overwrite)
+                return replace(verdict, minimized=small)
+        except (BadPredictionError, CandidateFailure) as failure:
+            return Verdict(name, False, options.tolerance, str(failure))
+
+    def _evidence(
+        self,
+        folds: DatasetFolds,
+        problem: Problem,
+        model: Learner,
+        candidate: Candidate,
+        references: list[Reference],
+    ) -> Evidence:
+        """Set the candidate beside the study's answers, unless rows that it lacks shaped those."""
+        labelled = DatasetFolds(problem.data, problem.splits)
+        answers = _answers(candidate, folds if candidate.takes_rows_without_class else labelled)
+        unit = 1 if problem.data.schema.classes else float(problem.data.labels.std()) or 1
+        tolerance = self.options.tolerance * unit
+        evidence = Evidence(problem, model, candidate, references, answers, tolerance)
+        if folds.data.has_class.all() or not evidence.differs.any():
+            return evidence
+        alone = [Reference.of(model, problem.data, split) for split in problem.splits]
+        without = replace(evidence, references=alone, answers=_answers(candidate, labelled))
+        if np.array_equal(without.expected, evidence.expected, equal_nan=True):
+            return evidence
+        warn(
+            "The rows without a class change the reference model's answers in a study. The "
+            "candidate is not given them, so here neither side has them."
+        )
+        return without
 
     def _candidate(self, problem: Problem) -> Candidate:
-        if self.predictions is not None:
-            return PredictionsCandidate(Path(self.predictions), problem)
-        if self.command is not None:
+        if self.options.predictions is not None:
+            return PredictionsCandidate(Path(self.options.predictions), problem)
+        if self.options.command is not None:
             return CommandCandidate(
-                self.command, self.data_format, self.timeout or _COMMAND_SECONDS
+                self.options.command,
+                self.options.data_format,
+                self.options.timeout or USUAL_SECONDS,
             )
-        return EstimatorCandidate(self.estimator, self.timeout)
+        return EstimatorCandidate(self.options.estimator, self.options.timeout)
 
     def _measure(self, name: str, evidence: Evidence) -> Verdict:
         expected, given = evidence.expected, evidence.given.probabilities
-        flipped = labels_differ(expected, given, self.tolerance)
+        flipped = labels_differ(expected, given, self.options.tolerance)
         verdict = Verdict(
             name,
-            agrees=bool(flipped.mean() <= self.label_tolerance),
+            agrees=bool(flipped.mean() <= self.options.label_tolerance),
             tolerance=evidence.tolerance,
             rows=len(expected),
             rows_differing=int(evidence.differs.sum()),
@@ -255,6 +254,19 @@ class Check:
         return replace(verdict, trees_compared=len(trees), departure=first, takes_tree=True)
 
 
+def _answers(candidate: Candidate, folds: DatasetFolds) -> list[Answer]:
+    """Ask the candidate about each fold, and keep its answers for the rows that have a class."""
+    answers = []
+    for split in folds.splits:
+        try:
+            answer = candidate.answer(folds.data, split)
+        except CandidateFailure as failure:
+            raise CandidateFailure(f"repeat {split.repeat}, fold {split.fold}: {failure}") from None
+        known = folds.data.has_class[split.test]
+        answers.append(replace(answer, probabilities=answer.probabilities[known]))
+    return answers
+
+
 def _mean_scores(metric: str, evidence: Evidence) -> tuple[float, float]:
     """Weka's mean over the folds on which the metric is defined, and then the candidate's."""
     data = evidence.problem.data
@@ -298,7 +310,7 @@ def _worst_rows(evidence: Evidence) -> list[WorstRow]:
             WorstRow(
                 split.repeat,
                 split.fold,
-                row,
+                int(evidence.problem.row_numbers[row]),
                 classes[int(data.labels[row])] if schema.classes else f"{data.labels[row]:.15g}",
                 {
                     schema.names[c]: cell_text(schema.columns[c], data.values[row, c], True)

@@ -67,6 +67,7 @@ class Verdict:
     reruns: int = 0
     rmse: tuple[float, float] | None = None
     takes_tree: bool = False
+    remarks: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return self.agrees
@@ -89,6 +90,7 @@ class Verdict:
                 *self._rows(),
                 *self._shrunk(),
             ]
+        lines += ["", "Remarks", *(f"  - {text}" for text in self.remarks)] if self.remarks else []
         return "\n".join(map(printable, lines))
 
     def _summary(self) -> list[str]:

@@ -2,35 +2,41 @@
 
 import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data import frames, synthetic
-from wekapet.errors import DataError, ModelError, warn
+from wekapet.data.dataset import Floats
+from wekapet.errors import DataError, ModelError, Remark, warn
 from wekapet.evaluation import tested_rows
-from wekapet.evaluation.figures import EvaluationFigures, EvaluationOptions
+from wekapet.evaluation.figures import EvaluationFigures, usable_metrics
 from wekapet.evaluation.result import Evaluation, evaluation_of
 from wekapet.evaluation.tested_rows import TestedRows
 from wekapet.files import StrPath
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.in_studies.definition import jars_of
-from wekapet.models.in_studies.fitting import remarks_about
 from wekapet.models.in_weka.native import AnyScheme
-from wekapet.models.on_jars import on_jar
-from wekapet.option_names import option
+from wekapet.models.predicting import rows_for
+from wekapet.option_names import for_caller, option
+from wekapet.options.judging import EvaluationOptions
+from wekapet.readers import sources
 from wekapet.readers.options import ReadOptions
-from wekapet.resampling.choosing import design_of, seeded
+from wekapet.remarks import collected
 from wekapet.sharing import shareable_path, without_folders
-from wekapet.study import whole_files
-from wekapet.study.planning import sources
-from wekapet.study.planning.design import Design
-from wekapet.study.planning.sources import Note, Source
-from wekapet.study.planning.tasks import learners_for, target_kind
+from wekapet.study.analysing.pooled import PooledPredictions
+from wekapet.study.planning.plan import Plan
+from wekapet.study.planning.request import Request, report_options
+from wekapet.study.running.folds import run_or_raise
 
 _GIVEN_ROWS = "the given rows"
+_NOT_OPTIONS = ("model", "X", "y", "sample_weight", "options")
+# With any of these, even a fitted model is fitted anew on each fold.
+_DIVIDING = ("cv", "folds", "split", "leave_one_out", "fold_column", "splits", "test")
 
 
 def evaluate(
@@ -52,6 +58,7 @@ def evaluate(
     weka: StrPath | None = None,
     fold_column: str | None = None,
     progress: Callable[[int, int], None] | bool | None = None,
+    **options: Any,
 ) -> Evaluation:
     """Judge a classifier or a regressor as Weka's Explorer does.
 
@@ -98,6 +105,8 @@ def evaluate(
         The column that holds each row's test fold, in place of ``cv``. The model does not see it.
     progress : bool or callable, optional
         True shows how far a long bootstrap has come. A function is called with ``(done, due)``.
+    **options
+        Any other flag of the command for reading or dividing the rows, such as ``target``.
 
     Returns
     -------
@@ -112,90 +121,110 @@ def evaluate(
     >>> wekapet.evaluate(model, X[200:], y[200:]).confusion.shape
     (3, 3)
     """
-    options = EvaluationOptions(metrics, costs, floor, positive, bootstrap, seed, progress)
-    is_whole = isinstance(X, str | os.PathLike) or (y is None and isinstance(X, tuple))
+    given = {name: value for name, value in locals().items() if name not in _NOT_OPTIONS} | options
+    is_whole = sources.is_path(X) or (y is None and isinstance(X, tuple))
     if (y is None) != is_whole or (is_whole and sample_weight is not None):
         raise DataError("Give X and y, or only a path or a tuple that has them both.")
     data = X if is_whole else (X, y, sample_weight)
-    if cv is not None or fold_column is not None or not _is_fitted(model):
-        model = on_jar(model, weka)
-        name = _GIVEN_ROWS if isinstance(data, tuple) else os.fspath(data)
-        target = target_kind({name: model}, regression)
-        found = sources.gather(
-            {name: data},
-            ReadOptions(),
-            preprocess,
-            target=target,
-            groups=groups,
-            fold_column=fold_column,
-        )
-        cv = None if cv is None else seeded(cv, seed, repeats=1)
-        return by_resampling(model, found, cv, preprocess, options, warn)
-    if groups is not None or preprocess != "none" or weka is not None:
-        raise DataError(
-            "groups, preprocess and weka are for cross-validation, and the model is fitted. Give "
-            "cv= to fit it anew on each fold."
-        )
-    if not isinstance(data, tuple):
-        return on_test_file(model, data, ReadOptions(), options, sources.ignore_note)
-    tested = tested_rows.on_test_set(model, *(*data, None)[:3])
-    return _concluded(model, f"Tested on {_GIVEN_ROWS}", tested, options)
+    if _asked(given, _DIVIDING) or not _is_fitted(model):
+        return evaluation_of(evaluate_by_resampling(model, data, given))
+    return evaluation_of(evaluate_fitted(model, data, given | {"regression": False}))
 
 
-def by_resampling(
-    model: Any,
-    data: dict[str, Source],
-    cv: Any,
-    preprocess: str,
-    options: EvaluationOptions,
-    note: Note,
-) -> Evaluation:
-    """Run the model on each fold of the one data set, just as a study of that design would."""
-    (learner,) = learners_for(data, {"model": model}).values()
-    design = Design.of(data, cv, preprocess, usual=seeded(None, options.seed, repeats=1))
-    ((name, folds),) = design.divided([100], note)[0].items()
-    # A wrong name of a metric is better found before the folds have run.
-    options.usable_metrics(design.task, folds.data.truth is not None)
-    for remark in remarks_about(design.as_run(learner), folds.data):
-        warn(remark)
-    tested = tested_rows.by_resampling(design.as_run(learner), folds)
-    method = (
-        f"{design_of(design.resampling)['title'].removeprefix('1 × ')} on {shareable_path(name)}"
+def evaluate_by_resampling(model: Any, data: Any, given: Mapping[str, Any]) -> EvaluationFigures:
+    """Run a study of one model on one table, and pool its folds."""
+    options = _evaluation_options(given)
+    name = shareable_path(os.fspath(data)) if sources.is_path(data) else _GIVEN_ROWS
+    of_study = {key: value for key, value in given.items() if key not in options.names()}
+    plan = Plan.of(
+        Request.on_one_table({name: data}, {"model": model}, of_study, usual_seed=options.seed)
     )
-    method += ", pooled" if len(folds.splits) > 1 else ""
-    method += "" if preprocess == "none" else f"; preprocessing: {preprocess}"
-    return _concluded(learner, method, tested, options)
+    name, folds = plan.only_dataset
+    # A wrong name of a metric is better found before the folds have run.
+    usable_metrics(options, plan.record.task, folds.data.truth is not None)
+    if folds.data.schema.classes:
+        tested_rows.require_probabilities(plan.models["model"])
+    answers = [np.asarray(result.predictions) for result in run_or_raise(plan)["model"]]
+    dataset, test = plan.record.datasets[name], plan.request.data[name].rows.test
+    pooled = PooledPredictions(dataset, range(len(answers)), np.concatenate(answers))
+    remarks = [remark["text"] for remark in plan.record.manifest["remarks"]]
+    if test is None:
+        tested = TestedRows(pooled, int((~folds.data.has_class).sum()))
+        method = f"{plan.record.manifest['design']['title'].removeprefix('1 × ')} on {name}"
+        method += ", pooled" if len(folds.splits) > 1 else ""
+        remarks += filter(None, [dataset.remark_on_lacking_classes()])
+    else:
+        tested = tested_rows.of_test_set(pooled, folds)
+        method = _tested_on(test[0] if isinstance(test, list) else test)
+    if (preprocess := plan.request.design.preprocess) != "none":
+        method += f"; preprocessing: {preprocess}"
+    return _concluded(plan.models_as_given["model"], method, tested, options, remarks)
 
 
-def on_test_file(
-    model: Any, place: Any, reading: ReadOptions, options: EvaluationOptions, note: Note
-) -> Evaluation:
+def evaluate_fitted(
+    model: Any, data: Any, given: Mapping[str, Any], earlier: Iterable[Remark] = ()
+) -> EvaluationFigures:
+    """Test a fitted model on a table. The ``earlier`` remarks, as on loading it, go with it."""
+    options, reading = _evaluation_options(given), ReadOptions.among(given)
+    if unusable := _asked(given, given.keys() - {*options.names(), *reading.names()}):
+        refitting = for_caller(python="Give cv=", command_line="Give -m MODEL")
+        raise DataError(
+            f"{option(unusable[0])} is for cross-validation, and the model is fitted. {refitting} "
+            "to fit it anew on each fold."
+        )
+    with collected() as remarks:
+        X, y, weights = (
+            _rows_in(data, model, reading) if sources.is_path(data) else (*data, None)[:3]
+        )
+        tested = tested_rows.ask_fitted(model, X, y, weights)
+    texts = [remark.text for remark in (*earlier, *remarks) if remark.bears_on_results]
+    return _concluded(model, _tested_on(data), tested, options, texts)
+
+
+def _evaluation_options(given: Mapping[str, Any]) -> EvaluationOptions:
+    return EvaluationOptions.among({**given, **report_options(given)})
+
+
+def _asked(given: Mapping[str, Any], names: Iterable[str]) -> list[str]:
+    """Find the options among these that have a value other than the one for not being given."""
+    values = {name: given.get(name) for name in sorted(names)}
+    usual = (type(None), bool, str)
+    return [
+        name
+        for name, value in values.items()
+        if not (isinstance(value, usual) and value in (None, False, "none"))
+    ]
+
+
+def _tested_on(data: object) -> str:
+    return f"Tested on {shareable_path(os.fspath(data)) if sources.is_path(data) else _GIVEN_ROWS}"
+
+
+def _rows_in(place: StrPath, model: Any, reading: ReadOptions) -> tuple[Any, pd.Series, Floats]:
     if synthetic.is_spec(os.fspath(place)):
         data = synthetic.generate(os.fspath(place))
-        rows = frames.to_frame(data)
-    else:
-        table, rows = whole_files.rows_for(model, place, reading, note)
-        data, place = table.as_read, table.path
-    if data.schema.target is None:
-        name = getattr(table.model and table.model.target, "name", "class")
+        return frames.to_frame(data), frames.to_labels(data), data.weights
+    file, rows = rows_for(model, place, reading)
+    if file.as_read.schema.target is None:
+        name = getattr(file.model and file.model.target, "name", "class")
         raise DataError(
-            f"{place} has no column {name!r}, the model's class. Name the column that has the true "
-            f"classes with {option('target', of='read_data')}, or only predict those rows."
+            f"{file.path} has no column {name!r}, the model's class. Name the column that has the "
+            f"true classes with {option('target', of='read_data')}, or only predict those rows."
         )
-    tested = tested_rows.on_test_set(model, rows, frames.to_labels(data), data.weights)
-    return _concluded(model, f"Tested on {shareable_path(os.fspath(place))}", tested, options)
+    return rows, frames.to_labels(file.as_read), file.weights
 
 
 def _concluded(
-    model: Any, method: str, tested: TestedRows, options: EvaluationOptions
-) -> Evaluation:
+    model: Any, method: str, tested: TestedRows, options: EvaluationOptions, remarks: list[str]
+) -> EvaluationFigures:
     is_scheme = isinstance(model, AnyScheme)
     title = Scheme(model.classname, model.options).command if is_scheme else repr(model)
     title += "".join(f" on {jar.title}" for jar in jars_of(model))
     figures = EvaluationFigures(" ".join(without_folders(title).split()), method, tested, options)
-    for caution in figures.cautions():
+    for caution in figures.remarks:
         warn(caution)
-    return evaluation_of(figures)
+    figures.remarks += without_folders(list(dict.fromkeys(remarks)))
+    return figures
 
 
 def _is_fitted(model: Any) -> bool:

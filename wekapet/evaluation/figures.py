@@ -1,10 +1,8 @@
 """Computes every figure of an evaluation from the model's predictions."""
 
-import numbers
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,51 +20,33 @@ from wekapet.metrics.catalog import (
 from wekapet.metrics.confusion import OneAgainstRest
 from wekapet.metrics.costs import costs_of_decisions
 from wekapet.metrics.decisions import cost_matrix
-from wekapet.metrics.forecasts import UNCLASSIFIED_RULE, Forecasts, NumericForecasts, check_floor
+from wekapet.metrics.forecasts import UNCLASSIFIED_RULE, Forecasts, NumericForecasts
 from wekapet.metrics.metric import DeclaredMetric
 from wekapet.metrics.ranking import areas_by_class
 from wekapet.option_names import option
-from wekapet.progress import Reporter, progress_reporter
+from wekapet.options.judging import EvaluationOptions
+from wekapet.progress import progress_reporter
 
 # A user's metric cannot have these names, which an evaluation's figures or its JSON use.
 _NOT_METRICS = (
     *("correct", "incorrect", "unclassified", "total", "total_cost", "average_cost"),
     *("calibration_slope", "calibration_intercept", "positive", "thresholds", "floor"),
     *("format", "version", "model", "method", "rows_without_class", "intervals", "bootstrap"),
-    *("classes", "unseen_classes", "confusion", "per_class"),
+    *("classes", "unseen_classes", "confusion", "per_class", "remarks"),
 )
 
 
-@dataclass(frozen=True)
-class EvaluationOptions:
-    """What was asked for beyond the model and the rows."""
-
-    metrics: Any = ()
-    costs: Any = None
-    floor: float | None = None
-    positive: object = None
-    bootstrap: int | None = None
-    seed: int = 1
-    progress: Reporter | bool | None = None
-
-    def __post_init__(self) -> None:
-        check_floor(self.floor)
-        for name, value in (("bootstrap", self.bootstrap or 0), ("seed", self.seed)):
-            if not (isinstance(value, numbers.Integral) and 0 <= int(value) < 2**31):
-                raise DataError(f"{name} must be a whole number, 0 or more; got {value!r}.")
-
-    def usable_metrics(
-        self, task: Task, has_truth: bool
-    ) -> tuple[dict[str, DeclaredMetric], list[str]]:
-        """Give every metric that can be computed, and the names of those that were asked for."""
-        for name in ("costs", "floor", "positive") if task == "numbers" else ():
-            if getattr(self, name) is not None:
-                raise DataError(f"The target is numeric, so leave out {option(name)}.")
-        own = computable_metrics(
-            task, costs=self.costs is not None, truth=has_truth, positive=self.positive is not None
-        )
-        metrics = with_users_metrics(own, self.metrics, task, _NOT_METRICS)
-        return metrics, chosen_names(self.metrics, metrics, task)
+def usable_metrics(
+    options: EvaluationOptions, task: Task, has_truth: bool
+) -> tuple[dict[str, DeclaredMetric], list[str]]:
+    """Give every metric that can be computed, and the names of those that were asked for."""
+    for name in ("costs", "floor", "positive") if task == "numbers" else ():
+        if getattr(options, name) is not None:
+            raise DataError(f"The target is numeric, so leave out {option(name)}.")
+    has_costs, has_positive = options.costs is not None, options.positive is not None
+    own = computable_metrics(task, costs=has_costs, truth=has_truth, positive=has_positive)
+    metrics = with_users_metrics(own, options.metrics, task, _NOT_METRICS)
+    return metrics, chosen_names(options.metrics, metrics, task)
 
 
 class EvaluationFigures:
@@ -82,7 +62,7 @@ class EvaluationFigures:
         self.model, self.method, self.tested, self.seed = model, method, tested, options.seed
         data = tested.pooled.dataset
         self.task: Task = "classes" if data.classes else "numbers"
-        metrics, chosen = options.usable_metrics(self.task, data.truth is not None)
+        metrics, chosen = usable_metrics(options, self.task, data.truth is not None)
         self.shown = {n: one for n, one in metrics.items() if one.is_headline or n in chosen}
         costs = options.costs
         costs = None if costs is None else cost_matrix(costs, data.classes, data.first_seen)
@@ -93,6 +73,7 @@ class EvaluationFigures:
         if isinstance(self.forecasts, Forecasts) and options.positive is not None:
             self.forecasts = replace(self.forecasts, positive=self.positive)
         self.values = _counts(self.forecasts) | self._scores(self.forecasts, metrics)
+        self.remarks = self._cautions()
         probabilities = tested.pooled.answers.size
         self.draws = bootstrap.usual_draws(probabilities)
         self.has_every_interval = bootstrap.can_score_in_full(probabilities)
@@ -157,11 +138,7 @@ class EvaluationFigures:
             return None
         return two_classes.threshold_table(self.of_classes, self.positive)
 
-    @property
-    def rows_without_class(self) -> int:
-        return int((~self.tested.has_class).sum())
-
-    def cautions(self) -> list[str]:
+    def _cautions(self) -> list[str]:
         """What a reader must know before trusting the figures."""
         names, cautions = self.tested.unseen, []
         if self.of_classes is not None and names:

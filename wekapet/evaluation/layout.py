@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
-from wekapet.errors import counted
+from wekapet.errors import counted, visible
 from wekapet.evaluation import two_classes
 from wekapet.evaluation.figures import EvaluationFigures
 from wekapet.metrics.catalog import declared_metrics
@@ -50,6 +50,14 @@ _PER_CLASS = {
     "roc_area": "ROC area",
     "pr_auc": "PRC area",
 }
+
+
+def heading(figures: EvaluationFigures) -> list[str]:
+    return [visible(line) for line in (figures.model, figures.method, *figures.remarks)]
+
+
+def tables(figures: EvaluationFigures) -> list[Table]:
+    return [*summary_tables(figures), *class_tables(figures)]
 
 
 def summary_tables(figures: EvaluationFigures) -> Iterator[Table]:
@@ -111,8 +119,8 @@ def _figures_table(
 
 
 def _summary_notes(figures: EvaluationFigures) -> Iterator[str]:
-    if figures.rows_without_class:
-        yield f"Left out {counted(figures.rows_without_class, 'row')} without a class."
+    if figures.tested.rows_without_class:
+        yield f"Left out {counted(figures.tested.rows_without_class, 'row')} without a class."
     if math.isnan(figures.values["rae"]):
         yield f"Relative errors need the training labels. Open Weka's file with {option('train')}."
     if figures.draws:

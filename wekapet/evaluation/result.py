@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from wekapet.evaluation import layout
@@ -10,8 +9,8 @@ from wekapet.evaluation.figures import EvaluationFigures
 from wekapet.files import StrPath, refuse_existing, write_atomically
 from wekapet.report.as_html import as_fragment
 from wekapet.report.as_json import strict_json
-from wekapet.report.as_text import tables_text, visible
-from wekapet.report.document import Paragraph, Table
+from wekapet.report.as_text import tables_text
+from wekapet.report.document import Paragraph
 
 FORMAT_VERSION = 1
 
@@ -55,6 +54,11 @@ class Evaluation:
         return list(self._figures.tested.unseen)
 
     @property
+    def remarks(self) -> list[str]:
+        """What a reader must know before trusting the figures: each warning that bears on them."""
+        return list(self._figures.remarks)
+
+    @property
     def confusion(self) -> pd.DataFrame | None:
         """Row weights, with the actual classes as rows. None for a numeric target."""
         if (forecasts := self._figures.of_classes) is None:
@@ -76,7 +80,6 @@ class Evaluation:
         """
         tested, forecasts = self._figures.tested, self._figures.of_classes
         table = tested.pooled.table()
-        table["row"] = np.flatnonzero(tested.has_class)[table["row"]]
         if forecasts is not None:
             table.insert(
                 4, "predicted", pd.Categorical.from_codes(forecasts.predicted, self.classes)
@@ -97,7 +100,8 @@ class Evaluation:
             "model": figures.model,
             "method": figures.method,
             **self.figures,
-            "rows_without_class": figures.rows_without_class,
+            "rows_without_class": figures.tested.rows_without_class,
+            "remarks": self.remarks,
             "intervals": self.intervals,
             "bootstrap": {"draws": figures.draws, "seed": figures.seed},
         }
@@ -130,23 +134,17 @@ class Evaluation:
         write_atomically(path, page(self._figures), overwrite=overwrite)
 
     def _repr_html_(self) -> str:
-        return as_fragment([*map(Paragraph, heading_of(self)), *tables_of(self)])
+        return as_fragment(
+            [*map(Paragraph, layout.heading(self._figures)), *layout.tables(self._figures)]
+        )
 
     def __repr__(self) -> str:
-        return "\n".join([*heading_of(self), "", tables_text(tables_of(self))])
+        return "\n".join(
+            [*layout.heading(self._figures), "", tables_text(layout.tables(self._figures))]
+        )
 
 
 def evaluation_of(figures: EvaluationFigures) -> Evaluation:
     evaluation = Evaluation()
     evaluation._figures = figures
     return evaluation
-
-
-def heading_of(evaluation: Evaluation) -> list[str]:
-    figures = evaluation._figures
-    return [visible(line) for line in (figures.model, figures.method, *figures.cautions())]
-
-
-def tables_of(evaluation: Evaluation) -> list[Table]:
-    figures = evaluation._figures
-    return [*layout.summary_tables(figures), *layout.class_tables(figures)]

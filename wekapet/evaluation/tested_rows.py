@@ -1,6 +1,6 @@
-"""Gets a model's predictions for the rows that judge it: a test set, or every fold in turn."""
+"""The predictions that an evaluation scores, and how a fitted model is asked for them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from wekapet.data import frames, inputs
 from wekapet.data.asking import ask_probabilities, final_step, in_declared_order
-from wekapet.data.dataset import Bools, Column, Floats, Rows
+from wekapet.data.dataset import Column, Floats
 from wekapet.data.label_order import rival_order
 from wekapet.errors import DataError, ModelError
 from wekapet.jvm.fitted import wekas_procedure
@@ -16,42 +16,38 @@ from wekapet.metrics.forecasts import check_distributions
 from wekapet.models.adapters.abilities import gives_probabilities, may_leave_unclassified
 from wekapet.models.core.base import Learner, training_summary
 from wekapet.models.core.classifier import Classifier
-from wekapet.models.core.training import Training
-from wekapet.models.in_studies.fitting import run_fold
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.analysing.pooled import PooledPredictions
-from wekapet.study.planning.design import dataset_record
 from wekapet.study.storing.record import DatasetRecord, FoldRecord
 
 
 @dataclass(frozen=True, eq=False)
 class TestedRows:
-    """The predictions, and which of the caller's rows have a class and so could be scored.
+    """The predictions for the rows that have a class.
 
-    ``unseen`` are the classes of test rows that had no training rows.
+    ``unseen`` are the classes of a test set's rows that had no training rows.
     """
 
     pooled: PooledPredictions
-    has_class: Bools
+    rows_without_class: int
     unseen: tuple[str, ...] = ()
 
 
-def by_resampling(model: Learner, folds: DatasetFolds) -> TestedRows:
-    data, answers = folds.data, []
-    if data.schema.classes:
-        _require_probabilities(model)
-    for split in folds.splits:
-        training = Training(data, split.train, "fastest", one_use=True)
-        answers.append(run_fold(model, training, Rows(data, split.test)).predictions)
-    pooled = PooledPredictions(dataset_record(folds), range(len(answers)), np.concatenate(answers))
-    return TestedRows(pooled, data.has_class)
+def of_test_set(pooled: PooledPredictions, folds: DatasetFolds) -> TestedRows:
+    """A study appends a test set to its training rows. Here its rows count from its own first."""
+    (split,), (fold,), classes = folds.splits, pooled.dataset.folds, pooled.dataset.classes
+    numbers = np.flatnonzero(folds.data.has_class) - len(split.train)
+    labels = np.unique(pooled.dataset.labels[fold.test]) if classes else ()
+    unseen = tuple(classes[at] for at in labels if np.asarray(fold.prior)[at] == 0)
+    renumbered = replace(pooled, dataset=replace(pooled.dataset, row_numbers=numbers))
+    return TestedRows(renumbered, len(split.test) - len(fold.test), unseen)
 
 
 @wekas_procedure()
-def on_test_set(model: Any, X: Any, y: Any, sample_weight: Any) -> TestedRows:
+def ask_fitted(model: Any, X: Any, y: Any, sample_weight: Any) -> TestedRows:
     """Ask a fitted model about X, which is whatever that model takes."""
     if isinstance(model, Classifier):
-        _require_probabilities(model)
+        require_probabilities(model)
     last, X = final_step(model, X)
     series = inputs.as_series(y)
     known, prior = series.notna().to_numpy(), training_summary(last)
@@ -73,11 +69,13 @@ def on_test_set(model: Any, X: Any, y: Any, sample_weight: Any) -> TestedRows:
     weights = inputs.as_weights(sample_weight, len(series))[known]
     fold = FoldRecord(1, 1, 0, np.arange(len(labels)), prior)
     first_seen = rival_order(last.schema_.target) if isinstance(last, Learner) else ()
-    record = DatasetRecord(classes, labels, weights, None, (fold,), first_seen=first_seen)
-    return TestedRows(PooledPredictions(record, [0], answers[known]), known, unseen)
+    record = DatasetRecord(
+        classes, labels, weights, None, (fold,), None, first_seen, np.flatnonzero(known)
+    )
+    return TestedRows(PooledPredictions(record, [0], answers[known]), int((~known).sum()), unseen)
 
 
-def _require_probabilities(model: Learner) -> None:
+def require_probabilities(model: Learner) -> None:
     if not gives_probabilities(model):
         raise ModelError(
             "The model gives no class probabilities, which an evaluation needs. 'compare' scores "

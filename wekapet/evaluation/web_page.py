@@ -32,7 +32,7 @@ def page(figures: EvaluationFigures) -> str:
         Paragraph(_headline(figures), strong=True),
         Paragraph(f"{figures.method}."),
         Code(figures.model),
-        *(Paragraph(f"Warning. {caution}") for caution in figures.cautions()),
+        *(Paragraph(f"Warning. {remark}") for remark in figures.remarks),
         Heading("Summary"),
         *layout.summary_tables(figures),
     ]

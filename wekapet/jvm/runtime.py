@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.errors import JvmError
+from wekapet.errors import Cancelled, JvmError
 from wekapet.jvm import bridges, failures, forks, settings, wire
 
 _DONE, _PENDING = 0, 1
@@ -17,10 +17,6 @@ _bridge: bridges.Bridge | None = None
 _starting = threading.Lock()
 _jobs = itertools.count()
 _thread = threading.local()
-
-
-class Cancelled(BaseException):
-    """Ends a call to Java when the event that was given to ``cancel_with`` is set."""
 
 
 @dataclass(frozen=True)

@@ -156,13 +156,7 @@ def by_name(models: Any) -> dict[str, Any]:
                     f"Two models would both be {name!r}. Name each, as in NAME=MODEL or a dict."
                 )
             named[name] = model
-    if not named:
-        raise ModelError("There is no model to compare. Give at least one.")
     return named
-
-
-def named_models(models: Any) -> dict[str, Classifier]:
-    return {name: as_classifier(model) for name, model in by_name(models).items()}
 
 
 def _name(estimator: Any) -> str:

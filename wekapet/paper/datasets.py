@@ -12,7 +12,9 @@ from wekapet.jvm.fitted import JavaFilter
 from wekapet.paper import published
 from wekapet.readers import content, reading
 from wekapet.readers.options import ReadOptions
-from wekapet.study.planning.sources import Note, Source, ignore_note, prepared
+from wekapet.readers.sources import Source
+from wekapet.remarks import listening, note
+from wekapet.study.planning.plan import prepared
 
 LETTER = "letter-2000"
 
@@ -34,9 +36,7 @@ def chosen_names(wanted: Sequence[str] = ()) -> list[str]:
     return list(dict.fromkeys(spellings[name.casefold()] for name in wanted) or known.values())
 
 
-def load(
-    place: Path, wanted: Sequence[str] = (), note: Note = ignore_note, preprocess: str = "paper"
-) -> dict[str, Source]:
+def load(place: Path, wanted: Sequence[str] = (), preprocess: str = "paper") -> dict[str, Source]:
     """Read, check and preprocess the sets, from a folder or zip archive with them at any depth."""
     sources = {}
     for name in chosen_names(wanted):
@@ -46,7 +46,9 @@ def load(
         note(table.summary())
         data = table.dataset()
         _check_against_table_1(name, data, path)
-        data = prepared(name, data, preprocess, note)
+        # The paper itself drops those columns, so that is no remark on the results.
+        with listening(lambda remark: note(remark.text)):
+            data = prepared(name, Source(data, name), preprocess)
         if name == LETTER:
             _, data = JavaFilter.fit(schemes.describe(_RESAMPLE, "weka.filters."), Rows(data))
         sources[name] = Source(data, file_name)

@@ -11,7 +11,7 @@ from pathlib import Path
 from wekapet.errors import DataError
 from wekapet.files import write_atomically
 from wekapet.jvm.settings import cache_folder
-from wekapet.study.planning.sources import Note
+from wekapet.remarks import note
 
 ADDRESS = "https://prdownloads.sourceforge.net/weka/datasets-UCI.jar"
 
@@ -19,7 +19,7 @@ _MOST_BYTES = 100_000_000
 _TIMEOUT_SECONDS = 60
 
 
-def cached_archive(note: Note) -> Path:
+def cached_archive() -> Path:
     path = cache_folder() / "datasets-UCI.jar"
     if path.is_file():
         return path

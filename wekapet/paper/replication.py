@@ -1,37 +1,36 @@
 """Chooses the models, data and tables of the command 'wekapet paper'."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wekapet.models.core.classifier import Classifier
 from wekapet.models.on_jars import models_on_jar
-from wekapet.models.specs import by_name, named_models
+from wekapet.models.specs import by_name, target_for
 from wekapet.paper import comparison, datasets, download, models_2006, published
 from wekapet.report import tables
 from wekapet.report.document import Table
 from wekapet.report.tables import View
-from wekapet.study.planning.sources import Note, Source
+from wekapet.study.planning.request import Request
 
 
-def chosen_models(
-    wanted: Sequence[str], as_published: bool, weka: Path | None = None
-) -> dict[str, Classifier]:
-    if weka is not None:
-        return named_models(models_on_jar(wanted or published.WEKAS_OWN, weka))
+def request(
+    place: Path | None,
+    wanted: Sequence[str],
+    models: Sequence[str],
+    as_published: bool,
+    given: Mapping[str, Any],
+) -> Request:
+    """Ask for the paper's study on the ``wanted`` data sets and ``models``, or else on all."""
+    named = by_name(models or (published.WEKAS_OWN if given.get("weka") else published.MODELS))
     old = models_2006.as_published() if as_published else {}
-    given = by_name(wanted or published.MODELS)
-    return named_models({name: old.get(model, model) for name, model in given.items()})
-
-
-def chosen_data(place: Path | None, wanted: Sequence[str], note: Note) -> dict[str, Source]:
+    named = {name: old.get(model, model) for name, model in named.items()}
+    # A wrong name is better found before the data is downloaded and read.
+    target_for(models_on_jar(named, given.get("weka")).values())
     names = datasets.chosen_names(wanted)
-    return datasets.load(place or download.cached_archive(note), names, note)
-
-
-def settings(as_published: bool) -> dict[str, Any]:
+    data = datasets.load(place or download.cached_archive(), names)
     # The sets come preprocessed, so this only names what was done.
-    return {"preprocess": "paper", "as_published": as_published}
+    settings = {"preprocess": "paper", "as_published": as_published}
+    return Request.of(data, named, given, settings=settings)
 
 
 def tables_beside_printed(views: Sequence[View]) -> Iterator[Table]:

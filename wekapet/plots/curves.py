@@ -11,7 +11,7 @@ from wekapet.metrics.arrays import forecasts_of
 from wekapet.metrics.forecasts import Forecasts
 from wekapet.plots.curve_drawing import Curve, Part, draw_reliability, draw_roc
 from wekapet.plots.style import label_of, literal, look_at, look_of
-from wekapet.study.analysing.results import Results, table_of_scores
+from wekapet.study.analysing.results import Results
 
 
 def reliability_diagram(
@@ -101,7 +101,7 @@ def _curves(
             )
             for at, (name, one) in enumerate(named.items())
         ]
-    scores, found = table_of_scores(results), []
+    scores, found = results.table, []
     if scores.task == "numbers" or not scores.is_of_predictions("auc"):
         raise StudyError("This plot needs class probabilities, which this study does not have.")
     sets = scores.independent if dataset is None else [scores.dataset(dataset)]

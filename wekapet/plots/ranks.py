@@ -8,7 +8,7 @@ import pandas as pd
 
 from wekapet.plots.style import COLUMN_INCHES, axis, label_of, literal
 from wekapet.stats.across import check_posthoc, wilcoxon_holm
-from wekapet.study.analysing.results import Results, table_of_scores
+from wekapet.study.analysing.results import Results
 
 _POINTS = 8
 # Longer labels on both sides would leave a paper's column no room for the ranks.
@@ -41,7 +41,7 @@ def critical_difference(
         Nemenyi's test on the ranks, or Wilcoxon's on each pair with Holm's adjustment.
     """
     check_posthoc(posthoc)
-    scores, test = table_of_scores(results), results.friedman(metric, alpha=alpha)
+    scores, test = results.table, results.friedman(metric, alpha=alpha)
     ranks, count = test.ranks, len(test.ranks)
     p_values, basis = test.nemenyi, f"critical difference {test.critical_difference:.2f}"
     if posthoc == "wilcoxon":

@@ -8,7 +8,7 @@ from matplotlib.ticker import LogLocator
 
 from wekapet.errors import StudyError, listing
 from wekapet.plots.style import axis, label_of, legend, literal, look_at, look_of
-from wekapet.study.analysing.results import Results, table_of_scores
+from wekapet.study.analysing.results import Results
 
 
 def learning_curves(
@@ -27,7 +27,7 @@ def learning_curves(
     ax : matplotlib Axes, optional
         Where to draw. The default is a new figure. The axes are returned.
     """
-    scores = table_of_scores(results)
+    scores = results.table
     curves = {name: [*sizes.values()] for name, sizes in scores.curves.items() if len(sizes) > 1}
     if not curves:
         raise StudyError("This study has one training size. Run it with train_sizes=.")
@@ -75,7 +75,7 @@ def sweep_curves(
     ax : matplotlib Axes, optional
         Where to draw. The default is a new figure. The axes are returned.
     """
-    scores = table_of_scores(results)
+    scores = results.table
     if not scores.sweeps:
         raise StudyError("This study has no sweep. Give a model one in a study file.")
     sweep = _one_of(scores.sweeps, "sweep", sweep)
@@ -152,7 +152,7 @@ def cll_by_dataset(
     """
     names = list(results.datasets if datasets is None else datasets)
     for name in names:
-        table_of_scores(results).dataset(name)
+        results.table.dataset(name)
     ax = axis(ax, (7.5, 1.5 + 0.45 * len(names)))
     losses, handles = -results.means("cll").loc[names], []
     offsets = np.linspace(-0.42, 0.42, len(results.models) + 2)[1:-1]

@@ -1,12 +1,15 @@
 """The options that say how to read a data file, and the limits on a file's size."""
 
+import numbers
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from wekapet.data.label_order import parse_declaration
 from wekapet.errors import DataError, listing, suggestion
 from wekapet.option_names import for_caller, option
+from wekapet.options.declaring import Options, declare
 
 DEFAULT_LIMITS = {
     "size": 2_000_000_000,
@@ -27,30 +30,69 @@ _UNITS = {
 read_option = partial(option, of="read_data")
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    target: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    header_row: int | None = None
-    date_order: str | None = None
-    sheet: str | None = None
-    nominal: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    limits: Mapping[str, int] = field(default_factory=dict)
-    text: Sequence[str] = ()
-    numeric: Sequence[str] = ()
-    unify: Sequence[str] = ()
-    totals: str | None = None
-    percent_scale: int | None = None
+def _columns(help: str) -> Any:
+    return declare(str, help, (), metavar="COLUMN", several=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnOptions(Options):
+    """What the columns of a table to learn from are. A fitted model knows that of its own."""
+
+    error = DataError
+
+    target: str | None = declare(str, "The column to predict. Default: the last.", metavar="COLUMN")
+    nominal: Sequence[str] = _columns(
+        "Read this column as labels, as typed; COLUMN={b,a} sets their order."
+    )
+    numeric: Sequence[str] = _columns(
+        "Read this column as numbers, even if it looks like an identifier."
+    )
+    text: Sequence[str] = _columns(
+        "Read this column as free text, for a scheme such as StringToWordVector."
+    )
+    ignore: Sequence[str] = _columns("Leave this column out.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(ColumnOptions):
+    """How a data file is read."""
+
+    separator: str | None = declare(str, "The character between cells, or 'tab'.", metavar="CHAR")
+    decimal: str | None = declare(str, "The decimal mark.", choices=(".", ","))
+    encoding: str | None = declare(
+        str, "The file's encoding, such as utf-8 or cp1250.", metavar="NAME"
+    )
+    header_row: int | None = declare(
+        int, "The line that has the column names, or 0 for none.", metavar="N"
+    )
+    date_order: str | None = declare(
+        str, "Whether the day or the month comes first in dates.", choices=("dmy", "mdy")
+    )
+    sheet: str | None = declare(str, "The worksheet of an xlsx file.", metavar="NAME")
+    missing: Sequence[str] = declare(
+        str, "Also read this as missing.", (), metavar="WORD", several=True
+    )
+    unify: Sequence[str] = _columns("Read this column's codes, such as AA and Aa, as one label.")
+    totals: str | None = declare(
+        str,
+        "What to do with a row that looks like the totals of the others.",
+        choices=("drop", "keep"),
+    )
+    percent_scale: int | None = declare(
+        int,
+        "The plain number for 100%, if only this file or the training file has % signs.",
+        choices=(1, 100),
+    )
+    limits: Mapping[str, int] | None = declare(
+        dict,
+        f"Raise a limit: {', '.join(DEFAULT_LIMITS)}.",
+        metavar="NAME=N",
+        flag="limit",
+        parse=lambda pairs: {name: int(float(n)) for name, n in (x.split("=") for x in pairs)},
+    )
 
     def __post_init__(self) -> None:
-        for name in ("nominal", "text", "numeric", "unify", "ignore", "missing"):
-            given = getattr(self, name)
-            several = (given,) if isinstance(given, str | int | float) else given
-            object.__setattr__(self, name, tuple(map(str, several)))
+        super().__post_init__()
         if self.separator in ("tab", "\\t"):
             object.__setattr__(self, "separator", "\t")
         separator = self.separator
@@ -58,21 +100,16 @@ class ReadOptions:
             len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'
         ):
             raise DataError(f"The separator must be one character, or 'tab'; got {separator!r}.")
-        if self.decimal not in (None, ".", ","):
-            raise DataError(f"The decimal mark must be '.' or ','; got {self.decimal!r}.")
-        if self.date_order not in (None, "dmy", "mdy"):
-            raise DataError(f"The date order must be 'dmy' or 'mdy'; got {self.date_order!r}.")
-        if self.totals not in (None, "drop", "keep"):
-            raise DataError(f"The choice for totals is 'drop' or 'keep'; got {self.totals!r}.")
-        if self.percent_scale not in (None, 1, 100):
-            raise DataError(f"The percent scale must be 1 or 100; got {self.percent_scale!r}.")
-        if self.header_row is not None and self.header_row < 0:
-            raise DataError(f"The header row counts from 1 (0 for none); got {self.header_row}.")
-        for name in self.limits.keys() - DEFAULT_LIMITS.keys():
-            raise DataError(f"There is no limit {name!r}. They are {', '.join(DEFAULT_LIMITS)}.")
+        for name, most in (self.limits or {}).items():
+            if name not in DEFAULT_LIMITS:
+                raise DataError(
+                    f"There is no limit {name!r}. They are {', '.join(DEFAULT_LIMITS)}."
+                )
+            if not isinstance(most, numbers.Real):
+                raise DataError(f"The limit {name!r} must be a number; got {most!r}.")
 
     def limit(self, name: str) -> int:
-        return self.limits.get(name, DEFAULT_LIMITS[name])
+        return (self.limits or {}).get(name, DEFAULT_LIMITS[name])
 
     def enforce(self, name: str, found: int, where: object) -> None:
         if found > self.limit(name):

@@ -34,15 +34,21 @@ class FoldPredictions:
 
 
 def read_predictions(
-    path: Path, tested: Mapping[tuple[int, int], Ints], classes: Sequence[str], targets: Floats
+    path: Path,
+    tested: Mapping[tuple[int, int], Ints],
+    classes: Sequence[str],
+    targets: Floats,
+    row_numbers: Ints | None,
 ) -> FoldPredictions:
     """Read the predictions for the rows ``tested`` under each repeat and fold, in that order.
 
     The file names a test row in its column ``row``, with ``repeat`` and ``fold`` if need be. Its
     ``actual``, if any, must match ``targets``: positions among the classes or, with none, numbers.
+    ``tested`` and ``targets`` are of the rows that have a class, whose ``row_numbers`` in the whole
+    table, where they differ, are what the file has.
     """
     file = _PredictionsFile(path)
-    lines = file.lines_for(tested)
+    lines = file.lines_for(tested, np.arange(len(targets)) if row_numbers is None else row_numbers)
     probability_columns = class_columns(file.names.values(), classes, path)
     if "actual" in file.names and file.names["actual"] not in probability_columns:
         file.require_actual(lines, targets[np.concatenate(list(tested.values()))], classes)
@@ -124,7 +130,7 @@ class _PredictionsFile:
             )
         return self.names.get("predicted", others[0])
 
-    def lines_for(self, tested: Mapping[tuple[int, int], Ints]) -> Ints:
+    def lines_for(self, tested: Mapping[tuple[int, int], Ints], row_numbers: Ints) -> Ints:
         """For each test row, the position of its line among the file's rows."""
         keys = [key for key in _KEYS if key in self.names]
         numbers = np.repeat(list(tested), [len(rows) for rows in tested.values()], axis=0)
@@ -134,6 +140,11 @@ class _PredictionsFile:
             absent = " and ".join(repr(key) for key in _KEYS if key not in keys)
             raise DataError(f"{self.path} needs {absent} too, as a row is tested more than once.")
         given = pd.MultiIndex.from_arrays(self.numbers([self.names[key] for key in keys]).T)
+        if len(given) != len(wanted) or not wanted.isin(given).all():
+            # Otherwise the file counts only the rows with a class, as wekapet 0.3 did. No file
+            # fits both numberings, unless they are the same.
+            due[2] = row_numbers[due[2]]
+            wanted = pd.MultiIndex.from_frame(due.set_axis(_KEYS, axis=1)[keys].astype(float))
         for problem, odd in (
             ("is there twice", given[given.duplicated()]),
             ("is not tested there", given[~given.isin(wanted)]),

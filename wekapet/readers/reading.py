@@ -138,10 +138,7 @@ def read_data(
     >>> X["height"].tolist(), y.tolist()
     ([0.4, 31.5, nan], ['herb', 'tree', 'tree'])
     """
-    options = ReadOptions(
-        target, separator, decimal, encoding, header_row, date_order, sheet,
-        nominal, ignore, missing, limits or {}, text, numeric, unify, totals, percent_scale,
-    )  # fmt: skip
+    options = ReadOptions.among(locals())
     table = read_table(path, options, None if model is None else schema_of(model))
     X, y, schema = table.X, table.y, table.as_read.schema
     if model is None:

@@ -5,15 +5,10 @@ from collections.abc import Iterable, Iterator
 from rich.cells import cell_len
 from rich.text import Text
 
+from wekapet.errors import visible
 from wekapet.report.document import Cell, Table
 
 PLAIN_WIDTH = 160
-
-
-def visible(text: str) -> str:
-    return "".join(
-        char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text
-    )
 
 
 def fitted_tables(tables: Iterable[Table], width: int) -> Iterator[Table]:

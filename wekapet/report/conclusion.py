@@ -48,9 +48,11 @@ def conclusion(view: View) -> list[str]:
 def _on_one_set(view: View, ranked: list[str]) -> tuple[bool, list[str]]:
     first, second = ranked[:2]
     dataset = view.scores.comparable(view.metric.name).index[0]
-    tests = view.results.tests(view.metric.name, baseline=first, holm=view.holm, rope=view.rope)
+    tests = view.results.tests(
+        view.metric.name, baseline=first, holm=view.options.holm, rope=view.options.rope
+    )
     tests = tests[tests["dataset"] == dataset].set_index("model").loc[ranked[1:]]
-    test, is_beaten = tests.loc[second], tests["p"] <= view.style.alpha
+    test, is_beaten = tests.loc[second], tests["p"] <= view.options.alpha
     if math.isnan(test.p):
         is_infinite = not math.isfinite(test.difference)
         cause = "a score is infinite or undefined" if is_infinite else "there are too few values"
@@ -81,11 +83,11 @@ def _across_sets(view: View, ranked: list[str]) -> tuple[bool, list[str]]:
     assert view.friedman is not None
     sets = view.friedman.n
     # Wilcoxon's p cannot be smaller than this, whatever the scores.
-    if 2.0 ** (1 - sets) > view.style.alpha:
+    if 2.0 ** (1 - sets) > view.options.alpha:
         return False, [*lines, f"{sets} data sets are too few to say what holds on other data."]
     tests = view.results.across(view.metric.name, baseline=first)
     tests = tests[tests["better"] + tests["equal"] + tests["worse"] > 0]
-    beaten = (tests["wilcoxon_holm_p"] <= view.style.alpha) & (tests["worse"] > tests["better"])
+    beaten = (tests["wilcoxon_holm_p"] <= view.options.alpha) & (tests["worse"] > tests["better"])
     rivals = [labels[model] for model in tests["model"][~beaten]]
     verdict = f"it beats {beaten.sum()} of the {len(tests)} others, but not {_listed(rivals)}"
     if beaten.all() or not beaten.any():

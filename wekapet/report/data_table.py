@@ -6,14 +6,14 @@ import numpy as np
 
 from wekapet.data.overview import Overview
 from wekapet.report.document import Table, cells, number
-from wekapet.study.analysing.results import Results, table_of_scores
+from wekapet.study.analysing.results import Results
 
 _KINDS = {"Numeric": "numeric", "Nominal": "nominal", "Dates": "date", "Text": "text"}
 
 
 def data_table(results: Results) -> Table:
     """A column that no data set has anything for is left out."""
-    scores, rows = table_of_scores(results), {}
+    scores, rows = results.table, {}
     for table, name in zip(scores.curves, scores.independent, strict=True):
         entry, record = scores.manifest["datasets"][name], scores.records[name]
         row: dict[str, Any] = {"Rows": f"{entry['rows']:,}"} if entry["fingerprint"] else {}

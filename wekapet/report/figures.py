@@ -17,7 +17,7 @@ from wekapet.plots.style import COLUMN_INCHES, legend_below
 from wekapet.report.document import Picture, file_stem
 from wekapet.report.remarks import without_probabilities
 from wekapet.report.tables import View
-from wekapet.study.analysing.results import Results, table_of_scores
+from wekapet.study.analysing.results import Results
 
 _LARGE_ROWS = 900
 _MOST_OVERLAID = 8
@@ -63,14 +63,14 @@ def _in_a_column(items: Sequence[Any], draw: Callable[[Any, Any], object]) -> Fi
 def rank_pictures(view: View) -> list[Picture]:
     if view.friedman is None:
         return []
-    how: dict[str, Any] = {"alpha": view.style.alpha, "posthoc": view.style.posthoc}
+    how: dict[str, Any] = {"alpha": view.options.alpha, "posthoc": view.options.posthoc}
     figure = _single(
         1, lambda ax: plots.critical_difference(view.results, view.metric.name, ax=ax, **how)
     )
     figure.set_figheight(height_for(figure.axes[0].get_ylim()[0]))
     caption = (
         f"Mean ranks by {view.title} over {view.friedman.n} data sets. A bar joins models that "
-        f"{_POSTHOC[view.style.posthoc]} cannot tell apart at the {view.style.alpha:g} level. An "
+        f"{_POSTHOC[how['posthoc']]} cannot tell apart at the {how['alpha']:g} level. An "
         "infinite score ranks last."
     )
     return [Picture(f"critical-difference-{view.stem}", caption, figure)]
@@ -139,7 +139,7 @@ def probability_pictures(view: View) -> list[Picture]:
 
 
 def _curves(results: Results, models: list[str]) -> Iterator[tuple[str, str, Figure]]:
-    scores = table_of_scores(results)
+    scores = results.table
     sets = len(scores.independent)
     classes = "Of two classes, the second is shown; of more, each against the rest, combined."
     classes = "They are of the positive class." if scores.positives else classes
@@ -168,7 +168,7 @@ def _curves(results: Results, models: list[str]) -> Iterator[tuple[str, str, Fig
 
 
 def _likelihoods(results: Results) -> Iterator[tuple[str, str, Figure]]:
-    scores, models = table_of_scores(results), len(results.models)
+    scores, models = results.table, len(results.models)
     if models > 1:
         caption = "Mean CLL against mean AUC. A model whose CLL is −∞ is in the legend only."
         yield (

@@ -3,7 +3,7 @@
 import contextlib
 import io
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 
 from wekapet.errors import StorageError, StudyError
+from wekapet.options.studies import ReportOptions, ScoringOptions
 from wekapet.readers.safe_text import csv_text
+from wekapet.remarks import collected, note
 from wekapet.report.document import file_stem
-from wekapet.report.options import ReportOptions
 from wekapet.report.remembering import remember, stored_options, with_folders_options
-from wekapet.study.analysing.results import Results, table_of_scores
-from wekapet.study.planning.sources import ignore_note
+from wekapet.report.tables import views_of
+from wekapet.study.analysing.results import Results
 from wekapet.study.storing.own_files import SET_ASIDE, OwnFiles
 from wekapet.study.storing.record import MAY_BE_WRONG
 from wekapet.study.storing.store import Store, read_record
@@ -27,7 +28,7 @@ REPORTS = {"html": "report.html", "markdown": "report.md", "latex": "report.tex"
 # What a report may put beside it, for the metrics that fill {stems}.
 _TABLES = (
     r"tables/({stems}(-win-tie-loss|-differences|-across|-ranking)?"
-    r"|data-sets|chosen-parameters|short-names)\.tex"
+    r"|data-sets|chosen-parameters|short-names|remarks)\.tex"
 )
 _FIGURES = r"figures/(critical-difference|sweep-.+-.+|learning-curves)-{stems}(-\d+)?\.(svg|pdf)"
 _FIGURES_OF_CLASSES = (
@@ -50,11 +51,12 @@ def refuse_clashes(
     names = [name for name in wanted if wanted[name] and not (folder / name).is_dir()]
     others = [name for name in files.present() if wanted.get(name.partition("/")[0])]
     if others := [name for name in others if name not in beside]:
-        results, options = with_folders_options(folder, results, given, ignore_note, ignore_note)
-        stems = [view.stem for view in options.views(results)]
+        with collected(quietly=True):
+            results, options = with_folders_options(folder, results, given, is_quiet=True)
+        stems = [view.stem for view in views_of(results, options)]
         stems += [Path(name).stem for name in beside if name.startswith("tables/")]
         pattern = f"{_TABLES}|{_FIGURES}".format(stems=f"({'|'.join(map(re.escape, stems))})")
-        if table_of_scores(results).task == "classes":
+        if results.table.task == "classes":
             pattern += f"|{_FIGURES_OF_CLASSES}"
         names += [name for name in others if re.fullmatch(pattern, name)]
     files.refuse_clashes(["manifest.json", "scores.csv", "fits.csv", *reports, *names])
@@ -64,7 +66,6 @@ def renew(
     folder: Path,
     results: Results,
     given: Mapping[str, Any],
-    note: Callable[[str], None],
     forms: Collection[str] = (),
 ) -> tuple[Results, ReportOptions]:
     """After a change to the study, write its scores, these reports and all that it had before.
@@ -75,7 +76,7 @@ def renew(
     reports, beside = _to_renew(files, forms)
     stale = {*reports, *beside}
     try:
-        results, options = with_folders_options(folder, results, given, note)
+        results, options = with_folders_options(folder, results, given)
         if options.baseline and not options.has_baseline(results.models):
             note(
                 f"The baseline {options.baseline} is gone, so {results.models[0]} takes its place."
@@ -98,7 +99,28 @@ def renew(
     return results, options
 
 
-def renew_if_stale(folder: Path, results: Results, note: Callable[[str], None]) -> None:
+def write_report_in(
+    folder: Path,
+    form: str,
+    given: Mapping[str, Any],
+    models: Sequence[str] | None,
+    datasets: Sequence[str] | None,
+) -> Path:
+    """Write the report of a stored study, or of a part of it, and remember its options."""
+    # Matplotlib takes long to import, and a study that has no report never needs it.
+    from wekapet.report.writing import report_files
+
+    scoring = vars(ScoringOptions.among(given))
+    results = Results(folder, **scoring, models=models, datasets=datasets)
+    ReportOptions(**given).require_baseline_among(results.models)
+    _renew_if_stale(folder, Results(folder) if models or datasets else results)
+    results, options = with_folders_options(folder, results, given)
+    OwnFiles(folder).write(report_files(views_of(results, options), [REPORTS[form]], True))
+    remember(folder, options)
+    return folder / REPORTS[form]
+
+
+def _renew_if_stale(folder: Path, results: Results) -> None:
     """Finish what a command left undone, if it was killed just after it stored a change."""
     if _has_current_scores(folder, results):
         return
@@ -110,7 +132,7 @@ def renew_if_stale(folder: Path, results: Results, note: Callable[[str], None]) 
         refuse_clashes(folder, results, {})
         note(f"The files in {folder} were older than its study, so they are written anew.")
         store.write_manifest(read_record(folder))
-        renew(folder, Results(folder), {}, ignore_note)
+        renew(folder, Results(folder), {})
 
 
 def _to_renew(files: OwnFiles, forms: Collection[str]) -> tuple[list[str], set[str]]:
@@ -129,11 +151,11 @@ def _made_again(
     # Matplotlib takes long to import, and a study that has no report never needs it.
     from wekapet.report.writing import files_of_metric, report_files
 
-    views = options.views(results)
+    views = views_of(results, options)
     files = report_files(views, reports, _any_in("figures", beside), _any_in("tables", beside))
-    for metric in table_of_scores(results).metrics:
+    for metric in results.table.metrics:
         if f"tables/{file_stem(metric)}.tex" in beside - files.keys():
-            (view,) = options.views(results, metric)
+            (view,) = views_of(results, replace(options, metrics=(metric,), rope=0))
             files = files_of_metric(view) | files
     return files
 

@@ -10,7 +10,8 @@ from wekapet.report.data_table import data_table
 from wekapet.report.document import Block, Code, Heading, Paragraph, Picture, Table, cells
 from wekapet.report.tables import View
 from wekapet.study.analysing.labels import short_labels
-from wekapet.study.analysing.results import Results, doubt_of
+from wekapet.study.analysing.results import Results
+from wekapet.study.storing.m5_folds import doubt_about
 from wekapet.study.storing.record import curves_of
 
 _SCORE_COLUMNS = 7
@@ -32,15 +33,13 @@ def outline(views: Sequence[View]) -> list[Block]:
     results = views[0].results
     claim, *grounds = conclusion(views[0])
     blocks: list[Block] = [Paragraph(claim, strong=True), Paragraph(" ".join(grounds))]
-    for warning in filter(None, [remarks.improper_note(results), doubt_of(results)]):
+    for warning in filter(
+        None, [remarks.improper_note(results), doubt_about(results.table.record)]
+    ):
         blocks.insert(0, Paragraph(f"Warning. {warning}", strong=True))
     blocks += map(Paragraph, filter(None, [design_of(results), remarks.imported_note(results)]))
     blocks += figures.rank_pictures(views[0])
-    blocks += [
-        *remarks.failure_tables(results),
-        *remarks.unclassified_tables(results),
-        *remarks.key_tables(results),
-    ]
+    blocks += [*remarks.caveat_tables(results), *remarks.key_tables(results)]
     for view in views:
         blocks.append(Heading(view.title))
         if view is not views[0]:
@@ -65,7 +64,7 @@ def metric_pictures(view: View) -> list[Picture]:
 
 def metric_tables(view: View) -> list[Table]:
     """Each may go into a paper alone, so each repeats any doubt about its results."""
-    doubts = list(filter(None, [doubt_of(view.results)]))
+    doubts = list(filter(None, [doubt_about(view.results.table.record)]))
     return [replace(table, notes=[*table.notes, *doubts]) for table in _metric_tables(view)]
 
 
@@ -77,7 +76,7 @@ def _metric_tables(view: View) -> list[Table]:
     blocks += [tables.win_tie_loss_table(view)] if has_tests else []
     if len(view.scores.independent) > 1:
         blocks += [tables.ranking_table(view), tables.across_table(view)]
-    if has_tests and (len(view.tests) <= _MOST_TEST_ROWS or view.rope):
+    if has_tests and (len(view.tests) <= _MOST_TEST_ROWS or view.options.rope):
         blocks.append(tables.difference_table(view))
     return [table for table in blocks if table.rows]
 

@@ -6,7 +6,26 @@ from wekapet.errors import SEARCH_FAILED
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.report.document import Table, cells
 from wekapet.study.analysing.labels import short_labels
-from wekapet.study.analysing.results import Results, doubt_of, doubtful_pairs
+from wekapet.study.analysing.results import Results
+from wekapet.study.storing.m5_folds import doubt_about
+
+
+def caveat_tables(results: Results) -> list[Table]:
+    """All that a reader must know before trusting the study's figures."""
+    return [*failure_tables(results), *unclassified_tables(results), *remark_tables(results)]
+
+
+def remark_tables(results: Results) -> list[Table]:
+    """A remark that was made of several data sets or models stands once."""
+    labels, rows = short_labels(results.models), []
+    for text, own in results.remarks.groupby("text", sort=False):
+        datasets, models = (
+            ", ".join(dict.fromkeys(labels.get(name, name) for name in own[column])) or "all"
+            for column in ("dataset", "model")
+        )
+        rows.append(cells(datasets, models, text))
+    table = Table("Remarks", ["Data set", "Model", "Remark"], rows, prose=True, name="remarks")
+    return [table] if rows else []
 
 
 def chosen_tables(results: Results) -> list[Table]:
@@ -40,10 +59,12 @@ def failure_tables(results: Results) -> list[Table]:
 
 
 def _doubtful_tables(results: Results) -> list[Table]:
-    if (doubt := doubt_of(results)) is None:
+    if (doubt := doubt_about(results.table.record)) is None:
         return []
     labels = short_labels(results.models)
-    rows = [cells(dataset, labels[model]) for dataset, model in doubtful_pairs(results)]
+    rows = [
+        cells(dataset, labels[model]) for dataset, model in results.table.record.doubtful_pairs()
+    ]
     return [Table("Results that may be wrong", ["Data set", "Model"], rows, [doubt], prose=True)]
 
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,45 +12,42 @@ import pandas as pd
 from wekapet.data.frames import value_name
 from wekapet.errors import StudyError, WekapetError, listing, warn
 from wekapet.files import write_atomically
-from wekapet.metrics.catalog import as_list
 from wekapet.option_names import for_caller
-from wekapet.report.options import SCORING, ReportOptions
+from wekapet.options.studies import ReportOptions, ScoringOptions
+from wekapet.remarks import note
+from wekapet.report.tables import views_of
 from wekapet.sharing import without_folders
-from wekapet.study.analysing.results import Results, rescored
+from wekapet.study.analysing.results import Results, results_of
 
 FILE = "report.json"
 FORMAT, FORMAT_VERSION = "wekapet-report-options", 1
 _KEYS = {"format", "version", "options", "users_metrics"}
-# What is given in place of the folder's options, to have none of them.
-USUAL_OPTIONS = vars(ReportOptions())
 
 
 def with_folders_options(
-    folder: Path,
-    results: Results,
-    given: Mapping[str, Any],
-    note: Callable[[str], None],
-    caution: Callable[[str], None] = warn,
+    folder: Path, results: Results, given: Mapping[str, Any], is_quiet: bool = False
 ) -> tuple[Results, ReportOptions]:
     """Add what the folder remembers to the options given, by which the results are scored."""
     options, stored = ReportOptions(**given), stored_options(folder)
     kept = {name: value for name, value in stored.get("options", {}).items() if name not in given}
     if "metrics" not in given and (lost := stored.get("users_metrics")):
         again = for_caller(python="metrics=", command_line="--metric FILE.py:NAME")
-        caution(
-            f"A folder runs no code, so your {listing(lost)} is left out. Give it with {again}."
-        )
+        warn(f"A folder runs no code, so your {listing(lost)} is left out. Give it with {again}.")
     for name, value in list(kept.items()):
         try:
             wider = replace(options, **{name: value})
-            scored = rescored(results, **wider.scoring) if name in SCORING else results
-            wider.views(scored)
+            scored = (
+                results_of(results.table.rescored(wider))
+                if name in ScoringOptions.names()
+                else results
+            )
+            views_of(scored, wider)
         except (WekapetError, TypeError, ValueError) as error:
-            caution(f"The {name} in {folder / FILE} no longer applies, and is dropped. {error}")
+            warn(f"The {name} in {folder / FILE} no longer applies, and is dropped. {error}")
             del kept[name]
         else:
             results, options = scored, wider
-    if kept:
+    if kept and not is_quiet:
         words = (
             name if name == "costs" else f"{name} = {json.dumps(kept[name], ensure_ascii=False)}"
             for name in kept
@@ -62,7 +59,7 @@ def with_folders_options(
 
 def remember(folder: Path, options: ReportOptions) -> None:
     """Store the options that are not the defaults. Of a user's metric, only the name is kept."""
-    metrics = as_list(options.metrics)
+    metrics, usual = options.metrics, vars(ReportOptions())
     plain = vars(options) | {
         "metrics": tuple(one for one in metrics if isinstance(one, str)),
         "baseline": without_folders(options.baseline),
@@ -70,7 +67,7 @@ def remember(folder: Path, options: ReportOptions) -> None:
         "positive": None if options.positive is None else value_name(options.positive),
     }
     stored = {
-        "options": {name: value for name, value in plain.items() if value != USUAL_OPTIONS[name]},
+        "options": {name: value for name, value in plain.items() if value != usual[name]},
         "users_metrics": [one.name for one in metrics if not isinstance(one, str)],
     }
     if any(stored.values()) or (folder / FILE).exists():

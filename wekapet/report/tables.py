@@ -9,45 +9,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from wekapet.errors import StudyError, counted
+from wekapet.errors import counted
 from wekapet.metrics.catalog import as_list
 from wekapet.metrics.metric import DeclaredMetric, Metric
 from wekapet.option_names import option
+from wekapet.options.studies import ReportOptions
 from wekapet.report.document import Cell, Table, cells, file_stem, number, p_equals, p_value
-from wekapet.stats.across import Friedman, check_posthoc
+from wekapet.stats.across import Friedman
 from wekapet.study.analysing.fit_metrics import TIMES
 from wekapet.study.analysing.labels import short_labels
-from wekapet.study.analysing.results import (
-    Results,
-    doubtful_pairs,
-    pair_tester,
-    table_of_scores,
-    with_metrics,
-)
+from wekapet.study.analysing.results import Results, results_of
 from wekapet.study.analysing.score_table import ScoreTable
-from wekapet.study.analysing.significance import SIGNIFICANCE, check_level
+from wekapet.study.analysing.significance import PairTester
 
 MARKS = {"loss": "●", "win": "○"}
-
-
-@dataclass(frozen=True)
-class TableStyle:
-    """``decimals`` is each metric's own by default. ``percent`` is for metrics that are shares."""
-
-    decimals: int | None = None
-    percent: bool = False
-    deviation: bool = True
-    alpha: float = SIGNIFICANCE
-    posthoc: str = "nemenyi"
-
-    def __post_init__(self) -> None:
-        check_posthoc(self.posthoc)
-        check_level(self.alpha)
-        if self.decimals is not None and self.decimals not in range(16):
-            raise StudyError(f"decimals must be from 0 to 15; got {self.decimals!r}.")
-
-
-USUAL_STYLE = TableStyle()
 
 
 class Tally(NamedTuple):
@@ -66,27 +41,25 @@ class View:
     results: Results
     metric: DeclaredMetric
     baseline: str
-    holm: bool = False
-    rope: float = 0.0
-    style: TableStyle = USUAL_STYLE
+    options: ReportOptions
 
     @property
     def in_percent(self) -> bool:
-        return self.style.percent and self.metric.is_share
+        return self.options.percent and self.metric.is_share
 
     @property
     def stem(self) -> str:
         return file_stem(self.metric.name)
 
     def shown(self, value: float) -> str:
-        decimals = self.style.decimals
+        decimals = self.options.decimals
         if decimals is None:
             decimals = self.metric.decimals - 2 * self.in_percent
         return number(100 * value if self.in_percent else value, decimals)
 
     @property
     def scores(self) -> ScoreTable:
-        return table_of_scores(self.results)
+        return self.results.table
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -112,14 +85,16 @@ class View:
         return self.results.tests(
             self.metric.name,
             baseline=self.baseline,
-            holm=self.holm,
-            rope=self.rope,
-            alpha=self.style.alpha,
+            holm=self.options.holm,
+            rope=self.options.rope,
+            alpha=self.options.alpha,
         ).set_index(["dataset", "model"])
 
     @cached_property
     def tallies(self) -> dict[tuple[str, str], Tally]:
-        table = self.results.win_tie_loss(self.metric.name, holm=self.holm, alpha=self.style.alpha)
+        table = self.results.win_tie_loss(
+            self.metric.name, holm=self.options.holm, alpha=self.options.alpha
+        )
         return {(a, b): Tally(*counts) for a, b, *counts in table.itertuples(index=False)}
 
     @cached_property
@@ -146,11 +121,11 @@ class View:
         found = {
             (row.dataset, row.model): Cell(row.status) for row in results.failures.itertuples()
         }
-        doubtful = doubtful_pairs(results)
+        doubtful = results.table.record.doubtful_pairs()
         for pair in self.scores.finished.keys() - found.keys():
             mean, deviation = means[pair[0]][pair[1]], deviations[pair[0]][pair[1]]
             text = self.shown(mean)
-            if self.style.deviation and math.isfinite(deviation):
+            if self.options.deviation and math.isfinite(deviation):
                 text += f"±{self.shown(deviation)}"
             if zeros := self.zeros(pair):
                 text += f" ({counted(zeros, 'zero')})"
@@ -163,36 +138,39 @@ class View:
 
     @property
     def test_name(self) -> str:
-        adjusted = ", Holm-adjusted" if self.holm else ""
-        return f"{self.test_title}, p ≤ {self.style.alpha:g}{adjusted}"
+        adjusted = ", Holm-adjusted" if self.options.holm else ""
+        return f"{self.test_title}, p ≤ {self.options.alpha:g}{adjusted}"
 
     @cached_property
     def test_title(self) -> str:
-        tester = pair_tester(self.results, self.metric.name)
+        tester = PairTester(self.scores, self.metric)
         return " or ".join(dict.fromkeys(map(tester.title, self.results.datasets)))
 
     @cached_property
     def test_kinds(self) -> set[str]:
-        return set(map(pair_tester(self.results, self.metric.name).kind, self.results.datasets))
+        return set(map(PairTester(self.scores, self.metric).kind, self.results.datasets))
 
 
-def views_of(
-    results: Results,
-    metrics: Any = (),
-    baseline: str | None = None,
-    holm: bool = False,
-    rope: float = 0.0,
-    style: TableStyle = USUAL_STYLE,
-) -> list[View]:
-    """Metrics differ in scale, so ``rope`` is for the first alone."""
-    given = as_list(metrics)
-    if new := [one for one in given if isinstance(one, Metric)]:
-        results = with_metrics(results, new)
-    scores = table_of_scores(results)
-    names = [one if isinstance(one, str) else one.name for one in given]
+def views_of(results: Results, options: ReportOptions) -> list[View]:
+    """Make a view of each metric that the options name, or else of the study's own choice.
+
+    Metrics differ in scale, so ``rope`` is for the first alone. A part of a study may lack the
+    baseline of the whole, and then takes its first model.
+    """
+    scores, asked = results.table, as_list(options.metrics)
+    scored = scores.scorer.options
+    if new := [one for one in asked if isinstance(one, Metric) and one not in scored.metrics]:
+        own = {
+            metric.name: metric for metric in (*scored.metrics, *new) if isinstance(metric, Metric)
+        }
+        results = results_of(
+            scores := scores.rescored(replace(scored, metrics=tuple(own.values())))
+        )
+    names = [metric if isinstance(metric, str) else metric.name for metric in asked]
     shown = dict.fromkeys(map(scores.metric, names or scores.chosen or scores.usual_metrics))
+    baseline = scores.model(options.baseline if options.has_baseline(scores.models) else None)
     return [
-        View(results, metric, scores.model(baseline), holm, 0 if at else rope, style)
+        View(results, metric, baseline, replace(options, rope=0) if at else options)
         for at, metric in enumerate(shown)
     ]
 
@@ -242,7 +220,7 @@ def _basis(view: View) -> str:
     name, datasets = view.metric.name, view.results.datasets
     is_pooled = any(view.scores.is_pooled_over_repeats(name, one) for one in datasets)
     unit = "over each repeat's pooled rows" if is_pooled else "per fold"
-    return f"{unit}, mean ± deviation" if view.style.deviation else f"{unit}, mean"
+    return f"{unit}, mean ± deviation" if view.options.deviation else f"{unit}, mean"
 
 
 def _tallies_of_marks(view: View) -> list[Tally]:
@@ -309,7 +287,11 @@ def win_tie_loss_table(view: View) -> Table:
         for model in view.models
     ]
     title = f"{view.title}: win/tie/loss of the row's model against the column's"
-    notes = ["p is Holm-adjusted over all the pairs of models on a data set."] if view.holm else []
+    notes = (
+        ["p is Holm-adjusted over all the pairs of models on a data set."]
+        if view.options.holm
+        else []
+    )
     header = ["Model", *(labels[model] for model in view.models)]
     return Table(title, header, rows, notes, name=f"{view.stem}-win-tie-loss")
 
@@ -337,16 +319,16 @@ def difference_table(view: View) -> Table:
 
 
 def _chance_headings(view: View) -> list[str]:
-    return ["P(worse)", *(["P(equivalent)"] if view.rope else []), "P(better)"]
+    return ["P(worse)", *(["P(equivalent)"] if view.options.rope else []), "P(better)"]
 
 
 def _chances(view: View, test: Any) -> list[float]:
-    return [test.p_worse, *([test.p_equivalent] if view.rope else []), test.p_better]
+    return [test.p_worse, *([test.p_equivalent] if view.options.rope else []), test.p_better]
 
 
 def _equivalence(view: View) -> str:
-    size = view.rope * (100 if view.in_percent else 1)
-    return f" Differences within ±{size:g} are equivalent." if view.rope else ""
+    size = view.options.rope * (100 if view.in_percent else 1)
+    return f" Differences within ±{size:g} are equivalent." if view.options.rope else ""
 
 
 def bayesian_title(view: View) -> str:
@@ -355,7 +337,7 @@ def bayesian_title(view: View) -> str:
 
 
 def across_table(view: View) -> Table:
-    tests = view.results.across(view.metric.name, baseline=view.baseline, rope=view.rope)
+    tests = view.results.across(view.metric.name, baseline=view.baseline, rope=view.options.rope)
     rows = [
         cells(
             view.labels[test.model],

@@ -6,6 +6,7 @@ from typing import Any
 
 from wekapet.errors import StudyError
 from wekapet.files import StrPath, refuse_existing, write_atomically
+from wekapet.options.studies import ReportOptions
 from wekapet.report import figures
 from wekapet.report.as_html import as_html
 from wekapet.report.as_latex import as_floats, as_latex
@@ -13,8 +14,8 @@ from wekapet.report.as_markdown import as_markdown
 from wekapet.report.data_table import data_table
 from wekapet.report.document import Block, Picture
 from wekapet.report.outline import metric_pictures, metric_tables, outline
-from wekapet.report.remarks import chosen_tables, key_tables
-from wekapet.report.tables import TableStyle, View, views_of
+from wekapet.report.remarks import chosen_tables, key_tables, remark_tables
+from wekapet.report.tables import View, views_of
 from wekapet.study.analysing.results import Results
 from wekapet.study.analysing.significance import SIGNIFICANCE
 from wekapet.study.storing.own_files import OwnFiles, seems_wekapets
@@ -77,8 +78,9 @@ def write_report(
     if target.suffix not in _WRITERS:
         raise StudyError(f"{path}: a report's name must end in {', '.join(_WRITERS)}.")
     refuse_existing(target, overwrite)
-    style = TableStyle(decimals, percent, deviation, alpha, posthoc)
-    views = views_of(results, metrics, baseline, holm, rope, style)
+    options = ReportOptions.among(locals())
+    options.require_baseline_among(results.models)
+    views = views_of(results, options)
     files = report_files(views, [target.name], figure_files)
     _write_beside(target, files, overwrite)
 
@@ -133,5 +135,10 @@ def _figure_files(blocks: Iterable[Block]) -> Files:
 def _table_files(views: Sequence[View]) -> Files:
     results = views[0].results
     tables = [table for view in views for table in metric_tables(view)]
-    tables += [data_table(results), *chosen_tables(results), *key_tables(results)]
+    tables += [
+        data_table(results),
+        *chosen_tables(results),
+        *key_tables(results),
+        *remark_tables(results),
+    ]
     return {f"tables/{table.name}.tex": as_floats(table).encode() for table in tables}

@@ -1,4 +1,4 @@
-"""Folds that came with a data set: from one of its columns, from a file, or from OpenML."""
+"""Folds that the caller gives: a column, a file, a test set, a list or a splitter."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data import frames
+from wekapet.data.asking import is_scikit_learns
 from wekapet.data.dataset import Dataset, Ints
 from wekapet.errors import DataError, counted, listing
 from wekapet.resampling.splits import Resampling, Split
@@ -105,3 +106,88 @@ def _tested_values(names: list[str], where: str) -> list[str]:
             "'train' and 'test', or the numbers of folds."
         )
     return [name for name in names if name not in ("train", "training")]
+
+
+@dataclass(frozen=True)
+class GivenTest(Resampling):
+    """The test rows follow the first ``training_rows``."""
+
+    training_rows: int = 0
+
+    def _splits(self, data: Dataset) -> Iterator[Split]:
+        train, test = np.split(np.arange(len(data), dtype=np.int32), [self.training_rows])
+        yield Split(1, 1, train, test)
+
+    def _settings(self) -> dict[str, Any]:
+        return {"cv": self._title()}
+
+    def _title(self) -> str:
+        return "a fixed test set"
+
+
+class LastRow(Resampling):
+    """The last row is tested, and the rest train in their order."""
+
+    def _splits(self, data: Dataset) -> Iterator[Split]:
+        rows = np.flatnonzero(data.has_class).astype(np.int32)
+        yield Split(1, 1, rows[:-1], rows[-1:])
+
+    def _settings(self) -> dict[str, Any]:
+        return {}
+
+    def _title(self) -> str:
+        return "the last row"
+
+
+@dataclass(frozen=True)
+class Splitter(Resampling):
+    """A splitter of scikit-learn's. It gets only the rows with a class, so that it can stratify."""
+
+    splitter: Any
+
+    def _splits(self, data: Dataset) -> Iterator[Split]:
+        labelled = data.labelled()
+        X, y = np.empty((len(labelled), 1)), frames.to_labels(labelled)
+        groups = {} if labelled.groups is None else {"groups": labelled.groups}
+        try:
+            pairs = list(self.splitter.split(X, y, **groups))
+        except ValueError as error:
+            needs_groups = not groups and "groups" in str(error)
+            remedy = "Give groups=." if needs_groups else "Change cv."
+            raise DataError(f"{self._title()} cannot divide the rows: {error} {remedy}") from None
+        is_repeated = is_scikit_learns(
+            self.splitter, "model_selection", "RepeatedKFold", "RepeatedStratifiedKFold"
+        )
+        repeats = self.splitter.n_repeats if is_repeated else 1
+        return _numbered(pairs, np.flatnonzero(data.has_class), len(pairs) // repeats)
+
+    def _settings(self) -> dict[str, Any]:
+        return {"cv": self._title()}
+
+    def _title(self) -> str:
+        return repr(self.splitter)
+
+
+@dataclass(frozen=True)
+class ListedFolds(GivenFolds):
+    """Pairs of training and test positions among all the rows."""
+
+    pairs: list[Any]
+
+    def _splits(self, data: Dataset) -> Iterator[Split]:
+        return _numbered(self.pairs, np.arange(len(data)), len(self.pairs))
+
+
+def _numbered(pairs: list[Any], rows: Ints, per_repeat: int) -> Iterator[Split]:
+    """``pairs`` hold positions in ``rows``."""
+    if not pairs:
+        raise DataError("cv gives no folds.")
+    for at, pair in enumerate(pairs):
+        parts = [np.asarray(part) for part in pair]
+        if len(parts) != 2 or not all(
+            len(part) and part.dtype.kind in "iu" and 0 <= part.min() <= part.max() < len(rows)
+            for part in parts
+        ):
+            raise DataError(f"folds must be row positions from 0 to {len(rows) - 1}.")
+        repeat, fold = divmod(at, per_repeat)
+        yield Split(repeat + 1, fold + 1, *(rows[part].astype(np.int32) for part in parts))

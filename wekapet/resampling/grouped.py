@@ -1,4 +1,4 @@
-"""Cross-validation that keeps each group of rows in one fold."""
+"""Cross-validation that keeps each group of rows in one fold, and leave-one-out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +10,9 @@ from wekapet.data.dataset import Dataset, Floats, Ints
 from wekapet.errors import DataError, counted
 from wekapet.option_names import option
 from wekapet.resampling.splits import Resampling, Split, strata
+
+# Leave-one-out's lists of training rows then take 400 MB.
+_MOST_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -56,3 +59,27 @@ class GroupedFolds(Resampling):
 
     def _title(self) -> str:
         return f"{self.repeats} × {self.folds}-fold cross-validation by groups"
+
+
+class LeaveOneOut(Resampling):
+    """Each row is tested alone or, where there are groups, each group."""
+
+    def _splits(self, data: Dataset) -> Iterator[Split]:
+        rows = np.flatnonzero(data.has_class).astype(np.int32)
+        units = rows if data.groups is None else data.groups[rows]
+        distinct = np.unique(units)
+        if len(distinct) < 2:
+            raise DataError("leave-one-out needs two rows or groups.")
+        if len(distinct) * len(rows) > _MOST_ROWS**2:
+            raise DataError(
+                f"leave-one-out would fit each model {len(distinct):,} times on {len(rows):,} "
+                f"rows. Use {option('cv', 10, flag='folds')}."
+            )
+        for fold, unit in enumerate(distinct, 1):
+            yield Split(1, fold, rows[units != unit], rows[units == unit])
+
+    def _settings(self) -> dict[str, Any]:
+        return {"cv": self._title()}
+
+    def _title(self) -> str:
+        return "leave-one-out"

@@ -1,7 +1,8 @@
 """What every resampling is."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -67,8 +68,7 @@ class Resampling:
 
     The significance test that is valid for the splits follows from their shape.
 
-    The members are hidden because some subclasses are public. Other packages use the functions of
-    choosing.py.
+    The members are hidden because some subclasses are public. Other packages use a Design.
     """
 
     def _splits(self, data: Dataset) -> Iterator[Split]:
@@ -81,3 +81,21 @@ class Resampling:
     def _title(self) -> str:
         """Describe the design in words, for reports."""
         raise NotImplementedError
+
+
+def subsample_training_rows(
+    data: Dataset, splits: Sequence[Split], percent: float
+) -> tuple[Split, ...]:
+    """A stratified sample of each training set, in its order. A larger one holds the smaller."""
+    if percent == 100:
+        return tuple(splits)
+    classes, smaller = strata(data), []
+    for split in splits:
+        random = np.random.RandomState([split.repeat, split.fold])
+        own, place = classes[split.train], np.empty(len(split.train))
+        for label in np.unique(own):
+            count = int((own == label).sum())
+            place[own == label] = (random.permutation(count) + random.uniform()) / count
+        kept = np.argsort(place, kind="stable")[: math.ceil(len(own) * percent / 100)]
+        smaller.append(replace(split, train=split.train[np.sort(kept)]))
+    return tuple(smaller)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from wekapet.errors import StorageError, StudyError, WekapetError, suggestion
 from wekapet.files import RUN_AGAIN
-from wekapet.study.analysing.results import Results
-from wekapet.study.analysing.score_table import datasets_named, model_named
+from wekapet.options.studies import ScoringOptions
+from wekapet.study.analysing.results import Results, results_of
+from wekapet.study.analysing.score_table import ScoreTable, datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer
 from wekapet.study.storing import manifest
 from wekapet.study.storing.record import FoldResult, Pair, Record, curves_of, sized_name
@@ -27,10 +28,10 @@ def edit(
     if not holds_study(folder):
         # Refuse before anything is made there.
         record = change(read_record(folder) if start is None else start)
-        before_storing(Results._of(record, StudyScorer(record)))
+        before_storing(_results(record))
     with contextlib.closing(Store(folder)) as store:
         record = change(store.read() or start or read_record(folder))
-        results = Results._of(record, StudyScorer(record))
+        results = _results(record)
         before_storing(results)
         store.replace(record)
         try:
@@ -43,6 +44,10 @@ def edit(
                 f"'wekapet report {folder}'."
             ) from error
     return results
+
+
+def _results(record: Record) -> Results:
+    return results_of(ScoreTable(record, StudyScorer(record, ScoringOptions())))
 
 
 def kind_of(name: str, record: Record) -> str:
@@ -107,7 +112,8 @@ def combined(own: Record, other: Record, folder: Path, source: object) -> Record
     }
     # Where one is of version 1, the other knows more of the same folds.
     newer = {n: one for n, one in own.datasets.items() if one.folds[0].prior is not None}
-    datasets = own.datasets | other.datasets | newer
+    numbered = {name: one for name, one in other.datasets.items() if one.row_numbers is not None}
+    datasets = own.datasets | other.datasets | newer | numbered
     record = Record(merged, {name: datasets[name] for name in merged["datasets"]}, results)
     failures = other.failures | own.failures
     record.failures = {pair: why for pair, why in failures.items() if not record.is_complete(pair)}

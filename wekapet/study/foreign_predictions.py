@@ -6,9 +6,9 @@ import numpy as np
 
 from wekapet.errors import StudyError, listing
 from wekapet.metrics.forecasts import check_distributions
+from wekapet.readers import sources
 from wekapet.readers.predictions import FoldPredictions, read_predictions
 from wekapet.study.analysing.score_table import datasets_named
-from wekapet.study.planning import sources
 from wekapet.study.storing import manifest
 from wekapet.study.storing.record import DatasetRecord, FoldResult, Record
 
@@ -46,7 +46,9 @@ def added(record: Record, path: Path, name: str | None, dataset: str | None) -> 
 
 def _read(path: Path, dataset: DatasetRecord) -> FoldPredictions:
     tested = {(fold.repeat, fold.fold): fold.test for fold in dataset.folds}
-    predictions = read_predictions(path, tested, dataset.classes, dataset.labels)
+    predictions = read_predictions(
+        path, tested, dataset.classes, dataset.labels, dataset.row_numbers
+    )
     if dataset.classes:
         check_distributions(np.vstack(predictions.by_fold), str(path), may_be_unclassified=True)
     return predictions

@@ -17,7 +17,8 @@ from sklearn.tree import DecisionTreeClassifier
 import wekapet
 from tests.support import cli, mixed, problems, saved
 from wekapet.cli.studies import show_results
-from wekapet.report.options import ReportOptions
+from wekapet.options.studies import ReportOptions
+from wekapet.report.tables import views_of
 
 NUMBERS = mixed(nominal=0, missing=0)
 TREE_GRID = {"min_samples_leaf": [1, 4, 12, 30], "max_depth": [1, 2, 5]}
@@ -165,7 +166,7 @@ def test_a_failed_search_is_no_choice_in_the_report(scoring, tmp_path, capsys):
     with pytest.warns(wekapet.WekapetWarning, match="knn on data: The search failed"):
         results = wekapet.compare(with_one_rare_row(), {"knn": search}, cv=3, jobs=1, out=tmp_path)
     assert (results.fits["chosen_n_neighbors"] == "search failed").sum() == 2
-    show_results(results, ReportOptions())
+    show_results(views_of(results, ReportOptions()))
     assert cli("report", tmp_path).exit_code == 0
     for report in (capsys.readouterr().out, (tmp_path / "report.html").read_text()):
         assert "Failed searches" in report and "2 of 3" in report and "was not tuned" in report

@@ -19,10 +19,11 @@ from tests.study.problems import numeric_problem
 from tests.support import cli, mixed, saved
 from wekapet import WekaSplit
 from wekapet.data import inputs
-from wekapet.resampling.choosing import splits_of
+from wekapet.data.held_out import with_groups
+from wekapet.options.studies import DesignOptions
+from wekapet.resampling.design import Design
 from wekapet.resampling.grouped import GroupedFolds
-from wekapet.resampling.train_sizes import thinned
-from wekapet.study.planning.held_out import with_groups
+from wekapet.resampling.splits import subsample_training_rows
 
 MODELS = ["NB", "C4.4"]
 
@@ -155,7 +156,7 @@ def test_groups_from_a_column_which_no_model_sees(tmp_path):
         ({"groups": np.arange(150) % 7}, "7 groups cannot fill 10 folds"),
         ({"groups": [None, *range(149)]}, "missing in 1 row, first in row 1"),
         ({"groups": [1, 2]}, "150 rows and 2 groups"),
-        ({"cv": 3, "test": mixed()}, "takes the place of cv"),
+        ({"cv": 3, "test": mixed()}, "cv= does not go with test="),
         ({"test": (mixed()[0].iloc[:, 1:], mixed()[1])}, "lacks the columns 'n0'"),
         ({"train_sizes": [0.1, 0.5, 1]}, "percentages"),
         ({"cv": WekaSplit(0.66)}, "not a share"),
@@ -200,8 +201,8 @@ def test_leave_one_out_pools_auc_and_corrects_its_test():
 def test_training_sizes_are_nested_and_stratified():
     X, y = mixed(rows=200)
     data = inputs.dataset_of(*(one.iloc[np.argsort(y.cat.codes)] for one in (X, y)))
-    whole = splits_of(data, WekaSplit(90, shuffle=False), "sorted by class")
-    small, half = (thinned(data, whole, percent)[0].train for percent in (10, 50))
+    whole = Design(DesignOptions(split=90, keep_order=True), [], 1, 1).splits(data, "sorted")
+    small, half = (subsample_training_rows(data, whole, percent)[0].train for percent in (10, 50))
     assert (len(small), len(half)) == (18, 90) and set(small) < set(half) < set(whole[0].train)
     shares = np.bincount(data.labels[whole[0].train].astype(int)) / 10
     assert np.abs(np.bincount(data.labels[small].astype(int)) - shares).max() < 1.5

@@ -57,7 +57,7 @@ def test_train_and_test_are_one_split():
         ([1, 2, None], {}, "'f' is missing in 20 rows, first in row 3"),
         (["train", "valid", "test"], {}, "not clear which rows to test"),
         ([1, 1, 1], {}, "only the value '1'"),
-        ([1, 2, 3], {"cv": 3}, "takes the place of other folds"),
+        ([1, 2, 3], {"cv": 3}, "cv= does not go with fold_column="),
         ([1, 2, 3], {"groups": np.arange(60) // 2}, "puts a group on both sides"),
     ],
 )

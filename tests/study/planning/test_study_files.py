@@ -6,7 +6,8 @@ import pytest
 import wekapet
 from tests.support import ROOT, cli, mixed, program
 from wekapet.errors import WekapetError
-from wekapet.study.planning.sources import ignore_note
+from wekapet.option_names import called_from
+from wekapet.study.planning.plan import Plan
 from wekapet.study.planning.study_file import read_study_file
 
 DATA = 'data = ["synthetic:tree"]\n'
@@ -14,7 +15,8 @@ DATA = 'data = ["synthetic:tree"]\n'
 
 def read(folder, text):
     (folder / "s.toml").write_text(text)
-    return read_study_file(folder / "s.toml", ignore_note)
+    with called_from("study file"):
+        return Plan.of(read_study_file(folder / "s.toml", {}))
 
 
 def test_the_example_goes_from_a_study_file_to_a_two_column_paper(tmp_path):
@@ -96,7 +98,7 @@ def test_a_sweep_overrides_a_command_line_that_the_explorer_copied(tmp_path):
         (DATA + '[models.a]\nmodel = "C4.4"\nsweep.laplac = [true]', "Did you mean 'laplace'"),
         (DATA + '[models.a]\nmodel = "J48"\nsweep.C = [0.1]', 'write "-C"'),
         (DATA + '[models.a]\nmodel = "J48"\nsweep."-M" = [3, 3]', "both be 'a M=3'"),
-        (DATA + '[report]\nformats = ["pdf"]', "html, markdown, latex"),
+        (DATA + '[report]\nformats = ["pdf"]', "'html', 'markdown', 'latex'"),
         ('[data.a]\ntarget = "y"', "data.a needs the key 'file'"),
         ('data = ["*.arff"]', "no file in"),
         ("data = [\n", "is not TOML"),

@@ -71,10 +71,12 @@ def test_the_position_reaches_fit_and_the_exported_model(weka, tmp_path, command
     wekapet.save(model, tmp_path / "m")
     assert wekapet.load(tmp_path / "m").predict_distribution(X).to_numpy().tolist() == expected
     model.export_weka(tmp_path / "m.model")
-    _, header = weka.jpype.JClass("weka.core.SerializationHelper").readAll(
+    *_, header = weka.jpype.JClass("weka.core.SerializationHelper").readAll(
         str(tmp_path / "m.model")
     )
-    assert header.equalHeaders(table)
+    # The labels of a column that the model never reads are withheld.
+    names = [[str(one.attribute(at).name()) for at in range(6)] for one in (header, table)]
+    assert names[0] == names[1] and header.classIndex() == position
     assert wekapet.to_instances(X, y).class_index == position
 
 
@@ -111,7 +113,7 @@ def test_selecting_columns_keeps_the_order_of_the_rest(position, kept):
     assert [column.name for column in data.select(sorted(kept)).schema.with_target] == before
 
 
-def test_other_splitters_and_kits_count_the_rows_that_have_a_class(weka, tmp_path):
+def test_other_splitters_and_kits_test_the_rows_that_have_a_class(weka, tmp_path):
     path = saved_with_class_at(tmp_path / "d.arff", 5, (0, 1))
     X, y = wekapet.read_data(path)
     cv = StratifiedKFold(3)
@@ -125,7 +127,7 @@ def test_other_splitters_and_kits_count_the_rows_that_have_a_class(weka, tmp_pat
     tested = pd.read_csv(tmp_path / "kit" / "folds.csv").query("role == 'test' and fold == 1")
     _, test = weka.folds_of(weka.read_arff(path.read_text()), 3, 1)[0]
     expected = [row.value(0) for row in test if not row.classIsMissing()]
-    np.testing.assert_array_equal(X["n0"][2:].iloc[tested["row"]], expected)
+    np.testing.assert_array_equal(X["n0"].iloc[tested["row"]], expected)
 
 
 def test_a_fold_of_unlabelled_rows_alone_is_undefined():

@@ -12,7 +12,8 @@ from tests.support import mixed, problems, saved
 from wekapet.data.inputs import dataset_of
 from wekapet.jvm import runtime
 from wekapet.models.specs import as_learner
-from wekapet.resampling.choosing import splits_of
+from wekapet.options.studies import DesignOptions
+from wekapet.resampling.design import Design
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.analysing.fit_metrics import TIMES
 from wekapet.study.running.work import Unit, run_unit
@@ -33,7 +34,7 @@ def test_folds_give_together_what_they_give_one_by_one(model, problem, speed, ga
     data = dataset_of(*problem)
     labels = np.where(gaps & (np.arange(len(data)) % 5 == 4), np.nan, data.labels)
     data = replace(data, labels=labels, schema=replace(data.schema, class_index=0))
-    folds = DatasetFolds(data, splits_of(data, wekapet.WekaKFold(3), "data"))
+    folds = DatasetFolds(data, Design(DesignOptions(folds=3), [], 1, 1).splits(data, "data"))
     models = {model: as_learner(wekapet.make_model(model), "classes")}
 
     def without_times(result):

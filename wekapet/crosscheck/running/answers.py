@@ -11,7 +11,7 @@ import pandas as pd
 
 from wekapet.data import frames
 from wekapet.data.dataset import Floats
-from wekapet.errors import DataError, WekapetError, listing
+from wekapet.errors import DataError, Remark, WekapetError, listing
 from wekapet.readers import content, safe_text
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.predictions import class_columns
@@ -34,6 +34,7 @@ class Answer:
     labels_only: bool = False
     tree: Any = None
     warning: str = ""
+    remarks: tuple[Remark, ...] = ()
 
 
 def from_predicted(labels: Any, classes: Sequence[str], rows: int) -> Answer:

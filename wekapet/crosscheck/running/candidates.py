@@ -1,6 +1,5 @@
 """The candidate, or implementation under test: an estimator, a command or a file."""
 
-import contextlib
 import json
 import os
 import re
@@ -23,16 +22,18 @@ from wekapet.crosscheck.running.answers import Answer, CandidateFailure
 from wekapet.crosscheck.running.problem import Problem, schema_json
 from wekapet.data.asking import ask_probabilities
 from wekapet.data.dataset import Dataset
-from wekapet.errors import DataError, ModelError
+from wekapet.errors import DataError, ModelError, warn
 from wekapet.jvm.fitted import wekas_procedure
 from wekapet.models.adapters import abilities, foreign
 from wekapet.models.adapters.users_code import estimator_from
+from wekapet.models.core.base import Learner
 from wekapet.option_names import option
 from wekapet.readers.arff import arff_text
 from wekapet.readers.exporting import dataset_csv
 from wekapet.readers.predictions import read_predictions
+from wekapet.remarks import collected
 from wekapet.resampling.splits import Split
-from wekapet.study.running.child import Child, Lost
+from wekapet.worker_process import Child, Lost
 
 _PLACEHOLDER = re.compile(r"\{(train|test|out|schema|tree)\}")
 _LOG_CHARACTERS = 600
@@ -48,6 +49,7 @@ class Candidate:
     """An implementation. If it ``can_rerun``, it answers for any table, not only for the folds."""
 
     can_rerun = True
+    takes_rows_without_class = False
 
     def answer(self, data: Dataset, split: Split) -> Answer:
         test = data.take(split.test)
@@ -68,19 +70,21 @@ class EstimatorCandidate(Candidate):
     def __init__(self, estimator: Any, timeout: float | None) -> None:
         self._estimator, self._timeout = estimator, timeout
         self._child: Child | None = None
-        self._memory: dict[Any, Any] = {}
+        self.takes_rows_without_class = isinstance(estimator, Learner)
 
     def _answer(self, train: Dataset, test: Dataset) -> Answer:
         if self._timeout is None:
-            replies = _ask(self._memory, self._estimator, train, test)
+            replies = _ask({}, self._estimator, train, test)
             _raise_unless_ready(next(replies))
             reply = next(replies)
         else:
-            child = self._child = self._child or Child()
+            child = self._child = self._child or Child(__name__)
             child.send(_ask, self._estimator, train, test)
             _raise_unless_ready(child.receive(max(self._timeout, 60)))
             reply = child.receive(self._timeout)
         if isinstance(reply, Answer):
+            for remark in reply.remarks:
+                warn(*remark)
             return reply
         if isinstance(reply, Lost):
             self.close()
@@ -108,33 +112,18 @@ def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> I
         return
     yield None
     try:
-        with _convergence_warnings(memory.setdefault("shown", set())) as heard:
+        with warnings.catch_warnings(), collected(quietly=True) as remarks:
+            # A warning of no convergence is evidence, whatever the caller's filters say.
+            warnings.filterwarnings("always", category=ConvergenceWarning)
+            warnings.filterwarnings("always", f".*({_NOT_CONVERGED.pattern})")
             answer = _fit_and_predict(estimator, train, test)
-        yield replace(answer, warning=heard[0] if heard else "")
+        lines = {one: _warning_in(f"{one.category.__name__}: {one.text}") for one in remarks}
+        others = tuple(remark for remark in remarks if not lines[remark])
+        yield replace(answer, warning=next(filter(None, lines.values()), ""), remarks=others)
     except CandidateFailure as failure:
         yield str(failure)
     except (Exception, SystemExit) as error:
         yield f"it raised {type(error).__name__}: {error}"
-
-
-@contextlib.contextmanager
-def _convergence_warnings(shown: set[str]) -> Iterator[list[str]]:
-    """Collect warnings of no convergence, whatever the filters say, and show others only once."""
-    heard: list[str] = []
-    with warnings.catch_warnings():
-        show = warnings.showwarning
-
-        def listen(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
-            if line := _warning_in(f"{category.__name__}: {message}"):
-                heard.append(line)
-            elif str(message) not in shown:
-                shown.add(str(message))
-                show(message, category, *place, **more)
-
-        warnings.filterwarnings("always", category=ConvergenceWarning)
-        warnings.filterwarnings("always", f".*({_NOT_CONVERGED.pattern})")
-        warnings.showwarning = listen
-        yield heard
 
 
 def _warning_in(text: str) -> str:
@@ -249,7 +238,8 @@ class PredictionsCandidate(Candidate):
 
     def __init__(self, path: Path, problem: Problem) -> None:
         tested = {(split.repeat, split.fold): split.test for split in problem.splits}
-        read = read_predictions(path, tested, problem.data.schema.classes, problem.data.labels)
+        data = problem.data
+        read = read_predictions(path, tested, data.schema.classes, data.labels, problem.row_numbers)
         by_fold = (Answer(one, read.labels_only) for one in read.by_fold)
         self._answers = dict(zip(tested, by_fold, strict=True))
 

@@ -1,62 +1,61 @@
 """The data and folds of a check, and what the reference model gives on them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from wekapet.data.dataset import Dataset, Floats, Rows, Schema
-from wekapet.data.inputs import TargetKind
-from wekapet.errors import DataError, ModelError, StudyError, warn
+import numpy as np
+
+from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
+from wekapet.errors import ModelError, StudyError
 from wekapet.jvm.schemes import Scheme
-from wekapet.metrics.catalog import Task
 from wekapet.models.core.base import Learner
+from wekapet.models.core.text_use import reads_text
 from wekapet.models.core.training import Training
 from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_studies.fitting import run_fold
-from wekapet.models.specs import as_learner, by_name
-from wekapet.readers.options import ReadOptions
-from wekapet.resampling.choosing import as_resampling, splits_of
-from wekapet.resampling.splits import Split
-from wekapet.resampling.weka_kfold import WekaKFold
-from wekapet.study.planning import sources
+from wekapet.option_names import option
+from wekapet.resampling.splits import DatasetFolds, Split
+from wekapet.study.planning.plan import Plan
+from wekapet.study.planning.request import Request
+from wekapet.study.running.folds import run_or_raise
 from wekapet.trees.drawing.networks import Network
-from wekapet.trees.fitted_model import SmoothedTree
+from wekapet.trees.fitted_model import Fitted, SmoothedTree
+
+
+def plan_of_check(data: Any, models: Any, given: Mapping[str, Any]) -> Plan:
+    """Plan the study of the reference models. They run Weka's own code, with no fast path."""
+    if given.get("preprocess") == "per-fold":
+        raise StudyError(
+            f"Both sides must get the same table, so give {option('preprocess', 'paper')}."
+        )
+    return Plan.of(Request.on_one_table(data, models, {**given, "stock": True}))
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A data set and its folds, less any rows without a class: neither side is given those."""
+    """The rows that have a class, which are those that a candidate is given, and their folds.
 
-    name: str
+    ``row_numbers`` are their positions in the whole table, by which files and verdicts name them.
+    """
+
     data: Dataset
     splits: tuple[Split, ...]
-    preprocess: str
+    row_numbers: Ints
 
     @classmethod
-    def of(
-        cls,
-        data: Any,
-        preprocess: str,
-        cv: Any,
-        target: TargetKind,
-        options: ReadOptions | None = None,
-        note: sources.Note | None = None,
-    ) -> "Problem":
-        if preprocess not in ("none", "paper"):
-            raise StudyError(f"preprocess must be 'none' or 'paper'; got {preprocess!r}.")
-        reading, noting = options or ReadOptions(), note or sources.ignore_note
-        found = sources.gather(data, reading, preprocess, noting, target=target)
-        if len(found) != 1:
-            raise DataError(f"Give one data set; got {len(found)}.")
-        ((name, source),) = found.items()
-        table = sources.prepared(name, source.data, preprocess, note or warn).with_text_as_nominal()
-        drawn = splits_of(table, as_resampling(cv, WekaKFold(10)), name)
-        splits = (split.among_labelled(table) for split in drawn)
-        tested = tuple(one for one in splits if len(one.test))
-        return cls(name, table.labelled(), tested, preprocess)
+    def of(cls, folds: DatasetFolds) -> "Problem":
+        splits = tuple(split.among_labelled(folds.data) for split in folds.splits)
+        return cls(folds.data.labelled(), splits, np.flatnonzero(folds.data.has_class))
 
-    def learners(self, models: Any) -> dict[str, Learner]:
-        task: Task = "classes" if self.data.schema.classes else "numbers"
-        return {name: as_learner(model, task) for name, model in by_name(models).items()}
+
+def folds_for_a_port(plan: Plan) -> DatasetFolds:
+    """Give the folds that test something. Free text is labels, unless a model reads its words."""
+    _, folds = plan.only_dataset
+    data = folds.data
+    if not any(reads_text(weka_scheme(model).command) for model in plan.models.values()):
+        data = data.with_text_as_nominal()
+    return DatasetFolds(data, tuple(one for one in folds.splits if data.has_class[one.test].any()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +68,31 @@ class Reference:
 
     @classmethod
     def of(cls, model: Learner, data: Dataset, split: Split) -> "Reference":
+        """Run one more fold, as a diagnosis does on tables of its own making."""
         training = Training(data, split.train, "stock", one_use=True)
         run = run_fold(model, training, Rows(data, split.test))
-        # Behind preprocessing, a tree or a network has other columns than the candidate's.
-        if not data.schema.classes or run.fitted.inner_schema(data.schema) is not data.schema:
-            return cls(run.predictions, None, None)
-        graph = run.fitted.graph() if is_tan(weka_scheme(model)) else None
-        network = graph if isinstance(graph, Network) else None
-        return cls(run.predictions, run.fitted.single_tree(), network)
+        return cls(run.predictions, *_structure(model, run.fitted, data.schema))
+
+    @classmethod
+    def of_each_fold(cls, plan: Plan) -> dict[str, list["Reference"]]:
+        return {
+            model: [
+                cls(predictions, *result.inspected)
+                for result in results
+                if len(predictions := np.asarray(result.predictions))
+            ]
+            for model, results in run_or_raise(plan, _structure).items()
+        }
+
+
+def _structure(
+    model: Learner, fitted: Fitted, schema: Schema
+) -> tuple[SmoothedTree | None, Network | None]:
+    # Behind preprocessing, a tree or a network has other columns than the candidate's.
+    if not schema.classes or fitted.inner_schema(schema) is not schema:
+        return None, None
+    graph = fitted.graph() if is_tan(weka_scheme(model)) else None
+    return fitted.single_tree(), graph if isinstance(graph, Network) else None
 
 
 def schema_json(schema: Schema) -> dict[str, Any]:

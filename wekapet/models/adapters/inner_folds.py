@@ -14,7 +14,8 @@ from wekapet.errors import DataError, ModelError
 from wekapet.jvm import faults
 from wekapet.models.adapters.abilities import with_nested_parameters
 from wekapet.models.core.base import Estimator, Learner
-from wekapet.resampling.choosing import keeping_groups, splits_of
+from wekapet.options.studies import DesignOptions
+from wekapet.resampling.design import Design
 from wekapet.resampling.experimenter_folds import ExperimenterFolds
 
 _BLIND_TO_GROUPS = (
@@ -44,9 +45,8 @@ def inner_folds(table: Dataset, cv: Any, seed: int = 1) -> list[tuple[Ints, Ints
     if most < 2:
         only = "1 group" if has_groups else "1 sample"
         raise DataError(f"There is {only} only, and inner folds need rows to hold out.")
-    folds = ExperimenterFolds(min(int(cv), most), 1, seed)
-    splits = splits_of(table, keeping_groups(folds) if has_groups else folds, "The inner folds")
-    return [(split.train, split.test) for split in splits]
+    design = Design(DesignOptions(folds=min(int(cv), most)), ["groups"] * has_groups, 1, seed)
+    return [(split.train, split.test) for split in design.splits(table, "The inner folds")]
 
 
 def draws_folds(part: Any) -> bool:

@@ -71,11 +71,12 @@ class PooledPredictions:
         """The columns repeat, fold, row and actual, then p_<class> or a number as predicted."""
         classes, actual = self.dataset.classes, self.dataset.labels[self.rows]
         folds = [self.dataset.folds[split] for split in self.splits]
+        numbers = self.dataset.row_numbers
         names = [f"p_{name}" for name in classes] or ["predicted"]
         columns = {
             "repeat": np.array([one.repeat for one in folds])[self.fold_of_row],
             "fold": np.array([one.fold for one in folds])[self.fold_of_row],
-            "row": self.rows,
+            "row": self.rows if numbers is None else numbers[self.rows],
             "actual": pd.Categorical.from_codes(actual, classes) if classes else actual,
         }
         return pd.DataFrame(columns | dict(zip(names, self.answers.T, strict=True)))

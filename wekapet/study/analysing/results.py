@@ -16,11 +16,12 @@ import pandas as pd
 from wekapet import stats
 from wekapet.errors import StudyError, warn
 from wekapet.files import StrPath
-from wekapet.metrics.metric import Metric
+from wekapet.options.studies import ScoringOptions
 from wekapet.study.analysing.score_table import ScoreTable, datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer, failures_of
 from wekapet.study.analysing.significance import SIGNIFICANCE, PairTester, check_level, outcomes
 from wekapet.study.storing.m5_folds import doubt_about, mark_doubtful_folds
+from wekapet.study.storing.manifest import upgraded
 from wekapet.study.storing.record import Record
 from wekapet.study.storing.store import read_record
 
@@ -58,68 +59,65 @@ class Results:
         datasets: str | Sequence[str] | None = None,
         positive: Any = None,
     ) -> None:
-        self._record = _selected(read_record(Path(folder)), models, datasets)
-        self._scorer = StudyScorer(self._record, floor, costs, metrics, positive=positive)
-        if doubt := doubt_about(self._record):
+        record = _selected(read_record(Path(folder)), models, datasets)
+        options = ScoringOptions(floor=floor, costs=costs, metrics=metrics, positive=positive)
+        # For wekapet's own plots and reports, and no part of the public interface.
+        self.table = ScoreTable(record, StudyScorer(record, options))
+        if doubt := doubt_about(record):
             warn(doubt)
-
-    @classmethod
-    def _of(cls, record: Record, scorer: StudyScorer) -> "Results":
-        results = cls.__new__(cls)
-        results._record, results._scorer = record, scorer
-        return results
-
-    @cached_property
-    def _table(self) -> ScoreTable:
-        return self._scorer.table(self._record)
 
     @cached_property
     def _testers(self) -> dict[str, PairTester]:
-        return {name: PairTester(self._table, one) for name, one in self._table.metrics.items()}
+        return {name: PairTester(self.table, metric) for name, metric in self.table.metrics.items()}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"record": self._record, "scoring": self._scorer.options}
+        options, measures = self.table.scorer.options, list(self.table.scorer.measures)
+        scoring = options.floor, options.costs, options.metrics, measures, options.positive
+        return {"record": self.table.record, "scoring": scoring}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._record = state["record"]
-        if self._record.manifest["format"] < 4:
-            mark_doubtful_folds(self._record)
-        self._scorer = StudyScorer(self._record, *state["scoring"])
+        record, scoring = state["record"], [*state["scoring"], None]
+        floor, costs, metrics, measures, positive = scoring[:5]
+        if record.manifest["format"] < 4:
+            record.manifest = upgraded(record.manifest)
+            mark_doubtful_folds(record)
+        options = ScoringOptions(floor=floor, costs=costs, metrics=metrics, positive=positive)
+        self.table = ScoreTable(record, StudyScorer(record, options, measures or ()))
 
     @property
     def datasets(self) -> list[str]:
         """The names of the data sets."""
-        return list(self._record.datasets)
+        return list(self.table.record.datasets)
 
     @property
     def models(self) -> list[str]:
         """The names of the models."""
-        return list(self._record.manifest["models"])
+        return list(self.table.record.manifest["models"])
 
     @property
     def metrics(self) -> list[str]:
         """The metrics in ``scores``. The times and sizes in ``fits`` serve as metrics too."""
-        return list(self._scorer.metrics)
+        return list(self.table.scorer.metrics)
 
     @property
     def floor(self) -> float | None:
         """The least probability that is counted, if one was set."""
-        return self._scorer.floor
+        return self.table.floor
 
     @property
     def manifest(self) -> dict[str, Any]:
         """The settings, data fingerprints, command lines and versions."""
-        return copy.deepcopy(self._record.manifest)
+        return copy.deepcopy(self.table.record.manifest)
 
     @property
     def scores(self) -> pd.DataFrame:
         """One row per data set, model and fold: the table of scores.csv."""
-        return self._table.frame
+        return self.table.frame
 
     @property
     def fits(self) -> pd.DataFrame:
         """For each row of ``scores``: times, sizes and chosen parameters. The table of fits.csv."""
-        return self._table.fits
+        return self.table.fits
 
     def select(
         self,
@@ -138,12 +136,25 @@ class Results:
         Results
             Its ranks and adjusted tests are among those models and data sets alone.
         """
-        return Results._of(_selected(self._record, models, datasets), self._scorer)
+        return results_of(
+            ScoreTable(_selected(self.table.record, models, datasets), self.table.scorer)
+        )
 
     @property
     def failures(self) -> pd.DataFrame:
         """Each data set and model without a full result: "failed", "unfinished" or "not run"."""
-        return failures_of(self._record)
+        return failures_of(self.table.record)
+
+    @property
+    def remarks(self) -> pd.DataFrame:
+        """Each ``text`` that bears on the figures, with its ``dataset`` and ``model``, if any."""
+        lacking = (
+            {"dataset": name, "model": "", "text": text}
+            for name, dataset in self.table.records.items()
+            if not self.table.record.is_imported and (text := dataset.remark_on_lacking_classes())
+        )
+        remarks = [*self.table.manifest["remarks"], *lacking]
+        return pd.DataFrame(remarks, columns=["dataset", "model", "text"])
 
     def predictions(self, dataset: str, model: str) -> pd.DataFrame:
         """Every stored prediction of one model on one data set.
@@ -158,13 +169,19 @@ class Results:
         Returns
         -------
         DataFrame
-            ``repeat``, ``fold``, ``row`` (from 0, among the rows that have a class), ``actual``,
+            ``repeat``, ``fold``, ``row`` (from 0, among all the rows), ``actual``,
             and ``p_<class>`` for each class or, for a numeric target, ``predicted``.
         """
-        pair = self._table.dataset(dataset), self._table.model(model)
-        if not self._record.results.get(pair) or self._record.is_imported:
+        pair = self.table.dataset(dataset), self.table.model(model)
+        if not self.table.record.results.get(pair) or self.table.record.is_imported:
             raise StudyError(f"There are no predictions of {pair[1]!r} on {dataset!r}.")
-        return self._scorer.pooled(pair).table()
+        entry = self.table.manifest["datasets"][pair[0]]
+        if entry.get("rows_without_class") and self.table.records[pair[0]].row_numbers is None:
+            warn(
+                f"An earlier wekapet stored {dataset!r}, so 'row' counts only the rows that have a "
+                "class. Run the study again in its folder, which recomputes nothing, to count all."
+            )
+        return self.table.pooled(pair).table()
 
     def means(self, metric: str | None = None) -> pd.DataFrame:
         """The mean over the folds where the metric is defined.
@@ -181,7 +198,7 @@ class Results:
         DataFrame
             Data sets × models.
         """
-        return self._table.means(metric)
+        return self.table.means(metric)
 
     def deviations(self, metric: str | None = None) -> pd.DataFrame:
         """The sample standard deviation over the folds; NaN where a score is infinite.
@@ -196,7 +213,7 @@ class Results:
         DataFrame
             Data sets × models.
         """
-        return self._table.deviations(metric)
+        return self.table.deviations(metric)
 
     def tests(
         self,
@@ -228,7 +245,7 @@ class Results:
             ``difference`` is model − baseline, with its 95% interval, and ``p`` is from the test
             that suits the design. The last three columns are from the Bayesian t-test.
         """
-        baseline = self._table.model(baseline)
+        baseline = self.table.model(baseline)
         pairs = [(model, baseline) for model in self.models if model != baseline]
         return self._tested(metric, pairs, holm, rope, alpha)
 
@@ -237,7 +254,7 @@ class Results:
     ) -> pd.DataFrame:
         """``pairs`` of models are the family that Holm's adjustment covers on each data set."""
         check_level(alpha)
-        table, parts = self._table, []
+        table, parts = self.table, []
         metric = table.metric(name)
         is_infinite = np.isinf(table.means(metric.name)).to_dict("index")
         for dataset in self.datasets:
@@ -276,7 +293,7 @@ class Results:
             ``model``, ``versus``, ``wins``, ``ties`` and ``losses``.
         """
         tests = self._tested(metric, list(itertools.combinations(self.models, 2)), holm, 0, alpha)
-        tests = tests[tests["dataset"].isin(self._table.independent)]
+        tests = tests[tests["dataset"].isin(self.table.independent)]
         tally = Counter(tests.value_counts(["model", "baseline", "outcome"]).to_dict())
         rows = []
         for versus, model in itertools.permutations(self.models, 2):
@@ -298,8 +315,8 @@ class Results:
         DataFrame
             ``mean``, ``mean_rank`` and ``datasets``. A model with no result at all is left out.
         """
-        means = self._table.comparable(metric)
-        sign = self._table.metric(metric).sign
+        means = self.table.comparable(metric)
+        sign = self.table.metric(metric).sign
         ranks = means.rank(axis=1, ascending=sign < 0).mean()
         table = pd.DataFrame({"mean": means.mean(), "mean_rank": ranks, "datasets": len(means)})
         order = np.lexsort((-sign * table["mean"], table["mean_rank"]))
@@ -324,8 +341,8 @@ class Results:
         DataFrame
             The counts of data sets, the p-values, and the Bayesian test's three chances.
         """
-        baseline = self._table.model(baseline)
-        means = self.means(metric).loc[self._table.independent] * self._table.metric(metric).sign
+        baseline = self.table.model(baseline)
+        means = self.means(metric).loc[self.table.independent] * self.table.metric(metric).sign
         rows = []
         for model in (model for model in self.models if model != baseline):
             sign = stats.sign_test(means[model], means[baseline])
@@ -353,7 +370,7 @@ class Results:
         object
             As from ``wekapet.stats.friedman_test``.
         """
-        scores = self._table.comparable(metric) * self._table.metric(metric).sign
+        scores = self.table.comparable(metric) * self.table.metric(metric).sign
         return stats.friedman_test(scores, alpha=alpha)
 
     def __repr__(self) -> str:
@@ -366,9 +383,9 @@ class Results:
         floor = "" if self.floor is None else f", with a floor of {self.floor:g}"
         gaps = len(self.failures)
         missing = f"; {gaps} missing, see .failures" if gaps else ""
-        title = self._table.metric(None).title
+        title = self.table.metric(None).title
         caption = f"Mean {title} per fold{floor}{missing}"
-        return ". ".join(filter(None, [caption, doubt_about(self._record)]))
+        return ". ".join(filter(None, [caption, doubt_about(self.table.record)]))
 
 
 def _selected(
@@ -389,28 +406,8 @@ def _selected(
     return record.named({name: name for name in sets}, {name: name for name in wanted})
 
 
-def doubt_of(results: Results) -> str | None:
-    return doubt_about(results._record)
-
-
-def doubtful_pairs(results: Results) -> list[tuple[str, str]]:
-    return results._record.doubtful_pairs()
-
-
-def pair_tester(results: Results, metric: str) -> PairTester:
-    return results._testers[metric]
-
-
-def table_of_scores(results: Results) -> ScoreTable:
-    """Give plots and reports the table behind the results, which is not public."""
-    return results._table
-
-
-def with_metrics(results: Results, metrics: Sequence[Metric]) -> Results:
-    return Results._of(results._record, results._scorer.with_metrics(metrics))
-
-
-def rescored(results: Results, **options: Any) -> Results:
-    """The same predictions, with another floor, other costs, metrics or positive class."""
-    measures = results._scorer.measures
-    return Results._of(results._record, StudyScorer(results._record, measures=measures, **options))
+def results_of(table: ScoreTable) -> Results:
+    """Make the results of a study that is at hand, and need not be read from a folder."""
+    results = Results.__new__(Results)
+    results.table = table
+    return results

@@ -1,8 +1,7 @@
 """Scores by data set, model and fold: all that tests, plots and reports need of a study."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +10,20 @@ import pandas as pd
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import StudyError, listing, suggestion
-from wekapet.metrics.catalog import Task, usable_metric
+from wekapet.metrics.catalog import declared_metrics, usable_metric
 from wekapet.metrics.metric import DeclaredMetric
+from wekapet.options.studies import ScoringOptions
 from wekapet.sharing import without_folders
-from wekapet.study.analysing.pooled import PooledPredictions
-from wekapet.study.storing.record import DatasetRecord, Pair, curves_of, task_of
+from wekapet.study.analysing.scoring import COUNTS, KEYS, NOT_METRICS, StudyScorer, finished_folds
+from wekapet.study.storing.record import (
+    MAY_BE_WRONG,
+    Pair,
+    Record,
+    curves_of,
+)
+
+# In scores.csv the columns that are not metrics follow this one, as they did when it was the last.
+_LAST_BEFORE_COUNTS = {"classes": "truth_error", "numbers": "rrse"}
 
 
 def model_named(name: str, models: Iterable[str]) -> str:
@@ -41,34 +49,73 @@ def datasets_named(names: Iterable[str], manifest: Mapping[str, Any]) -> list[st
     return list(dict.fromkeys(found))
 
 
-@dataclass(frozen=True, eq=False)
 class ScoreTable:
-    """A study's scores, with what is needed to make sense of them.
+    """The scores of a study, or of a selection from it, with what makes sense of them.
 
-    ``frame`` is scores.csv, and ``make_fits`` gives fits.csv, which has the times and sizes.
     ``chosen`` are the metrics that were asked for, if any. ``pooled`` gives the predictions of a
     model that has finished a data set, over all its folds or some. ``positives`` names each data
     set's positive class, if one was asked for.
     """
 
-    manifest: dict[str, Any]
-    frame: pd.DataFrame
-    metrics: dict[str, DeclaredMetric]
-    chosen: list[str]
-    floor: float | None
-    pooled: Callable[..., PooledPredictions]
-    make_fits: Callable[[], pd.DataFrame]
-    records: Mapping[str, DatasetRecord]
-    positives: Mapping[str, str]
-    _summaries: dict[str, tuple[pd.DataFrame, pd.DataFrame]] = field(default_factory=dict)
+    def __init__(self, record: Record, scorer: StudyScorer) -> None:
+        self.record, self.scorer = record, scorer
+        self.manifest, self.records, self.task = record.manifest, record.datasets, record.task
+        self.metrics: dict[str, DeclaredMetric] = scorer.metrics | scorer.measures
+        self.chosen, self.floor, self.pooled = scorer.chosen, scorer.options.floor, scorer.pooled
+        self.positives = {
+            name: scorer.record.datasets[name].classes[at] for name, at in scorer.positives.items()
+        }
+        self._summaries: dict[str, tuple[pd.DataFrame, pd.DataFrame]] = {}
 
-    @property
-    def task(self) -> Task:
-        return task_of(self.manifest)
+    def rescored(self, options: ScoringOptions) -> "ScoreTable":
+        """The same predictions, with another floor, other costs, metrics or positive class."""
+        return ScoreTable(self.record, StudyScorer(self.record, options, self.scorer.measures))
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The table of scores.csv."""
+        record, metrics = self.record, self.scorer.metrics
+        models, datasets = record.manifest["models"], record.manifest["datasets"]
+        pairs = [pair for pair, _ in finished_folds(record)]
+        parts = [self.scorer.columns(pair) for pair in dict.fromkeys(pairs)]
+        columns = {
+            name: np.concatenate([part[name] for part in parts] or [np.empty(0)])
+            for name in (*KEYS[2:], *metrics, *COUNTS)
+        }
+        frame = pd.concat([pd.DataFrame(pairs, columns=KEYS[:2]), pd.DataFrame(columns)], axis=1)
+        if self.floor is not None:
+            frame["floor"] = self.floor
+        if not all(model["sums_to_one"] for model in models.values()):
+            frame["sums_to_one"] = [models[name]["sums_to_one"] for name in frame["model"]]
+        if doubtful := record.doubtful_pairs():
+            frame[MAY_BE_WRONG] = [pair in doubtful for pair in pairs]
+        if any("train_size" in dataset for dataset in datasets.values()):
+            frame["train_size"] = [datasets[one].get("train_size", 100) for one in frame["dataset"]]
+        swept = {name: model.get("sweep", {}).get("values", {}) for name, model in models.items()}
+        for parameter in dict.fromkeys(name for values in swept.values() for name in values):
+            frame[f"swept_{parameter}"] = [swept[name].get(parameter) for name in frame["model"]]
+        own = list(declared_metrics(record.task))
+        first = own[: own.index(_LAST_BEFORE_COUNTS[record.task]) + 1]
+        if record.task == "numbers":
+            frame = frame.drop(columns="zeros")
+        order = [*KEYS, *first, *NOT_METRICS, *metrics, *frame]
+        return frame[[name for name in dict.fromkeys(order) if name in frame]]
 
     @cached_property
     def fits(self) -> pd.DataFrame:
-        return self.make_fits()
+        """The table of fits.csv, which has the times and sizes for each row of scores.csv."""
+        record, measures = self.record, self.scorer.measures
+        rows: list[dict[str, Any]] = []
+        for pair, split in finished_folds(record):
+            fold, facts = record.datasets[pair[0]].folds[split], record.results[pair][split].facts
+            rows.append(
+                dict(zip(KEYS, (*pair, fold.repeat, fold.fold), strict=False))
+                | {"fast_path": facts.fast_path, "shared": facts.shared, **facts.measures}
+                | {f"chosen_{name}": value for name, value in facts.chosen.items()}
+            )
+        chosen = sorted({name for row in rows for name in row if name.startswith("chosen_")})
+        columns = [*KEYS[:4], *measures, "fast_path", "shared", *chosen]
+        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(measures, float))
 
     @cached_property
     def curves(self) -> dict[str, dict[float, str]]:

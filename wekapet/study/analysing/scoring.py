@@ -17,50 +17,42 @@ from wekapet.metrics.catalog import (
     with_users_metrics,
 )
 from wekapet.metrics.decisions import cost_matrix
-from wekapet.metrics.forecasts import Forecasts, NumericForecasts, check_floor
+from wekapet.metrics.forecasts import Forecasts, NumericForecasts
 from wekapet.metrics.likelihood import zeros
 from wekapet.metrics.metric import Metric
 from wekapet.metrics.rare_classes import class_named
+from wekapet.options.studies import ScoringOptions
 from wekapet.study.analysing.fit_metrics import fit_metrics
 from wekapet.study.analysing.pooled import PooledPredictions
-from wekapet.study.analysing.score_table import ScoreTable
 from wekapet.study.storing.record import MAY_BE_WRONG, Pair, Record
 
-_KEYS = ["dataset", "model", "repeat", "fold", "n_train", "n_test"]
-_NOT_METRICS = [*_KEYS, "zeros", "floor", "sums_to_one", MAY_BE_WRONG, "unclassified"]
-_COUNTS = ("zeros", "unclassified")
+KEYS = ["dataset", "model", "repeat", "fold", "n_train", "n_test"]
+NOT_METRICS = [*KEYS, "zeros", "floor", "sums_to_one", MAY_BE_WRONG, "unclassified"]
+COUNTS = ("zeros", "unclassified")
 # A larger stack would fall out of the processor's cache.
 _CELLS_PER_STACK = 1 << 15
-# In scores.csv the columns that are not metrics follow this one, as they did when it was the last.
-_LAST_BEFORE_COUNTS = {"classes": "truth_error", "numbers": "rrse"}
 
 
 class StudyScorer:
     """Scores each model on each data set once, which a running study does as each finishes.
 
-    ``metrics`` are the names and users' Metrics that were asked for. ``measures`` are Weka's
-    additional measures, such as a number of rules, that folds still to come will have.
+    ``measures`` are Weka's additional measures, such as a number of rules, that folds still to come
+    will have.
     """
 
     def __init__(
-        self,
-        record: Record,
-        floor: float | None = None,
-        costs: Any = None,
-        metrics: Any = (),
-        measures: Iterable[str] = (),
-        positive: object = None,
+        self, record: Record, options: ScoringOptions, measures: Iterable[str] = ()
     ) -> None:
-        check_floor(floor)
-        _refuse_unusable(record, (floor, costs, positive), as_list(metrics))
-        self.floor, self._costs, self._positive, self._record = floor, costs, positive, record
+        self.record, self.options = record, options
+        metrics, costs, positive = list(options.metrics), options.costs, options.positive
+        _refuse_unusable(record, (options.floor, costs, positive), as_list(metrics))
         self._matrices = {
             name: cost_matrix(costs, dataset.classes, dataset.first_seen)
             for name, dataset in (record.datasets.items() if costs is not None else ())
         }
-        self._positives = {} if positive is None else _positive_classes(record, positive)
+        self.positives = {} if positive is None else _positive_classes(record, positive)
         has_truth = any(dataset.truth is not None for dataset in record.datasets.values())
-        self._given, own = as_list(metrics), declared_metrics(record.task)
+        own = declared_metrics(record.task)
         stored = _measures_in(record)
         computable = computable_metrics(
             record.task, costs=costs is not None, truth=has_truth, positive=positive is not None
@@ -68,58 +60,45 @@ class StudyScorer:
         if record.is_imported:
             computable = {name: one for name, one in own.items() if name in stored}
         self.measures = fit_metrics(name for name in (*stored, *measures) if name not in own)
-        taken = (*_NOT_METRICS, "train_size", *self.measures)
+        taken = (*NOT_METRICS, "train_size", *self.measures)
         self.metrics = with_users_metrics(computable, metrics, record.task, taken)
         self.chosen = chosen_names(metrics, self.metrics | self.measures, record.task)
         self._columns: dict[Pair, dict[str, Any]] = {}
 
-    @property
-    def options(self) -> tuple[float | None, Any, list[str | Metric], list[str], object]:
-        return self.floor, self._costs, self._given, list(self.measures), self._positive
-
-    def including_measures(self) -> "StudyScorer":
+    def add_stored_measures(self) -> None:
         """Add the measures that a run stored without their being foreseen."""
-        stored = (name for name in _measures_in(self._record) if name not in self.metrics)
+        stored = (name for name in _measures_in(self.record) if name not in self.metrics)
         self.measures |= fit_metrics(stored)
-        return self
-
-    def with_metrics(self, metrics: Sequence[Metric]) -> "StudyScorer":
-        kept = (one for one in self._given if isinstance(one, Metric))
-        by_name = {metric.name: metric for metric in (*kept, *metrics)}
-        given = list(by_name.values())
-        return StudyScorer(
-            self._record, self.floor, self._costs, given, self.measures, self._positive
-        )
 
     def pooled(self, pair: Pair, splits: Sequence[int] | None = None) -> PooledPredictions:
         """Put together the predictions of these folds or, by default, of all that are stored."""
-        results = self._record.results[pair]
+        results = self.record.results[pair]
         splits = sorted(results) if splits is None else splits
         answers = np.concatenate([np.asarray(results[split].predictions) for split in splits])
-        dataset, costs = self._record.datasets[pair[0]], self._matrices.get(pair[0])
-        positive = self._positives.get(pair[0])
-        return PooledPredictions(dataset, splits, answers, self.floor, costs, positive)
+        dataset, costs = self.record.datasets[pair[0]], self._matrices.get(pair[0])
+        positive = self.positives.get(pair[0])
+        return PooledPredictions(dataset, splits, answers, self.options.floor, costs, positive)
 
     def columns(self, pair: Pair) -> dict[str, Any]:
         """Score a model that has finished a data set, giving an array for each column."""
         if pair not in self._columns:
-            folds = self._record.datasets[pair[0]].folds
+            folds = self.record.datasets[pair[0]].folds
             keys = np.array([(one.repeat, one.fold, one.n_train, len(one.test)) for one in folds])
-            found = self._imported(pair) if self._record.is_imported else self._scored(pair)
-            self._columns[pair] = dict(zip(_KEYS[2:], keys.T, strict=True)) | found
+            found = self._imported(pair) if self.record.is_imported else self._scored(pair)
+            self._columns[pair] = dict(zip(KEYS[2:], keys.T, strict=True)) | found
         return self._columns[pair]
 
     def _imported(self, pair: Pair) -> dict[str, Any]:
-        results = self._record.results[pair]
+        results = self.record.results[pair]
         rows = [{"zeros": 0, **results[split].facts.measures} for split in sorted(results)]
-        names = ("n_test", *self.metrics, *_COUNTS)
+        names = ("n_test", *self.metrics, *COUNTS)
         return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
 
     def _scored(self, pair: Pair) -> dict[str, Any]:
-        size = len(self._record.datasets[pair[0]].folds)
+        size = len(self.record.datasets[pair[0]].folds)
         columns: dict[str, Any] = {name: np.full(size, np.nan) for name in self.metrics}
-        columns |= {name: np.zeros(size, np.int64) for name in _COUNTS}
-        has_labels_only = self._record.manifest["models"][pair[1]].get("labels_only", False)
+        columns |= {name: np.zeros(size, np.int64) for name in COUNTS}
+        has_labels_only = self.record.manifest["models"][pair[1]].get("labels_only", False)
         usable = {
             name: metric
             for name, metric in self.metrics.items()
@@ -139,7 +118,7 @@ class StudyScorer:
 
     def _stacks(self, pair: Pair) -> Iterator[tuple[list[int], Forecasts | NumericForecasts]]:
         """Give every fold once: stacked with others of its size if possible, or else alone."""
-        dataset, by_size = self._record.datasets[pair[0]], defaultdict(list)
+        dataset, by_size = self.record.datasets[pair[0]], defaultdict(list)
         for split, fold in enumerate(dataset.folds):
             by_size[len(fold.test)].append(split)
         for size, alike in by_size.items():
@@ -151,61 +130,6 @@ class StudyScorer:
                     yield from (([one], self.pooled(pair, [one]).forecasts) for one in splits)
                 else:
                     yield splits, stack
-
-    def table(self, record: Record) -> ScoreTable:
-        """Make the table of the whole study, or of a selection from it."""
-        return ScoreTable(
-            record.manifest,
-            self._frame(record),
-            self.metrics | self.measures,
-            self.chosen,
-            self.floor,
-            self.pooled,
-            lambda: self._fits(record),
-            record.datasets,
-            {name: self._record.datasets[name].classes[at] for name, at in self._positives.items()},
-        )
-
-    def _frame(self, record: Record) -> pd.DataFrame:
-        models, datasets = record.manifest["models"], record.manifest["datasets"]
-        pairs = [pair for pair, _ in finished_folds(record)]
-        parts = [self.columns(pair) for pair in dict.fromkeys(pairs)]
-        columns = {
-            name: np.concatenate([part[name] for part in parts] or [np.empty(0)])
-            for name in (*_KEYS[2:], *self.metrics, *_COUNTS)
-        }
-        frame = pd.concat([pd.DataFrame(pairs, columns=_KEYS[:2]), pd.DataFrame(columns)], axis=1)
-        if self.floor is not None:
-            frame["floor"] = self.floor
-        if not all(model["sums_to_one"] for model in models.values()):
-            frame["sums_to_one"] = [models[name]["sums_to_one"] for name in frame["model"]]
-        if doubtful := record.doubtful_pairs():
-            frame[MAY_BE_WRONG] = [pair in doubtful for pair in pairs]
-        if any("train_size" in dataset for dataset in datasets.values()):
-            frame["train_size"] = [datasets[one].get("train_size", 100) for one in frame["dataset"]]
-        swept = {name: model.get("sweep", {}).get("values", {}) for name, model in models.items()}
-        for parameter in dict.fromkeys(name for values in swept.values() for name in values):
-            frame[f"swept_{parameter}"] = [swept[name].get(parameter) for name in frame["model"]]
-        own = list(declared_metrics(record.task))
-        first = own[: own.index(_LAST_BEFORE_COUNTS[record.task]) + 1]
-        if record.task == "numbers":
-            frame = frame.drop(columns="zeros")
-        order = [*_KEYS, *first, *_NOT_METRICS, *self.metrics, *frame]
-        return frame[[name for name in dict.fromkeys(order) if name in frame]]
-
-    def _fits(self, record: Record) -> pd.DataFrame:
-        """Make fits.csv, which has a row for each row of scores.csv."""
-        rows: list[dict[str, Any]] = []
-        for pair, split in finished_folds(record):
-            fold, facts = record.datasets[pair[0]].folds[split], record.results[pair][split].facts
-            rows.append(
-                dict(zip(_KEYS, (*pair, fold.repeat, fold.fold), strict=False))
-                | {"fast_path": facts.fast_path, "shared": facts.shared, **facts.measures}
-                | {f"chosen_{name}": value for name, value in facts.chosen.items()}
-            )
-        chosen = sorted({name for row in rows for name in row if name.startswith("chosen_")})
-        columns = [*_KEYS[:4], *self.measures, "fast_path", "shared", *chosen]
-        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(self.measures, float))
 
 
 def finished_folds(record: Record) -> Iterator[tuple[Pair, int]]:
@@ -228,7 +152,7 @@ def failures_of(record: Record) -> pd.DataFrame:
 
 def _measures_in(record: Record) -> list[str]:
     results = (one for by_split in record.results.values() for one in by_split.values())
-    return sorted({name for one in results for name in one.facts.measures} - set(_NOT_METRICS))
+    return sorted({name for one in results for name in one.facts.measures} - set(NOT_METRICS))
 
 
 def _positive_classes(record: Record, wanted: object) -> dict[str, int]:

@@ -179,6 +179,7 @@ def _record(
         "datasets": {},
         "models": {name: _model_entry(commands[key], key) for key, name in names.items()},
         "runs": [{"command": None, "stock": True, "versions": versions}],
+        "remarks": [],
     }
     record = Record(described, {})
     for name, (relation, by_scheme) in datasets.items():

@@ -1,9 +1,10 @@
-"""Reads a set-up that Weka's Experimenter saved (.exp or .xml) as the plan of a study."""
+"""Reads a set-up that Weka's Experimenter saved (.exp or .xml) as a request."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 import numpy as np
@@ -20,17 +21,13 @@ from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.unreadable import why_unreadable
 from wekapet.jvm.versions.jars import chosen_jar
 from wekapet.option_names import option
-from wekapet.readers import content
+from wekapet.readers import content, sources
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_cells
-from wekapet.resampling.splits import Resampling
-from wekapet.resampling.weka_kfold import WekaKFold
-from wekapet.resampling.weka_split import WekaSplit
+from wekapet.readers.sources import Source
+from wekapet.remarks import collected
 from wekapet.study.analysing.labels import names_of_schemes
-from wekapet.study.planning import sources
-from wekapet.study.planning.sources import Note, Source
-from wekapet.study.planning.study_file import StudyPlan
-from wekapet.study.planning.tasks import learners_for
+from wekapet.study.planning.request import Request
 
 _TARGETS: dict[str, TargetKind] = {
     "weka.experiment.ClassifierSplitEvaluator": "classes",
@@ -42,9 +39,9 @@ _SPLIT = "weka.experiment.RandomSplitResultProducer"
 
 
 def read_setup(
-    path: Path, data_folder: Path | None, trust: Sequence[str], note: Note, weka: Path | None = None
-) -> StudyPlan:
-    jar = chosen_jar(weka)
+    path: Path, data_folder: Path | None, trust: Sequence[str], given: Mapping[str, Any]
+) -> Request:
+    jar = chosen_jar(given.get("weka"))
     raw = content.read_bytes(path, ReadOptions())
     try:
         is_xml = not raw.startswith(_JAVA_STREAM)
@@ -56,7 +53,9 @@ def read_setup(
         commands = setup.commands or [(evaluator.inner() or Scheme("")).command]
         for command in commands:
             experiments.check_command(command, trust, jar)
-        cv, rated_class = _resampling(setup, producer, path), int(evaluator.value("-C", "1"))
+        with collected() as remarks:
+            design = _design(setup, producer, path)
+        rated_class = int(evaluator.value("-C", "1"))
     except HeapError:
         raise
     except (RefusedClassError, MissingClassError) as error:
@@ -71,14 +70,14 @@ def read_setup(
     target = _TARGETS[evaluator.class_name]
     places = [_find_data_file(written, path, data_folder) for written in setup.files]
     data = {
-        name: _load(place, setup.class_first, target, note)
+        name: _load(place, setup.class_first, target)
         for name, place in _files_by_name(places, path).items()
     }
     models = {name: command for command, name in names_of_schemes(commands).items()}
     settings = {"ir_class": rated_class} if target == "classes" and rated_class != 1 else {}
-    metrics = ["accuracy", "cll", "auc"] if target == "classes" else []
-    how = {"cv": cv, "settings": settings}
-    return StudyPlan(data, learners_for(data, models, jar), how, {"metrics": metrics})
+    usual = {"metrics": ["accuracy", "cll", "auc"]} if target == "classes" else {}
+    options = {"out": path.with_suffix(""), **usual, **design, **given}
+    return Request.of(data, models, options, settings=settings, remarks=remarks)
 
 
 def _read_xml(raw: bytes) -> Setup:
@@ -125,17 +124,17 @@ def _require_supported(setup: Setup, evaluator: str, path: Path) -> None:
         raise StudyError(f"{path} has no data sets or no algorithms. Add them in the Experimenter.")
 
 
-def _resampling(setup: Setup, producer: Scheme, path: Path) -> Resampling:
+def _design(setup: Setup, producer: Scheme, path: Path) -> dict[str, object]:
     runs = setup.last_run - setup.first_run + 1
     if setup.producer == _FOLDS:
-        return WekaKFold(int(producer.value("-X")), runs, setup.first_run)
+        return {"folds": int(producer.value("-X")), "repeats": runs, "seed": setup.first_run}
     percent = float(producer.value("-P"))
     # Weka's -R turns the shuffling off.
     if not producer.has("-R"):
-        return WekaSplit(percent, runs, setup.first_run)
+        return {"split": percent, "repeats": runs, "seed": setup.first_run}
     if runs > 1:
         warn(f"{path} keeps the order of the rows, so its {runs} runs are the same. One is run.")
-    return WekaSplit(percent, shuffle=False)
+    return {"split": percent, "keep_order": True}
 
 
 def _find_data_file(written: str, setup: Path, folder: Path | None) -> Path:
@@ -176,9 +175,9 @@ def _files_by_name(places: list[Path], setup: Path) -> dict[str, Path]:
     return named
 
 
-def _load(place: Path, class_first: bool, target: TargetKind, note: Note) -> Source:
+def _load(place: Path, class_first: bool, target: TargetKind) -> Source:
     column = read_cells(place, ReadOptions()).names[0] if class_first else None
-    source = sources.load(place, ReadOptions(target=column), "none", note, target)
+    source = sources.read(str(place), place, ReadOptions(target=column), target)
     if ".csv" not in map(str.lower, place.suffixes):
         return source
     return replace(source, data=_as_wekas_csv_loader_orders(source.data))

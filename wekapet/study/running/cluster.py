@@ -17,16 +17,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wekapet._version import __version__
-from wekapet.errors import StudyError
+from wekapet.errors import Cancelled, StudyError
 from wekapet.jvm import runtime
 from wekapet.jvm.versions.jars import WekaJar, keep_copy
 from wekapet.models.in_studies.definition import jars_of
 from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
-from wekapet.study.running.child import DIED
 from wekapet.study.running.runners import InSubprocess
 from wekapet.study.running.work import Unit, failed, run_unit
 from wekapet.study.storing.record import Outcome
+from wekapet.worker_process import DIED
 
 _WAIT_SECONDS = 30
 _POLL_SECONDS = 1
@@ -162,7 +162,7 @@ class Cluster:
                     self._noticed_at = time.monotonic()
                     _log.warning("The cluster has no workers. The study waits for one to join.")
             stop.wait(_POLL_SECONDS)
-        raise runtime.Cancelled
+        raise Cancelled
 
     def _result(self, future: Any, address: str, stop: threading.Event) -> list[Outcome] | None:
         try:
@@ -178,7 +178,7 @@ class Cluster:
                     raise _scheduler_gone() from None
                 else:
                     return outcomes
-            raise runtime.Cancelled
+            raise Cancelled
         finally:
             future.release()
 
@@ -250,6 +250,6 @@ def _work(study: str, unit: Unit, versions: str, timeout: float | None) -> list[
     runner = held.subprocesses.setdefault(
         threading.get_ident(), InSubprocess(held.datasets, timeout)
     )
-    with contextlib.suppress(runtime.Cancelled):
+    with contextlib.suppress(Cancelled):
         return list(runner.run(unit, held.over))
     return []

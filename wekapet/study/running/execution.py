@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from wekapet.jvm import runtime
+from wekapet.errors import Cancelled
 from wekapet.study.running.runners import Runner
 from wekapet.study.running.work import Unit
 from wekapet.study.storing.record import Outcome, Pair
@@ -84,7 +84,7 @@ class _Attempt:
         try:
             while not self._stop.is_set() and (unit := self._next_unit()):
                 self._work(runner, unit)
-        except runtime.Cancelled:
+        except Cancelled:
             pass
         except BaseException as error:
             self._errors.append(error)

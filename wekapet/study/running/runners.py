@@ -9,9 +9,9 @@ from typing import Any, Protocol
 from wekapet.errors import HeapError, JvmError
 from wekapet.jvm import instances, runtime
 from wekapet.resampling.splits import DatasetFolds
-from wekapet.study.running.child import Child, Lost
 from wekapet.study.running.work import Unit, failed, run_unit
 from wekapet.study.storing.record import Outcome
+from wekapet.worker_process import Child, Lost
 
 
 class Runner(Protocol):
@@ -28,7 +28,7 @@ class InProcess:
 
     def run(self, unit: Unit, stop: threading.Event) -> Iterator[Outcome]:
         runtime.cancel_with(stop)
-        return run_unit(self._datasets[unit.dataset], unit)
+        return run_unit(self._datasets[unit.dataset], unit, keeps_errors=True)
 
     def close(self) -> None:
         pass
@@ -45,7 +45,7 @@ class InSubprocess:
     def run(self, unit: Unit, stop: threading.Event) -> Iterator[Outcome]:
         waiting = dict(unit.models)
         while waiting:
-            child = self._child = self._child or Child()
+            child = self._child = self._child or Child(__name__)
             folds = None if unit.dataset in self._sent else self._datasets[unit.dataset]
             self._sent.add(unit.dataset)
             child.send(_run_there, folds, replace(unit, models=waiting))

@@ -1,22 +1,26 @@
 """The unit of work: the models that share a learner, on one or several folds of one data set."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wekapet.data.dataset import Dataset, Rows
+from wekapet.data.dataset import Dataset, Rows, Schema
 from wekapet.errors import HeapError, JvmError, WekapetError
 from wekapet.jvm.experiments import WholeFold
 from wekapet.jvm.fitted import Speed
 from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.fitting import FoldRun, run_fold, run_quick_folds
 from wekapet.models.in_studies.measures import MeasuresAndChoices, describe_fit, from_wekas_measures
+from wekapet.remarks import collected
 from wekapet.resampling.splits import DatasetFolds, Split
 from wekapet.sharing import without_folders
-from wekapet.study.running.model_warnings import caught_on_this_thread
 from wekapet.study.running.timing import TimedTraining, borrowed_seconds, fast_paths
 from wekapet.study.storing.record import FitFacts, FoldResult, Outcome
+from wekapet.trees.fitted_model import Fitted
+
+# Takes what its caller needs from a model, as it was fitted on a table of that schema.
+Inspector = Callable[[Learner, Fitted, Schema], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,17 +31,19 @@ class Unit:
     splits: tuple[int, ...]
     models: Mapping[str, Learner]
     speed: Speed
+    inspect: Inspector | None = None
 
 
-def run_unit(folds: DatasetFolds, unit: Unit) -> Iterator[Outcome]:
+def run_unit(folds: DatasetFolds, unit: Unit, keeps_errors: bool = False) -> Iterator[Outcome]:
+    """An error is kept only for this process, as not every one can be pickled."""
     splits = [folds.splits[at] for at in unit.splits]
     training = TimedTraining(folds.data, splits[0].train, unit.speed, [])
     test = Rows(folds.data, splits[0].test)
     for name, model in unit.models.items():
         try:
-            with caught_on_this_thread() as caught:
+            with collected(quietly=True) as remarks:
                 if len(splits) == 1:
-                    results = [_one_fold(model, training, test, name)]
+                    results = [_one_fold(model, training, test, name, unit.inspect)]
                 else:
                     results = _quick_folds(model, folds.data, splits, unit.speed, name)
         except JvmError:
@@ -45,17 +51,20 @@ def run_unit(folds: DatasetFolds, unit: Unit) -> Iterator[Outcome]:
         except Exception as error:
             cause = str(error) if isinstance(error, WekapetError) else repr(error)
             failure = failed(unit, name, cause, isinstance(error, HeapError))
-            yield replace(failure, warnings=tuple(caught))
+            yield replace(failure, remarks=tuple(remarks), error=error if keeps_errors else None)
         else:
             for at, result in zip(unit.splits, results, strict=True):
-                yield Outcome(unit.dataset, at, name, result, warnings=tuple(caught))
+                yield Outcome(unit.dataset, at, name, result, remarks=tuple(remarks))
 
 
-def _one_fold(model: Learner, training: TimedTraining, test: Rows, name: str) -> FoldResult:
+def _one_fold(
+    model: Learner, training: TimedTraining, test: Rows, name: str, inspect: Inspector | None
+) -> FoldResult:
     work = training.next_model()
     run = run_fold(model, training, test, name)
     described = describe_fit(model, run.fitted)
-    return _result(run, test, described, fast_paths(work), borrowed_seconds(work))
+    result = _result(run, test, described, fast_paths(work), borrowed_seconds(work))
+    return replace(result, inspected=inspect and inspect(model, run.fitted, test.data.schema))
 
 
 def _quick_folds(

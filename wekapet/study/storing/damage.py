@@ -19,6 +19,8 @@ def check_whole(record: Record) -> None:
         _has(manifest[part], [key])
     for run in manifest["runs"]:
         _has(run, ["command"])
+    for remark in manifest["remarks"]:
+        _has(remark, ["dataset", "model", "text"])
     for entry in manifest["models"].values():
         _has(entry, [*_MODEL, *(["libraries"] if "code" in entry else [])])
         _has(entry.get("sweep", {"name": "", "values": {}}), ["name", "values"])

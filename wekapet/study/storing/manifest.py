@@ -37,6 +37,20 @@ def versions() -> dict[str, str]:
     }
 
 
+def begun(settings: Entry, design: str, stock: bool) -> dict[str, Any]:
+    """The manifest of a run that has no data set or model yet."""
+    return {
+        "format": FORMAT_VERSION,
+        "versions": (running := versions()),
+        "settings": dict(settings),
+        "design": {"title": design},
+        "datasets": {},
+        "models": {},
+        "runs": [{"command": None, "stock": stock, "versions": running}],
+        "remarks": [],
+    }
+
+
 def describe_dataset(folds: DatasetFolds, source: str) -> dict[str, Any]:
     data, digest = folds.data, hashlib.sha256()
     for split in folds.splits:
@@ -79,6 +93,7 @@ def without_paths(manifest: Entry) -> dict[str, Any]:
 
 def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
     """Version 1 had one kind of design. Its entries stay without the keys that they never had."""
+    manifest = {**manifest, "remarks": manifest.get("remarks", [])}
     if "design" in manifest:
         return manifest
     settings = manifest["settings"]
@@ -152,8 +167,17 @@ def merged(
     }
     # An entry of version 2 has all that one of version 1 has, and says that it has been checked.
     datasets = {name: old["datasets"].get(name, {}) | one for name, one in new["datasets"].items()}
+    # A new run makes its remarks on its data again, perhaps in the words of another caller.
+    renewed = {"", *new["datasets"]} if source is None else set()
+    remarks = [
+        remark
+        for remark in old["remarks"]
+        if remark["model"] not in recompute
+        and (remark["model"] or remark["dataset"] not in renewed)
+    ]
     return {
         **old,
+        "remarks": [*remarks, *(remark for remark in new["remarks"] if remark not in remarks)],
         "format": FORMAT_VERSION,
         "datasets": {**old["datasets"], **datasets},
         "models": models,

@@ -1,17 +1,18 @@
 """A study's predictions and what is needed to score them. No Java."""
 
 import itertools
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from wekapet.data.dataset import Floats, Ints
+from wekapet.errors import Remark, counted, listing
 from wekapet.metrics.catalog import Task
+from wekapet.sharing import without_folders
 
 Pair = tuple[str, str]  # data set, model
-ModelWarning = tuple[str, type[Warning]]
 
 # A measure that is 1 in the folds that m5_folds.py doubts. As a measure, it is also exported.
 MAY_BE_WRONG = "may_be_wrong"
@@ -42,6 +43,8 @@ class DatasetRecord:
     folds: tuple[FoldRecord, ...]
     groups: Ints | None = None
     first_seen: tuple[str, ...] = ()  # The classes' ``rival_order``, if they have one.
+    # Each row's position in the whole table, if that has rows without a class.
+    row_numbers: Ints | None = None
 
     def prior(self, split: int) -> Floats | None:
         fold = self.folds[split]
@@ -49,6 +52,21 @@ class DatasetRecord:
             return fold.prior
         labels, weights = (np.delete(one, fold.test) for one in (self.labels, self.weights))
         return np.asarray(np.bincount(labels, weights, len(self.classes)), float)
+
+    def remark_on_lacking_classes(self) -> str | None:
+        """Say which classes some fold tests without having trained on them."""
+        lacking = [
+            np.unique(labels[prior[labels] == 0])
+            for split, fold in enumerate(self.folds if self.classes else ())
+            if (prior := self.prior(split)) is not None and len(labels := self.labels[fold.test])
+        ]
+        if not (folds := sum(len(labels) > 0 for labels in lacking)):
+            return None
+        names = listing(self.classes[label] for label in np.unique(np.concatenate(lacking)))
+        return (
+            f"In {folds:,} of {counted(len(self.folds), 'fold')}, a test row has a class that the "
+            f"training rows lack: {names}. Those rows are scored with the rest."
+        )
 
 
 @dataclass(frozen=True)
@@ -77,6 +95,9 @@ class FoldResult:
     seconds: float = 0.0
     facts: FitFacts = field(default_factory=FitFacts)
     unlabelled: Floats | None = None
+    inspected: Any = (
+        None  # What the caller of the run took from the fitted model. It is not stored.
+    )
 
     @property
     def may_be_wrong(self) -> bool:
@@ -93,7 +114,8 @@ class Outcome:
     result: FoldResult | None = None
     failure: str = ""
     out_of_heap: bool = False
-    warnings: tuple[ModelWarning, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    error: Exception | None = None  # Only from a fold that ran in this process.
 
 
 @dataclass(eq=False)
@@ -104,6 +126,7 @@ class Record:
     datasets: dict[str, DatasetRecord]
     results: dict[Pair, dict[int, FoldResult]] = field(default_factory=dict)
     failures: dict[Pair, str] = field(default_factory=dict)
+    _gists: dict[Pair, set[str]] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -116,6 +139,26 @@ class Record:
 
     def add(self, pair: Pair, split: int, result: FoldResult) -> None:
         self.results.setdefault(pair, {})[split] = result
+
+    def add_outcome(self, outcome: Outcome) -> Outcome:
+        """Return it with only those remarks that no other fold has made in much the same words."""
+        pair = (outcome.dataset, outcome.model)
+        if outcome.result is None:
+            self.failures.setdefault(pair, outcome.failure)
+        else:
+            self.add(pair, outcome.split, outcome.result)
+        heard = self._gists.setdefault(pair, set())
+        new = {remark.gist: remark for remark in outcome.remarks if remark.gist not in heard}
+        heard.update(new)
+        self.add_remarks(new.values(), *pair)
+        return replace(outcome, remarks=tuple(new.values()))
+
+    def add_remarks(self, remarks: Iterable[Remark], dataset: str = "", model: str = "") -> None:
+        """A remark without a data set or a model is about all of them."""
+        for remark in remarks:
+            entry = {"dataset": dataset, "model": model, "text": without_folders(remark.text)}
+            if remark.bears_on_results and entry not in self.manifest["remarks"]:
+                self.manifest["remarks"].append(entry)
 
     def forget(self, model: str) -> None:
         for dataset in self.datasets:
@@ -143,8 +186,15 @@ class Record:
                 if dataset in datasets and model in models
             }
 
+        new_dataset, new_model = {"": "", **datasets}, {"": "", **models}
         manifest = {
             **self.manifest,
+            "remarks": [
+                remark
+                | {"dataset": new_dataset[remark["dataset"]], "model": new_model[remark["model"]]}
+                for remark in self.manifest["remarks"]
+                if remark["dataset"] in new_dataset and remark["model"] in new_model
+            ],
             "datasets": {new: self.manifest["datasets"][old] for old, new in datasets.items()},
             "models": {new: self.manifest["models"][old] for old, new in models.items()},
         }

@@ -6,7 +6,7 @@ import json
 import sqlite3
 import sys
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ import numpy as np
 from wekapet.errors import StorageError, StudyError, warn
 from wekapet.files import CLOSE_PROGRAM
 from wekapet.option_names import option
+from wekapet.remarks import collected
 from wekapet.sharing import shareable_names, without_folders
 from wekapet.study.storing import manifest
 from wekapet.study.storing.damage import check_whole
@@ -41,6 +42,7 @@ _TABLES = {
     "failures": "dataset TEXT, model TEXT, cause TEXT, PRIMARY KEY (dataset, model)",
     # Version 1 ends here.
     "row_groups": "dataset TEXT PRIMARY KEY, numbers BLOB NOT NULL",
+    "row_numbers": "dataset TEXT PRIMARY KEY, numbers BLOB NOT NULL",
     "priors": "dataset TEXT, split INT, prior BLOB NOT NULL, PRIMARY KEY (dataset, split)",
     "fits": "dataset TEXT, model TEXT, split INT, json TEXT NOT NULL,"
     " PRIMARY KEY (dataset, model, split)",
@@ -124,10 +126,12 @@ class Store:
     def begin(self, planned: Record, recompute: Collection[str] = ()) -> Record:
         """Add the plan, forget the models to ``recompute``, and return all that is then held."""
         record = self.read() or Record(planned.manifest, {})
-        merged = manifest.merged(record.manifest, planned.manifest, self.folder, recompute)
+        with collected() as remarks:
+            merged = manifest.merged(record.manifest, planned.manifest, self.folder, recompute)
         if record.manifest["format"] < manifest.FORMAT_VERSION:
             self.replace(record)  # Reading an older study may have renamed its models.
         record.manifest = merged
+        record.add_remarks(remarks)
         with self._writing() as database:
             _create_tables(database)
             _put_manifest(database, record)
@@ -137,9 +141,9 @@ class Store:
                 for table in ("predictions", "failures", "fits", "unlabelled"):
                     database.execute(f"DELETE FROM {table} WHERE model=?", [model])
             for name, dataset in planned.datasets.items():
-                if name not in record.datasets:
-                    record.datasets[name] = dataset
-                    _insert_dataset(database, name, dataset)
+                # These are the stored folds, of which an earlier release may have kept less.
+                record.datasets[name] = dataset
+                _insert_dataset(database, name, dataset)
                 for model in planned.manifest["models"]:
                     # What failed is tried again: the heap or the time limit may be larger now.
                     record.failures.pop((name, model), None)
@@ -155,7 +159,10 @@ class Store:
             _put_manifest(database, record)
         self.write_manifest(record)
 
-    def add(self, outcomes: Iterable[Outcome]) -> None:
+    def add(self, outcomes: Collection[Outcome], record: Record) -> None:
+        """Store outcomes that ``record`` has just taken, and whose remarks its manifest has."""
+        if any(outcome.remarks for outcome in outcomes):
+            self.update_manifest(record)
         with self._writing() as database:
             for one in outcomes:
                 if one.result is None:
@@ -255,14 +262,17 @@ def _unpack(blob: bytes, kind: str = "<f8") -> Any:
 def _insert_dataset(database: sqlite3.Connection, name: str, dataset: DatasetRecord) -> None:
     truth = None if dataset.truth is None else _pack(dataset.truth)
     row = (name, _pack(dataset.labels), _pack(dataset.weights), truth)
-    database.execute("INSERT INTO datasets VALUES (?,?,?,?)", row)
-    if dataset.groups is not None:
-        database.execute("INSERT INTO row_groups VALUES (?,?)", (name, _pack(dataset.groups)))
+    database.execute("INSERT OR REPLACE INTO datasets VALUES (?,?,?,?)", row)
+    for table, numbers in (("row_groups", dataset.groups), ("row_numbers", dataset.row_numbers)):
+        if numbers is not None:
+            database.execute(f"INSERT OR REPLACE INTO {table} VALUES (?,?)", (name, _pack(numbers)))
     for at, one in enumerate(dataset.folds):
         fold = (name, at, one.repeat, one.fold, one.n_train, _pack(one.test))
-        database.execute("INSERT INTO folds VALUES (?,?,?,?,?,?)", fold)
+        database.execute("INSERT OR REPLACE INTO folds VALUES (?,?,?,?,?,?)", fold)
         if one.prior is not None:
-            database.execute("INSERT INTO priors VALUES (?,?,?)", (name, at, _pack(one.prior)))
+            database.execute(
+                "INSERT OR REPLACE INTO priors VALUES (?,?,?)", (name, at, _pack(one.prior))
+            )
 
 
 def _insert_result(database: sqlite3.Connection, pair: Pair, split: int, one: FoldResult) -> None:
@@ -295,7 +305,7 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
 
     groups, priors, fits = map(since_version_2, ("row_groups", "priors", "fits"))
     priors = {key: _unpack(blob) for key, blob in priors.items()}
-    unlabelled = since_version_2("unlabelled")
+    unlabelled, row_numbers = map(since_version_2, ("unlabelled", "row_numbers"))
     (text,) = database.execute("SELECT json FROM manifest").fetchone()
     record = Record(manifest.upgraded(json.loads(text)), {})
     for name, described in record.manifest["datasets"].items():
@@ -315,6 +325,7 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
             ),
             _unpack(groups[name,], "<i4") if (name,) in groups else None,
             manifest.classes_first_seen(described, labels),
+            _unpack(row_numbers[name,], "<i4") if (name,) in row_numbers else None,
         )
     facts = {key: FitFacts(**json.loads(text)) for key, text in fits.items()}
     for name, model, split, seconds, blob in database.execute("SELECT * FROM predictions"):

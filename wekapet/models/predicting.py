@@ -1,4 +1,4 @@
-"""Fitting on a whole file and predicting one, as the command line does."""
+"""Predicts the rows of a file with a fitted model, and lays out the answers as a table."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,48 +12,14 @@ from wekapet.errors import DataError, ModelError, counted, listing, warn
 from wekapet.files import StrPath
 from wekapet.metrics.decisions import cost_matrix, least_cost_class
 from wekapet.metrics.forecasts import unclassified_rows
-from wekapet.models.core.base import Learner, warn_of_rows
 from wekapet.models.core.classifier import Classifier
-from wekapet.models.in_studies.fitting import fit_table
-from wekapet.models.specs import as_learner
-from wekapet.models.wrappers.preprocessing import Preprocessed, dropped_note
-from wekapet.option_names import option
 from wekapet.readers.data_file import DataFile
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_table, schema_of
-from wekapet.study.planning import sources
-from wekapet.study.planning.sources import Note, Source
-from wekapet.study.planning.tasks import target_kind
+from wekapet.remarks import note
 
 
-def learner_and_source(
-    model: Any,
-    place: StrPath,
-    options: ReadOptions,
-    preprocess: str,
-    note: Note,
-    regression: bool = False,
-) -> tuple[Learner, Source]:
-    """Read the file, and make the model a regressor or a classifier, as its target requires."""
-    source = sources.load(place, options, preprocess, note, target_kind({"": model}, regression))
-    learner = as_learner(model, "classes" if source.data.schema.classes else "numbers")
-    if preprocess == "none":
-        return learner, source
-    if not isinstance(learner, Classifier):
-        raise ModelError(
-            f"The paper's preprocessing is for classifiers. Leave out {option('preprocess')}."
-        )
-    if dropped := dropped_note(source.data):
-        note(f"{place}: {dropped}.")
-    return Preprocessed(learner), source
-
-
-def fit_on(learner: Learner, source: Source) -> None:
-    warn_of_rows(source.data, source.origin)
-    fit_table(learner, source.data, source.y)
-
-
-def rows_for(model: Any, place: StrPath, options: ReadOptions, note: Note) -> tuple[DataFile, Any]:
+def rows_for(model: Any, place: StrPath, options: ReadOptions) -> tuple[DataFile, Any]:
     """Read a file as the columns of a fitted model, and give it with the X to ask that model."""
     table = read_table(place, options, schema_of(model))
     note(table.summary())

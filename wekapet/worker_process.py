@@ -15,14 +15,12 @@ from typing import Any
 import cloudpickle
 
 from wekapet.commands import kill_group, python_running, start_group
-from wekapet.jvm import runtime
+from wekapet.errors import Cancelled
 from wekapet.option_names import option
 
 DIED = "its process died"
 
 _POLL_SECONDS = 0.1
-# As in the parent, the libraries are imported before the folders of the user's code join the path.
-_START = "from wekapet.study.running import child, work; child.serve()"
 
 
 @dataclass(frozen=True)
@@ -33,9 +31,12 @@ class Lost:
 
 
 class Child:
-    def __init__(self) -> None:
+    def __init__(self, module: str) -> None:
+        # As in the parent, that module's libraries are imported before the folders of the user's
+        # code join the path.
+        start = f"import {module}, {__name__}; {__name__}.serve()"
         self._process = start_group(
-            python_running(_START), stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            python_running(start), stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -56,7 +57,7 @@ class Child:
                 return self._replies.get(timeout=_POLL_SECONDS)
             if timeout is not None and time.monotonic() - start > timeout:
                 return Lost(f"timed out: a fold took over {timeout:g} s. See {option('timeout')}")
-        raise runtime.Cancelled
+        raise Cancelled
 
     def close(self) -> None:
         kill_group(self._process)
