@@ -45,6 +45,14 @@ def test_the_script_scores_a_csv_file_as_predict_does(tmp_path):
     assert "needs the column 'n1'" in script(module, "-", input="n0\n1\n").stderr
 
 
+def test_the_command_takes_a_prefix_and_other_names(tmp_path, logistic):
+    wekapet.save(logistic, model := tmp_path / "m.wekapet")
+    given = "--prefix", "new_", "--column", "n0=age", "--column", "c0=town"
+    expected = wekapet.export(logistic, "sql", prefix="new_", columns={"n0": "age", "c0": "town"})
+    assert cli("export", model, "--to", "sql", *given).stdout == expected
+    assert "once for each" in cli("export", model, "--to", "sql", "--column", "n0").stderr
+
+
 def test_wekas_own_model_file():
     given = INPUTS / "kiln-bare.model", "--train", INPUTS / "kiln.arff"
     exec(cli("export", *given, "--to", "python").stdout, module := {"__name__": "kiln"})

@@ -165,6 +165,15 @@ def show(
 @click.option(
     "--table", metavar="NAME", help="The table that the query reads. The default is data."
 )
+@click.option(
+    "--prefix", default="", metavar="TEXT", help="Put this before the name of each added column."
+)
+@click.option(
+    "--column",
+    multiple=True,
+    metavar="NAME=ITS_NAME_THERE",
+    help="Read the model's column under another name. Repeat it for each.",
+)
 @_out
 @flags.overwrite
 @opening
@@ -174,6 +183,8 @@ def export(
     to: str,
     dialect: str | None,
     table: str | None,
+    prefix: str,
+    column: tuple[str, ...],
     out: Path | None,
     overwrite: bool,
     **given: Any,
@@ -187,7 +198,11 @@ def export(
 
     if out is not None:
         refuse_existing(out, overwrite)
-    text = exports.export(open_model(file, given), to, dialect=dialect, table=table)
+    columns = dict(pair.rpartition("=")[::2] for pair in column)
+    if len(columns) < len(column) or not all([*columns, *columns.values()]):
+        raise click.UsageError("--column takes NAME=ITS_NAME_THERE, once for each name.")
+    model = open_model(file, given)
+    text = exports.export(model, to, dialect=dialect, table=table, prefix=prefix, columns=columns)
     _write_output(text, out, overwrite)
     if out is not None:
         note(f"Wrote {out}")
