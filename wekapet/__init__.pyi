@@ -22,8 +22,6 @@ from .evaluation.result import Evaluation as Evaluation
 from .exporting.exports import export as export
 from .metrics.metric import Metric as Metric
 from .models.adapters.foreign import WithDataFrame as WithDataFrame
-from .models.explaining import coefficients as coefficients
-from .models.explaining import explain as explain
 from .models.in_weka.clusterer import WekaClusterer as WekaClusterer
 from .models.in_weka.filters import WekaFilter as WekaFilter
 from .models.in_weka.learners import J48 as J48
@@ -37,6 +35,8 @@ from .models.in_weka.native import WekaRegressor as WekaRegressor
 from .models.in_weka.selector import WekaSelector as WekaSelector
 from .models.saving.model_file import load as load
 from .models.saving.model_file import save as save
+from .models.showing import coefficients as coefficients
+from .models.showing import explain as explain
 from .models.showing import show as show
 from .models.specs import make_model as make_model
 from .models.trees.pet_auto import PETAuto as PETAuto

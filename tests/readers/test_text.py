@@ -164,3 +164,27 @@ def test_free_text_in_the_last_column_is_not_taken_for_the_class(tmp_path, form)
 def test_text_that_contradicts_another_option(files, options, said):
     with pytest.raises(wekapet.DataError, match=said):
         wekapet.read_data(files / "train.csv", **options)
+
+
+def test_a_scheme_that_only_lets_text_pass_takes_it_as_labels_from_every_entry_point(tmp_path):
+    path, saved = tmp_path / "notes.csv", tmp_path / "m.wekapet"
+    notes = pd.DataFrame({"note": ["dry", "wet", "damp"] * 10, "sown": ["no", "yes", "yes"] * 10})
+    notes.to_csv(path, index=False)
+    X, y = wekapet.read_data(path, text=["note"])
+    as_labels = wekapet.make_model("FilteredClassifier").fit(notes[["note"]], notes["sown"])
+    assert (
+        cli("fit", "-m", "FilteredClassifier", path, "--text", "note", "--out", saved).exit_code
+        == 0
+    )
+    for model in (wekapet.make_model("FilteredClassifier").fit(X, y), wekapet.load(saved)):
+        np.testing.assert_array_equal(model.predict_proba(X), as_labels.predict_proba(X))
+    models = [
+        "-m",
+        "FilteredClassifier",
+        "-m",
+        "Bagging -I 2 -W weka.classifiers.meta.FilteredClassifier",
+    ]
+    assert (
+        cli("compare", *models, path, "--text", "note", "--folds", "2", "--repeats", "1").exit_code
+        == 0
+    )

@@ -12,6 +12,7 @@ from hypothesis import Phase, given, settings
 
 import wekapet
 from tests.support import mixed, problems, succeeds
+from wekapet.shapes.linear import LinearModel
 
 CLASSIFIERS = [
     "REPTree",
@@ -52,6 +53,9 @@ def assert_predicts_as_weka(model, X):
     rows = model._rows(X)
     found, wekas = model.model_.shape().distribution(rows), model.model_.distribution(rows)
     np.testing.assert_allclose(found, wekas, rtol=0, atol=1e-12)
+    shape = model.model_.shape()
+    if not isinstance(shape, LinearModel):
+        np.testing.assert_array_equal(shape.wekas_distribution(rows), wekas)
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)

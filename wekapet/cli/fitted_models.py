@@ -133,7 +133,7 @@ def show(
     **given: Any,
 ) -> None:
     """Show the model in FILE, wekapet's or Weka's, or explain one of its predictions."""
-    from wekapet.models import explaining, showing
+    from wekapet.models import showing
     from wekapet.models.predicting import rows_for
 
     if data is None and row is not None:
@@ -147,7 +147,7 @@ def show(
         rows, row = rows_for(model, data, ReadOptions.among(given))[0].X, row or 0
         if row >= len(rows):
             raise DataError(f"{data} has rows 0 to {len(rows) - 1}, so there is no row {row}.")
-        text = str(explaining.explain(model, rows.iloc[[row]]))
+        text = str(showing.explain(model, rows.iloc[[row]]))
     _write_output(text + "\n", out, overwrite)
 
 

@@ -36,8 +36,8 @@ from wekapet.resampling.splits import DatasetFolds, Split
 from wekapet.sharing import without_folders
 from wekapet.study.planning.plan import Plan
 from wekapet.trees import routing
+from wekapet.trees.conditions import path_text
 from wekapet.trees.drawing.text import cell_text
-from wekapet.trees.views.conditions import path_text
 
 _WORST_ROWS = 3
 _NOT_OPTIONS = ("data", "against", "options")

@@ -27,7 +27,6 @@ from wekapet.readers.fold_files import UNLABELLED
 from wekapet.readers.safe_text import csv_text
 from wekapet.resampling.splits import DatasetFolds, Split
 from wekapet.study.planning.plan import Plan
-from wekapet.trees.views.tree_json import tree_json
 
 
 def export_folds(
@@ -119,7 +118,7 @@ def _model_files(
             shown = reference.tree.ready_to_show(
                 Rows(data, split.train[data.has_class[split.train]])
             )
-            text = tree_json(shown, schema, repeat=split.repeat, fold=split.fold)
+            text = shown.json(schema, repeat=split.repeat, fold=split.fold)
             yield f"{folder}/trees/{fold}.json", text + "\n"
         if reference.network is not None:
             text = network_json(reference.network, schema, split)

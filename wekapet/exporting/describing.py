@@ -18,10 +18,11 @@ from wekapet.exporting.tree_steps import (
 from wekapet.models.wrappers.calibrated import ThenCalibrated
 from wekapet.models.wrappers.calibrators import IsotonicCurves, SigmoidCurves, Temperature
 from wekapet.models.wrappers.preprocessing import AfterRecipe, Recipe
+from wekapet.shapes.fitted import Fitted, NoShapeError
 from wekapet.shapes.linear import LinearModel
 from wekapet.shapes.rule_list import RuleList
+from wekapet.shapes.smoothed_tree import SmoothedTree
 from wekapet.trees.drawing.text import answer_names
-from wekapet.trees.fitted_model import Fitted, NoShapeError, SmoothedTree
 
 
 def describe(shape: Fitted, schema: Schema, model_name: str) -> Computation:

@@ -19,7 +19,7 @@ from wekapet.exporting.trial_rows import trial_rows
 from wekapet.models.core.base import Learner
 from wekapet.models.showing import fitted_estimator, required_shape
 from wekapet.option_names import option
-from wekapet.trees.fitted_model import NoShapeError
+from wekapet.shapes.fitted import NoShapeError
 
 TOLERANCE = 1e-9
 _REMEDY = (

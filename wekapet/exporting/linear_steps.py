@@ -14,10 +14,11 @@ def linear_model(builder: Builder, model: LinearModel, cells: dict[Column, Varia
         for term, (column, variable) in zip(model.terms, cells.items(), strict=True)
     ]
     names = builder.answer_names
-    sums = [
-        builder.total([intercept, *(own[at] for own in added if own[at] is not None)])
-        for at, intercept in enumerate(model.intercepts.tolist())
-    ]
+    sums = []
+    for at, intercept in enumerate(model.intercepts.tolist()):
+        terms = [own[at] for own in added if own[at] is not None]
+        # In Weka's order, whose rounding decides a vote on the boundary.
+        sums.append(builder.total([*terms, intercept] if model.pairs else [intercept, *terms]))
     note = "An intercept, and what each column adds. A missing label adds its table's last number."
     if model.link == "identity":
         return builder.let_each("predicted", sums, note)
@@ -48,6 +49,7 @@ def _added(builder: Builder, term: Term, column: Column, variable: Variable) -> 
     note = "A missing number is filled in from the training rows."
     value: Expression = builder.let(f"{variable.name} filled", filled(variable, term.fill), note)
     value = operation("-", value, term.centre) if term.centre else value
+    value = operation("/", value, term.scale) if term.scale != 1 else value
     return [operation("*", weight, value) if weight else None for (weight,) in by_score]
 
 

@@ -20,9 +20,9 @@ from wekapet.exporting.computation import (
     operation,
 )
 from wekapet.shapes.rule_list import RuleList, RuleTest
-from wekapet.trees.fitted_model import SmoothedTree
+from wekapet.shapes.smoothed_tree import SmoothedTree
+from wekapet.trees.conditions import Condition, branch_condition, merged_conditions
 from wekapet.trees.tree import BELOW, EACH_VALUE, LEAF, SMALL, Tree
-from wekapet.trees.views.conditions import Condition, branch_condition, merged_conditions
 
 MOST_LEAVES_AS_RULES = 64
 MOST_NUMBERS_IN_TABLES = 2_000_000

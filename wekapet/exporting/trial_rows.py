@@ -9,9 +9,10 @@ from wekapet.exporting.computation import COMPARISONS
 from wekapet.exporting.tree_steps import passing_ranges
 from wekapet.models.wrappers.calibrated import ThenCalibrated
 from wekapet.models.wrappers.preprocessing import AfterRecipe
+from wekapet.shapes.fitted import Fitted
 from wekapet.shapes.linear import LinearModel
 from wekapet.shapes.rule_list import RuleList
-from wekapet.trees.fitted_model import Fitted, SmoothedTree
+from wekapet.shapes.smoothed_tree import SmoothedTree
 
 _RANDOM_ROWS = 60
 # Every member of a bag answers every row, so a large bag is tried on a sample of its thresholds.
@@ -45,7 +46,7 @@ def _whole_rows(shape: Fitted, schema: Schema, random: np.random.Generator) -> F
     if isinstance(shape, LinearModel):
         for at, term in enumerate(shape.terms):
             if not term.is_nominal:  # Each column moves the scores by about one.
-                rows[:, at] = term.fill + rows[:, at] / (abs(term.weights).max() or 1)
+                rows[:, at] = term.fill + rows[:, at] * term.scale / (abs(term.weights).max() or 1)
         return rows
     if isinstance(shape, SmoothedTree):
         return np.vstack([rows, _rows_at_nodes(shape, schema, random)])

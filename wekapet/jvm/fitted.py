@@ -2,21 +2,22 @@
 
 import contextlib
 import contextvars
+import copy
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from wekapet.data.dataset import Dataset, Floats, Rows
+from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.jvm import faults, instances, runtime
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.shapes import j48_tree, read_shape
 from wekapet.jvm.wire import Handle
+from wekapet.shapes.fitted import Core, Fitted
 from wekapet.storable import Storable
 from wekapet.trees.drawing.networks import Network
+from wekapet.trees.drawing.page import Extent, Outline
 from wekapet.trees.drawing.weka_graphs import DrawnTree
-from wekapet.trees.fitted_model import Fitted, SmoothedTree
-from wekapet.trees.smoothers.leaves import Frequency, Laplace
 from wekapet.trees.tree import Tree
 
 # "stock" uses no fast path, and "portable" only those whose models save as Weka's own classes.
@@ -64,6 +65,10 @@ class JavaObject(Storable):
         handle: Handle = runtime.call(f"{self.java_class}.load", serialised, list(trusted))
         return handle
 
+    def _stock_handle(self) -> Handle:
+        """A copy goes through Java's serialised form, which has none of a fast path's classes."""
+        return copy.copy(self)._handle
+
     def to_bytes(self) -> bytes:
         if isinstance(held := self._held, bytes):
             return held
@@ -82,7 +87,7 @@ class JavaObject(Storable):
         return type(self), (self.to_bytes(), self.kinds)
 
 
-class JavaModel(JavaObject, Fitted):
+class JavaModel(JavaObject, Core):
     """A classifier or regressor that Weka has fitted."""
 
     java_class = "Model"
@@ -113,7 +118,7 @@ class JavaModel(JavaObject, Fitted):
         handle = runtime.call("Updates.update", self._handle, table, rows.index)
         return type(self)(handle, self.kinds)
 
-    def with_other_leaves(self) -> Self:
+    def toggle_laplace(self) -> Self:
         """Return the same J48 tree with Laplace's correction switched from off to on, or back."""
         model = type(self)(runtime.call("Model.withOtherLeaves", self._handle), self.kinds)
         model.fast_path = self.fast_path
@@ -135,12 +140,6 @@ class JavaModel(JavaObject, Fitted):
     def may_leave_unclassified(self) -> bool:
         return True
 
-    def single_tree(self) -> SmoothedTree | None:
-        is_j48, has_laplace = runtime.call("TreeExport.describe", self._handle)
-        if not is_j48:
-            return None
-        return SmoothedTree.of(self.tree(), Laplace() if has_laplace else Frequency())
-
     def shape(self) -> Fitted:
         if self._shape is None:
             self._shape = read_shape(self._handle)
@@ -153,6 +152,24 @@ class JavaModel(JavaObject, Fitted):
     def graph(self) -> DrawnTree | Network | None:
         drawn = runtime.call("Parts.graph", self._handle)
         return Network.from_xml(drawn) if drawn.startswith("<?xml") else DrawnTree.from_dot(drawn)
+
+    def written(self, schema: Schema, format: str, extent: Extent) -> str | None:
+        text = super().written(schema, format, extent)
+        if not isinstance(graph := self.graph(), Network):
+            return text
+        if format == "dot":
+            return graph.dot()
+        return text and f"{text.rstrip()}\n\n{graph.tables_text()}"
+
+    def outline(self, schema: Schema, extent: Extent, classes: list[int]) -> Outline:
+        graph = self.graph()
+        if isinstance(graph, Network):
+            extent.require_no_depth("network")
+            return graph.outline()
+        return super().outline(schema, extent, classes) if graph is None else graph.outline(extent)
+
+    def columns_read(self, schema: Schema) -> set[str]:
+        return set(runtime.call("ColumnsRead.byModel", self._stock_handle()))
 
     def tree(self) -> Tree:
         """Return the tree as arrays. The model must be a J48."""
@@ -174,6 +191,10 @@ class JavaFilter(JavaObject):
     def apply(self, rows: Rows) -> Dataset:
         table = instances.upload(rows.data, self.kinds)
         return instances.download(runtime.call("Filters.apply", self._handle, table, rows.index))
+
+    def columns_read(self, schema: Schema) -> set[str]:
+        """Those that the filter only hands on are left out."""
+        return set(runtime.call("ColumnsRead.byFilter", self._stock_handle()))
 
     def cut_points(self) -> tuple[Floats, ...]:
         """Return, for each column, where its bins end. The filter must be a Discretize."""

@@ -5,22 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from wekapet.data.dataset import Floats, Rows
+from wekapet.data.dataset import Floats, Rows, Schema
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.wire import Handle
-from wekapet.trees import routing
-from wekapet.trees.fitted_model import Fitted, SmoothedTree
-from wekapet.trees.smoothers.leaves import WekasAnswers
+from wekapet.shapes.fitted import Fitted, Shape
+from wekapet.shapes.linear import LinearModel
+from wekapet.shapes.smoothed_tree import counted_tree
 
 
 class SavedModel(JavaModel):
-    """Predicts from the shape's arrays, and starts Java only for what needs Weka, such as text."""
+    """Predicts from the shape if that repeats Weka's arithmetic, and starts Java otherwise."""
 
     def __init__(
-        self, serialised: bytes, kinds: frozenset[str], trusted: Sequence[str], shape: Fitted
+        self, serialised: bytes, kinds: frozenset[str], trusted: Sequence[str], shape: Fitted | None
     ) -> None:
         super().__init__(serialised, kinds)
-        self._serialised, self._trusted, self._shape = serialised, trusted, shape
+        self._serialised, self._trusted = serialised, trusted
+        self._shape = None if shape is None or _has_rounded_votes(shape) else shape
 
     def _deserialised(self, serialised: bytes, trusted: Sequence[str]) -> Handle:
         # These bytes came from a model file, so only what its reader trusted is allowed.
@@ -34,29 +35,28 @@ class SavedModel(JavaModel):
 
     def distribution(self, rows: Rows) -> Floats:
         shape = self.shape()
-        if (j48 := _j48(shape)) is not None:
-            return routing.nested_sum(j48.tree, j48.estimates, rows.table.values)
-        j48s = [tree for tree in map(_j48, shape.bagged()) if tree is not None]
-        if j48s and len(j48s) == len(shape.bagged()):
-            return _mean_of_j48s(j48s, rows.table.values)
-        # Weka keeps sparse rows sparse, and the arrays would need them all dense.
-        return super().distribution(rows) if rows.data.is_sparse else shape.distribution(rows)
+        if isinstance(shape, Shape) and not self._is_for_weka_alone(rows):
+            answers = shape.wekas_distribution(rows)
+            if answers is not None:
+                return answers
+        return super().distribution(rows)
 
-    def single_tree(self) -> SmoothedTree | None:
-        return _j48(self.shape())
+    def _is_for_weka_alone(self, rows: Rows) -> bool:
+        if rows.data.is_sparse:
+            # Weka keeps sparse rows sparse, and the arrays need them all dense.
+            members = self.shape().bagged() or (self.shape(),)
+            return not all(map(counted_tree, members))
+        # ID3 refuses a missing value, even in a column that its tree does not test.
+        return b"wekapet.ID3" in self._serialised and bool(np.isnan(rows.table.values).any())
 
-
-def _j48(shape: Fitted) -> SmoothedTree | None:
-    tree = shape.single_tree()
-    return None if tree is None or isinstance(tree.smoother, WekasAnswers) else tree
-
-
-def _mean_of_j48s(members: list[SmoothedTree], values: Floats) -> Floats:
-    """Add in the order of Weka's Bagging, so that every bit is Weka's."""
-    total = np.asarray(sum(routing.nested_sum(one.tree, one.estimates, values) for one in members))
-    mean: Floats = total / total.cumsum(axis=1)[:, -1:]
-    return mean
+    def columns_read(self, schema: Schema) -> set[str]:
+        if isinstance(self._held, bytes):  # The arrays tell, without starting Java.
+            return self.shape().core.columns_read(schema)
+        return super().columns_read(schema)
 
 
-# Pickles of earlier releases have this name.
-SavedJ48 = SavedModel
+def _has_rounded_votes(shape: Fitted) -> bool:
+    """Until 0.4.0, SMO's scales were divided into its weights. Such a shape is read again."""
+    if isinstance(shape, LinearModel):
+        return shape.link == "votes" and shape.columns.shape[1] == 3
+    return any(map(_has_rounded_votes, shape.bagged()))

@@ -1,20 +1,14 @@
-"""Finds the columns that a fitted Weka scheme reads, and takes the values of others out of it."""
+"""Takes out of a fitted Weka scheme the values of the columns that it does not read."""
 
 import copy
 from collections.abc import Collection
 from typing import TypeVar, cast
 
 from wekapet.jvm import runtime
-from wekapet.jvm.fitted import JavaFilter, JavaModel, JavaObject
+from wekapet.jvm.fitted import JavaModel, JavaObject
 from wekapet.jvm.saved_model import SavedModel
 
 InJava = TypeVar("InJava", bound=JavaObject)
-
-
-def columns_read(fitted: JavaModel | JavaFilter) -> set[str]:
-    """The names of the columns that it may read. Those that a filter only hands on are left out."""
-    method = "byModel" if isinstance(fitted, JavaModel) else "byFilter"
-    return set(runtime.call(f"ColumnsRead.{method}", _stock_copy(fitted)._handle))
 
 
 def copy_without(fitted: InJava, unread: Collection[str]) -> InJava:

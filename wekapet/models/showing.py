@@ -1,34 +1,28 @@
-"""Shows a fitted model as text, rules, JSON or a picture."""
+"""The public functions that show a fitted model, and say why it answers as it does."""
 
 import numbers
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from wekapet.data.asking import final_step
 from wekapet.data.dataset import Schema
-from wekapet.errors import ModelError, listing
+from wekapet.errors import DataError, ModelError, listing
+from wekapet.jvm.fitted import JavaModel
 from wekapet.models.core.base import Estimator, Learner
-from wekapet.models.wrappers.calibrated import ThenCalibrated
-from wekapet.models.wrappers.preprocessing import AfterRecipe
-from wekapet.option_names import option
-from wekapet.shapes.linear import LinearModel
-from wekapet.shapes.linear_views import coefficients_text
-from wekapet.shapes.rule_list import RuleList
-from wekapet.shapes.rule_views import exact_rules, rule_outline
-from wekapet.trees.drawing.networks import Network
+from wekapet.shapes.explanation import Explanation
+from wekapet.shapes.fitted import PLAIN_ONLY, Core, Fitted, NoShapeError
 from wekapet.trees.drawing.page import Extent, Outline, outlines_text
 from wekapet.trees.drawing.pictures import outlines_dot, outlines_svg
 from wekapet.trees.drawing.weka_graphs import DrawnTree
-from wekapet.trees.fitted_model import Fitted, NoShapeError, SmoothedTree
-from wekapet.trees.views.outlines import rules_text, tree_outline
-from wekapet.trees.views.tree_json import tree_json
 
 _FORMATS = ("text", "rules", "json", "dot", "svg", "weka")
 _OF_OUTLINES = {"text": outlines_text, "dot": outlines_dot, "svg": outlines_svg}
-_PLAIN_ONLY = "This model is no tree and has no graph, so it shows as plain text only."
+_LINEAR_SCHEMES = "Logistic, SimpleLogistic, SMO with a linear kernel and LinearRegression"
 
 
 class _Text(str):
@@ -83,7 +77,7 @@ def show(
     if max_depth is not None and max_depth < 0:
         raise ModelError(f"max_depth must be 0 or more; got {max_depth}.")
     estimator, extent = fitted_estimator(model), Extent(max_depth, full)
-    fitted = estimator.model_ if isinstance(estimator, Learner) else Fitted()
+    fitted = estimator.model_ if isinstance(estimator, Learner) else Core()
     if format == "weka" and member is None:
         return _Text(estimator.model_text())
     if format != "weka":
@@ -95,7 +89,7 @@ def show(
             raise ModelError(f"This model has {has}, so there is no member {member!r}.")
         fitted, members = members[member], members[member].bagged()
     if format == "weka":
-        shown = fitted.text()
+        shown = _wekas_text(fitted)
     elif members:
         shown = _members_shown(members, estimator.schema_, format, extent)
     else:
@@ -109,37 +103,26 @@ def _shape_or_itself(model: Fitted) -> Fitted:
         shape = model.shape()
     except NoShapeError:
         return model
-    first = _behind_recipes((shape.bagged() or (shape,))[0])
-    return model if isinstance(first, ThenCalibrated) else shape
+    return model if (shape.bagged() or (shape,))[0].steps_after else shape
 
 
-def _behind_recipes(model: Fitted) -> Fitted:
-    return _behind_recipes(model.model) if isinstance(model, AfterRecipe) else model
+def _wekas_text(model: Fitted) -> str:
+    text = model.core.text()
+    return text and "\n\n".join([*(step.caveat for step in model.steps_after), text])
 
 
 def _shown(model: Fitted, schema: Schema, format: str, extent: Extent) -> str:
     """Shows a model without members. The text is empty if only its estimator can describe it."""
-    inner, inner_schema = _behind_recipes(model), model.inner_schema(schema)
-    if isinstance(inner, SmoothedTree) and format not in _OF_OUTLINES:
-        write = rules_text if format == "rules" else tree_json
-        return write(inner, inner_schema, extent.max_depth)
-    if isinstance(inner, RuleList) and format == "rules":
-        return exact_rules(inner, inner_schema)
-    if isinstance(inner, LinearModel) and format == "text":
-        return coefficients_text(inner, inner_schema)
-    graph = model.graph()
-    has_outline = isinstance(inner, SmoothedTree | RuleList)
-    if format == "text" and extent.max_depth is None and not has_outline:
-        if isinstance(graph, Network):
-            return f"{model.text().rstrip()}\n\n{graph.tables_text()}"
-        return model.text()
+    if not model.steps_after:
+        written = model.core.written(model.core_schema(schema), format, extent)
+    else:
+        written = _wekas_text(model) if format == "text" and extent.max_depth is None else None
+    if written is not None:
+        return written
+    outlines = _outlines((model,), schema, format, extent)
     if format not in _OF_OUTLINES:
-        if graph is None and not has_outline:
-            raise ModelError(_PLAIN_ONLY)
         raise ModelError(f"This model cannot be shown as {format}. Choose text, dot or svg.")
-    if isinstance(graph, Network) and format == "dot":
-        return graph.dot()
-    return _OF_OUTLINES[format](_outlines((model,), schema, format, extent))
+    return _OF_OUTLINES[format](outlines)
 
 
 def _members_shown(members: tuple[Fitted, ...], schema: Schema, format: str, extent: Extent) -> str:
@@ -147,8 +130,9 @@ def _members_shown(members: tuple[Fitted, ...], schema: Schema, format: str, ext
         f"Member {at} (the model is the mean of {len(members)})" for at in range(len(members))
     ]
     # Weka's text of a hundred whole trees is no page.
-    are_drawn = format == "text" and not extent.full and isinstance(members[0].graph(), DrawnTree)
-    if format in ("dot", "svg") or are_drawn:
+    first = None if members[0].steps_after else members[0].core
+    are_drawn = isinstance(first, JavaModel) and isinstance(first.graph(), DrawnTree)
+    if format in ("dot", "svg") or (are_drawn and format == "text" and not extent.full):
         outlines = _outlines(members, schema, format, extent)
         titled = [replace(one, title=title) for one, title in zip(outlines, titles, strict=True)]
         return _OF_OUTLINES[format](titled)
@@ -163,35 +147,89 @@ def _outlines(
     models: tuple[Fitted, ...], schema: Schema, format: str, extent: Extent
 ) -> list[Outline]:
     """Pictures leave out the classes of which none of the models had any training rows."""
+    if models[0].steps_after:
+        raise ModelError(PLAIN_ONLY)
     is_shown = np.full(len(schema.classes), format == "text")
-    for inner in map(_behind_recipes, models):
-        if isinstance(inner, SmoothedTree):
-            is_shown |= inner.tree.counts[0] > 0
-        elif isinstance(inner, RuleList):
-            is_shown |= (inner.counts != 0).any(axis=0)  # OneR's are NaN, so it shows all.
+    for model in models:
+        is_shown |= model.core.trained_classes()
     classes = np.flatnonzero(is_shown).tolist()
-    outlines = [_outline(model, schema, extent, classes) for model in models]
+    outlines = [model.core.outline(model.core_schema(schema), extent, classes) for model in models]
     if absent := [name for name, shown in zip(schema.classes, is_shown, strict=True) if not shown]:
         note = f"Classes without training rows are left out: {listing(absent)}."
         return [replace(one, notes=(*one.notes, note)) if one.classes else one for one in outlines]
     return outlines
 
 
-def _outline(model: Fitted, schema: Schema, extent: Extent, classes: list[int]) -> Outline:
-    inner, schema = _behind_recipes(model), model.inner_schema(schema)
-    if isinstance(inner, SmoothedTree):
-        return tree_outline(inner, schema, extent, classes)
-    if isinstance(graph := model.graph(), DrawnTree):
-        return graph.outline(extent)
-    if graph is None and not isinstance(inner, RuleList):
-        raise ModelError(_PLAIN_ONLY)
-    if extent.max_depth is not None:
-        kind, depth = "rule list" if graph is None else "network", option("max_depth", flag="depth")
-        raise ModelError(f"A {kind} has no depth to limit. Leave out {depth}.")
-    if isinstance(inner, RuleList):
-        return rule_outline(inner, schema, extent.full, classes)
-    assert graph is not None
-    return graph.outline()
+def explain(model: Any, row: Any) -> Explanation:
+    """How a fitted model answers one row.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted tree, bag of trees, rule list or linear model. It may be calibrated, tuned or
+        preprocessed, or end a Pipeline.
+    row : DataFrame of one row, Series or dict
+        The row.
+
+    Returns
+    -------
+    Explanation
+        It prints as the answer, how much each column moved it, and the row's rule. For programs it
+        has ``probabilities``, ``start``, ``effects``, ``scale``, ``rule``, ``nodes``, ``power``
+        and ``uncalibrated``.
+    """
+    estimator = fitted_estimator(model)
+    remedy = "Trees, forests, JRip, PART, OneR and linear models such as Logistic can."
+    shape = required_shape(estimator, "explain a row", remedy)
+    if isinstance(row, pd.Series | dict):
+        row = pd.DataFrame([dict(row)])
+    table = estimator._rows(final_step(model, row)[1]).table
+    if len(table) != 1:
+        raise DataError(f"explain takes one row; got {len(table)}. Pass X.iloc[[i]].")
+    return shape.explain(estimator.schema_, table)
+
+
+def coefficients(model: Any) -> pd.DataFrame:
+    """A linear model's coefficients, in your own columns and units.
+
+    For a classifier they add up to the log odds of ``for_class`` against ``against_class``. As in
+    Weka, Logistic sets each class against the last, and SMO sets each against every later one.
+    SMO without logistic models gives a score instead, whose sign decides the pair's vote.
+
+    A number's coefficient is for one unit of it, with Weka's scaling undone. A nominal value's is
+    measured against the first value of its column, whose own is 0.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted Logistic, SimpleLogistic, linear SMO or LinearRegression. It may be tuned or
+        preprocessed, or end a Pipeline.
+
+    Returns
+    -------
+    DataFrame
+        A row for each term: ``for_class`` and ``against_class`` (of a classifier), ``column``,
+        ``value`` (of a nominal column), ``coefficient`` and, for log odds, ``odds_ratio``. Each
+        sum begins with the column "(intercept)".
+
+    Examples
+    --------
+    >>> import wekapet
+    >>> model = wekapet.WekaRegressor("LinearRegression").fit([[0], [1], [2]], [1.5, 3.5, 5.5])
+    >>> wekapet.coefficients(model)["coefficient"].round(3).tolist()
+    [1.5, 2.0]
+    """
+    estimator, remedy = fitted_estimator(model), f"{_LINEAR_SCHEMES} have them."
+    shape = required_shape(estimator, "give coefficients", remedy)
+    table = shape.core.coefficients(shape.core_schema(estimator.schema_))
+    if table is None:
+        raise ModelError(f"This model is not one linear model, so it has no coefficients. {remedy}")
+    if shape.steps_after:
+        raise ModelError(
+            "Calibration changes the odds, so no coefficients give this model's answers. Fit the "
+            "linear model without Calibrated."
+        )
+    return table
 
 
 def fitted_estimator(model: Any) -> Estimator:
@@ -205,6 +243,6 @@ def fitted_estimator(model: Any) -> Estimator:
 def required_shape(estimator: Estimator, purpose: str, remedy: str) -> Fitted:
     """Gives the model as arrays, or says that it cannot serve this purpose, and why."""
     try:
-        return (estimator.model_ if isinstance(estimator, Learner) else Fitted()).shape()
+        return (estimator.model_ if isinstance(estimator, Learner) else Core()).shape()
     except NoShapeError as reason:
         raise ModelError(f"This model cannot {purpose}: {reason}. {remedy}") from None

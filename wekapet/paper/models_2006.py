@@ -12,7 +12,8 @@ from wekapet.models.core.training import Training
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.trees.probability_tree import ProbabilityTree, TreeClassifier, grow
 from wekapet.models.wrappers.bagging import Bagging
-from wekapet.trees.fitted_model import Fitted, SmoothedTree
+from wekapet.shapes.fitted import Fitted
+from wekapet.shapes.smoothed_tree import SmoothedTree
 from wekapet.trees.smoothers.leaves import Frequency, Laplace2006
 from wekapet.trees.smoothers.ling_yan import LingYan
 from wekapet.trees.smoothers.m_branch import MBranch

@@ -1,1 +1,1 @@
-"""Rule lists and linear models, held as arrays. With trees, they are the three shapes of model."""
+"""Fitted models, and their three shapes: trees, rule lists and linear models, held as arrays."""

@@ -57,17 +57,24 @@ def routed_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:
     return result
 
 
-def nested_sum(tree: Tree, estimates: Floats, values: Floats) -> Floats:
-    """Gives ``routed_sum`` to J48's last bit, by adding each node's children from the leaves up."""
+def nested_sum(tree: Tree, estimates: Floats, values: Floats, is_j48: bool) -> Floats:
+    """Gives ``routed_sum`` to Weka's last bit, by adding each node's children from the leaves up.
+
+    J48 multiplies by the branches' shares on the way down; REPTree and RandomTree on the way up.
+    """
     result = routed_sum(tree, estimates, values)
     incomplete = np.flatnonzero(np.isnan(values).any(axis=1))
     for batch in batches(len(incomplete), len(tree.leaves) * tree.n_classes):
         rows, nodes, weights = route(tree, values[incomplete[batch]])
-        sums = weights[:, None] * estimates[nodes]
+        sums = weights[:, None] * estimates[nodes] if is_j48 else estimates[nodes]
         for level in reversed(tree.levels[1:]):
             is_here = nodes >= level.start
             here = np.flatnonzero(is_here)[np.argsort(nodes[is_here], kind="stable")]
-            pairs = rows[here] * len(tree) + tree.parent[nodes[here]]
+            above = tree.parent[nodes[here]]
+            if not is_j48:
+                divided = here[np.isnan(values[incomplete[batch][rows[here]], tree.column[above]])]
+                sums[divided] *= tree.share[nodes[divided], None]
+            pairs = rows[here] * len(tree) + above
             parents, which = np.unique(pairs, return_inverse=True)
             added = np.zeros((len(parents), tree.n_classes))
             np.add.at(added, which, sums[here])

@@ -82,7 +82,7 @@ final class Encoding {
 
   /**
    * Turns weights on the filters' outputs, a row for each score, into terms of the user's columns.
-   * Gives a row of (is nominal, fill, centre) for each column, and then the weights: a row for a
+   * Gives a row of (is nominal, fill, centre, scale) for each column, and then the weights: a row for a
    * numeric column, and for a nominal one a row for each value and one for a missing value.
    */
   Object[] terms(List<double[]> scores) {
@@ -97,17 +97,17 @@ final class Encoding {
       }
       if (header.attribute(at).isNominal()) {
         int values = header.attribute(at).numValues();
-        columns.add(new double[] {1, values, 0});
+        columns.add(new double[] {1, values, 0, 1});
         for (int value = 0; value <= values; value++) {
           Instance row = value < values ? outputs.get(value) : missing;
           weights.add(scores.stream().mapToDouble(own -> sum(own, row, from, to)).toArray());
         }
-      } else if (from == to) {
-        columns.add(new double[3]);
+      } else if (from == to || Double.isInfinite(scales[from])) {
+        columns.add(new double[] {0, 0, 0, 1});
         weights.add(new double[scores.size()]);
       } else {
-        columns.add(new double[] {0, missing.value(from), centres[from]});
-        weights.add(scores.stream().mapToDouble(own -> own[from] / scales[from]).toArray());
+        columns.add(new double[] {0, missing.value(from), centres[from], scales[from]});
+        weights.add(scores.stream().mapToDouble(own -> own[from]).toArray());
       }
     }
     return new Object[] {Reading.flat(columns), Reading.flat(weights)};

@@ -2,7 +2,11 @@ package wekapet.shapes;
 
 import java.lang.reflect.Field;
 import java.util.List;
+import weka.classifiers.trees.j48.BinC45Split;
+import weka.classifiers.trees.j48.C45Split;
+import weka.classifiers.trees.j48.ClassifierSplitModel;
 import weka.core.Instances;
+import wekapet.reflect.Reflection;
 
 /** What the readers share. Fields are found only when read, so a renamed one harms nothing else. */
 public final class Reading {
@@ -17,16 +21,19 @@ public final class Reading {
 
   @SuppressWarnings("unchecked")
   static <T> T field(Object owner, String name) throws ReflectiveOperationException {
-    for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
-      try {
-        Field field = type.getDeclaredField(name);
-        field.setAccessible(true);
-        return (T) field.get(owner);
-      } catch (NoSuchFieldException notHere) {
-        // A superclass may declare it.
-      }
+    Field field = Reflection.field(owner.getClass(), name);
+    if (field == null) {
+      throw new NoSuchFieldException(owner.getClass().getName() + " has no field " + name);
     }
-    throw new NoSuchFieldException(owner.getClass().getName() + " has no field " + name);
+    return (T) field.get(owner);
+  }
+
+  static int attribute(ClassifierSplitModel test) {
+    return test instanceof C45Split ? ((C45Split) test).attIndex() : ((BinC45Split) test).attIndex();
+  }
+
+  static double splitPoint(ClassifierSplitModel test) {
+    return test instanceof C45Split ? ((C45Split) test).splitPoint() : ((BinC45Split) test).splitPoint();
   }
 
   /** Python numbers the columns without the class. */

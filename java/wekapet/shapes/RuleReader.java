@@ -10,7 +10,6 @@ import weka.classifiers.rules.JRip;
 import weka.classifiers.rules.OneR;
 import weka.classifiers.rules.RuleStats;
 import weka.classifiers.trees.j48.BinC45Split;
-import weka.classifiers.trees.j48.C45Split;
 import weka.classifiers.trees.j48.ClassifierSplitModel;
 import weka.classifiers.trees.j48.Distribution;
 import weka.core.Attribute;
@@ -91,8 +90,8 @@ public final class RuleReader {
 
   private void addBranch(ClassifierSplitModel split, int branch) {
     boolean binary = split instanceof BinC45Split;
-    int attribute = binary ? ((BinC45Split) split).attIndex() : ((C45Split) split).attIndex();
-    double point = binary ? ((BinC45Split) split).splitPoint() : ((C45Split) split).splitPoint();
+    int attribute = Reading.attribute(split);
+    double point = Reading.splitPoint(split);
     double share = split.distribution().perBag(branch) / split.distribution().total();
     if (!header.attribute(attribute).isNominal()) {
       addTest(attribute, branch == 0 ? Operator.AT_MOST : Operator.ABOVE, point, share);

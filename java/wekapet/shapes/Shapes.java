@@ -13,7 +13,6 @@ import weka.classifiers.trees.J48;
 import weka.classifiers.trees.REPTree;
 import weka.classifiers.trees.RandomForest;
 import weka.classifiers.trees.RandomTree;
-import weka.core.Instances;
 import wekapet.ID3;
 import wekapet.models.Model;
 import wekapet.versions.OtherWekaClassifier;
@@ -31,7 +30,7 @@ public final class Shapes {
     Object[] shape;
     synchronized (model) {
       try {
-        shape = read(model.classifier, model.header);
+        shape = shapeOf(model);
       } catch (ReflectiveOperationException | LinkageError | ClassCastException changed) {
         shape = new Object[] {"unreadable", String.valueOf(changed.getMessage())};
       }
@@ -39,24 +38,24 @@ public final class Shapes {
     return new Object[] {model.header.numClasses(), shape};
   }
 
-  private static Object[] read(Classifier classifier, Instances header) throws Exception {
+  private static Object[] shapeOf(Model model) throws Exception {
+    Classifier classifier = model.classifier;
     // A subclass may predict in another way, so only these very classes are read.
     Class<?> type = classifier.getClass();
-    if (classifier instanceof J48) {
-      return new Object[] {"J48"};
-    } else if (type == Bagging.class || type == RandomForest.class) {
+    if (type == Bagging.class || type == RandomForest.class) {
       return new Object[] {"bag"};
-    } else if (type == REPTree.class || type == RandomTree.class) {
-      return TreeReader.read(classifier, header);
-    } else if (type == ID3.class) {
-      return TreeReader.readId3(classifier, header);
+    } else if (classifier instanceof J48
+        || type == REPTree.class
+        || type == RandomTree.class
+        || type == ID3.class) {
+      return TreeReader.read(model);
     } else if (type == JRip.class || type == PART.class || type == OneR.class) {
-      return RuleReader.read(classifier, header);
+      return RuleReader.read(classifier, model.header);
     } else if (type == Logistic.class
         || type == SimpleLogistic.class
         || type == SMO.class
         || type == LinearRegression.class) {
-      return LinearReader.read(classifier, header);
+      return LinearReader.read(classifier, model.header);
     } else if (classifier instanceof OtherWekaClassifier) {
       return Reading.none("it runs in another version of Weka, whose objects are not read");
     }

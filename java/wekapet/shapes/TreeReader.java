@@ -4,104 +4,207 @@ import static wekapet.shapes.Reading.field;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import weka.classifiers.Classifier;
+import weka.classifiers.trees.J48;
 import weka.classifiers.trees.REPTree;
 import weka.classifiers.trees.RandomTree;
+import weka.classifiers.trees.j48.BinC45Split;
+import weka.classifiers.trees.j48.ClassifierSplitModel;
+import weka.classifiers.trees.j48.ClassifierTree;
+import weka.classifiers.trees.j48.Distribution;
 import weka.core.Instances;
 import weka.core.Utils;
+import wekapet.ID3;
+import wekapet.fast.Fields;
+import wekapet.models.Model;
+import wekapet.reflect.Reflection;
 
-/** Reads a REPTree, RandomTree or ID3 breadth first, as wekapet/trees/tree.py holds a tree. */
+/** A J48, REPTree, RandomTree or ID3 as parallel arrays, as wekapet/trees/tree.py holds a tree. */
 public final class TreeReader {
-  private static final int LEAF = 0;
   private static final int EACH_VALUE = 1;
+  public static final int THRESHOLD = 2;
+  private static final int ONE_VALUE = 3;
   private static final int BELOW = 5;
 
+  public int[] parent;
+  public int[] kind;
+  public int[] column;
+  public double[] value;
+  public double[] share;
+  /** By node and class. Only J48 has them for inner nodes, as RandomTree keeps none. */
+  public double[] counts;
+
+  private double[][] answers;
+  private int nextChild = 1;
   private final Instances header;
   private final boolean isRepTree;
   private final boolean isRegression;
 
-  private TreeReader(Classifier classifier, Instances header) {
-    this.header = header;
-    isRepTree = classifier instanceof REPTree;
+  public TreeReader(Model model) throws Exception {
+    header = model.header;
+    isRepTree = model.classifier instanceof REPTree;
     isRegression = header.classAttribute().isNumeric();
+    if (model.classifier instanceof J48) {
+      readJ48((J48) model.classifier);
+    } else if (model.classifier instanceof ID3) {
+      readId3(model.classifier);
+    } else {
+      readRepOrRandomTree(model.classifier);
+    }
   }
 
-  /**
-   * Gives "tree", a row of (parent, kind, column, threshold, share) for each node, and each node's
-   * training weights and answer. Only a leaf has weights, as RandomTree keeps no others.
-   */
-  public static Object[] read(Classifier classifier, Instances header) throws Exception {
-    TreeReader reader = new TreeReader(classifier, header);
-    boolean abstains = !reader.isRepTree && ((RandomTree) classifier).getAllowUnclassifiedInstances();
-    Object root = field(classifier, "m_Tree");
-    if (field(classifier, "m_zeroR") != null) {
+  /** Gives "tree", the name of the smoother that its leaves equal, their answers, and the arrays. */
+  static Object[] read(Model model) throws Exception {
+    Classifier classifier = model.classifier;
+    String smoother = "WekasAnswers";
+    if (classifier instanceof J48) {
+      smoother = ((J48) classifier).getUseLaplace() ? "Laplace" : "Frequency";
+    } else if (!(classifier instanceof ID3) && field(classifier, "m_zeroR") != null) {
       return Reading.none(Reading.NO_COLUMNS);
-    } else if (abstains && reader.isRegression) {
+    } else if (abstains(classifier) && model.header.classAttribute().isNumeric()) {
       return Reading.none("with -U it may leave a number unpredicted");
     }
-    return reader.arrays(root, abstains);
+    TreeReader tree = new TreeReader(model);
+    return new Object[] {"tree", smoother, Reading.flat(Arrays.asList(tree.answers)), tree.arrays()};
   }
 
-  /** Gives the same arrays for ID3, in which no share of a missing value takes any branch. */
-  public static Object[] readId3(Classifier id3, Instances header) throws Exception {
-    int[] tested = field(id3, "tested");
-    double[][] counts = field(id3, "counts");
-    List<double[]> rows = new ArrayList<>();
-    List<double[]> leafCounts = new ArrayList<>();
-    List<double[]> answers = new ArrayList<>();
-    rows.add(new double[] {-1, LEAF, -1, 0, 1});
-    for (int at = 0; at < tested.length; at++) {
-      double total = Math.max(1, Utils.sum(counts[at]));
-      answers.add(Arrays.stream(counts[at]).map(count -> count / total).toArray());
-      leafCounts.add(tested[at] < 0 ? counts[at] : new double[header.numClasses()]);
-      if (tested[at] >= 0) {
-        rows.get(at)[1] = EACH_VALUE;
-        rows.get(at)[2] = Reading.column(tested[at], header);
-        for (int value = 0; value < header.attribute(tested[at]).numValues(); value++) {
-          rows.add(new double[] {at, LEAF, -1, 0, 0});
+  public static Object[] structure(Model model) throws Exception {
+    return new TreeReader(model).arrays();
+  }
+
+  public static List<ClassifierTree> breadthFirst(ClassifierTree root) {
+    return breadthFirst(root, node -> node.isLeaf() ? null : node.getSons());
+  }
+
+  private static <T> List<T> breadthFirst(T root, Function<T, T[]> childrenOf) {
+    List<T> nodes = new ArrayList<>(Collections.singleton(root));
+    for (int node = 0; node < nodes.size(); node++) {
+      T[] children = childrenOf.apply(nodes.get(node));
+      if (children != null) {
+        Collections.addAll(nodes, children);
+      }
+    }
+    return nodes;
+  }
+
+  private Object[] arrays() {
+    return new Object[] {parent, kind, column, value, share, counts};
+  }
+
+  /** Makes room for this many nodes, each a leaf at first. */
+  private void allocate(int size) {
+    parent = new int[size];
+    kind = new int[size];
+    column = new int[size];
+    value = new double[size];
+    share = new double[size];
+    counts = new double[size * header.numClasses()];
+    answers = new double[size][header.numClasses()];
+    Arrays.fill(column, -1);
+    parent[0] = -1;
+    share[0] = 1;
+  }
+
+  /** Makes a node test an attribute, and gives its first child. */
+  private int split(int node, int attribute, int splitKind, double point, int branches) {
+    column[node] = Reading.column(attribute, header);
+    kind[node] = splitKind;
+    value[node] = splitKind == EACH_VALUE ? 0 : point;
+    Arrays.fill(parent, nextChild, nextChild + branches, node);
+    nextChild += branches;
+    return nextChild - branches;
+  }
+
+  private void setCounts(int node, double[] weights) {
+    System.arraycopy(weights, 0, counts, node * weights.length, weights.length);
+  }
+
+  private void readJ48(J48 j48) throws Exception {
+    List<ClassifierTree> nodes = breadthFirst(Reading.<ClassifierTree>field(j48, "m_root"));
+    boolean laplace = j48.getUseLaplace();
+    int classes = header.numClasses();
+    allocate(nodes.size());
+    for (int node = 0; node < nodes.size(); node++) {
+      ClassifierTree tree = nodes.get(node);
+      ClassifierSplitModel test = tree.getLocalModel();
+      Distribution rows = test.distribution();
+      boolean isEmpty = node > 0 && Fields.<Boolean>get(Fields.TREE_IS_EMPTY, tree);
+      for (int label = 0; label < classes; label++) {
+        counts[node * classes + label] = rows.perClass(label);
+        if (!isEmpty) {
+          answers[node][label] = laplace ? rows.laplaceProb(label) : rows.prob(label);
+        }
+      }
+      if (tree.isLeaf()) {
+        continue;
+      }
+      int attribute = Reading.attribute(test);
+      int ofLabels = test instanceof BinC45Split ? ONE_VALUE : EACH_VALUE;
+      int splitKind = header.attribute(attribute).isNominal() ? ofLabels : THRESHOLD;
+      ClassifierTree[] children = tree.getSons();
+      int child = split(node, attribute, splitKind, Reading.splitPoint(test), children.length);
+      for (int branch = 0; branch < children.length; branch++, child++) {
+        if (!Fields.<Boolean>get(Fields.TREE_IS_EMPTY, children[branch])) {
+          share[child] = rows.perBag(branch) / rows.total();
+          continue;
+        }
+        for (int label = 0; label < classes; label++) {
+          answers[child][label] =
+              laplace ? test.classProbLaplace(label, null, branch) : test.classProb(label, null, branch);
         }
       }
     }
-    return new Object[] {
-      "tree", Reading.flat(rows), Reading.flat(leafCounts), Reading.flat(answers)
-    };
   }
 
-  private Object[] arrays(Object root, boolean abstains) throws Exception {
-    List<Object> nodes = new ArrayList<>();
-    List<double[]> rows = new ArrayList<>();
-    List<double[]> counts = new ArrayList<>();
-    List<double[]> answers = new ArrayList<>();
-    double[] zeros = new double[header.numClasses()];
-    nodes.add(root);
-    rows.add(new double[] {-1, LEAF, -1, 0, 1});
+  /** No share of a missing value takes any branch. */
+  private void readId3(Classifier id3) throws Exception {
+    int[] tested = field(id3, "tested");
+    double[][] rows = field(id3, "counts");
+    allocate(tested.length);
+    for (int node = 0; node < tested.length; node++) {
+      double total = Math.max(1, Utils.sum(rows[node]));
+      answers[node] = Arrays.stream(rows[node]).map(count -> count / total).toArray();
+      if (tested[node] < 0) {
+        setCounts(node, rows[node]);
+      } else {
+        split(node, tested[node], EACH_VALUE, 0, header.attribute(tested[node]).numValues());
+      }
+    }
+  }
+
+  private void readRepOrRandomTree(Classifier classifier) throws Exception {
+    List<Object> nodes = breadthFirst(field(classifier, "m_Tree"), TreeReader::successors);
+    allocate(nodes.size());
     for (int at = 0; at < nodes.size(); at++) {
       Object node = nodes.get(at);
-      double[] row = rows.get(at);
       int attribute = field(node, "m_Attribute");
       double[] answer = answer(node);
-      if (answer == null && attribute < 0 && at > 0 && !abstains) {
-        // An empty leaf leaves a known value to its parent, and adds nothing for a missing one.
-        answer = answers.get((int) row[0]);
-        row[4] = 0;
-      }
-      answers.add(answer == null ? zeros : answer);
-      counts.add(attribute < 0 && answer(node) != null ? weights(node) : zeros);
+      answers[at] = answer == null ? answers[at] : answer;
       if (attribute >= 0) {
-        boolean isNominal = header.attribute(attribute).isNominal();
-        row[1] = isNominal ? EACH_VALUE : BELOW;
-        row[2] = Reading.column(attribute, header);
-        row[3] = isNominal ? 0 : Reading.<Double>field(node, "m_SplitPoint");
-        Object[] children = field(node, "m_Successors");
-        double[] shares = field(node, "m_Prop");
-        for (int branch = 0; branch < children.length; branch++) {
-          nodes.add(children[branch]);
-          rows.add(new double[] {at, LEAF, -1, 0, shares[branch]});
-        }
+        int splitKind = header.attribute(attribute).isNominal() ? EACH_VALUE : BELOW;
+        int branches = Reading.<Object[]>field(node, "m_Successors").length;
+        int child = split(at, attribute, splitKind, field(node, "m_SplitPoint"), branches);
+        System.arraycopy(Reading.<double[]>field(node, "m_Prop"), 0, share, child, branches);
+      } else if (answer != null) {
+        setCounts(at, weights(node));
+      } else if (at > 0 && !abstains(classifier)) {
+        // An empty leaf leaves a known value to its parent, and adds nothing for a missing one.
+        answers[at] = answers[parent[at]];
+        share[at] = 0;
       }
     }
-    return new Object[] {"tree", Reading.flat(rows), Reading.flat(counts), Reading.flat(answers)};
+  }
+
+  private static Object[] successors(Object node) {
+    boolean isLeaf = Integer.valueOf(-1).equals(Reflection.get(node, "m_Attribute"));
+    return isLeaf ? null : (Object[]) Reflection.get(node, "m_Successors");
+  }
+
+  private static boolean abstains(Classifier tree) {
+    return tree instanceof RandomTree && ((RandomTree) tree).getAllowUnclassifiedInstances();
   }
 
   /** The node's own probabilities or mean, or null if it has none. */

@@ -6,6 +6,7 @@ import weka.classifiers.trees.j48.C45ModelSelection;
 import weka.classifiers.trees.j48.C45PruneableClassifierTree;
 import weka.classifiers.trees.j48.ClassifierTree;
 import weka.core.Instances;
+import wekapet.shapes.TreeReader;
 import wekapet.tables.Tables;
 
 /** Follows the nodes of default J48's tree through its pruning. */
@@ -20,10 +21,10 @@ public final class Pruning {
         new C45PruneableClassifierTree(selection, false, 0.25f, true, false, true);
     tree.buildClassifier(train);
     Map<ClassifierTree, Integer> before = new IdentityHashMap<>();
-    for (ClassifierTree node : TreeExport.breadthFirst(tree)) {
+    for (ClassifierTree node : TreeReader.breadthFirst(tree)) {
       before.put(node, before.size());
     }
     tree.prune();
-    return TreeExport.breadthFirst(tree).stream().mapToInt(before::get).toArray();
+    return TreeReader.breadthFirst(tree).stream().mapToInt(before::get).toArray();
   }
 }

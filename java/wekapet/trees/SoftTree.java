@@ -3,12 +3,13 @@ package wekapet.trees;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import wekapet.models.Model;
+import wekapet.shapes.TreeReader;
 
 /** The mixture of trees/smoothers/soft_routing.py, before its power, quick enough to search. */
 final class SoftTree {
   private static final int MOST_REMEMBERED_BRANCHES = 64;
 
-  private final TreeExport tree;
+  private final TreeReader tree;
   private final int classes;
   private final int[] firstChild;
   private final int[] children;
@@ -35,7 +36,11 @@ final class SoftTree {
   private double blur;
 
   SoftTree(Model model, double[] scales, double leastWeight) {
-    tree = new TreeExport(model);
+    try {
+      tree = new TreeReader(model);
+    } catch (Exception unreadable) {
+      throw new IllegalStateException(unreadable);
+    }
     this.scales = scales;
     this.leastWeight = leastWeight;
     int size = tree.parent.length;
@@ -59,7 +64,7 @@ final class SoftTree {
     inner = new int[size][];
     remembered = new double[size][][];
     for (int node = 0; node < size; node++) {
-      boolean isNominal = children[node] > 0 && tree.kind[node] != TreeExport.THRESHOLD;
+      boolean isNominal = children[node] > 0 && tree.kind[node] != TreeReader.THRESHOLD;
       if (isNominal && children[node] <= MOST_REMEMBERED_BRANCHES) {
         IntStream all = IntStream.range(firstChild[node], firstChild[node] + children[node]);
         inner[node] = all.filter(child -> children[child] > 0).toArray();
@@ -153,7 +158,7 @@ final class SoftTree {
     double everywhere = leak / totals[node] + spread;
     if (Double.isNaN(cell)) {
       Arrays.fill(parts, first, end, 1);
-    } else if (tree.kind[node] == TreeExport.THRESHOLD) {
+    } else if (tree.kind[node] == TreeReader.THRESHOLD) {
       double centre = tree.value[node] + scales[scales.length / 2 + tree.column[node]];
       parts[first] = 1 / (1 + Math.exp((cell - centre) / (blur * scale)));
       parts[first + 1] = 1 - parts[first];

@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 import io
 
@@ -62,13 +63,14 @@ OTHER_SHAPES = """
     for path in list(pathlib.Path().glob("*.wekapet")):
         model = pickle.loads(pickle.dumps(wekapet.load(path)))
         X, _ = wekapet.read_data("new.csv", model=model)
-        np.save(path.stem + ".npy", getattr(model, "predict_distribution", model.predict)(X))
+        if path.stem not in ("Logistic", "SVM", "numbers"):
+            np.save(path.stem + ".npy", model.predict_distribution(X))
         wekapet.explain(model, X.iloc[0]), path.stem == "calibrated" or wekapet.show(model)
         wekapet.save(model, path, overwrite=True)
 """
 
 
-def test_saved_forests_rule_lists_and_linear_models_work_without_java(tmp_path):
+def test_without_java_forests_and_rule_lists_predict_and_linear_models_explain(tmp_path):
     names = ["REPTree", "RandomForest -I 3", "C4.4-B", "JRip", "PART", "OneR", "Logistic", "SVM"]
     models = {name: wekapet.make_model(name).fit(*mixed()) for name in names}
     models["calibrated"] = wekapet.Calibrated(wekapet.make_model("PART"), cv=2).fit(*mixed())
@@ -79,8 +81,9 @@ def test_saved_forests_rule_lists_and_linear_models_work_without_java(tmp_path):
         wekapet.save(model, tmp_path / f"{name}.wekapet")
     succeeds(OTHER_SHAPES, cwd=tmp_path)
     for name, model in models.items():
-        expected = getattr(model, "predict_distribution", model.predict)(X)
-        np.testing.assert_allclose(np.load(tmp_path / f"{name}.npy"), expected, 0, 1e-12)
+        if name not in ("Logistic", "SVM", "numbers"):
+            expected = model.predict_distribution(X)
+            np.testing.assert_array_equal(np.load(tmp_path / f"{name}.npy"), expected)
         assert wekapet.load(tmp_path / f"{name}.wekapet").model_text() == model.model_text()
 
 
@@ -98,6 +101,47 @@ def test_a_saved_j48_or_bag_of_them_gives_wekas_numbers_to_the_last_bit(problem,
     model.model_ = SavedModel(own.to_bytes(), own.kinds, (), own.shape())
     np.testing.assert_array_equal(model.predict_distribution(new), expected)
     assert model.model_text() == text
+
+
+def as_loaded_before_java(model):
+    own, loaded = model.model_, copy.copy(model)
+    loaded.model_ = SavedModel(own.to_bytes(), own.kinds, (), own.shape())
+    return loaded
+
+
+@pytest.mark.parametrize("name", ["ID3", "Bagging -I 2 -W wekapet.ID3"])
+def test_a_saved_id3_refuses_a_missing_value_as_weka_does(name):
+    X, y = mixed(missing=0, numeric=0)
+    model = wekapet.make_model(name).fit(X, y)
+    with pytest.raises(wekapet.WekapetError, match="missing value"):
+        as_loaded_before_java(model).predict_proba(mixed(missing=0.3, numeric=0)[0])
+
+
+@pytest.mark.parametrize("name", ["SimpleLogistic", "Logistic", "SMO", "SMO -M"])
+def test_a_saved_linear_model_gives_wekas_numbers_on_a_column_near_a_billion(name):
+    X, y = mixed()
+    X["n0"] += 1e9
+    model = wekapet.make_model(name).fit(X, y)
+    found = as_loaded_before_java(model).predict_distribution(X)
+    np.testing.assert_array_equal(found, model.predict_distribution(X))
+
+
+def test_smo_votes_on_the_boundary_as_weka_does_when_saved_explained_and_exported():
+    X = pd.DataFrame({"x": [10.0, 10, 10, 30, 30, 30, 40]})
+    model, row = wekapet.make_model("SMO").fit(X, ["no"] * 3 + ["yes"] * 4), {"x": 20.0}
+    assert model.predict(pd.DataFrame([row])) == ["no"]
+    assert as_loaded_before_java(model).predict(pd.DataFrame([row])) == ["no"]
+    # Earlier releases stored the weight with the scale divided into it.
+    shape, earlier = model.model_.shape(), copy.copy(model)
+    rounded = dataclasses.replace(
+        shape, columns=shape.columns[:, :3], weights=shape.weights / shape.columns[0, 3]
+    )
+    earlier.model_ = SavedModel(model.model_.to_bytes(), model.model_.kinds, (), rounded)
+    for loaded in (as_loaded_before_java(model), earlier):
+        assert wekapet.explain(loaded, row).probabilities["no"] == 1
+        script = {"__name__": "exported"}
+        exec(wekapet.export(loaded, "python"), script)
+        assert script["predict"](row) == "no"
 
 
 @pytest.mark.parametrize("class_first", [False, True])

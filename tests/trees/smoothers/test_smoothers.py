@@ -157,7 +157,7 @@ def test_bayesian_smoothing_is_the_sum_over_all_prunings(seed, alpha, stop):
     X, y = mixed(30, seed, missing=0, numeric=1, nominal=2)
     smoother = wekapet.BayesianSmoothing(alpha, stop)
     model = wekapet.ProbabilityTree(wekapet.J48(unpruned=True, collapse=False), smoother).fit(X, y)
-    for tree in (TREE, model.model_.single_tree().tree):
+    for tree in (TREE, model.model_.shape().tree):
         own = (tree.counts + alpha) / (tree.totals + tree.n_classes * alpha)[:, None]
         summed, total = np.zeros_like(own), 0
         for prior, leaves in prunings(tree, 0, stop):

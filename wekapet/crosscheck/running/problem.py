@@ -8,6 +8,7 @@ import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
 from wekapet.errors import ModelError, StudyError
+from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.core.base import Learner
 from wekapet.models.core.text_use import reads_text
@@ -16,11 +17,12 @@ from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_studies.fitting import run_fold
 from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds, Split
+from wekapet.shapes.fitted import Fitted
+from wekapet.shapes.smoothed_tree import SmoothedTree, counted_tree
 from wekapet.study.planning.plan import Plan
 from wekapet.study.planning.request import Request
 from wekapet.study.running.folds import run_or_raise
 from wekapet.trees.drawing.networks import Network
-from wekapet.trees.fitted_model import Fitted, SmoothedTree
 
 
 def plan_of_check(data: Any, models: Any, given: Mapping[str, Any]) -> Plan:
@@ -89,10 +91,11 @@ def _structure(
     model: Learner, fitted: Fitted, schema: Schema
 ) -> tuple[SmoothedTree | None, Network | None]:
     # Behind preprocessing, a tree or a network has other columns than the candidate's.
-    if not schema.classes or fitted.inner_schema(schema) is not schema:
+    if not schema.classes or fitted.core_schema(schema) is not schema:
         return None, None
-    graph = fitted.graph() if is_tan(weka_scheme(model)) else None
-    return fitted.single_tree(), graph if isinstance(graph, Network) else None
+    core = fitted.core
+    graph = core.graph() if isinstance(core, JavaModel) and is_tan(weka_scheme(model)) else None
+    return counted_tree(fitted), graph if isinstance(graph, Network) else None
 
 
 def schema_json(schema: Schema) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from wekapet.data.frames import value_name
 from wekapet.errors import DataError
 from wekapet.jvm.j48 import split_scores
 from wekapet.resampling.splits import Split
+from wekapet.trees.conditions import branch_condition, path_text
 from wekapet.trees.tree import LEAF, THRESHOLD, Tree
-from wekapet.trees.views.conditions import branch_condition, path_text
 
 
 @dataclass(frozen=True)

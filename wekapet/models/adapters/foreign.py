@@ -45,7 +45,7 @@ from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
 from wekapet.option_names import option
-from wekapet.trees.fitted_model import Fitted
+from wekapet.shapes.fitted import Core, Fitted
 
 
 def unfitted_copy(estimator: Any) -> Any:
@@ -57,7 +57,7 @@ def unfitted_copy(estimator: Any) -> Any:
 
 
 @dataclass(eq=False)
-class ForeignModel(Fitted):
+class ForeignModel(Core):
     """A fitted estimator. ``means`` fill in missing numbers if it does not accept them.
 
     ``classes`` name its columns if it cannot, as when it knows the classes only by number.

@@ -17,8 +17,8 @@ from wekapet.jvm.schemes import Scheme
 from wekapet.metrics.forecasts import weighted_mean
 from wekapet.models.core import text_use, withholding
 from wekapet.models.core.training import Training
+from wekapet.shapes.fitted import Fitted, column_importances
 from wekapet.storable import Storable
-from wekapet.trees.fitted_model import Fitted
 
 
 class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
@@ -112,6 +112,16 @@ class Learner(Estimator):
     # The ``target_summary`` of the training rows. A model from Weka's own files may have none.
     _training_summary: Floats | None = None
 
+    @property
+    def feature_importances_(self) -> Floats:
+        """Of a tree, or the mean of a bag or forest of trees: a number for each column.
+
+        It is the column's part of the entropy, or a regressor's squared error, that the splits
+        remove from the training rows.
+        """
+        check_is_fitted(self)
+        return column_importances(self.model_, self.schema_)
+
     def _check(self) -> None:
         """Raise ModelError for a wrong parameter, before any work starts."""
 
@@ -132,13 +142,20 @@ class Learner(Estimator):
 
     def _reads_text(self) -> bool:
         """Whether free text is more than a label to this model, or to one inside it."""
-        parts = [self, *self.get_params(deep=True).values()]
-        return any(text_use.reads_text(_command_of(part)) for part in parts)
+        commands = map(_command_of, [self, *self.get_params(deep=True).values()])
+        return bool(self._text_columns()) or any(map(text_use.reads_text, commands))
 
     def _remarks_on_text(self, data: Dataset) -> list[str]:
-        has_text = any(column.is_free_text for column in data.schema.columns)
-        is_unread = has_text and not (self._text_columns() or self._reads_text())
+        is_unread = text_use.has_text(data) and not self._reads_text()
         return text_use.remarks_on_unread_text(data) if is_unread else []
+
+    def _as_read(self, data: Dataset) -> Dataset:
+        """The table with its free text as labels, unless this model reads text."""
+        if not text_use.has_text(data) or self._reads_text():
+            return data
+        for remark in text_use.remarks_on_unread_text(data):
+            warn(remark)
+        return data.with_text_as_nominal()
 
     @property
     def _sums_to_one(self) -> bool:
@@ -154,11 +171,7 @@ class Learner(Estimator):
         named = self._text_columns()
         data = inputs.dataset_of(X, y, sample_weight, target=target, text=named, keeps_text=True)
         warn_of_rows(data, "y")
-        for remark in self._remarks_on_text(data):
-            warn(remark)
-        has_text = any(column.kind == "text" for column in data.schema.columns)
-        is_read = not has_text or named or self._reads_text()
-        return data if is_read else data.with_text_as_nominal()
+        return self._as_read(data)
 
     def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:
         """Fit the estimator. Predicted labels get the type of ``y``, or are strings without it."""

@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data import frames, inputs
 from wekapet.data.dataset import Dataset, Floats
@@ -14,7 +13,6 @@ from wekapet.metrics.decisions import least_cost_class
 from wekapet.metrics.forecasts import check_distributions, unclassified_rows
 from wekapet.models.core.base import Learner
 from wekapet.models.core.turns import in_turn
-from wekapet.trees.importances import column_importances
 
 
 class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
@@ -139,15 +137,6 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
             The labels.
         """
         return least_cost_class(self.predict_distribution(X), costs)
-
-    @property
-    def feature_importances_(self) -> Floats:
-        """Of a tree, or the mean of a bag or forest of trees: a number for each column.
-
-        It is the column's part of the entropy that the splits remove from the training rows.
-        """
-        check_is_fitted(self)
-        return column_importances(self.model_, self.schema_)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows that ``predict`` gets right.

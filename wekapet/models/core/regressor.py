@@ -3,14 +3,12 @@
 from typing import Any, Self
 
 from sklearn.base import RegressorMixin
-from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data import inputs
 from wekapet.data.dataset import Dataset, Floats
 from wekapet.errors import DataError
 from wekapet.models.core.base import Learner
 from wekapet.models.core.turns import in_turn
-from wekapet.trees.importances import column_importances
 
 
 class Regressor(RegressorMixin, Learner):  # type: ignore[misc]
@@ -52,15 +50,6 @@ class Regressor(RegressorMixin, Learner):  # type: ignore[misc]
         """
         rows = self._rows(X)
         return self.model_.distribution(rows)[:, 0]
-
-    @property
-    def feature_importances_(self) -> Floats:
-        """Of a tree, or the mean of a bag or forest of trees: a number for each column.
-
-        It is the column's part of the squared error that the splits remove from the training rows.
-        """
-        check_is_fitted(self)
-        return column_importances(self.model_, self.schema_)
 
     @in_turn
     def _fit_dataset(self, data: Dataset, y: Any = None, named: bool = True) -> None:

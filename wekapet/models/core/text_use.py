@@ -1,24 +1,83 @@
-"""Tells which schemes read free text, and keeps a table's text from being misused in silence."""
+"""The one rule for free text: it is text to a model that reads it, and a label to any other."""
 
+import contextlib
+import functools
 import re
+import threading
+import weakref
+import zipfile
+from dataclasses import dataclass, replace
 
-from wekapet.data.dataset import Dataset
+from wekapet.data import frames
+from wekapet.data.dataset import Dataset, Rows
 from wekapet.data.identifiers import identifier_columns
-from wekapet.errors import DataError
+from wekapet.errors import DataError, ModelError
+from wekapet.jvm import schemes, settings
 from wekapet.jvm.schemes import Scheme
 from wekapet.option_names import for_caller, option
+from wekapet.shapes.fitted import Fitted, Step
 
 # Weka's capabilities say only that a scheme lets text pass, as ZeroR and most filters do.
 _NEEDS_TEXT = re.compile(
     r"\b(\w*StringToWordVector|NaiveBayesMultinomialText|SGDText|StringKernel)\b"
 )
-_TELLS_TEXT_FROM_LABELS = re.compile(r"\b(StringToNominal|RemoveType)\b")
+_TELLS_TEXT_FROM_LABELS = re.compile(r"\b(StringToNominal|RemoveType|SerializedClassifier)\b")
+_CLASS_NAME = re.compile(r"\bweka\.(?:classifiers|filters)\.[\w.]+")
 _MAKES_TEXT = re.compile(r"\bNominalToString\b")
 
+# Each converted table is kept as long as its original, so that it is sent to Java only once.
+_views: weakref.WeakKeyDictionary[Dataset, dict[tuple[str, ...], Dataset]]
+_views = weakref.WeakKeyDictionary()
+_viewing = threading.Lock()
 
+
+def as_text(data: Dataset, names: tuple[str, ...]) -> Dataset:
+    if {column.name for column in data.schema.columns if column.kind == "text"} >= set(names):
+        return data
+    with _viewing:
+        views = _views.setdefault(data, {})
+        if names not in views:
+            views[names] = frames.with_text(data, names)
+        return views[names]
+
+
+@dataclass(frozen=True, eq=False)
+class OnText(Step):
+    """Gives its model some columns as text, while others read the same table as nominal."""
+
+    names: tuple[str, ...]
+    model: Fitted
+
+    def prepare(self, rows: Rows) -> Rows:
+        return Rows(as_text(rows.data, self.names), rows.index)
+
+
+def has_text(data: Dataset) -> bool:
+    return any(column.kind == "text" for column in data.schema.columns)
+
+
+@functools.lru_cache(maxsize=1024)
 def reads_text(command: str) -> bool:
     """Whether any scheme in a command line treats free text otherwise than as labels."""
-    return bool(_NEEDS_TEXT.search(command) or _TELLS_TEXT_FROM_LABELS.search(command))
+    if _NEEDS_TEXT.search(command) or _TELLS_TEXT_FROM_LABELS.search(command):
+        return True
+    # Of a package's class, only its capabilities can tell.
+    for name in set(_CLASS_NAME.findall(command)) - _wekas_own_classes():
+        with contextlib.suppress(ModelError):
+            if "text" in schemes.describe(name).kinds:
+                return True
+    return False
+
+
+@functools.cache
+def _wekas_own_classes() -> set[str]:
+    with zipfile.ZipFile(settings.wrapper_library() / "weka.jar") as jar:
+        return {path.removesuffix(".class").replace("/", ".") for path in jar.namelist()}
+
+
+def taking_text_as_labels(scheme: Scheme) -> Scheme:
+    """The same scheme, to which a table's text goes as a nominal column."""
+    return replace(scheme, traits=scheme.traits - {"string_attributes"})
 
 
 def require_text(scheme: Scheme, data: Dataset) -> None:
@@ -26,7 +85,7 @@ def require_text(scheme: Scheme, data: Dataset) -> None:
     reader = _NEEDS_TEXT.search(scheme.command)
     if reader is None or _MAKES_TEXT.search(scheme.command):
         return
-    if not any(column.kind == "text" for column in data.schema.columns):
+    if not has_text(data):
         labels = [column for column in data.schema.columns if column.is_nominal]
         longest = max(labels, key=lambda one: max(map(len, one.values), default=0), default=None)
         names = ["COLUMN" if longest is None else longest.name]

@@ -59,7 +59,7 @@ class Training(Rows):
             first, model = self.shared(
                 scheme.without_laplace, lambda: (scheme, JavaModel.fit(scheme, self, self.speed))
             )
-            model = model if first == scheme else model.with_other_leaves()
+            model = model if first == scheme else model.toggle_laplace()
         else:
             require_matching_models(scheme, self.data)
             model = JavaModel.fit(scheme, self, self.speed)

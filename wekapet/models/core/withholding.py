@@ -11,10 +11,8 @@ from wekapet.data.dataset import Schema
 from wekapet.data.withheld import is_withheld, schema_without
 from wekapet.jvm import withholding
 from wekapet.jvm.fitted import JavaFilter, JavaModel, JavaObject
-from wekapet.jvm.saved_model import SavedModel
 from wekapet.jvm.selections import ColumnChoice
-from wekapet.shapes.rule_list import RuleList
-from wekapet.trees.fitted_model import Ensemble, Fitted, SmoothedTree
+from wekapet.shapes.fitted import Fitted
 
 # An estimator's attributes, as ``vars`` gives them.
 Attributes = dict[str, Any]
@@ -61,25 +59,11 @@ def _columns_handed_on(step: Attributes) -> set[str]:
 
 def _columns_read(model: object, schema: Schema) -> set[str]:
     """Any model whose inside is not known counts as reading every column."""
-    if isinstance(model, SavedModel) and withholding.is_as_stored(model):
-        return _columns_read(model.shape(), schema)  # Its arrays tell, without starting Java.
-    if isinstance(model, JavaModel | JavaFilter):
-        return withholding.columns_read(model)
-    if isinstance(model, ColumnChoice):
-        return set()
-    if isinstance(model, RuleList):
-        return {schema.columns[test.column].name for rule in model.rules for test in rule}
-    if isinstance(model, Ensemble):
-        return set().union(*(_columns_read(member, schema) for member in model.members))
-    if isinstance(model, SmoothedTree) and not (model.mixes_leaves and _is_users(model.smoother)):
-        return {schema.columns[at].name for at in set(model.tree.column.tolist()) if at >= 0}
-    if isinstance(model, Fitted) and isinstance(inner := getattr(model, "model", None), Fitted):
-        return (
-            set(schema.names)
-            if _is_users(model)
-            else _columns_read(inner, model.inner_schema(schema))
-        )
-    return set(schema.names)
+    if isinstance(model, Fitted):
+        return model.core.columns_read(model.core_schema(schema))
+    if isinstance(model, JavaFilter):
+        return model.columns_read(schema)
+    return set() if isinstance(model, ColumnChoice) else set(schema.names)
 
 
 def _is_users(part: object) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows
-from wekapet.errors import ModelError, warn
+from wekapet.errors import ModelError
 from wekapet.jvm import faults
 from wekapet.jvm.experiments import WholeFold, run_whole_folds
 from wekapet.jvm.fitted import Speed, wekas_procedure
@@ -24,7 +24,7 @@ from wekapet.models.core.training import Training
 from wekapet.models.in_studies.measures import wanted_measures
 from wekapet.models.in_weka.native import NativeLearner
 from wekapet.option_names import option
-from wekapet.trees.fitted_model import Fitted
+from wekapet.shapes.fitted import Fitted
 
 _QUICK = (J48_CLASS, "weka.classifiers.bayes.NaiveBayes")
 _FITTING_ONE_MEMBER = (
@@ -67,7 +67,7 @@ def is_quick_in_weka(model: Learner) -> bool:
         and model._jar() is None
         and _is_quick(model._scheme())
         and not faults.may_skip_dates(model._scheme())
-        and not (model._text_columns() or reads_text(model._scheme().command))
+        and not (model._text_columns() or reads_text(model.command_line()))
     )
 
 
@@ -90,13 +90,8 @@ def run_quick_folds(
 
 
 def fit_table(model: Learner, data: Dataset, y: Any = None) -> None:
-    """Fit on all rows. Text is nominal unless the scheme takes text; ``y`` types the labels."""
-    in_weka = isinstance(model, NativeLearner) and model._runs_in_weka()
-    takes_text = isinstance(model, NativeLearner) and in_weka and "text" in model._scheme().kinds
-    for remark in model._remarks_on_text(data):
-        warn(remark)
-    is_kept = takes_text or model._reads_text()
-    model._fit_dataset(data if is_kept else data.with_text_as_nominal(), y)
+    """Fit on all rows. ``y`` types the labels."""
+    model._fit_dataset(model._as_read(data), y)
 
 
 def sharing_key(model: Learner) -> Hashable:

@@ -11,10 +11,9 @@ from wekapet.jvm.fitted import JavaModel
 from wekapet.models.adapters.foreign import ForeignModel
 from wekapet.models.core.base import Learner
 from wekapet.models.in_weka.native import AnyScheme
-from wekapet.models.in_weka.text_columns import OnText
-from wekapet.models.wrappers.preprocessing import AfterRecipe, Preprocessed
+from wekapet.models.wrappers.preprocessing import Preprocessed
 from wekapet.models.wrappers.tuned import AfterTuning
-from wekapet.trees.fitted_model import Fitted
+from wekapet.shapes.fitted import Fitted, StepAfter
 
 MeasuresAndChoices = tuple[dict[str, float], dict[str, Any]]
 
@@ -32,21 +31,24 @@ def measure_names(model: Learner) -> list[str]:
     ]
 
 
-def describe_fit(model: Any, fitted: Fitted) -> MeasuresAndChoices:
+def describe_fit(model: Learner, fitted: Fitted) -> MeasuresAndChoices:
     """Return a fitted model's measures, and the parameters that a search in it chose."""
-    while isinstance(fitted, AfterRecipe | OnText):
-        fitted = fitted.model
-    model = model.estimator if isinstance(model, Preprocessed) else model
-    if isinstance(fitted, AfterTuning):
-        measures, inner = describe_fit(fitted.learner, fitted.model)
-        return measures, inner | _choices(fitted.settings, fitted.score)
-    if isinstance(fitted, JavaModel):
-        return from_wekas_measures(experiments.measures_and_choices(fitted, wanted_measures(model)))
-    if isinstance(fitted, ForeignModel):
-        return _describe_estimator(fitted.estimator)
-    if (smoothed := fitted.single_tree()) is not None:
-        return {"tree_size": len(smoothed.tree), "leaves": len(smoothed.tree.leaves)}, {}
-    return {}, {}
+    tuned: dict[str, Any] = {}
+    for step in fitted.steps:
+        if isinstance(step, StepAfter):
+            return {}, tuned
+        if isinstance(step, AfterTuning):
+            model, tuned = step.learner, _choices(step.settings, step.score) | tuned
+        elif isinstance(model, Preprocessed):
+            model = model.estimator
+    if isinstance(core := fitted.core, JavaModel):
+        measured = experiments.measures_and_choices(core, wanted_measures(model))
+        measures, chosen = from_wekas_measures(measured)
+    elif isinstance(core, ForeignModel):
+        measures, chosen = _describe_estimator(core.estimator)
+    else:
+        measures, chosen = core.sizes(), {}
+    return measures, chosen | tuned
 
 
 def wanted_measures(model: Learner) -> tuple[str, ...]:

@@ -16,14 +16,14 @@ from wekapet.jvm.versions.models import sums_to_one
 from wekapet.jvm.versions.schemes import describe_in_jar
 from wekapet.models.core.base import Estimator, Learner
 from wekapet.models.core.classifier import Classifier
+from wekapet.models.core.text_use import OnText, as_text, reads_text, taking_text_as_labels
 from wekapet.models.core.training import Training
 from wekapet.models.core.withholding import file_for_weka
 from wekapet.models.in_weka.properties import WithProperties
-from wekapet.models.in_weka.text_columns import OnText, as_text
 from wekapet.models.in_weka.updating import UpdatingClassifier, UpdatingRegressor
 from wekapet.option_names import for_caller
 from wekapet.parameters import require
-from wekapet.trees.fitted_model import Fitted
+from wekapet.shapes.fitted import Fitted
 
 
 class InWeka(Estimator):
@@ -79,11 +79,17 @@ class InWeka(Estimator):
         return self.model_
 
     def _require_trait(self, trait: str, otherwise: str) -> None:
-        if trait not in self._scheme().traits:
-            raise ModelError(f"{self._scheme().class_name} {otherwise}.")
+        if trait not in (scheme := self._described(self._command())).traits:
+            raise ModelError(f"{scheme.class_name} {otherwise}.")
 
 
 class NativeLearner(InWeka, Learner):
+    def _scheme(self) -> Scheme:
+        scheme = super()._scheme()
+        if "text" not in scheme.kinds or self._text_columns() or reads_text(scheme.command):
+            return scheme
+        return taking_text_as_labels(scheme)
+
     def _learn(self, training: Training) -> Fitted:
         names = tuple(self._text_columns())
         if (data := as_text(training.data, names)) is training.data:

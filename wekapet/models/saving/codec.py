@@ -23,8 +23,8 @@ from wekapet.models.core.base import Estimator
 from wekapet.models.core.withholding import withheld
 from wekapet.models.in_weka.native import AnyScheme
 from wekapet.option_names import option
+from wekapet.shapes.fitted import NoShapeError
 from wekapet.storable import OWN_TYPES, USERS_TYPES, storable
-from wekapet.trees.fitted_model import NoShapeError
 
 # ProbabilityTree may have one as a parameter. The tree that it grew is stored as arrays.
 storable(DecisionTreeClassifier)
@@ -72,9 +72,7 @@ class Encoder:
                 stored["jar"] = self.encode(value.jar)
             elif isinstance(value, JavaModel):
                 with contextlib.suppress(NoShapeError):
-                    # Version 2 calls a J48's shape its tree, and its readers ignore any other.
-                    key = "shape" if value.single_tree() is None else "tree"
-                    stored |= {"type": JavaModel.__name__, key: self.encode(value.shape())}
+                    stored |= {"type": JavaModel.__name__, "shape": self.encode(value.shape())}
             return stored
         if kind is Pipeline:
             # Which columns a step needs depends on the steps after it.

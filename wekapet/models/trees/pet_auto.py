@@ -12,7 +12,7 @@ from wekapet.jvm.schemes import Scheme
 from wekapet.models.core.training import Training
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.trees.probability_tree import TreeClassifier, grow, smoothed
-from wekapet.trees.fitted_model import Fitted
+from wekapet.shapes.fitted import Fitted
 from wekapet.trees.smoothers.soft_routing import LEAST_WEIGHT, SoftRouting
 
 # One step between ordered values counts as much as this part of a number's deviation.

@@ -7,7 +7,7 @@ from wekapet.models.core.training import Training
 from wekapet.models.trees.pet_auto import is_ordered
 from wekapet.models.trees.probability_tree import TreeClassifier
 from wekapet.parameters import int_at_least
-from wekapet.trees.fitted_model import Fitted
+from wekapet.shapes.fitted import Fitted
 from wekapet.trees.small.distilling import distil
 
 

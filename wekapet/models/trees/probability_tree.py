@@ -18,12 +18,12 @@ from wekapet.models.core.training import Training
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.in_weka.native import NativeClassifier
 from wekapet.parameters import require
+from wekapet.shapes.fitted import Fitted
+from wekapet.shapes.smoothed_tree import SmoothedTree
 from wekapet.trees.drawing.page import Extent, outlines_text
-from wekapet.trees.fitted_model import Fitted, SmoothedTree
 from wekapet.trees.smoothers.leaves import Laplace
 from wekapet.trees.smoothers.smoother import Smoother
 from wekapet.trees.tree import Tree
-from wekapet.trees.views.outlines import tree_outline
 
 
 def grow(scheme: Scheme, training: Training) -> Tree:
@@ -44,7 +44,8 @@ class TreeClassifier(Classifier):
     def model_text(self) -> str:
         """The whole tree, with class counts and smoothed probabilities."""
         check_is_fitted(self)
-        return outlines_text([tree_outline(self.model_, self.schema_, Extent(full=True))])
+        classes = list(range(len(self.schema_.classes)))
+        return outlines_text([self.model_.outline(self.schema_, Extent(full=True), classes)])
 
 
 class ProbabilityTree(TreeClassifier):

@@ -12,8 +12,8 @@ from wekapet.jvm.versions.models import ModelInJar, without_arrays
 from wekapet.models.adapters.users_code import is_reference, referred_to
 from wekapet.models.in_weka.native import NativeClassifier
 from wekapet.models.trees.probability_tree import ProbabilityTree
+from wekapet.shapes.smoothed_tree import SmoothedTree, counted_tree
 from wekapet.storable import OWN_TYPES
-from wekapet.trees.fitted_model import SmoothedTree
 from wekapet.trees.smoothers.smoother import Smoother
 
 
@@ -44,7 +44,7 @@ def reestimate(model: Any, smoothing: Smoother) -> ProbabilityTree:
         check_is_fitted(model)
         if isinstance(model.model_, ModelInJar):
             raise ModelError(without_arrays("A smoother", model.model_.jar))
-        grown = model.model_.single_tree()
+        grown = counted_tree(model.model_)
     if grown is None:
         name = getattr(model, "classname", type(model).__name__)
         raise ModelError(f"Only one J48 tree can have its leaves re-estimated; got {name}.")

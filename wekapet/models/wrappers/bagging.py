@@ -17,7 +17,7 @@ from wekapet.models.core.training import Training
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.in_weka.native import NativeClassifier
 from wekapet.parameters import int_at_least, require
-from wekapet.trees.fitted_model import Ensemble, Fitted
+from wekapet.shapes.fitted import Ensemble, Fitted
 
 
 class Bagging(NativeClassifier):

@@ -18,30 +18,18 @@ from wekapet.models.core.training import Training
 from wekapet.models.wrappers.calibrators import METHODS, Calibrator
 from wekapet.models.wrappers.with_groups import ClassifierWithFolds
 from wekapet.parameters import int_at_least, require
-from wekapet.trees.fitted_model import Fitted
-
-_BEFORE_CALIBRATION = "The model before calibration, whose probabilities are not the answers:"
+from wekapet.shapes.fitted import Fitted, StepAfter
 
 
 @dataclass(frozen=True, eq=False)
-class ThenCalibrated(Fitted):
+class ThenCalibrated(StepAfter):
     model: Fitted
     calibrator: Calibrator
 
-    def distribution(self, rows: Rows) -> Floats:
-        raw = self.model.distribution(rows)
-        return np.where(unclassified_rows(raw)[:, None], 0, self.calibrator.apply(raw))
+    caveat = "The model before calibration, whose probabilities are not the answers:"
 
-    @property
-    def may_leave_unclassified(self) -> bool:
-        return self.model.may_leave_unclassified
-
-    def shape(self) -> Fitted:
-        return ThenCalibrated(self.model.shape(), self.calibrator)
-
-    def text(self) -> str:
-        inner = self.model.text()
-        return inner and f"{_BEFORE_CALIBRATION}\n\n{inner}"
+    def finish(self, answers: Floats) -> Floats:
+        return np.where(unclassified_rows(answers)[:, None], 0, self.calibrator.apply(answers))
 
 
 class Calibrated(ClassifierWithFolds):
@@ -88,7 +76,7 @@ class Calibrated(ClassifierWithFolds):
     def model_text(self) -> str:
         check_is_fitted(self)
         inner = self._inner()._with_state({**self._state(), "model": self.model_.model})
-        return f"{_BEFORE_CALIBRATION}\n\n{inner.model_text()}"
+        return f"{ThenCalibrated.caveat}\n\n{inner.model_text()}"
 
     def _inner(self) -> Classifier:
         require(self, "estimator", hasattr(self.estimator, "predict_proba"), "a classifier")

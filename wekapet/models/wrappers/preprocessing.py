@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -19,12 +19,8 @@ from wekapet.models.adapters.foreign import adapted_classifier
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
 from wekapet.parameters import require
+from wekapet.shapes.fitted import Fitted, Step
 from wekapet.storable import storable
-from wekapet.trees.fitted_model import Fitted, SmoothedTree
-
-if TYPE_CHECKING:
-    from wekapet.trees.drawing.networks import Network
-    from wekapet.trees.drawing.weka_graphs import DrawnTree
 
 _FILL = "weka.filters.unsupervised.attribute.ReplaceMissingValues"
 _BIN = "weka.filters.unsupervised.attribute.Discretize"
@@ -92,37 +88,15 @@ def dropped_note(table: Dataset) -> str | None:
 
 
 @dataclass(frozen=True, eq=False)
-class AfterRecipe(Fitted):
+class AfterRecipe(Step):
     recipe: Recipe
     model: Fitted
 
-    def distribution(self, rows: Rows) -> Floats:
-        return self.model.distribution(Rows(self.recipe.apply(rows.table)))
+    def prepare(self, rows: Rows) -> Rows:
+        return Rows(self.recipe.apply(rows.table))
 
-    @property
-    def may_leave_unclassified(self) -> bool:
-        return self.model.may_leave_unclassified
-
-    def shape(self) -> Fitted:
-        return AfterRecipe(self.recipe, self.model.shape())
-
-    def single_tree(self) -> SmoothedTree | None:
-        return self.model.single_tree()
-
-    def bagged(self) -> tuple[Fitted, ...]:
-        return tuple(AfterRecipe(self.recipe, member) for member in self.model.bagged())
-
-    def graph(self) -> "DrawnTree | Network | None":
-        return self.model.graph()
-
-    def text(self) -> str:
-        return self.model.text()
-
-    def inner_schema(self, schema: Schema) -> Schema:
-        return self.model.inner_schema(self.recipe.output)
-
-    def inner_table(self, table: Dataset) -> Dataset:
-        return self.model.inner_table(self.recipe.apply(table))
+    def prepared_schema(self, schema: Schema) -> Schema:
+        return self.recipe.output
 
 
 class Preprocessed(Classifier):

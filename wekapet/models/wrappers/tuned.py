@@ -3,12 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.data.dataset import Dataset, Floats, Rows, Schema
+from wekapet.data.dataset import Dataset
 from wekapet.errors import ModelError, StudyError
 from wekapet.metrics import users_metrics
 from wekapet.metrics.catalog import Task, declared_metrics, usable_metric
@@ -21,17 +21,13 @@ from wekapet.models.core.training import Training
 from wekapet.models.wrappers.search import best_position, mean_scores
 from wekapet.models.wrappers.with_groups import ClassifierWithFolds
 from wekapet.parameters import int_at_least, require
-from wekapet.trees.fitted_model import Fitted, SmoothedTree
-
-if TYPE_CHECKING:
-    from wekapet.trees.drawing.networks import Network
-    from wekapet.trees.drawing.weka_graphs import DrawnTree
+from wekapet.shapes.fitted import Fitted, Step
 
 _MOST_CANDIDATES = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class AfterTuning(Fitted):
+class AfterTuning(Step):
     """The unfitted ``learner`` with the chosen ``settings``, and the ``model`` that it learnt.
 
     ``score`` is its mean over the inner folds. A stored model has NaN if its search failed.
@@ -42,33 +38,8 @@ class AfterTuning(Fitted):
     score: float
     model: Fitted
 
-    def distribution(self, rows: Rows) -> Floats:
-        return self.model.distribution(rows)
-
-    @property
-    def may_leave_unclassified(self) -> bool:
-        return self.model.may_leave_unclassified
-
     def shape(self) -> Fitted:
         return self.model.shape()
-
-    def single_tree(self) -> SmoothedTree | None:
-        return self.model.single_tree()
-
-    def bagged(self) -> tuple[Fitted, ...]:
-        return self.model.bagged()
-
-    def graph(self) -> "DrawnTree | Network | None":
-        return self.model.graph()
-
-    def text(self) -> str:
-        return self.model.text()
-
-    def inner_schema(self, schema: Schema) -> Schema:
-        return self.model.inner_schema(schema)
-
-    def inner_table(self, table: Dataset) -> Dataset:
-        return self.model.inner_table(table)
 
 
 class TunedLearner(Learner):

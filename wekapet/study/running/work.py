@@ -14,10 +14,10 @@ from wekapet.models.in_studies.fitting import FoldRun, run_fold, run_quick_folds
 from wekapet.models.in_studies.measures import MeasuresAndChoices, describe_fit, from_wekas_measures
 from wekapet.remarks import collected
 from wekapet.resampling.splits import DatasetFolds, Split
+from wekapet.shapes.fitted import Fitted
 from wekapet.sharing import without_folders
 from wekapet.study.running.timing import TimedTraining, borrowed_seconds, fast_paths
 from wekapet.study.storing.record import FitFacts, FoldResult, Outcome
-from wekapet.trees.fitted_model import Fitted
 
 # Takes what its caller needs from a model, as it was fitted on a table of that schema.
 Inspector = Callable[[Learner, Fitted, Schema], object]

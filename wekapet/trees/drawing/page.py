@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from wekapet.data.dataset import Floats
-from wekapet.errors import counted
+from wekapet.errors import ModelError, counted
 from wekapet.option_names import option
 
 # A binary tree of 32 leaves just fits.
@@ -63,6 +63,11 @@ class Extent:
     @property
     def folds(self) -> bool:
         return self.max_depth is None and not self.full
+
+    def require_no_depth(self, kind: str) -> None:
+        if self.max_depth is not None:
+            depth = option("max_depth", flag="depth")
+            raise ModelError(f"A {kind} has no depth to limit. Leave out {depth}.")
 
 
 class Branching(Protocol):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data.dataset import Column, Floats, Schema
-from wekapet.errors import counted
+from wekapet.errors import ModelError, counted
 from wekapet.trees.drawing.pictures import COLOURS
 from wekapet.trees.drawing.text import by_class, cell_text, printable
 
@@ -124,6 +124,35 @@ class Explanation:
         steps = [(f"{by:+{form}}", label, float(by)) for label, by in moves if abs(by) >= least]
         steps = [(f"{start:{form}}", self.baseline, 0), *steps, (f"{total:{form}}", "in all", 0)]
         return f"What moved the {self.scale} of {printable(subject)}:", steps
+
+
+def mean_explanation(
+    members: list[Explanation], answer: Floats, labels: dict[str, str]
+) -> Explanation:
+    """Explains a bag's ``answer`` by the mean of its members' explanations."""
+    first, size = members[0], len(members)
+    if first.scale not in ("probability", "prediction") or first.mover == "rule":
+        raise ModelError(
+            "A bag of rule lists or linear classifiers cannot explain a row, because its members' "
+            "rules or log odds do not add up. Explain one such model, or a bag of trees."
+        )
+    effects = pd.concat([member.effects for member in members]).groupby(level=0).sum() / size
+    nodes = pd.concat(dict(enumerate(member.nodes for member in members)), names=["member", "node"])
+    if len(nodes):
+        nodes["weight"] /= size
+        nodes = nodes.sort_values("weight", ascending=False, kind="stable")
+    before = [member.uncalibrated for member in members if member.uncalibrated is not None]
+    return Explanation(
+        probabilities=pd.Series(answer, first.probabilities.index),
+        start=sum(member.start for member in members) / size,
+        effects=effects.iloc[(-effects.abs().sum(axis=1)).argsort(kind="stable")],
+        scale=first.scale,
+        nodes=nodes,
+        uncalibrated=sum(before) / size if before else None,
+        labels=labels,
+        baseline=first.baseline,
+        notes=(f"Each figure is the mean over the {size:,} members of the bag.",),
+    )
 
 
 def cell_labels(schema: Schema, row: Floats) -> dict[str, str]:

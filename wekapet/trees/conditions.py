@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekapet.data.dataset import Bools, Column, Schema
+from wekapet.data.dataset import Bools, Column, Floats, Schema
 from wekapet.trees.drawing.text import cell_text, printable
 from wekapet.trees.tree import BELOW, EACH_VALUE, ONE_VALUE, SOME_VALUES, THRESHOLD, Tree
 
@@ -112,6 +112,13 @@ def rule_text(tree: Tree, schema: Schema, node: int) -> str:
         for test in merged_conditions(tree, schema, node)
     ]
     return " AND ".join(texts) or "all rows"
+
+
+def exact_rule(tests: list[Condition], schema: Schema, answer: Floats) -> str:
+    pairs = zip(schema.classes, answer, strict=False)
+    classes = ", ".join(f"{quoted_word(name)} {p:.6g}" for name, p in pairs if p > 0)
+    outcome = (classes or "?") if schema.classes else f"{answer[0]:.6g}"
+    return f"IF {' AND '.join(test.exact_text() for test in tests) or 'true'} THEN {outcome}"
 
 
 def _tightest(tests: list[Condition], or_missing: bool) -> list[Condition]:
