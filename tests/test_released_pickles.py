@@ -11,10 +11,14 @@ from sklearn.base import clone
 from tests.support import SAMPLES
 
 
+def released(number):
+    path = SAMPLES / "pickles" / f"release-{number}.pickle.gz"
+    return pickle.loads(gzip.decompress(path.read_bytes()))
+
+
 @pytest.fixture(params=[1, 2, 3], scope="module")
 def release(request):
-    path = SAMPLES / "pickles" / f"release-{request.param}.pickle.gz"
-    return pickle.loads(gzip.decompress(path.read_bytes()))
+    return released(request.param)
 
 
 def assert_old_answer(model, sample, table, name):
@@ -44,6 +48,20 @@ def test_unfitted_estimators_learn_what_they_did(release):
             table[sample["columns"]], table[sample["target"]]
         )
         assert_old_answer(model, sample, table, name)
+
+
+def test_results_keep_their_scores_and_pickle_again(release):
+    samples = [sample for sample in release["others"].values() if "scores" in sample]
+    assert len(samples) >= 2
+    for sample in samples:
+        results, old = pickle.loads(sample["pickle"]), pd.DataFrame(sample["scores"])
+        pd.testing.assert_frame_equal(
+            results.scores[old.columns], old, check_dtype=False, rtol=1e-12
+        )
+        again = pickle.loads(pickle.dumps(results))
+        pd.testing.assert_frame_equal(again.scores, results.scores)
+        pd.testing.assert_frame_equal(again.fits, results.fits)
+        assert again.manifest == results.manifest | {"format": 4}
 
 
 def test_splitters_keep_their_settings(release):

@@ -44,6 +44,8 @@ class Metric:
     >>> metric = Metric("f1", f1_score, higher_is_better=True)
     """
 
+    __module__ = "wekapet"  # The name that a pickle has.
+
     name: str
     function: Callable[..., Any]
     higher_is_better: bool

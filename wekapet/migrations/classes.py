@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable
+from types import SimpleNamespace
 
 import wekapet
 from wekapet.discovery import import_modules_of
@@ -24,6 +25,8 @@ _HOMES = {
 
 def released_class(name: str) -> object:
     """Give the class that stands for one in a released pickle, or None if there is none."""
+    if name == "Scorer":
+        return SimpleNamespace
     if name in RETIRED:
         return type(name, (_Retired,), {})
     if name in _HOMES:

@@ -1,6 +1,5 @@
 """Reads a file that lists each fold's training and test rows."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from wekapet.data.dataset import Bools, Ints
 from wekapet.errors import DataError, listing
 from wekapet.files import StrPath
+from wekapet.migrations.kits import among_all_rows
 from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_cells
 
@@ -48,7 +48,7 @@ def read_folds(path: StrPath, has_class: Bools) -> dict[tuple[int, int], tuple[I
         require((numbers % 1 == 0) & (numbers.abs() < 2**31), name, "a whole number")
         table[name] = numbers.astype(np.int64)
     if names["row"] == "row":
-        table["row"] = _among_all_rows(table, Path(path), has_class)
+        table["row"] = among_all_rows(table, Path(path), has_class)
     return {
         (int(repeat), int(fold)): (
             own.row[~own.is_test].to_numpy(),
@@ -56,27 +56,3 @@ def read_folds(path: StrPath, has_class: Bools) -> dict[tuple[int, int], tuple[I
         )
         for (repeat, fold), own in table.groupby(["repeat", "fold"])
     }
-
-
-def _among_all_rows(table: pd.DataFrame, path: Path, has_class: Bools) -> Ints:
-    """A kit of version 1 left out the rows without a class, and its folds count only the others."""
-    rows: Ints = table["row"].to_numpy()
-    labelled: Ints = np.flatnonzero(has_class)
-    lists_labelled = table.groupby(["repeat", "fold"])["row"].apply(
-        lambda own: np.array_equal(np.sort(own), np.arange(len(labelled)))
-    )
-    if has_class[: len(labelled)].all() or not lists_labelled.all():
-        return rows
-    try:
-        kit = json.loads(path.with_name("manifest.json").read_bytes())
-        if (kit["format"], kit["version"]) == ("wekapet-kit", 1):
-            return labelled[rows]
-    except (OSError, ValueError, LookupError, TypeError):
-        if len(lists_labelled) == 1:
-            return rows
-    raise DataError(
-        f"{path} lists the rows 0 to {len(labelled) - 1} in each fold, and just {len(labelled):,} "
-        f"of {len(has_class):,} rows have a class. If it is from a kit of wekapet 0.3 or earlier, "
-        "which counted only those, put it beside that kit's manifest.json. If it counts all the "
-        "rows, name its column 'rowid' in place of 'row'."
-    )

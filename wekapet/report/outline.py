@@ -11,7 +11,6 @@ from wekapet.report.document import Block, Code, Heading, Paragraph, Picture, Ta
 from wekapet.report.tables import View
 from wekapet.study.analysing.labels import short_labels
 from wekapet.study.analysing.results import Results
-from wekapet.study.storing.m5_folds import doubt_about
 from wekapet.study.storing.record import curves_of
 
 _SCORE_COLUMNS = 7
@@ -33,9 +32,7 @@ def outline(views: Sequence[View]) -> list[Block]:
     results = views[0].results
     claim, *grounds = conclusion(views[0])
     blocks: list[Block] = [Paragraph(claim, strong=True), Paragraph(" ".join(grounds))]
-    for warning in filter(
-        None, [remarks.improper_note(results), doubt_about(results.table.record)]
-    ):
+    for warning in filter(None, [remarks.improper_note(results), results.table.record.doubt()]):
         blocks.insert(0, Paragraph(f"Warning. {warning}", strong=True))
     blocks += map(Paragraph, filter(None, [design_of(results), remarks.imported_note(results)]))
     blocks += figures.rank_pictures(views[0])
@@ -64,7 +61,7 @@ def metric_pictures(view: View) -> list[Picture]:
 
 def metric_tables(view: View) -> list[Table]:
     """Each may go into a paper alone, so each repeats any doubt about its results."""
-    doubts = list(filter(None, [doubt_about(view.results.table.record)]))
+    doubts = list(filter(None, [view.results.table.record.doubt()]))
     return [replace(table, notes=[*table.notes, *doubts]) for table in _metric_tables(view)]
 
 

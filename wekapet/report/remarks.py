@@ -7,7 +7,6 @@ from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
 from wekapet.report.document import Table, cells
 from wekapet.study.analysing.labels import short_labels
 from wekapet.study.analysing.results import Results
-from wekapet.study.storing.m5_folds import doubt_about
 
 
 def caveat_tables(results: Results) -> list[Table]:
@@ -55,17 +54,7 @@ def failure_tables(results: Results) -> list[Table]:
     ]
     note = "A missing result is left out of each test that it would be part of."
     table = Table("Missing results", ["Data set", "Model", "Cause"], rows, [note], prose=True)
-    return [*([table] if rows else []), *_failed_searches(results), *_doubtful_tables(results)]
-
-
-def _doubtful_tables(results: Results) -> list[Table]:
-    if (doubt := doubt_about(results.table.record)) is None:
-        return []
-    labels = short_labels(results.models)
-    rows = [
-        cells(dataset, labels[model]) for dataset, model in results.table.record.doubtful_pairs()
-    ]
-    return [Table("Results that may be wrong", ["Data set", "Model"], rows, [doubt], prose=True)]
+    return [*([table] if rows else []), *_failed_searches(results)]
 
 
 def without_probabilities(results: Results) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from wekapet.errors import StudyError
 from wekapet.files import StrPath, refuse_existing, write_atomically
+from wekapet.migrations.unlisted_files import seems_wekapets
 from wekapet.options.studies import ReportOptions
 from wekapet.report import figures
 from wekapet.report.as_html import as_html
@@ -18,7 +19,7 @@ from wekapet.report.remarks import chosen_tables, key_tables, remark_tables
 from wekapet.report.tables import View, views_of
 from wekapet.study.analysing.results import Results
 from wekapet.study.analysing.significance import SIGNIFICANCE
-from wekapet.study.storing.own_files import OwnFiles, seems_wekapets
+from wekapet.study.storing.own_files import OwnFiles
 from wekapet.study.storing.store import holds_study
 
 Files = dict[str, bytes]  # By the path from the folder of the report.

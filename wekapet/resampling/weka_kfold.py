@@ -25,3 +25,5 @@ class WekaKFold(ExperimenterFolds, BaseCrossValidator):  # type: ignore[misc]
     >>> [test.tolist() for _, test in WekaKFold(2).split([[0]] * 4, list("aabb"))]
     [[3, 1], [2, 0]]
     """
+
+    __module__ = "wekapet"  # The name that a pickle has.

@@ -38,6 +38,8 @@ class WekaSplit(Resampling, BaseCrossValidator):  # type: ignore[misc]
     [[3, 4]]
     """
 
+    __module__ = "wekapet"  # The name that a pickle has.
+
     def __init__(
         self, percent: float = 66, n_repeats: int = 1, seed: int = 1, shuffle: bool = True
     ) -> None:

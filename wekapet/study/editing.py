@@ -110,7 +110,7 @@ def combined(own: Record, other: Record, folder: Path, source: object) -> Record
         pair: _united(own.results.get(pair, {}), other.results.get(pair, {}))
         for pair in own.results | other.results
     }
-    # Where one is of version 1, the other knows more of the same folds.
+    # Of two records of the same folds, the one that knows more is kept.
     newer = {n: one for n, one in own.datasets.items() if one.folds[0].prior is not None}
     numbered = {name: one for name, one in other.datasets.items() if one.row_numbers is not None}
     datasets = own.datasets | other.datasets | newer | numbered

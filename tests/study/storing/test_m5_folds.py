@@ -7,7 +7,7 @@ import pytest
 
 import wekapet
 from tests.support import INPUTS, SAMPLES, cli
-from wekapet.study.storing.m5_folds import _may_be_struck
+from wekapet.migrations.m5_folds import _may_be_struck
 
 FILTERED = (
     'FilteredClassifier -F "weka.filters.unsupervised.attribute.{}" -W weka.classifiers.trees.M5P'
@@ -38,14 +38,17 @@ def doubtful(folder):
     with pytest.warns(wekapet.WekapetWarning, match="may be wrong"):
         results = wekapet.Results(folder)
     assert "may be wrong" in repr(results) and "may_be_wrong" not in results.metrics
+    remarks = results.remarks[results.remarks["text"].str.contains("may be wrong")]
     marked = results.scores.query("may_be_wrong")
-    return set(zip(marked["dataset"], marked["model"], strict=True))
+    pairs = set(zip(marked["dataset"], marked["model"], strict=True))
+    assert pairs == set(zip(remarks["dataset"], remarks["model"], strict=True))
+    return pairs
 
 
 def test_it_says_so_wherever_it_shows_them(folder, tmp_path):
     assert doubtful(folder) == DOUBTFUL
     assert "may be wrong" not in repr(wekapet.Results(folder, models="line"))
-    assert "Results that may be wrong" in cli("study", "list", folder).stdout
+    assert "may be wrong" in " ".join(cli("study", "list", folder).stdout.split())
     assert cli("report", folder, "--format", "latex").exit_code == 0
     for name in ("report.tex", "tables/rmse.tex", "tables/rmse-ranking.tex"):
         assert "may be wrong" in (folder / name).read_text()

@@ -49,7 +49,8 @@ class PooledPredictions:
         data, rows = self.dataset, self.rows
         actual, weights = data.labels[rows], data.weights[rows]
         unknown = np.full(len(data.classes) or 1, np.nan)
-        priors = np.array([unknown if p is None else p for p in map(data.prior, self.splits)])
+        folds = (data.folds[split] for split in self.splits)
+        priors = np.array([unknown if fold.prior is None else fold.prior for fold in folds])
         if not data.classes:
             means = priors[self.fold_of_row, 0]
             return NumericForecasts(actual, self.answers[:, 0], weights, means)

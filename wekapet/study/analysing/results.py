@@ -16,14 +16,13 @@ import pandas as pd
 from wekapet import stats
 from wekapet.errors import StudyError, warn
 from wekapet.files import StrPath
+from wekapet.migrations import study_folders
 from wekapet.options.studies import ScoringOptions
 from wekapet.study.analysing.score_table import ScoreTable, datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer, failures_of
 from wekapet.study.analysing.significance import SIGNIFICANCE, PairTester, check_level, outcomes
-from wekapet.study.storing.m5_folds import doubt_about, mark_doubtful_folds
-from wekapet.study.storing.manifest import upgraded
 from wekapet.study.storing.record import Record
-from wekapet.study.storing.store import read_record
+from wekapet.study.storing.store import as_bytes, from_bytes, read_record
 
 
 class Results:
@@ -48,6 +47,8 @@ class Results:
         of Weka's averages. "minority" is each data set's rarest class.
     """
 
+    __module__ = "wekapet"  # The name that a pickle has.
+
     def __init__(
         self,
         folder: StrPath,
@@ -63,7 +64,7 @@ class Results:
         options = ScoringOptions(floor=floor, costs=costs, metrics=metrics, positive=positive)
         # For wekapet's own plots and reports, and no part of the public interface.
         self.table = ScoreTable(record, StudyScorer(record, options))
-        if doubt := doubt_about(record):
+        if doubt := record.doubt():
             warn(doubt)
 
     @cached_property
@@ -71,18 +72,16 @@ class Results:
         return {name: PairTester(self.table, metric) for name, metric in self.table.metrics.items()}
 
     def __getstate__(self) -> dict[str, Any]:
-        options, measures = self.table.scorer.options, list(self.table.scorer.measures)
-        scoring = options.floor, options.costs, options.metrics, measures, options.positive
-        return {"record": self.table.record, "scoring": scoring}
+        scoring = vars(self.table.scorer.options) | {"measures": list(self.table.scorer.measures)}
+        return {"study": as_bytes(self.table.record), "scoring": scoring}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        record, scoring = state["record"], [*state["scoring"], None]
-        floor, costs, metrics, measures, positive = scoring[:5]
-        if record.manifest["format"] < 4:
-            record.manifest = upgraded(record.manifest)
-            mark_doubtful_folds(record)
-        options = ScoringOptions(floor=floor, costs=costs, metrics=metrics, positive=positive)
-        self.table = ScoreTable(record, StudyScorer(record, options, measures or ()))
+        if "study" in state:
+            record, scoring = from_bytes(state["study"]), dict(state["scoring"])
+        else:
+            record, scoring = study_folders.pickled_study(state)
+        measures = scoring.pop("measures", ())
+        self.table = ScoreTable(record, StudyScorer(record, ScoringOptions(**scoring), measures))
 
     @property
     def datasets(self) -> list[str]:
@@ -153,7 +152,12 @@ class Results:
             for name, dataset in self.table.records.items()
             if not self.table.record.is_imported and (text := dataset.remark_on_lacking_classes())
         )
-        remarks = [*self.table.manifest["remarks"], *lacking]
+        record = self.table.record
+        doubts = (
+            {"dataset": dataset, "model": model, "text": record.doubt()}
+            for dataset, model in record.doubtful_pairs()
+        )
+        remarks = [*doubts, *record.manifest["remarks"], *lacking]
         return pd.DataFrame(remarks, columns=["dataset", "model", "text"])
 
     def predictions(self, dataset: str, model: str) -> pd.DataFrame:
@@ -175,12 +179,7 @@ class Results:
         pair = self.table.dataset(dataset), self.table.model(model)
         if not self.table.record.results.get(pair) or self.table.record.is_imported:
             raise StudyError(f"There are no predictions of {pair[1]!r} on {dataset!r}.")
-        entry = self.table.manifest["datasets"][pair[0]]
-        if entry.get("rows_without_class") and self.table.records[pair[0]].row_numbers is None:
-            warn(
-                f"An earlier wekapet stored {dataset!r}, so 'row' counts only the rows that have a "
-                "class. Run the study again in its folder, which recomputes nothing, to count all."
-            )
+        study_folders.warn_of_old_row_numbers(self.table.record, pair[0])
         return self.table.pooled(pair).table()
 
     def means(self, metric: str | None = None) -> pd.DataFrame:
@@ -385,7 +384,7 @@ class Results:
         missing = f"; {gaps} missing, see .failures" if gaps else ""
         title = self.table.metric(None).title
         caption = f"Mean {title} per fold{floor}{missing}"
-        return ". ".join(filter(None, [caption, doubt_about(self.table.record)]))
+        return ". ".join(filter(None, [caption, self.table.record.doubt()]))
 
 
 def _selected(

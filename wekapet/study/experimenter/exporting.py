@@ -22,7 +22,6 @@ from wekapet.study.experimenter.importing import (
     names_of_relations,
 )
 from wekapet.study.experimenter.result_rows import as_cell, escaped
-from wekapet.study.storing.m5_folds import doubt_about
 from wekapet.study.storing.record import MAY_BE_WRONG, Pair, Record
 from wekapet.study.storing.store import read_record
 
@@ -40,7 +39,7 @@ def export_results(folder: Path, path: Path, overwrite: bool) -> None:
     rows = _rows(record)
     if not rows:
         raise StudyError(f"No model in {folder} has finished a data set. Run its command again.")
-    if doubt := doubt_about(record):
+    if doubt := record.doubt():
         warn(f"{doubt} In {path} their rows have {MAY_BE_WRONG} = 1.")
     if missing := len(failures_of(record)):
         warn(f"{counted(missing, 'result')} failed or unfinished, and left out. See 'study list'.")
@@ -107,7 +106,7 @@ def _result_columns(record: Record, pair: Pair, split: int) -> dict[str, float]:
     }
     if result.predictions is None:
         return measures
-    fold, prior, is_numeric = dataset.folds[split], dataset.prior(split), not dataset.classes
+    fold, is_numeric = dataset.folds[split], not dataset.classes
     # Weka's rates (IR_recall) are for one class, which the setting counts from 1.
     rated_class = record.manifest["settings"].get("ir_class", 1) - 1
     no_rows = np.zeros((0, result.predictions.shape[1] + 1))
@@ -116,7 +115,7 @@ def _result_columns(record: Record, pair: Pair, split: int) -> dict[str, float]:
         np.vstack([result.predictions, unlabelled[:, :-1]]),
         np.append(dataset.labels[fold.test], np.full(len(unlabelled), np.nan)),
         np.append(dataset.weights[fold.test], unlabelled[:, -1]),
-        np.zeros(len(dataset.classes)) if prior is None else prior,
+        np.zeros(len(dataset.classes)) if fold.prior is None else fold.prior,
         is_numeric,
         rated_class,
     )
@@ -125,7 +124,7 @@ def _result_columns(record: Record, pair: Pair, split: int) -> dict[str, float]:
         needs_prior = re.search(r"(?i)relative|prior|gain|KB_", name) is not None
         if _NEEDS_THE_MODEL.match(name) or (is_numeric and _NOT_FOR_NUMBERS.match(name)):
             del columns[name]
-        elif needs_prior and prior is None:
+        elif needs_prior and fold.prior is None:
             columns[name] = math.nan
     return columns | measures
 

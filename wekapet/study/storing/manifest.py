@@ -3,17 +3,16 @@
 import hashlib
 import importlib.metadata
 import platform
-import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 from wekapet._version import __version__
-from wekapet.data.dataset import Column, Ints
-from wekapet.data.label_order import rival_order, with_first_seen
-from wekapet.errors import StudyError, listing, warn
+from wekapet.data.label_order import rival_order
+from wekapet.errors import StudyError
 from wekapet.jvm import runtime
+from wekapet.migrations import study_folders
 from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.sharing import shareable_path, without_folders
@@ -91,28 +90,6 @@ def without_paths(manifest: Entry) -> dict[str, Any]:
     return shared
 
 
-def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 had one kind of design. Its entries stay without the keys that they never had."""
-    manifest = {**manifest, "remarks": manifest.get("remarks", [])}
-    if "design" in manifest:
-        return manifest
-    settings = manifest["settings"]
-    title = (
-        settings.get("cv") or f"{settings['repeats']} × {settings['folds']}-fold cross-validation"
-    )
-    return {**manifest, "design": {"title": title}}
-
-
-def classes_first_seen(dataset: Entry, labels: Ints) -> tuple[str, ...]:
-    """An earlier release did not note this, but it always sorted a spreadsheet's classes."""
-    if "classes_first_seen" in dataset:
-        return tuple(dataset["classes_first_seen"])
-    if not re.search(r"(?i)\.(csv|tsv|txt|xlsx)\b", dataset["source"]):
-        return ()
-    classes = Column("", "nominal", tuple(dataset["classes"]))
-    return rival_order(with_first_seen(classes, labels.astype(float))) if classes.values else ()
-
-
 def merged(
     old: Entry, new: Entry, folder: object, recompute: Collection[str] = (), source: object = None
 ) -> dict[str, Any]:
@@ -155,9 +132,9 @@ def merged(
             f"it another name, or choose another folder with {option('out')}."
         )
         raise refusal("; and ".join(stale.values()), redoing if source is None else renaming)
-    _warn_of_unchecked(old, new, folder)
+    study_folders.warn_of_unchecked(old, new, folder)
     if source is not None:
-        _warn_of_unchecked(new, old, source)
+        study_folders.warn_of_unchecked(new, old, source)
     models = {**old["models"], **new["models"]}
     # The stored entry keeps its fingerprints, and gains what an earlier wekapet did not record.
     models |= {
@@ -186,18 +163,8 @@ def merged(
 
 
 def _dataset_difference(name: str, old: Entry, new: Entry) -> str | None:
-    if ("class_index" in old) != ("class_index" in new):
-        newer = old if "class_index" in old else new
-        origin = "from" if newer is new else "unlike that from"
-        if newer["class_index"] != newer["columns"]:
-            return (
-                f"{origin} an earlier wekapet, which moved the class of {name!r} to the last column"
-            )
-        if newer["rows_without_class"]:
-            return (
-                f"{origin} an earlier wekapet, which drew the folds of {name!r} without its "
-                "unlabelled rows"
-            )
+    if difference := study_folders.difference_from_version_1(name, old, new):
+        return difference
     for key, what in (("fingerprint", "other data"), ("folds_fingerprint", "other folds")):
         if old[key] != new[key]:
             return f"with {what} for {name!r}"
@@ -220,21 +187,3 @@ def _model_difference(name: str, old: Entry, new: Entry) -> str | None:
     if (old["code"] or new["code"]) and not set(old["code"]) & set(new["code"]):
         return f"in which {name!r} ran other code than it has now"
     return None
-
-
-def _warn_of_unchecked(old: Entry, new: Entry, folder: object) -> None:
-    unseen = [
-        name
-        for name, dataset in old["datasets"].items()
-        if "class_index" not in dataset and name not in new["datasets"]
-    ]
-    is_affected = any(
-        dataset["rows_without_class"] or dataset["class_index"] != dataset["columns"]
-        for dataset in new["datasets"].values()
-        if "class_index" in dataset
-    )
-    if unseen and is_affected:
-        warn(
-            f"{folder} has results for {listing(unseen)} from an earlier wekapet, which moved the "
-            "class last and dropped unlabelled rows first. Name that data too, to have it checked."
-        )

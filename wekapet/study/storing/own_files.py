@@ -1,39 +1,18 @@
 """Tells the files that wekapet wrote in a study folder from the user's, and touches only those."""
 
-import contextlib
 import hashlib
 import os
 import re
-import sqlite3
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wekapet.errors import StudyError, listing
 from wekapet.files import write_atomically, writing_to
+from wekapet.migrations.unlisted_files import seems_wekapets, stored_manifests
 
 DATABASE = "study.sqlite"
 LEDGER = ".wekapet-files"
 SET_ASIDE = "before-0.4"
-
-# How the files of the releases that kept no ledger are named, begin and end. An edit in the middle
-# of one cannot be seen, so such a file is set aside and never destroyed.
-_FIGURE = (
-    r"figures/((critical-difference|learning-curves|sweep)-.+|overlaid|reliability|roc"
-    r"|cll-against-auc|large-sets|binary-sets)"
-)
-_TITLE = rb"(Probability estimates|Regressors) compared"
-_EARLIER_FILES = {
-    r"scores\.csv": rb"dataset,model,repeat,fold,n_train,.*\n",
-    r"fits\.csv": rb"dataset,model,repeat,fold,[^\n]*fast_path.*\n",
-    r"report\.html": rb"<!doctype html>\n.*<title>%b</title>.*</html>\n" % _TITLE,
-    r"report\.md": rb"# %b\n.*\|\n" % _TITLE,
-    r"report\.tex": rb"\\documentclass\{article\}\n.*\\section\*\{%b\}.*\\end\{document\}\n"
-    % _TITLE,
-    r"tables/.+\.tex": rb"% Needs \\usepackage\{array,booktabs,graphicx\}.*\\end\{table\*?\}\n",
-    # Matplotlib dates a figure unless it is told not to.
-    _FIGURE + r"\.svg": rb"(?!.*<dc:date>)<\?xml.*Matplotlib v.*</svg>\n",
-    _FIGURE + r"\.pdf": rb"(?!.*/CreationDate)%PDF.*Matplotlib v.*%%EOF\n",
-}
 
 
 class OwnFiles:
@@ -131,32 +110,14 @@ class OwnFiles:
             for name in self.present()
             if seems_wekapets(self.folder, name)
         }
-        database = sqlite3.connect(self.folder / DATABASE, timeout=120)
-        # Reading the study reports any damage.
-        with contextlib.closing(database), contextlib.suppress(sqlite3.Error):
-            for (text,) in database.execute("SELECT json FROM manifest"):
-                origins["manifest.json", _digest(str(text).encode())] = "written"
+        for content in stored_manifests(self.folder / DATABASE):
+            origins["manifest.json", _digest(content)] = "written"
         return origins
 
 
-def seems_wekapets(folder: Path, name: str) -> bool:
-    """Whether a file that no ledger lists has the name and the looks of one of wekapet's."""
-    path = folder / name
-    with writing_to(path):
-        return path.is_file() and any(
-            re.fullmatch(looks, _with_plain_line_ends(path.read_bytes()), re.DOTALL)
-            for names, looks in _EARLIER_FILES.items()
-            if re.fullmatch(names, name)
-        )
-
-
-def _with_plain_line_ends(content: bytes) -> bytes:
-    """Git changes them on Windows, which is no edit."""
-    return content.replace(b"\r\n", b"\n")
-
-
 def _digest(content: bytes) -> str:
-    return hashlib.sha256(_with_plain_line_ends(content)).hexdigest()
+    # Git changes line ends on Windows, which is no edit.
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def _lines(origins: Mapping[tuple[str, str], str]) -> bytes:

@@ -14,15 +14,20 @@ from wekapet.sharing import without_folders
 
 Pair = tuple[str, str]  # data set, model
 
-# A measure that is 1 in the folds that m5_folds.py doubts. As a measure, it is also exported.
+# A measure that is 1 in the folds that a migration doubts. As a measure, it is also exported.
 MAY_BE_WRONG = "may_be_wrong"
+_CAUSE_OF_DOUBT = (
+    "An earlier wekapet stored them, and Weka's M5 then put coefficients on the wrong columns "
+    "unless the target reached it last. Run the study again in the same folder, which recomputes "
+    "only those folds."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class FoldRecord:
     """One fold. ``test`` counts among the rows with a class; ``n_train``, as in Weka, counts all.
 
-    ``prior`` is each class's training weight, or the training mean. Version 1 did not keep it.
+    ``prior`` is each class's training weight, or the training mean. It may be unknown.
     """
 
     repeat: int
@@ -46,19 +51,12 @@ class DatasetRecord:
     # Each row's position in the whole table, if that has rows without a class.
     row_numbers: Ints | None = None
 
-    def prior(self, split: int) -> Floats | None:
-        fold = self.folds[split]
-        if fold.prior is not None or fold.n_train + len(fold.test) != len(self.labels):
-            return fold.prior
-        labels, weights = (np.delete(one, fold.test) for one in (self.labels, self.weights))
-        return np.asarray(np.bincount(labels, weights, len(self.classes)), float)
-
     def remark_on_lacking_classes(self) -> str | None:
         """Say which classes some fold tests without having trained on them."""
         lacking = [
-            np.unique(labels[prior[labels] == 0])
-            for split, fold in enumerate(self.folds if self.classes else ())
-            if (prior := self.prior(split)) is not None and len(labels := self.labels[fold.test])
+            np.unique(labels[fold.prior[labels] == 0])
+            for fold in (self.folds if self.classes else ())
+            if fold.prior is not None and len(labels := self.labels[fold.test])
         ]
         if not (folds := sum(len(labels) > 0 for labels in lacking)):
             return None
@@ -175,6 +173,12 @@ class Record:
             for pair in pairs
             if any(result.may_be_wrong for result in self.results.get(pair, {}).values())
         ]
+
+    def doubt(self) -> str | None:
+        """The one remark that every table repeats, as it says that figures may be wrong."""
+        if not (pairs := [f"{model} on {dataset}" for dataset, model in self.doubtful_pairs()]):
+            return None
+        return f"The results of {listing(pairs, 20)} may be wrong. {_CAUSE_OF_DOUBT}"
 
     def named(self, datasets: Mapping[str, str], models: Mapping[str, str]) -> "Record":
         """Keep only these data sets and models, in this order, under the names that they map to."""

@@ -1,10 +1,12 @@
 """The study folder: one SQLite file, with the manifest copied beside it for people to read."""
 
 import contextlib
+import dataclasses
 import errno
 import json
 import sqlite3
 import sys
+import tempfile
 import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -15,12 +17,12 @@ import numpy as np
 
 from wekapet.errors import StorageError, StudyError, warn
 from wekapet.files import CLOSE_PROGRAM
+from wekapet.migrations import study_folders
 from wekapet.option_names import option
 from wekapet.remarks import collected
 from wekapet.sharing import shareable_names, without_folders
 from wekapet.study.storing import manifest
 from wekapet.study.storing.damage import check_whole
-from wekapet.study.storing.m5_folds import mark_doubtful_folds
 from wekapet.study.storing.own_files import DATABASE, OwnFiles
 from wekapet.study.storing.record import (
     DatasetRecord,
@@ -40,7 +42,6 @@ _TABLES = {
     "predictions": "dataset TEXT, model TEXT, split INT, seconds REAL, probabilities BLOB NOT NULL,"
     " PRIMARY KEY (dataset, model, split)",
     "failures": "dataset TEXT, model TEXT, cause TEXT, PRIMARY KEY (dataset, model)",
-    # Version 1 ends here.
     "row_groups": "dataset TEXT PRIMARY KEY, numbers BLOB NOT NULL",
     "row_numbers": "dataset TEXT PRIMARY KEY, numbers BLOB NOT NULL",
     "priors": "dataset TEXT, split INT, prior BLOB NOT NULL, PRIMARY KEY (dataset, split)",
@@ -68,6 +69,20 @@ def read_record(folder: Path) -> Record:
     if record is None:
         raise StudyError(f"The study in {folder} had not begun. Run its command again.")
     return record
+
+
+def as_bytes(record: Record) -> bytes:
+    """Give the content of a study.sqlite, so that a pickle needs no format of its own."""
+    with tempfile.TemporaryDirectory() as folder:
+        with contextlib.closing(Store(Path(folder))) as store:
+            store.replace(dataclasses.replace(record, manifest=dict(record.manifest)))
+        return Path(folder, DATABASE).read_bytes()
+
+
+def from_bytes(content: bytes) -> Record:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, DATABASE).write_bytes(content)
+        return read_record(Path(folder))
 
 
 class Store:
@@ -299,15 +314,15 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
     if (damage := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
         raise ValueError(damage.splitlines()[-1])
 
-    def since_version_2(table: str) -> dict[Any, Any]:
+    def if_present(table: str) -> dict[Any, Any]:
         rows = database.execute(f"SELECT * FROM {table}") if table in tables else ()
         return {row[:-1]: row[-1] for row in rows}
 
-    groups, priors, fits = map(since_version_2, ("row_groups", "priors", "fits"))
+    groups, priors, fits = map(if_present, ("row_groups", "priors", "fits"))
     priors = {key: _unpack(blob) for key, blob in priors.items()}
-    unlabelled, row_numbers = map(since_version_2, ("unlabelled", "row_numbers"))
+    unlabelled, row_numbers = map(if_present, ("unlabelled", "row_numbers"))
     (text,) = database.execute("SELECT json FROM manifest").fetchone()
-    record = Record(manifest.upgraded(json.loads(text)), {})
+    record = Record(json.loads(text), {})
     for name, described in record.manifest["datasets"].items():
         classes = tuple(described["classes"])
         query = "SELECT labels, weights, truth FROM datasets WHERE dataset=?"
@@ -324,7 +339,7 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
                 for _, split, repeat, fold, n_train, test in database.execute(query, [name])
             ),
             _unpack(groups[name,], "<i4") if (name,) in groups else None,
-            manifest.classes_first_seen(described, labels),
+            tuple(described.get("classes_first_seen", ())),
             _unpack(row_numbers[name,], "<i4") if (name,) in row_numbers else None,
         )
     facts = {key: FitFacts(**json.loads(text)) for key, text in fits.items()}
@@ -340,11 +355,10 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
         record.add((name, model), split, FoldResult(None, facts=scores))
     for name, model, cause in database.execute("SELECT * FROM failures"):
         record.failures[name, model] = cause
+    if is_old := version < manifest.FORMAT_VERSION:
+        study_folders.upgrade(record)
     check_whole(record)
-    if version < 4:
-        mark_doubtful_folds(record)
-        return without_paths(record)
-    return record
+    return without_paths(record) if is_old else record
 
 
 def without_paths(record: Record) -> Record:

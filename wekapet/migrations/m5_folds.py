@@ -8,7 +8,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from wekapet.errors import listing
 from wekapet.jvm.versions.jars import has_m5_fault
 from wekapet.study.storing.record import MAY_BE_WRONG, Record
 
@@ -46,15 +45,3 @@ def _may_be_struck(definition: str, dataset: Mapping[str, Any]) -> bool:
         and not _REORDERS.search(definition)
     )
     return bool(_M5.search(definition)) and not stays_last
-
-
-def doubt_about(record: Record) -> str | None:
-    """Say which results hold such folds, if any do."""
-    pairs = [f"{model} on {dataset}" for dataset, model in record.doubtful_pairs()]
-    if not pairs:
-        return None
-    return (
-        f"The results of {listing(pairs, 20)} may be wrong. An earlier wekapet stored them, and "
-        "Weka's M5 then put coefficients on the wrong columns unless the target reached it last. "
-        "Run the study again in the same folder, which recomputes only those folds."
-    )
