@@ -27,7 +27,7 @@ def say(text: str) -> None:
 def show_tables(tables: Iterable[Table]) -> None:
     console = _Console(highlight=False, soft_wrap=True)
     width = console.width if console.is_terminal else PLAIN_WIDTH
-    for table in fitted_tables(tables, width):
+    for table in fitted_tables(tables, width, has_bold=console.color_system is not None):
         console.print(Text(visible(table.title), style="bold"))
         for line in table_lines(table):
             console.print(line)

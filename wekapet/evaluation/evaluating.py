@@ -76,8 +76,8 @@ def evaluate(
     sample_weight : array-like of shape (rows,), optional
         The row weights.
     cv : int, splitter or list of (train, test), optional
-        The folds, or a ``WekaSplit``. The default for a model that is not fitted is the
-        Explorer's ten folds.
+        The folds. The default for a model that is not fitted is the Explorer's ten folds. Its
+        percentage split is ``split=66``; a ``WekaSplit`` is the Experimenter's.
     costs : DataFrame or dict, optional
         Actual classes as rows and predicted classes as columns, matched by name.
     floor : float, optional
@@ -136,9 +136,10 @@ def evaluate_by_resampling(model: Any, data: Any, given: Mapping[str, Any]) -> E
     options = _evaluation_options(given)
     name = shareable_path(os.fspath(data)) if sources.is_path(data) else _GIVEN_ROWS
     of_study = {key: value for key, value in given.items() if key not in options.names()}
-    plan = Plan.of(
-        Request.on_one_table({name: data}, {"model": model}, of_study, usual_seed=options.seed)
+    request = Request.on_one_table(
+        {name: data}, {"model": model}, of_study, usual_seed=options.seed, as_explorer=True
     )
+    plan = Plan.of(request)
     name, folds = plan.only_dataset
     # A wrong name of a metric is better found before the folds have run.
     usable_metrics(options, plan.record.task, folds.data.truth is not None)

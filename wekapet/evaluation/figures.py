@@ -23,6 +23,7 @@ from wekapet.metrics.decisions import cost_matrix
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE, Forecasts, NumericForecasts
 from wekapet.metrics.metric import DeclaredMetric
 from wekapet.metrics.ranking import areas_by_class
+from wekapet.metrics.rare_classes import remark_on_minority
 from wekapet.option_names import option
 from wekapet.options.judging import EvaluationOptions
 from wekapet.progress import progress_reporter
@@ -73,7 +74,7 @@ class EvaluationFigures:
         if isinstance(self.forecasts, Forecasts) and options.positive is not None:
             self.forecasts = replace(self.forecasts, positive=self.positive)
         self.values = _counts(self.forecasts) | self._scores(self.forecasts, metrics)
-        self.remarks = self._cautions()
+        self.remarks = self._cautions(options.positive)
         probabilities = tested.pooled.answers.size
         self.draws = bootstrap.usual_draws(probabilities)
         self.has_every_interval = bootstrap.can_score_in_full(probabilities)
@@ -88,6 +89,7 @@ class EvaluationFigures:
         self, rows: Forecasts | NumericForecasts, metrics: dict[str, DeclaredMetric]
     ) -> dict[str, float]:
         scores = {name: metric.compute(rows) for name, metric in metrics.items()}
+        scores |= {one.replaces: scores[name] for name, one in metrics.items() if one.replaces}
         if isinstance(rows, Forecasts) and self.positive is not None:
             scores.setdefault("binary_brier", two_classes.brier_of_one_class(rows, self.positive))
             scores |= two_classes.calibration_line(rows, self.positive)
@@ -138,7 +140,7 @@ class EvaluationFigures:
             return None
         return two_classes.threshold_table(self.of_classes, self.positive)
 
-    def _cautions(self) -> list[str]:
+    def _cautions(self, wanted: object) -> list[str]:
         """What a reader must know before trusting the figures."""
         names, cautions = self.tested.unseen, []
         if self.of_classes is not None and names:
@@ -148,6 +150,10 @@ class EvaluationFigures:
                 f"Classes not seen in training: {listing(names)}, in {rows}. Those rows are scored "
                 "with the rest."
             )
+        if self.of_classes is not None and self.positive is not None and wanted is not None:
+            count = int((self.tested.pooled.dataset.labels == self.positive).sum())
+            name = self.of_classes.classes[self.positive]
+            cautions += filter(None, [remark_on_minority(wanted, name, count)])
         if unclassified := int(self.forecasts.is_unclassified.sum()):
             rule = UNCLASSIFIED_RULE if self.of_classes else "The errors leave them out."
             cautions.append(f"The model left {counted(unclassified, 'row')} unclassified. {rule}")

@@ -11,12 +11,14 @@ import numpy as np
 
 from wekapet.data.dataset import Floats, Ints
 from wekapet.data.frames import value_name
-from wekapet.errors import DataError, listing, suggestion
+from wekapet.errors import DataError, counted, listing, suggestion
 from wekapet.metrics.catalog import declare
 from wekapet.metrics.forecasts import Forecasts, PerFold, ratio
 from wekapet.metrics.ranking import areas_by_class
+from wekapet.option_names import option
 
 MINORITY = "minority"
+_FEW_ROWS = 10
 
 _declare = functools.partial(declare, higher_is_better=True, is_share=True)
 
@@ -32,6 +34,16 @@ def class_named(wanted: object, classes: Sequence[str], actual: Ints, weights: F
         raise DataError(f"The positive class {name!r} is not one of the classes.{hint}")
     sizes = np.bincount(actual, weights, len(classes))
     return int(np.flatnonzero(sizes == sizes[sizes > 0].min())[-1])
+
+
+def remark_on_minority(wanted: object, name: str, rows: int) -> str | None:
+    """The rarest class may be a few stray labels, which the caller never meant."""
+    if value_name(wanted) != MINORITY or name == MINORITY or rows >= _FEW_ROWS:
+        return None
+    return (
+        f"The positive class is the rarest, {name!r}, which has only {counted(rows, 'row')}, so "
+        f"its scores are unsteady. Another can be named with {option('positive')}."
+    )
 
 
 def _weights_by_class(forecasts: Forecasts) -> tuple[Floats, Floats, Floats]:

@@ -1,5 +1,6 @@
 """The critical-difference diagram."""
 
+import itertools
 import math
 import textwrap
 from typing import Any
@@ -14,6 +15,7 @@ _POINTS = 8
 # Longer labels on both sides would leave a paper's column no room for the ranks.
 _LONGEST_ON_BOTH_SIDES = 17
 _BAR_ROWS = 0.4
+_SKIPPING = {"lw": 0.8, "marker": "o", "ms": 3}
 
 
 def critical_difference(
@@ -25,6 +27,8 @@ def critical_difference(
     posthoc: str = "nemenyi",
 ) -> Any:
     """Plot the models' mean ranks. A bar joins those that the post-hoc test cannot tell apart.
+
+    Where the test parts them from a model that ranks between, a thin line joins their dots.
 
     Parameters
     ----------
@@ -46,15 +50,17 @@ def critical_difference(
     p_values, basis = test.nemenyi, f"critical difference {test.critical_difference:.2f}"
     if posthoc == "wilcoxon":
         p_values, basis = wilcoxon_holm(scores.comparable(metric)), "Wilcoxon, Holm"
-    bars = _runs_without_a_difference(p_values.loc[ranks.index, ranks.index] <= alpha)
+    bars = _groups_without_a_difference(p_values.loc[ranks.index, ranks.index] <= alpha)
     labels = [f"{label_of(results, model)} ({rank:.2f})" for model, rank in ranks.items()]
     on_left = math.ceil(count / 2) if max(map(len, labels)) <= _LONGEST_ON_BOTH_SIDES else 0
     top = 1 + _BAR_ROWS * len(bars)
     bottom, margin = top + max(on_left, count - on_left) - 0.5, 0.04 * count
     ax = axis(ax, (COLUMN_INCHES, height_for(bottom)))
-    for row, span in enumerate(bars):
-        height = [0.5 + _BAR_ROWS * row] * 2
-        ax.plot(ranks.iloc[list(span)], height, "k", lw=2.5, solid_capstyle="round", zorder=3)
+    for row, group in enumerate(bars):
+        is_run = group[-1] - group[0] < len(group)
+        places = ranks.iloc[[group[0], group[-1]] if is_run else group]
+        look = {"lw": 2.5, "solid_capstyle": "round"} if is_run else _SKIPPING
+        ax.plot(places, [0.5 + _BAR_ROWS * row] * len(places), color="k", zorder=3, **look)
     for at, (label, rank) in enumerate(zip(labels, ranks, strict=True)):
         y, x = (top + at, 1 - margin) if at < on_left else (top + count - 1 - at, count + margin)
         ax.plot([rank, rank, x], [0, y, y], color="#666666", lw=0.7)
@@ -76,14 +82,20 @@ def height_for(rows: float) -> float:
     return 0.65 + 0.16 * rows
 
 
-def _runs_without_a_difference(differs: pd.DataFrame) -> list[tuple[int, int]]:
-    """Give the first and last place of each longest run of models in which no pair differs."""
-    runs: list[tuple[int, int]] = []
-    matrix, last = differs.to_numpy(), 0
-    for first in range(len(matrix)):
-        last = max(last, first)
-        while last + 1 < len(matrix) and not matrix[first : last + 1, last + 1].any():
-            last += 1
-        if last > first and (not runs or last > runs[-1][1]):
-            runs.append((first, last))
-    return runs
+def _groups_without_a_difference(differs: pd.DataFrame) -> list[list[int]]:
+    """Give groups of places in which no pair differs, so that every such pair is in a group.
+
+    The longest runs of neighbours come first. Nemenyi's test needs no others.
+    """
+    groups: list[list[int]] = []
+    matrix, places = differs.to_numpy(), range(len(differs))
+    pairs = sorted(itertools.combinations(places, 2), key=lambda pair: (pair[0], -pair[1]))
+    runs = [list(range(first, last + 1)) for first, last in pairs]
+    for group in [*runs, *map(list, pairs)]:
+        if matrix[group][:, group].any() or any(set(group) <= set(other) for other in groups):
+            continue
+        if group[-1] - group[0] >= len(group):
+            for place in places:
+                group += [] if place in group or matrix[place, group].any() else [place]
+        groups.append(sorted(group))
+    return groups

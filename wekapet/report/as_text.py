@@ -1,18 +1,21 @@
 """Tables in columns of plain text."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from wekapet.errors import visible
-from wekapet.report.document import Cell, Table
+from wekapet.report.document import BOLD_MARKS, Cell, Table
 
 PLAIN_WIDTH = 160
 
 
-def fitted_tables(tables: Iterable[Table], width: int) -> Iterator[Table]:
-    return (part for table in tables if table.rows for part in table.fitted(width, padding=3))
+def fitted_tables(tables: Iterable[Table], width: int, has_bold: bool = False) -> Iterator[Table]:
+    for table in (table for table in tables if table.rows):
+        notes = [note for note in table.notes if has_bold or not note.startswith(BOLD_MARKS)]
+        yield from replace(table, notes=notes).fitted(width, padding=3)
 
 
 def tables_text(tables: Iterable[Table]) -> str:

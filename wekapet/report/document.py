@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Any
 
 _MOST_CELLS_READ = 1500
+# A note that starts so is left out of text that has no bold.
+BOLD_MARKS = "Bold marks"
 
 
 @dataclass(frozen=True)

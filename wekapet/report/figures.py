@@ -68,9 +68,11 @@ def rank_pictures(view: View) -> list[Picture]:
         1, lambda ax: plots.critical_difference(view.results, view.metric.name, ax=ax, **how)
     )
     figure.set_figheight(height_for(figure.axes[0].get_ylim()[0]))
+    has_dots = any(line.get_marker() == "o" for line in figure.axes[0].lines)
+    dots = " So does a thin line, but only those at its dots." if has_dots else ""
     caption = (
         f"Mean ranks by {view.title} over {view.friedman.n} data sets. A bar joins models that "
-        f"{_POSTHOC[how['posthoc']]} cannot tell apart at the {how['alpha']:g} level. An "
+        f"{_POSTHOC[how['posthoc']]} cannot tell apart at the {how['alpha']:g} level.{dots} An "
         "infinite score ranks last."
     )
     return [Picture(f"critical-difference-{view.stem}", caption, figure)]

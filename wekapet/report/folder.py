@@ -92,7 +92,8 @@ def renew(
             with contextlib.suppress(StorageError):
                 files.remove(name)
         # Last, so that current scores show that a killed run had renewed the rest.
-        tables = {"fits.csv": results.fits, "scores.csv": results.scores}
+        fits = results.fits.replace({"fast_path": {"": None}})
+        tables = {"fits.csv": fits, "scores.csv": results.scores}
         files.write({name: csv_text(table).encode() for name, table in tables.items()})
     if not had_set_aside and (folder / SET_ASIDE).exists():
         note(f"{folder / SET_ASIDE} has the files that were replaced, in case you had edited any.")

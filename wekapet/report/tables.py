@@ -14,7 +14,16 @@ from wekapet.metrics.catalog import as_list
 from wekapet.metrics.metric import DeclaredMetric, Metric
 from wekapet.option_names import option
 from wekapet.options.studies import ReportOptions
-from wekapet.report.document import Cell, Table, cells, file_stem, number, p_equals, p_value
+from wekapet.report.document import (
+    BOLD_MARKS,
+    Cell,
+    Table,
+    cells,
+    file_stem,
+    number,
+    p_equals,
+    p_value,
+)
 from wekapet.stats.across import Friedman
 from wekapet.study.analysing.fit_metrics import TIMES
 from wekapet.study.analysing.labels import short_labels
@@ -187,6 +196,8 @@ def score_table(view: View) -> Table:
         for name, means in view.means.iterrows()
     ]
     notes, footer, independent = score_notes(view), [], view.scores.independent
+    if len(view.models) > 1:
+        notes.insert(1, f"{BOLD_MARKS} the {view.metric.best_end} mean in each row.")
     if len(independent) > 1:
         average = view.means.loc[independent].dropna(how="all").mean(skipna=False)
         footer.append(row("average", average, cells(*map(view.shown, average[view.models]))))
@@ -240,8 +251,6 @@ def score_notes(view: View) -> list[str]:
             f"● significantly worse and ○ significantly better than {view.labels[view.baseline]} "
             f"({view.test_name})."
         )
-    if len(view.models) > 1:
-        notes.append(f"Bold marks the {view.metric.best_end} mean in each row.")
     if view.metric.needs == "positive":
         notes.append(_positive_classes(view))
     if view.metric.takes_logarithms and np.isinf(view.means.to_numpy()).any():
@@ -374,6 +383,7 @@ def ranking_table(view: View) -> Table:
     if (test := view.friedman) is not None:
         notes.append(
             f"Rank 1 is best. Friedman's test that all the models are alike, over {test.n} data "
-            f"sets, gives {p_equals(test.p)}."
+            f"sets, gives {p_equals(test.p)}. Iman and Davenport's F is {number(test.f, 2)} "
+            f"({p_equals(test.f_p)})."
         )
     return Table(f"Ranking by {view.title}", header, rows, notes, name=f"{view.stem}-ranking")

@@ -34,10 +34,16 @@ class Design:
 
     ``with_data`` names the row options that come with them. ``is_given`` is False if nothing was
     asked for, so that the folds are the usual ones. A study resumes only with equal ``settings``.
+    A percentage split is the Experimenter's, unless it is to be made ``as_explorer``.
     """
 
     def __init__(
-        self, options: DesignOptions, with_data: Collection[str], repeats: int, seed: int
+        self,
+        options: DesignOptions,
+        with_data: Collection[str],
+        repeats: int,
+        seed: int,
+        as_explorer: bool = False,
     ) -> None:
         given = {
             name: value
@@ -52,7 +58,8 @@ class Design:
             written = "cv" if name == "folds" and options.folds is None else name
             raise StudyError(f"{option(written)} does not go with {option(deciding)}. Drop one.")
         self.is_given = bool(given.keys() - {"groups"})
-        self._resampling = _resampling(deciding, {"repeats": repeats, "seed": seed, **given})
+        usual = {"repeats": repeats, "seed": seed}
+        self._resampling = _resampling(deciding, usual | given, as_explorer)
         if "groups" in given and isinstance(weka := self._resampling, ExperimenterFolds):
             # Weka's folds know no groups.
             seeds = weka._seeds()
@@ -90,7 +97,7 @@ class Design:
             )
 
 
-def _resampling(deciding: str, given: dict[str, Any]) -> Resampling:
+def _resampling(deciding: str, given: dict[str, Any], as_explorer: bool) -> Resampling:
     match deciding:
         case "test":
             return GivenTest()
@@ -105,10 +112,13 @@ def _resampling(deciding: str, given: dict[str, Any]) -> Resampling:
     if "split" not in given:
         raise StudyError(f"{option('keep_order')} needs {option('split')}.")
     # Its base class is scikit-learn's, which takes a command long to import.
+    from wekapet.resampling.explorer_split import ExplorerSplit
     from wekapet.resampling.weka_split import WekaSplit
 
-    shuffles = deciding == "split"
-    return WekaSplit(given["split"], given["repeats"] if shuffles else 1, given["seed"], shuffles)
+    if deciding == "keep_order":
+        return WekaSplit(given["split"], 1, given["seed"], shuffle=False)
+    kind = ExplorerSplit if as_explorer else WekaSplit
+    return kind(given["split"], given["repeats"], given["seed"])
 
 
 def _as_resampling(cv: Any) -> Resampling:

@@ -11,6 +11,7 @@ from scipy import special
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError
+from wekapet.stats.rounding import is_rounding, tied
 from wekapet.stats.t_tests import Posterior, check_rope, paired
 
 _MOST_SETS_FOR_EXACT_P = 300
@@ -34,7 +35,7 @@ class Friedman:
     """``ranks`` are mean ranks over ``n`` sets, best (1) first.
 
     ``nemenyi`` holds the post-hoc p-value of each pair of models. Two models differ when their
-    ranks are more than ``critical_difference`` apart.
+    ranks are more than ``critical_difference`` apart. ``f`` is Iman and Davenport's statistic.
     """
 
     ranks: pd.Series
@@ -43,6 +44,8 @@ class Friedman:
     critical_difference: float
     nemenyi: pd.DataFrame
     n: int
+    f: float
+    f_p: float
 
 
 def check_posthoc(test: str) -> None:
@@ -154,6 +157,7 @@ def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
     """Friedman's test of several models over several data sets, with Nemenyi's for each pair.
 
     The result has ``ranks``, ``statistic``, ``p``, ``critical_difference``, ``nemenyi`` and ``n``.
+    The statistic is corrected for ties. ``f`` and ``f_p`` are Iman and Davenport's form of it.
 
     Parameters
     ----------
@@ -168,12 +172,14 @@ def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
     n, k = table.shape
     if n < 2 or k < 2:
         raise DataError(f"Friedman's test needs two models and two data sets; got {k} and {n}.")
-    ranks = stats.rankdata(-table.to_numpy(np.float64), axis=1)
+    ranks = stats.rankdata([-tied(row, np.abs(row)) for row in table.to_numpy(np.float64)], axis=1)
     means = ranks.mean(axis=0)
     # This form allows for ties and, unlike SciPy's, for two models.
     spread = float(((ranks - (k + 1) / 2) ** 2).sum())
     between = float(((means - (k + 1) / 2) ** 2).sum())
     statistic = (k - 1) * n**2 * between / spread if spread else 0.0
+    within = float(((ranks - means) ** 2).sum())
+    f = (n - 1) * n * between / within if within else math.inf if between else 0.0
     error = math.sqrt(k * (k + 1) / (12 * n))
     gaps = np.abs(means[:, None] - means) / error
     return Friedman(
@@ -185,6 +191,8 @@ def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
             stats.studentized_range.sf(gaps, k, np.inf), table.columns, table.columns
         ),
         n=n,
+        f=f,
+        f_p=float(stats.f.sf(f, k - 1, (k - 1) * (n - 1))),
     )
 
 
@@ -205,10 +213,10 @@ def holm(p_values: Any) -> Floats:
 
 def _differences(a: Any, b: Any) -> Floats:
     first, second = paired(a, b)
-    differences: Floats = np.subtract(
-        first, second, out=np.zeros(len(first)), where=first != second
-    )
-    return differences
+    gaps = np.subtract(first, second, out=np.zeros(len(first)), where=first != second)
+    sizes = np.nan_to_num(np.maximum(np.abs(first), np.abs(second)), posinf=0)
+    gaps[is_rounding(gaps, sizes)] = 0
+    return np.copysign(tied(np.abs(gaps), sizes * (gaps != 0)), gaps)
 
 
 def _tally(differences: Floats) -> tuple[int, int, int]:

@@ -9,6 +9,7 @@ from scipy import special
 
 from wekapet.data.dataset import Floats
 from wekapet.errors import DataError
+from wekapet.stats.rounding import is_rounding
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class Differences:
         defined = ~(np.isnan(a) | np.isnan(b))
         n = defined.sum(axis=-1)
         with np.errstate(invalid="ignore", divide="ignore"):
-            differences = np.where(defined, a - b, 0)
+            differences = np.where(defined & ~is_rounding(a - b, np.abs(a)), a - b, 0)
             mean = differences.sum(axis=-1) / n
             squares = np.where(defined, (differences - mean[..., None]) ** 2, 0)
             error = np.sqrt((1 / n + test_train_ratio) * (squares.sum(axis=-1) / (n - 1)))

@@ -73,6 +73,7 @@ class Request:
         *,
         usual_repeats: int = 10,
         usual_seed: int = 1,
+        as_explorer: bool = False,
         **more: Any,
     ) -> "Request":
         """Take data and models in any form that ``compare`` does, and options by their names."""
@@ -85,7 +86,7 @@ class Request:
             datasets,
             models,
             design,
-            _division(datasets, design, usual_repeats, usual_seed),
+            _division(datasets, design, usual_repeats, usual_seed, as_explorer),
             RunOptions.among(given),
             report_options(given),
             ReportFormats.among(given).formats,
@@ -149,7 +150,11 @@ def _datasets(data: Any, given: Mapping[str, Any]) -> dict[str, DataRequest]:
 
 
 def _division(
-    datasets: Mapping[str, DataRequest], design: DesignOptions, repeats: int, seed: int
+    datasets: Mapping[str, DataRequest],
+    design: DesignOptions,
+    repeats: int,
+    seed: int,
+    as_explorer: bool,
 ) -> Design:
     """OpenML's tasks bring their own folds, unless the options ask for others."""
     with_data = [
@@ -157,7 +162,7 @@ def _division(
         for key in RowOptions.names()
         if _all_or_none({n: getattr(own.rows, key) is not None for n, own in datasets.items()}, key)
     ]
-    division = Design(design, with_data, repeats, seed)
+    division = Design(design, with_data, repeats, seed, as_explorer)
     tasks = {name: own.is_openml_task for name, own in datasets.items()}
     if division.is_given or not _all_or_none(tasks, "splits"):
         return division
