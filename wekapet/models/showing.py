@@ -119,10 +119,10 @@ def _shown(model: Fitted, schema: Schema, format: str, extent: Extent) -> str:
         written = _wekas_text(model) if format == "text" and extent.max_depth is None else None
     if written is not None:
         return written
-    outlines = _outlines((model,), schema, format, extent)
     if format not in _OF_OUTLINES:
+        _outlines((model,), schema, format, Extent())  # A model without one has its own refusal.
         raise ModelError(f"This model cannot be shown as {format}. Choose text, dot or svg.")
-    return _OF_OUTLINES[format](outlines)
+    return _OF_OUTLINES[format](_outlines((model,), schema, format, extent))
 
 
 def _members_shown(members: tuple[Fitted, ...], schema: Schema, format: str, extent: Extent) -> str:
