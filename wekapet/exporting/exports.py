@@ -16,6 +16,7 @@ from wekapet.exporting.computation import Computation
 from wekapet.exporting.databases import SQLITE, database_named
 from wekapet.exporting.describing import describe
 from wekapet.exporting.trial_rows import trial_rows
+from wekapet.jvm.saved_model import SavedModel
 from wekapet.models.core.base import Learner
 from wekapet.models.showing import fitted_estimator, required_shape
 from wekapet.option_names import option
@@ -164,6 +165,8 @@ def _as_given(
 def _models_answers(estimator: Learner, cells: Floats) -> Floats:
     size, model = len(cells), estimator.model_
     table = Dataset(estimator.schema_, cells, np.full(size, np.nan), np.ones(size))
+    if isinstance(model.core, SavedModel):  # Its file holds the shape, and so needs no Java.
+        model = model.shape()
     try:
         return model.distribution(Rows(table))
     except WekaError:
