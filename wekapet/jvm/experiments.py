@@ -25,9 +25,7 @@ def percentage_split(labels: Ints, classes: int, percent: float, seed: int) -> t
 
 
 def measure_names(command: str, jar: WekaJar | None = None) -> list[str]:
-    if jar is not None:
-        return list(runtime.call("OtherWekaModels.measureNames", jar.in_java(), command))
-    return list(runtime.call("Measures.names", command))
+    return list(runtime.call("Measures.names", command, jar and jar.in_java()))
 
 
 def measures_and_choices(model: JavaModel, wanted: Sequence[str] = ()) -> Measured:
@@ -86,23 +84,19 @@ class Setup:
 
 def deserialised_setup(content: bytes, trusted: Sequence[str], jar: WekaJar | None) -> Setup:
     """Read an .exp file. If the jar's Weka saved it, the options are those that it would write."""
-    if jar is None:
-        return Setup(*runtime.call("Setups.read", content, list(trusted)))
     try:
-        return Setup(*runtime.call("Setups.readInJar", jar.in_java(), content, list(trusted)))
+        return Setup(*runtime.call("Setups.read", content, list(trusted), jar and jar.in_java()))
     except WekaError:
-        with contextlib.suppress(WekaError):
-            return deserialised_setup(content, trusted, None)
+        if jar is not None:
+            with contextlib.suppress(WekaError):
+                return deserialised_setup(content, trusted, None)
         raise
 
 
 def check_command(command: str, trusted: Sequence[str], jar: WekaJar | None = None) -> None:
     """Raise RefusedClassError if the command names a class that a model file may not hold."""
-    runtime.call("Setups.check", command, list(trusted))
-    if jar is not None:
-        runtime.call(
-            "OtherWekaModels.requireAllowed", classes_named_in(command, jar), list(trusted)
-        )
+    classes_in_jar = [] if jar is None else classes_named_in(command, jar)
+    runtime.call("Setups.check", command, classes_in_jar, list(trusted))
 
 
 def scheme_key(command: str) -> list[str]:

@@ -26,9 +26,8 @@ class _Parts:
 
 @functools.lru_cache(maxsize=1024)
 def _parts_of(scheme: Scheme) -> _Parts:
-    if isinstance(scheme, SchemeInJar):
-        return _Parts(*runtime.call("OtherWekaModels.faults", scheme.jar.in_java(), scheme.command))
-    return _Parts(*runtime.call("Faults.of", scheme.command))
+    weka = scheme.jar.in_java() if isinstance(scheme, SchemeInJar) else None
+    return _Parts(*runtime.call("Faults.of", scheme.command, weka))
 
 
 def require_working_parts(scheme: Scheme, *, has_groups: bool = False) -> None:

@@ -56,11 +56,8 @@ class FittedElsewhere:
     def from_bytes(
         cls, serialised: bytes, trusted: Sequence[str], where: str, jar: WekaJar | None = None
     ) -> "FittedElsewhere":
-        if jar is None:
-            parts = runtime.call("WekaFiles.open", serialised, list(trusted))
-        else:
-            parts = runtime.call("OtherWekaModels.open", jar.in_java(), serialised, list(trusted))
-        kind, classifier, header = parts
+        weka = jar and jar.in_java()
+        kind, classifier, header = runtime.call("WekaFiles.open", serialised, list(trusted), weka)
         if not classifier:
             raise ModelFileError(
                 f"{where} holds a {kind}, which is no classifier. Name a file from the Explorer's "
@@ -75,15 +72,11 @@ class FittedElsewhere:
         copy = runtime.call("WekaFiles.copy", Handle(hold(wrapped.jobject)))
         return cls(copy, None if wrapped.header is None else Handle(hold(wrapped.header.jobject)))
 
-    @property
-    def _java_class(self) -> str:
-        return "WekaFiles" if self.jar is None else "OtherWekaModels"
-
     def schema(self) -> Schema | None:
         return None if self.header is None else instances.download(self.header).schema
 
     def command_line(self) -> str:
-        command: str = runtime.call(f"{self._java_class}.commandLine", self.classifier)
+        command: str = runtime.call("WekaFiles.commandLine", self.classifier)
         return command
 
     def revealed(self) -> Revealed:
@@ -93,7 +86,8 @@ class FittedElsewhere:
 
     def inner_headers(self) -> list[list[Column]]:
         """Return the columns of the first tables that the classifier keeps, filtered or not."""
-        described = runtime.call(f"{self._java_class}.innerHeaders", self.classifier)
+        weka = self.jar and self.jar.in_java()
+        described = runtime.call("WekaFiles.innerHeaders", self.classifier, weka)
         return [list(map(instances.column_from_java, one[0])) for one in described]
 
     def model(self, schema: Schema | None) -> JavaModel:
@@ -102,7 +96,7 @@ class FittedElsewhere:
         if schema is not None:
             no_rows = np.zeros((0, len(schema.columns))), np.zeros(0), np.zeros(0)
             header = instances.upload(Dataset(schema, *no_rows))
-        handle = runtime.call(f"{self._java_class}.model", self.classifier, header)
+        handle = runtime.call("WekaFiles.model", self.classifier, header)
         if self.jar is not None:
             return ModelInJar(handle, instances.ALL_KINDS, self.jar)
         return JavaModel(handle, instances.ALL_KINDS)

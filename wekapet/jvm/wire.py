@@ -58,6 +58,8 @@ def _write(item: object, parts: list[Any]) -> None:
         parts.append(_HEAD.pack(b"z" if isinstance(item, bool) else b"i", item))
     elif isinstance(item, bytes):
         parts += _HEAD.pack(b"b", len(item)), item
+    elif item is None:
+        parts.append(_HEAD.pack(b"h", 0))  # No object has this number, so Java gets null.
     else:
         raise TypeError(f"{type(item).__name__} cannot be sent to Java")
 

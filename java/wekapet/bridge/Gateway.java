@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -28,7 +29,7 @@ public final class Gateway {
   private static final long STACK_BYTES = 512L << 20;
   /** The packages whose classes Python calls by their simple names. */
   private static final String[] ROOMS = {
-    "bridge", "tables", "schemes", "models", "io", "trees", "shapes", "inspect", "versions",
+    "platform", "tables", "schemes", "models", "io", "trees", "shapes", "inspect", "versions",
     "experimenter"
   };
 
@@ -54,6 +55,13 @@ public final class Gateway {
       return await(job);
     } catch (Throwable failure) {
       return describe(failure);
+    }
+  }
+
+  /** Long loops call this, so that a job ends soon after Python has abandoned it. */
+  public static void stopIfAbandoned() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException();
     }
   }
 

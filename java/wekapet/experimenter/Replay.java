@@ -12,7 +12,7 @@ import weka.core.Instances;
 import weka.experiment.ClassifierSplitEvaluator;
 import weka.experiment.RegressionSplitEvaluator;
 import weka.experiment.SplitEvaluator;
-import wekapet.fast.Fields;
+import wekapet.reflect.Reflection;
 import wekapet.schemes.Schemes;
 
 /** Answers with what a row holds, so that the Experimenter's evaluators score stored predictions. */
@@ -68,7 +68,7 @@ public final class Replay extends AbstractClassifier {
     if (numeric) {
       RegressionSplitEvaluator evaluator = new RegressionSplitEvaluator();
       // Its setClassifier prints a line each time.
-      Fields.set(Fields.of(RegressionSplitEvaluator.class, "m_Template"), evaluator, new Replay());
+      Reflection.set(evaluator, "m_Template", new Replay());
       evaluator.setNoSizeDetermination(true);
       return evaluator;
     }

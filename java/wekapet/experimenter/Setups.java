@@ -6,6 +6,7 @@ import java.io.StreamCorruptedException;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import javax.swing.DefaultListModel;
 import weka.classifiers.Classifier;
@@ -37,15 +38,14 @@ public final class Setups {
 
   private Setups() {}
 
-  /** The fields of Setup in wekapet/jvm/experiments.py. Nothing of the experiment is run. */
-  public static Object[] read(byte[] bytes, Object[] trusted) throws Exception {
-    return describe(bytes, trusted, null);
-  }
-
-  /** The same, for a set-up that another Weka saved. */
-  public static Object[] readInJar(OtherWeka weka, byte[] bytes, Object[] trusted)
-      throws Exception {
-    return weka.run(() -> describe(bytes, trusted, weka.loader));
+  /**
+   * The fields of Setup in wekapet/jvm/experiments.py. Nothing of the experiment is run. The
+   * bundled Weka reads it if {@code weka} is null.
+   */
+  public static Object[] read(byte[] bytes, Object[] trusted, OtherWeka weka) throws Exception {
+    return weka == null
+        ? describe(bytes, trusted, null)
+        : weka.run(() -> describe(bytes, trusted, weka.loader));
   }
 
   private static Object[] describe(byte[] bytes, Object[] trusted, ClassLoader otherWeka)
@@ -91,16 +91,21 @@ public final class Setups {
   }
 
   private static String[] options(Object scheme) throws ReflectiveOperationException {
-    try {
-      return (String[]) scheme.getClass().getMethod("getOptions").invoke(scheme);
-    } catch (NoSuchMethodException takesNone) {
-      return new String[0];
-    }
+    boolean hasOptions = Reflection.hasMethod(scheme, "getOptions");
+    return hasOptions ? (String[]) Reflection.call(scheme, "getOptions") : new String[0];
   }
 
-  /** Refuses a command line in which any word, at any depth of quoting, is a refused scheme. */
-  public static void check(String command, Object[] trusted) throws Exception {
-    checkWords(command, Schemes.names(""), new AllowList(trusted));
+  /**
+   * Refuses a command line in which any word, at any depth of quoting, is a refused scheme.
+   * {@code classesInJar} holds the classes of another Weka that it names.
+   */
+  public static void check(String command, Object[] classesInJar, Object[] trusted)
+      throws Exception {
+    AllowList allowList = new AllowList(trusted);
+    checkWords(command, Schemes.names(""), allowList);
+    for (Object name : classesInJar) {
+      checkScheme((String) name, Collections.emptyList(), allowList);
+    }
   }
 
   private static void checkWords(String command, Object[] known, AllowList allowList)

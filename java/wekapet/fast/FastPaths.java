@@ -2,7 +2,6 @@ package wekapet.fast;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import weka.classifiers.Classifier;
 import weka.classifiers.bayes.BayesNet;
 import weka.classifiers.bayes.NaiveBayes;
@@ -29,6 +28,7 @@ import wekapet.fast.functions.FastPerceptron;
 import wekapet.fast.j48.FastJ48;
 import wekapet.fast.neighbours.PackedSearch;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.fast.rows.Unsuitable;
 import wekapet.fast.smo.FastSMO;
 
 /** Fits a classifier by a faster route that gives the same bits, where there is one. */
@@ -101,11 +101,6 @@ public final class FastPaths {
     }
   }
 
-  /** Thrown by a fast path that finds, part way through, that its conditions do not hold. */
-  public static final class Unsuitable extends RuntimeException {
-    private static final long serialVersionUID = 1;
-  }
-
   private FastPaths() {}
 
   /**
@@ -164,11 +159,5 @@ public final class FastPaths {
   /** Whether the Weka on the class path is one that the fast paths were checked against. */
   public static boolean suitThisWeka() {
     return CHECKED_VERSIONS.contains(Version.VERSION.trim());
-  }
-
-  public static void stopIfAbandoned() {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException();
-    }
   }
 }

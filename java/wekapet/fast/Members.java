@@ -22,6 +22,7 @@ import weka.core.OptionHandler;
 import weka.core.Randomizable;
 import weka.filters.Filter;
 import wekapet.fast.preparing.Preparer;
+import wekapet.reflect.Reflection;
 
 /**
  * Lets the learners inside a wrapper, such as J48 in AdaBoostM1, take their fast paths. The wrapper
@@ -74,7 +75,7 @@ public final class Members {
       preparers.forEach(
           (field, preparer) -> {
             paths.add(preparer.path());
-            Fields.set(field, wrapper, preparer.toStock());
+            Reflection.set(wrapper, field, preparer.toStock());
           });
     }
     paths.remove("");
@@ -83,12 +84,12 @@ public final class Members {
 
   private static Map<Field, Preparer> replacePreparers(Classifier wrapper) {
     Map<Field, Preparer> preparers = new HashMap<>();
-    for (Field field : Fields.all(wrapper.getClass())) {
+    for (Field field : Reflection.fields(wrapper.getClass())) {
       boolean prepares = field.getType() == Filter.class || field.getType() == ASEvaluation.class;
-      Object stock = prepares ? Fields.get(field, wrapper) : null;
+      Object stock = prepares ? Reflection.get(wrapper, field) : null;
       Preparer preparer = stock == null ? null : Preparer.of(stock);
       if (preparer != null) {
-        Fields.set(field, wrapper, preparer);
+        Reflection.set(wrapper, field, preparer);
         preparers.put(field, preparer);
       }
     }
@@ -136,11 +137,11 @@ public final class Members {
   }
 
   private static void replace(Classifier wrapper, UnaryOperator<Classifier> replacement) {
-    for (Field field : Fields.all(wrapper.getClass())) {
-      if (field.getType() == Classifier.class && Fields.get(field, wrapper) != null) {
-        Fields.set(field, wrapper, replacement.apply(Fields.get(field, wrapper)));
-      } else if (field.getType() == Classifier[].class && Fields.get(field, wrapper) != null) {
-        Classifier[] members = Fields.get(field, wrapper);
+    for (Field field : Reflection.fields(wrapper.getClass())) {
+      if (field.getType() == Classifier.class && Reflection.get(wrapper, field) != null) {
+        Reflection.set(wrapper, field, replacement.apply(Reflection.get(wrapper, field)));
+      } else if (field.getType() == Classifier[].class && Reflection.get(wrapper, field) != null) {
+        Classifier[] members = Reflection.get(wrapper, field);
         Arrays.setAll(members, at -> members[at] == null ? null : replacement.apply(members[at]));
       }
     }

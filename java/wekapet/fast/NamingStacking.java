@@ -3,6 +3,7 @@ package wekapet.fast;
 import weka.classifiers.Classifier;
 import weka.classifiers.meta.Stacking;
 import weka.core.Instances;
+import wekapet.reflect.Reflection;
 
 /**
  * Fits a Stacking whose members are stand-ins. Stacking names the columns of its second level after
@@ -16,9 +17,9 @@ final class NamingStacking extends Stacking {
   static void fit(Stacking stock, Instances data) throws Exception {
     // A refusal should name Weka's class, and not this one.
     stock.getCapabilities().testWithFail(data);
-    Stacking naming = Fields.copy(Stacking.class, stock, new NamingStacking());
+    Stacking naming = Reflection.copy(Stacking.class, stock, new NamingStacking());
     naming.buildClassifier(data);
-    Fields.copy(Stacking.class, naming, stock);
+    Reflection.copy(Stacking.class, naming, stock);
   }
 
   @Override

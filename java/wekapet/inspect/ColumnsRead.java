@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import wekapet.models.Model;
+import wekapet.reflect.ObjectGraph;
 import wekapet.reflect.Reflection;
-import wekapet.serial.Storage;
+import wekapet.tables.Headers;
 
 /**
  * Finds the names of the columns that a fitted scheme may read, on any version of Weka. A scheme
@@ -55,7 +56,7 @@ public final class ColumnsRead {
 
   public static Object[] byModel(Model model) throws IOException {
     ColumnsRead read = new ColumnsRead();
-    read.addClassifier(Withholding.classifierOf(model), model.header);
+    read.addClassifier(model.scheme(), model.header);
     if (read.hasLostHeader) {
       read.addAll(model.header);
     }
@@ -94,10 +95,8 @@ public final class ColumnsRead {
       boolean isFitted = Reflection.get(classifier, "m_Distribution") != null;
       addTested(isFitted ? Reflection.get(classifier, "m_AttIndex") : null, header);
     } else if (TREES_AND_RULES.contains(kind)) {
-      for (Object part : Storage.find(classifier, Object.class)) {
-        if (!kindOf(part).isEmpty()) {
-          TEST_FIELDS.forEach(field -> addTested(Reflection.get(part, field), header));
-        }
+      for (Object part : ObjectGraph.parts(classifier)) {
+        TEST_FIELDS.forEach(field -> addTested(Reflection.get(part, field), header));
       }
     } else if (REGRESSIONS.contains(kind)
         // The answers of LMT -B change with columns that its tree does not name.
@@ -117,8 +116,7 @@ public final class ColumnsRead {
   }
 
   private void addRegressions(Object classifier, Object header) throws IOException {
-    List<Object> parts = Storage.find(classifier, Object.class);
-    parts.removeIf(part -> kindOf(part).isEmpty());
+    List<Object> parts = ObjectGraph.parts(classifier);
     Object boosted = null;
     for (Object part : parts) {
       boosted = boosted == null ? Reflection.get(part, "m_numericDataHeader") : boosted;
@@ -165,26 +163,24 @@ public final class ColumnsRead {
     if (tested instanceof int[]) {
       Arrays.stream((int[]) tested).forEach(position -> addTested(position, header));
     } else if (tested instanceof Integer && (int) tested >= 0) {
-      Object[] attributes = Withholding.attributesOf(header);
+      Object[] attributes = Headers.attributesOf(header);
       if ((int) tested < attributes.length) {
-        names.add(Withholding.nameOf(attributes[(int) tested]));
+        names.add(Headers.nameOf(attributes[(int) tested]));
       } else {
         hasLostHeader = true;
       }
     } else if (Reflection.isA(tested, "weka.core.Attribute")) {
-      names.add(Withholding.nameOf(tested));
+      names.add(Headers.nameOf(tested));
     }
   }
 
   private void addAll(Object header) {
-    Stream.of(Withholding.attributesOf(header)).map(Withholding::nameOf).forEach(names::add);
+    Stream.of(Headers.attributesOf(header)).map(Headers::nameOf).forEach(names::add);
   }
 
   /** Whether an attribute evaluator makes new columns, as PrincipalComponents does. */
   private static boolean mixesColumns(Object evaluator) {
-    return evaluator != null
-        && Stream.of(evaluator.getClass().getMethods())
-            .anyMatch(method -> method.getName().equals("transformedHeader"));
+    return evaluator != null && Reflection.hasMethod(evaluator, "transformedHeader");
   }
 
   /** The simple name of one of Weka's or wekapet's classes, and otherwise nothing. */

@@ -1,19 +1,18 @@
 package wekapet.inspect;
 
 import java.io.File;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import weka.core.Attribute;
-import wekapet.models.Clusterers;
-import wekapet.models.Model;
+import wekapet.models.Fitted;
+import wekapet.reflect.ObjectGraph;
 import wekapet.reflect.Reflection;
 import wekapet.schemes.Schemes;
-import wekapet.serial.Storage;
-import wekapet.versions.OtherWekaClassifier;
+import wekapet.tables.Headers;
+import wekapet.versions.OtherWeka;
 
 /** Finds the parts of a scheme, on any version of Weka, that would go wrong and carry on. */
 public final class Faults {
@@ -34,21 +33,17 @@ public final class Faults {
 
   private Faults() {}
 
-  /** As {@link #in}, for a command line of the bundled Weka. */
-  public static Object[] of(String command) throws Exception {
-    return in(Schemes.make(command));
-  }
-
   /**
    * Of a scheme that is not fitted: whether a stemmer stems nothing, the files of stop words, the
    * parts that draw folds, and whether any part would pass over dates.
    */
-  public static Object[] in(Object scheme) throws IOException {
+  public static Object[] of(String command, OtherWeka weka) throws Exception {
+    Object scheme = weka == null ? Schemes.make(command) : weka.make(command);
     boolean hasIdleStemmer = false;
     boolean isBlindToDates = false;
     List<String> stopWords = new ArrayList<>();
     Set<String> drawingFolds = new TreeSet<>();
-    for (Object part : partsOf(scheme)) {
+    for (Object part : ObjectGraph.parts(scheme)) {
       hasIdleStemmer |=
           Reflection.isA(part, "weka.core.stemmers.SnowballStemmer")
               && Reflection.get(part, "m_Stemmer") == null;
@@ -69,36 +64,24 @@ public final class Faults {
 
   /** The date columns that reached a distance in a fitted scheme, after any filters. */
   public static Object[] skippedDates(Object fitted) throws Exception {
-    Object scheme = fitted instanceof Model ? ((Model) fitted).classifier : fitted;
-    scheme = fitted instanceof Clusterers ? ((Clusterers) fitted).clusterer : scheme;
     Set<Object> names = new TreeSet<>();
-    for (Object part : partsOf(scheme)) {
+    for (Object part : ObjectGraph.parts(Fitted.schemeOf(fitted))) {
       String field = fieldOfColumns(part);
       Object table = field == null ? null : Reflection.get(part, field);
-      int count = table == null ? 0 : (int) call(table, "numAttributes");
+      Object[] columns = Headers.attributesOf(table);
       Object chosen = Reflection.get(part, "m_AttributeIndices");
-      if (chosen != null && count > 0) {
-        call(chosen, "setUpper", count - 1);
+      if (chosen != null && columns.length > 0) {
+        Reflection.call(chosen, "setUpper", columns.length - 1);
       }
-      for (int at = 0; at < count; at++) {
-        Object column = call(table, "attribute", at);
-        if ((int) call(column, "type") == Attribute.DATE
-            && at != (int) call(table, "classIndex")
-            && (chosen == null || (boolean) call(chosen, "isInRange", at))) {
-          names.add(call(column, "name"));
+      for (int at = 0; at < columns.length; at++) {
+        if (Headers.typeOf(columns[at]) == Attribute.DATE
+            && at != (int) Reflection.call(table, "classIndex")
+            && (chosen == null || (boolean) Reflection.call(chosen, "isInRange", at))) {
+          names.add(Headers.nameOf(columns[at]));
         }
       }
     }
     return names.toArray();
-  }
-
-  /** Every object of Weka's within a scheme, but for its tables of rows. */
-  public static List<Object> partsOf(Object scheme) throws IOException {
-    boolean isOther = scheme instanceof OtherWekaClassifier;
-    Object root = isOther ? ((OtherWekaClassifier) scheme).inner : scheme;
-    List<Object> parts = Storage.find(root, Object.class);
-    parts.removeIf(part -> !part.getClass().getName().startsWith("weka"));
-    return parts;
   }
 
   private static String fieldOfColumns(Object part) {
@@ -125,13 +108,5 @@ public final class Faults {
       return calibrates && (int) Reflection.get(part, "m_numFolds") > 0 ? "SMO -V" : "";
     }
     return ALWAYS_DRAW_FOLDS.contains(name) ? name : "";
-  }
-
-  private static Object call(Object target, String method) throws Exception {
-    return target.getClass().getMethod(method).invoke(target);
-  }
-
-  private static Object call(Object target, String method, int argument) throws Exception {
-    return target.getClass().getMethod(method, int.class).invoke(target, argument);
   }
 }

@@ -5,10 +5,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import weka.core.Attribute;
+import wekapet.models.Fitted;
 import wekapet.reflect.Reflection;
-import wekapet.tables.DateFormats;
-import wekapet.versions.OtherWekaClassifier;
+import wekapet.tables.Headers;
 
 /**
  * What a fitted classifier of any version of Weka reveals about the columns that it takes.
@@ -60,7 +59,6 @@ public final class RevealedColumns {
   };
   private static final List<String> CLASS_FIELDS =
       Arrays.asList("m_class", "m_Class", "m_classAttribute", "m_ClassAttribute");
-  private static final String[] KINDS = {"numeric", "nominal", "text", "date", "text"};
   private static final String[] NO_PATHS = {};
   private static final Map<String, String[]> PATHS_BY_SCHEME = new HashMap<>();
 
@@ -82,8 +80,7 @@ public final class RevealedColumns {
   /** [the columns as Tables describes them, their positions, the class's, whether that is all]. */
   public static Object[] of(Object classifier) throws Exception {
     RevealedColumns found = new RevealedColumns();
-    boolean isOther = classifier instanceof OtherWekaClassifier;
-    found.visit(isOther ? ((OtherWekaClassifier) classifier).inner : classifier, "");
+    found.visit(Fitted.schemeOf(classifier), "");
     return new Object[] {
       found.columns.values().toArray(),
       found.columns.keySet().toArray(),
@@ -108,14 +105,15 @@ public final class RevealedColumns {
 
   private void visit(Object part, String fieldName) throws Exception {
     if (Reflection.isA(part, "weka.core.Attribute")) {
-      int position = (int) call(part, "index");
+      int position = (int) Reflection.call(part, "index");
       add(position, part);
       classIndex = classIndex < 0 && CLASS_FIELDS.contains(fieldName) ? position : classIndex;
     } else if (Reflection.isA(part, "weka.core.Instances")) {
-      for (int at = 0, count = (int) call(part, "numAttributes"); at < count; at++) {
-        add(at, part.getClass().getMethod("attribute", int.class).invoke(part, at));
+      Object[] attributes = Headers.attributesOf(part);
+      for (int at = 0; at < attributes.length; at++) {
+        add(at, attributes[at]);
       }
-      classIndex = classIndex < 0 ? (int) call(part, "classIndex") : classIndex;
+      classIndex = classIndex < 0 ? (int) Reflection.call(part, "classIndex") : classIndex;
       isWhole = true;
     } else if (Reflection.isA(part, "weka.filters.Filter")) {
       follow(part, "m_InputFormat");
@@ -135,21 +133,8 @@ public final class RevealedColumns {
   }
 
   private void add(int position, Object attribute) throws Exception {
-    if (position < 0 || columns.containsKey(position)) {
-      return;
+    if (position >= 0 && !columns.containsKey(position)) {
+      columns.put(position, Headers.describe(attribute));
     }
-    int type = (int) call(attribute, "type");
-    Object[] values = new Object[type == Attribute.NOMINAL ? (int) call(attribute, "numValues") : 0];
-    for (int at = 0; at < values.length; at++) {
-      values[at] = attribute.getClass().getMethod("value", int.class).invoke(attribute, at);
-    }
-    double[] weight = {(double) call(attribute, "weight")};
-    Object name = call(attribute, "name");
-    columns.put(
-        position, new Object[] {name, KINDS[type], values, weight, DateFormats.describe(attribute)});
-  }
-
-  private static Object call(Object target, String method) throws Exception {
-    return target.getClass().getMethod(method).invoke(target);
   }
 }

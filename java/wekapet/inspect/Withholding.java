@@ -11,11 +11,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import weka.core.Attribute;
 import weka.core.Instances;
-import wekapet.models.Clusterers;
+import wekapet.models.Fitted;
 import wekapet.models.Model;
+import wekapet.reflect.ObjectGraph;
 import wekapet.reflect.Reflection;
 import wekapet.serial.Storage;
-import wekapet.versions.OtherWekaClassifier;
+import wekapet.tables.Headers;
 
 /**
  * Takes free text, and the labels of columns that nothing reads, out of a fitted scheme that is
@@ -26,49 +27,43 @@ public final class Withholding {
 
   /** Changes a model, filter or clusterer in place, so it must be a copy that no one else uses. */
   public static void apply(Object fitted, Object[] unreadColumns) throws Exception {
-    Object[] roots = {fitted};
-    if (fitted instanceof Model) {
-      roots = new Object[] {classifierOf((Model) fitted), ((Model) fitted).header};
-    } else if (fitted instanceof Clusterers) {
-      roots = new Object[] {Reflection.get(fitted, "clusterer"), Reflection.get(fitted, "header")};
-    }
+    Instances header = fitted instanceof Fitted ? ((Fitted) fitted).header : null;
     Set<Object> unread = new HashSet<>(Arrays.asList(unreadColumns));
     Set<Object> attributes = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<String> comparedTexts = new HashSet<>();
-    List<Object> parts = Storage.find(roots, Object.class);
+    List<Object> parts = ObjectGraph.parts(new Object[] {Fitted.schemeOf(fitted), header});
     for (Object part : parts) {
       if (Reflection.isA(part, "weka.core.Attribute")) {
         attributes.add(part);
       } else if (Reflection.isA(part, "weka.core.Instances")) {
-        attributes.addAll(Arrays.asList(attributesOf(part)));
+        attributes.addAll(Arrays.asList(Headers.attributesOf(part)));
       } else if (Reflection.isA(part, "weka.core.tokenizers.Tokenizer")) {
         // A tokenizer keeps the last text that it was given.
-        part.getClass().getMethod("tokenize", String.class).invoke(part, "");
+        Reflection.call(part, "tokenize", "");
       }
-      Stream.of(attributesOf(rowsComparedBy(part)))
-          .map(Withholding::nameOf)
+      Stream.of(Headers.attributesOf(rowsComparedBy(part)))
+          .map(Headers::nameOf)
           .forEach(comparedTexts::add);
     }
     for (Object attribute : attributes) {
-      int type = (int) Reflection.get(attribute, "m_Type");
-      if (type == Attribute.STRING && !comparedTexts.contains(nameOf(attribute))) {
+      int type = Headers.typeOf(attribute);
+      if (type == Attribute.STRING && !comparedTexts.contains(Headers.nameOf(attribute))) {
         replaceValues(attribute, false);
-      } else if (type == Attribute.NOMINAL && unread.contains(nameOf(attribute))) {
+      } else if (type == Attribute.NOMINAL && unread.contains(Headers.nameOf(attribute))) {
         replaceValues(attribute, true);
       }
     }
     if (fitted instanceof Model) {
-      renameIndicators(attributes, parts, unread, ((Model) fitted).header);
+      renameIndicators(attributes, parts, unread, header);
     }
   }
 
   /** NominalToBinary makes columns with the names column=label. */
-  @SuppressWarnings("unchecked")
   private static void renameIndicators(
       Set<Object> attributes, List<Object> parts, Set<Object> unread, Instances header) {
     Map<String, String> renamed = new TreeMap<>();
     for (Object attribute : attributes) {
-      String name = nameOf(attribute);
+      String name = Headers.nameOf(attribute);
       for (int at = name.indexOf('='); at >= 0; at = name.indexOf('=', at + 1)) {
         if (unread.contains(name.substring(0, at)) && header.attribute(name) == null) {
           renamed.putIfAbsent(name, name.substring(0, at + 1));
@@ -78,12 +73,11 @@ public final class Withholding {
     int[] count = {0};
     renamed.replaceAll((name, start) -> start + standIn(count[0]++));
     for (Object attribute : attributes) {
-      String name = nameOf(attribute);
+      String name = Headers.nameOf(attribute);
       Reflection.set(attribute, "m_Name", renamed.getOrDefault(name, name));
     }
     for (Object part : parts) {
-      Map<String, Integer> positions =
-          (Map<String, Integer>) Reflection.get(part, "m_NamesToAttributeIndices");
+      Map<String, Integer> positions = Reflection.get(part, "m_NamesToAttributeIndices");
       if (positions != null) {
         Map<String, Integer> before = new TreeMap<>(positions);
         positions.clear();
@@ -110,16 +104,12 @@ public final class Withholding {
   }
 
   /** The number of values stays, as rows and trees refer to them by position. */
-  @SuppressWarnings("unchecked")
   private static void replaceValues(Object attribute, boolean areLabels) {
-    Object info = Reflection.get(attribute, "m_AttributeInfo");
-    Object owner = info == null ? attribute : info;
-    Map<Object, Integer> positions = (Map<Object, Integer>) Reflection.get(owner, "m_Hashtable");
-    Object values = Reflection.get(owner, "m_Values");
-    Object[] oldVector = values instanceof List ? null : (Object[]) Reflection.get(values, "m_Objects");
-    List<Object> list = oldVector == null ? (List<Object>) values : Arrays.asList(oldVector);
+    Object details = Headers.detailsOf(attribute);
+    Map<Object, Integer> positions = Reflection.get(details, "m_Hashtable");
+    List<Object> list = Headers.listOf(Reflection.get(details, "m_Values"));
     positions.clear();
-    for (int at = 0; at < list.size() && list.get(at) != null; at++) {
+    for (int at = 0; at < list.size(); at++) {
       list.set(at, areLabels ? standIn(at) : "");
       positions.putIfAbsent(list.get(at), at);
     }
@@ -130,31 +120,6 @@ public final class Withholding {
    * are those of the file's second object. So a header with stand-ins comes third, after a null.
    */
   public static byte[] forWeka(Model model) throws Exception {
-    Object header = model.header;
-    if (model.classifier instanceof OtherWekaClassifier) {
-      header = ((OtherWekaClassifier) model.classifier).weka.header(model.header);
-    }
-    return Storage.write(classifierOf(model), null, header);
-  }
-
-  static Object classifierOf(Model model) {
-    return model.classifier instanceof OtherWekaClassifier
-        ? ((OtherWekaClassifier) model.classifier).inner
-        : model.classifier;
-  }
-
-  static String nameOf(Object attribute) {
-    return (String) Reflection.get(attribute, "m_Name");
-  }
-
-  /** The columns of a table, or none for null. */
-  static Object[] attributesOf(Object table) {
-    Object attributes = Reflection.get(table, "m_Attributes");
-    if (attributes == null || attributes instanceof List) {
-      return attributes == null ? new Object[0] : ((List<?>) attributes).toArray();
-    }
-    // Until Weka 3.7, a FastVector was no List.
-    Object[] room = (Object[]) Reflection.get(attributes, "m_Objects");
-    return Arrays.copyOf(room, (int) Reflection.get(attributes, "m_Size"));
+    return Storage.write(model.scheme(), null, model.headerInItsWeka());
   }
 }

@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.converters.ArffLoader.ArffReader;
-import wekapet.fast.FastPaths;
-import wekapet.tables.DateFormats;
+import wekapet.bridge.Gateway;
+import wekapet.tables.Headers;
 import wekapet.tables.Tables;
 
 /** Weka's ARFF parser, keeping track of where it is so that an error can name the place. */
@@ -67,7 +67,7 @@ public final class Arff extends ArffReader {
     withDatesInUtc(m_Data);
     long stored = 0;
     while (stored <= maxCells) {
-      FastPaths.stopIfAbandoned();
+      Gateway.stopIfAbandoned();
       column = 0;
       Instance row = readInstance(m_Data);
       if (row == null) {
@@ -89,7 +89,7 @@ public final class Arff extends ArffReader {
   static Instances withDatesInUtc(Instances header) {
     for (int i = 0; i < header.numAttributes(); i++) {
       if (header.attribute(i).isDate()) {
-        DateFormats.of(header.attribute(i)).setTimeZone(TimeZone.getTimeZone("UTC"));
+        Headers.dateFormat(header.attribute(i)).setTimeZone(TimeZone.getTimeZone("UTC"));
       }
     }
     return header;

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.LineNumberReader;
 import java.io.Reader;
-import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,8 +32,8 @@ import weka.core.converters.LibSVMLoader;
 import weka.core.json.JSONInstances;
 import weka.core.json.JSONNode;
 import weka.core.xml.XMLInstances;
-import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
+import wekapet.bridge.Gateway;
+import wekapet.reflect.Reflection;
 
 /**
  * Weka's loaders of XRFF, JSON, C4.5, LibSVM and .cost files, given UTF-8 in place of a file. They
@@ -203,7 +202,7 @@ public final class Loaders {
 
     @Override
     protected Instance createInstance(Instances header, Element element) throws Exception {
-      FastPaths.stopIfAbandoned();
+      Gateway.stopIfAbandoned();
       try {
         if (!element.getAttribute(ATT_TYPE).equals(VAL_SPARSE)) {
           requireWholeRow(getChildTags(element, TAG_VALUE).size(), header);
@@ -246,7 +245,7 @@ public final class Loaders {
       }
       JSONNode rows = root.getChild(DATA);
       for (int at = 0; at < rows.getChildCount(); at++) {
-        FastPaths.stopIfAbandoned();
+        Gateway.stopIfAbandoned();
         try {
           table.add(row((JSONNode) rows.getChildAt(at), table));
         } catch (BadFile | RuntimeException failure) {
@@ -272,17 +271,12 @@ public final class Loaders {
     private static final long serialVersionUID = 1;
     private final transient LineNumberReader rows;
 
-    C45(Reader names, LineNumberReader rows) throws IllegalAccessException {
+    C45(Reader names, LineNumberReader rows) {
       this.rows = rows;
       m_sourceFile = new File("");
-      set("m_fileStem", "");
-      set("m_namesReader", names);
-      set("m_dataReader", rows);
-    }
-
-    private void set(String name, Object value) throws IllegalAccessException {
-      Field field = Fields.of(C45Loader.class, name);
-      field.set(this, value);
+      Reflection.set(this, "m_fileStem", "");
+      Reflection.set(this, "m_namesReader", names);
+      Reflection.set(this, "m_dataReader", rows);
     }
 
     /** Weka's method would open the two files itself, in the platform's encoding. */
@@ -318,7 +312,7 @@ public final class Loaders {
       Instances table = new Instances("", attributes, 0);
       int number = 0;
       for (String line = reader.readLine(); line != null; line = reader.readLine()) {
-        FastPaths.stopIfAbandoned();
+        Gateway.stopIfAbandoned();
         number++;
         try {
           if (!line.trim().isEmpty()) {

@@ -8,13 +8,17 @@ import wekapet.serial.Storage;
 import wekapet.tables.Tables;
 
 /** A fitted clusterer and the header of its training data. */
-public final class Clusterers {
-  public final Clusterer clusterer;
-  private final Instances header;
+public final class Clusterers extends Fitted {
+  private final Clusterer clusterer;
 
   private Clusterers(Clusterer clusterer, Instances header) {
+    super(header);
     this.clusterer = clusterer;
-    this.header = header;
+  }
+
+  @Override
+  public Object scheme() {
+    return clusterer;
   }
 
   public static Clusterers fit(String command, Instances table, int[] rows) throws Exception {
@@ -56,11 +60,6 @@ public final class Clusterers {
 
   public static String text(Clusterers fitted) throws Exception {
     return fitted.copy().toString();
-  }
-
-  /** The bytes of a Weka .model file. */
-  public static byte[] save(Clusterers fitted) throws Exception {
-    return Storage.write(fitted.clusterer, fitted.header);
   }
 
   public static Clusterers load(byte[] bytes, Object[] alsoAllowed) throws Exception {

@@ -10,13 +10,17 @@ import weka.classifiers.meta.FilteredClassifier;
 import weka.core.AdditionalMeasureProducer;
 import weka.core.Utils;
 import wekapet.schemes.Schemes;
+import wekapet.versions.OtherWeka;
+import wekapet.versions.OtherWekaClassifier;
 
 /** What a fitted classifier says of itself: its additional measures, and the options it chose. */
 public final class Measures {
   private Measures() {}
 
-  public static Object[] names(String command) throws Exception {
-    return namesOf(Schemes.make(command)).toArray();
+  public static Object[] names(String command, OtherWeka weka) throws Exception {
+    Object scheme =
+        weka == null ? Schemes.make(command) : new OtherWekaClassifier(weka, weka.make(command));
+    return namesOf(scheme).toArray();
   }
 
   /** [names, values, chosen options, their values]. With no {@code wanted} names, every measure. */

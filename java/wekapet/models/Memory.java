@@ -8,8 +8,7 @@ import java.util.Random;
 import weka.clusterers.Cobweb;
 import weka.core.SerializedObject;
 import weka.experiment.Stats;
-import wekapet.fast.Fields;
-import wekapet.inspect.Faults;
+import wekapet.reflect.ObjectGraph;
 import wekapet.reflect.Reflection;
 
 /**
@@ -41,7 +40,7 @@ final class Memory {
 
   static Memory of(Object scheme) throws Exception {
     Memory memory = new Memory();
-    List<Object> parts = Faults.partsOf(scheme);
+    List<Object> parts = ObjectGraph.parts(Fitted.schemeOf(scheme));
     if (parts.stream().anyMatch(Cobweb.class::isInstance)) {
       memory.sums = parts.stream().filter(Stats.class::isInstance).toArray(Stats[]::new);
     }
@@ -76,7 +75,7 @@ final class Memory {
         // Few have changed, and comparing is far quicker than copying.
         if (now.sum != was.sum || now.sumSq != was.sumSq || now.mean != was.mean
             || Double.compare(now.stdDev, was.stdDev) != 0) {
-          Fields.copy(Stats.class, was, now);
+          Reflection.copy(Stats.class, was, now);
         }
       }
       for (int at = 0; at < held.length; at++) {
@@ -88,7 +87,7 @@ final class Memory {
   private void add(Object part, String[] place) throws Exception {
     if (Reflection.get(part, "m_Data") != null && Reflection.get(part, "m_Validated") != null) {
       // A distance works out its ranges when it is first asked.
-      part.getClass().getMethod("getRanges").invoke(part);
+      Reflection.call(part, "getRanges");
     }
     for (int at = 1; at < place.length; at++) {
       if (Reflection.get(part, place[at]) != null) {

@@ -5,22 +5,36 @@ import weka.classifiers.trees.J48;
 import weka.core.BatchPredictor;
 import weka.core.Instance;
 import weka.core.Instances;
+import wekapet.bridge.Gateway;
 import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
+import wekapet.reflect.Reflection;
 import wekapet.schemes.Schemes;
 import wekapet.serial.M5;
 import wekapet.serial.Storage;
+import wekapet.tables.Tables;
+import wekapet.versions.OtherWeka;
+import wekapet.versions.OtherWekaClassifier;
 
 /** A fitted classifier and the header of its training data. */
-public final class Model {
+public final class Model extends Fitted {
   public final Classifier classifier;
-  public final Instances header;
   String fastPath = "";
   private Memory memory;
 
   public Model(Classifier classifier, Instances header) {
+    super(header);
     this.classifier = classifier;
-    this.header = header;
+  }
+
+  @Override
+  public Object scheme() {
+    return schemeOf(classifier);
+  }
+
+  @Override
+  public Object headerInItsWeka() throws Exception {
+    boolean isOther = classifier instanceof OtherWekaClassifier;
+    return isOther ? ((OtherWekaClassifier) classifier).weka.header(header) : header;
   }
 
   /** Speed is "stock", "portable" (serialises as stock classes) or "fastest". */
@@ -46,9 +60,19 @@ public final class Model {
     return new Object[] {model, model.fastPath};
   }
 
+  public static Model fitInJar(OtherWeka weka, String command, Instances table, int[] rows)
+      throws Exception {
+    OtherWekaClassifier classifier = new OtherWekaClassifier(weka, weka.make(command));
+    if (classifier.commandLine().contains(".M5")) {
+      classifier = new OtherWekaClassifier(weka.forM5(), weka.forM5().make(command));
+    }
+    classifier.buildClassifier(Tables.subset(table, rows));
+    return new Model(classifier, table.stringFreeStructure());
+  }
+
   /** The same J48 tree, with Laplace leaves switched on or off. */
   public static Model withOtherLeaves(Model model) throws Exception {
-    J48 other = Fields.copy(J48.class, (J48) model.classifier, new J48());
+    J48 other = Reflection.copy(J48.class, (J48) model.classifier, new J48());
     other.setUseLaplace(!other.getUseLaplace());
     return new Model(other, model.header);
   }
@@ -81,13 +105,6 @@ public final class Model {
     }
   }
 
-  /** The bytes of a Weka .model file. */
-  public static byte[] save(Model model) throws Exception {
-    synchronized (model) {
-      return Storage.write(model.classifier, model.header);
-    }
-  }
-
   public static Model load(byte[] bytes, Object[] alsoAllowed) throws Exception {
     Object[] parts = Storage.read(bytes, 2, alsoAllowed);
     return new Model((Classifier) parts[0], (Instances) parts[1]);
@@ -103,7 +120,7 @@ public final class Model {
             && classifier instanceof BatchPredictor
             && ((BatchPredictor) classifier).implementsMoreEfficientBatchPrediction();
     for (int i = 0; i < rows.length; i++) {
-      FastPaths.stopIfAbandoned();
+      Gateway.stopIfAbandoned();
       Instance row = (Instance) table.instance(rows[i]).copy();
       if (!row.classIsMissing()) {
         row.setClassMissing();

@@ -6,6 +6,7 @@ import java.io.StreamCorruptedException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.classifiers.meta.Vote;
@@ -19,10 +20,14 @@ import weka.core.SerializationHelper;
 import weka.core.SerializedObject;
 import weka.core.Utils;
 import weka.filters.supervised.attribute.AddClassification;
+import wekapet.reflect.ObjectGraph;
+import wekapet.reflect.Reflection;
 import wekapet.schemes.Schemes;
 import wekapet.serial.M5;
 import wekapet.serial.Storage;
 import wekapet.tables.Tables;
+import wekapet.versions.OtherWeka;
+import wekapet.versions.OtherWekaClassifier;
 
 /** Classifiers that were fitted elsewhere: in Weka's own .model files, or in this JVM. */
 public final class WekaFiles {
@@ -30,17 +35,27 @@ public final class WekaFiles {
 
   private WekaFiles() {}
 
-  /** [the first object's class, the classifier or false, its header or false]. */
-  public static Object[] open(byte[] bytes, Object[] alsoAllowed) throws Exception {
-    Object[] parts = Storage.readModel(bytes, alsoAllowed, null);
+  /**
+   * [the first object's class, the classifier or false, its header or false]. The bundled Weka
+   * reads the file if {@code weka} is null.
+   */
+  public static Object[] open(byte[] bytes, Object[] alsoAllowed, OtherWeka weka) throws Exception {
+    Object[] parts =
+        weka == null
+            ? Storage.readModel(bytes, alsoAllowed, null)
+            : weka.run(() -> Storage.readModel(bytes, alsoAllowed, weka.loader));
+    Object first = parts[0];
+    boolean isOther = weka != null && first != null && weka.isClassifier(first.getClass());
+    Object classifier = isOther ? new OtherWekaClassifier(weka, first) : first;
     return new Object[] {
-      parts[0] == null ? "null" : parts[0].getClass().getName(),
-      parts[0] instanceof Classifier ? parts[0] : null,
-      parts[1] instanceof Instances ? checkedHeader((Instances) parts[1]) : null
+      first == null ? "null" : first.getClass().getName(),
+      classifier instanceof Classifier ? classifier : null,
+      Reflection.isA(parts[1], "weka.core.Instances") ? checkedHeader(parts[1], weka) : null
     };
   }
 
-  private static Instances checkedHeader(Instances table) throws StreamCorruptedException {
+  private static Instances checkedHeader(Object saved, OtherWeka weka) throws Exception {
+    Instances table = weka == null ? (Instances) saved : weka.bundledHeader(saved);
     if (table.classIndex() >= table.numAttributes()) {
       throw new StreamCorruptedException("its class is none of its columns");
     }
@@ -83,7 +98,10 @@ public final class WekaFiles {
     }
   }
 
-  public static String commandLine(Classifier classifier) {
+  public static String commandLine(Classifier classifier) throws Exception {
+    if (classifier instanceof OtherWekaClassifier) {
+      return ((OtherWekaClassifier) classifier).commandLine();
+    }
     try {
       return Utils.toCommandLine(classifier);
     } catch (RuntimeException fromAnOlderWeka) {
@@ -93,11 +111,15 @@ public final class WekaFiles {
   }
 
   /** The headers of the first tables that the classifier keeps, as Tables describes them. */
-  public static Object[] innerHeaders(Classifier classifier) throws Exception {
-    return Storage.find(classifier, Instances.class).stream()
-        .limit(MOST_INNER_TABLES)
-        .map(table -> Tables.describe(new Instances(table, 0)))
-        .toArray();
+  public static Object[] innerHeaders(Classifier classifier, OtherWeka weka) throws Exception {
+    List<Object> described = new ArrayList<>();
+    for (Object part : ObjectGraph.parts(Fitted.schemeOf(classifier))) {
+      if (Reflection.isA(part, "weka.core.Instances") && described.size() < MOST_INNER_TABLES) {
+        Instances header = weka == null ? (Instances) part : weka.bundledHeader(part);
+        described.add(Tables.describe(new Instances(header, 0)));
+      }
+    }
+    return described.toArray();
   }
 
   /** Thrown where Weka would match another model's values by position. */
@@ -114,53 +136,41 @@ public final class WekaFiles {
   }
 
   public static boolean loadsModels(String command) throws Exception {
-    Object scheme = Schemes.make(command);
-    return !wholeHeaderFiles(scheme).isEmpty()
-        || !mappingClassifiers(scheme).isEmpty()
-        || !votersFiles(scheme).isEmpty();
+    return ObjectGraph.parts(Schemes.make(command)).stream()
+        .anyMatch(part -> !filesLoadedBy(part).isEmpty());
   }
 
   private static void checkLoadedModels(Object scheme, Instances table) throws Exception {
-    for (File file : wholeHeaderFiles(scheme)) {
-      refuseIf(headerOf(file).equalHeadersMsg(table), file);
-    }
-    for (InputMappedClassifier mapping : mappingClassifiers(scheme)) {
-      // It matches the columns by name, but answers in its own order of classes.
-      File file = new File(mapping.getModelPath());
-      refuseIf(headerOf(file).classAttribute().equalsMsg(table.classAttribute()), file);
-    }
-    // Vote compares the headers itself, as AddCluster does.
-    for (File file : votersFiles(scheme)) {
-      M5.refuseFault(SerializationHelper.readAll(file.getPath()));
+    for (Object part : ObjectGraph.parts(scheme)) {
+      for (File file : filesLoadedBy(part)) {
+        if (part instanceof Vote) {
+          // Vote compares the headers itself, as AddCluster does.
+          M5.refuseFault(SerializationHelper.readAll(file.getPath()));
+        } else if (part instanceof InputMappedClassifier) {
+          // It matches the columns by name, but answers in its own order of classes.
+          refuseIf(headerOf(file).classAttribute().equalsMsg(table.classAttribute()), file);
+        } else {
+          refuseIf(headerOf(file).equalHeadersMsg(table), file);
+        }
+      }
     }
   }
 
-  private static List<File> votersFiles(Object scheme) throws Exception {
+  private static List<File> filesLoadedBy(Object part) {
     List<File> files = new ArrayList<>();
-    for (Vote vote : Storage.find(scheme, Vote.class)) {
-      Collections.addAll(files, vote.getPreBuiltClassifiers());
+    if (part instanceof Vote) {
+      Collections.addAll(files, ((Vote) part).getPreBuiltClassifiers());
+      files.removeIf(file -> !file.isFile());
+    } else if (part instanceof SerializedClassifier) {
+      files.add(((SerializedClassifier) part).getModelFile());
+    } else if (part instanceof AddClassification) {
+      files.add(((AddClassification) part).getSerializedClassifierFile());
+    } else if (part instanceof InputMappedClassifier) {
+      files.add(new File(Objects.toString(((InputMappedClassifier) part).getModelPath(), "")));
     }
-    files.removeIf(file -> !file.isFile());
+    // A folder, like an empty path, is Weka's way of naming no file.
+    files.removeIf(file -> file.isDirectory() || file.getPath().isEmpty());
     return files;
-  }
-
-  private static List<File> wholeHeaderFiles(Object scheme) throws Exception {
-    List<File> files = new ArrayList<>();
-    for (SerializedClassifier one : Storage.find(scheme, SerializedClassifier.class)) {
-      files.add(one.getModelFile());
-    }
-    for (AddClassification one : Storage.find(scheme, AddClassification.class)) {
-      files.add(one.getSerializedClassifierFile());
-    }
-    // A folder is Weka's way of naming no file.
-    files.removeIf(File::isDirectory);
-    return files;
-  }
-
-  private static List<InputMappedClassifier> mappingClassifiers(Object scheme) throws Exception {
-    List<InputMappedClassifier> found = Storage.find(scheme, InputMappedClassifier.class);
-    found.removeIf(one -> one.getModelPath() == null || one.getModelPath().isEmpty());
-    return found;
   }
 
   /** The scheme is about to load this file whole, so the allow-list has nothing to add. */

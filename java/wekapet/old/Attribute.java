@@ -6,7 +6,7 @@ import java.io.Serializable;
 import java.text.SimpleDateFormat;
 import java.util.ArrayList;
 import java.util.List;
-import wekapet.tables.DateFormats;
+import wekapet.tables.Headers;
 
 /** Reads Weka 3.6's Attribute, which today's class would read without its values. */
 public final class Attribute implements Serializable {
@@ -25,7 +25,7 @@ public final class Attribute implements Serializable {
       attribute = new weka.core.Attribute(m_Name, m_Index);
     } else if (m_Type == weka.core.Attribute.DATE) {
       attribute = new weka.core.Attribute(m_Name, m_DateFormat.toPattern(), m_Index);
-      DateFormats.set(attribute, m_DateFormat);
+      Headers.setDateFormat(attribute, m_DateFormat);
     } else if (m_Type == weka.core.Attribute.NOMINAL) {
       List<String> values = new ArrayList<>();
       m_Values.forEach(value -> values.add((String) value));

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import weka.core.OptionMetadata;
 import weka.gui.ProgrammaticProperty;
+import wekapet.reflect.Reflection;
 
 /**
  * A scheme's properties: the JavaBeans properties that Weka's own dialogs show.
@@ -116,11 +117,8 @@ public final class Properties {
   }
 
   private static String textFrom(Object owner, String method) throws Exception {
-    try {
-      return Objects.toString(owner.getClass().getMethod(method).invoke(owner), "");
-    } catch (NoSuchMethodException undocumented) {
-      return "";
-    }
+    boolean isDocumented = Reflection.hasMethod(owner, method);
+    return isDocumented ? Objects.toString(Reflection.call(owner, method), "") : "";
   }
 
   /** One property of one object. The holder is the property whose value that object is. */

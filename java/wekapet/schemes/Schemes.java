@@ -34,7 +34,7 @@ import weka.core.SerializedObject;
 import weka.core.Utils;
 import weka.core.WekaPackageClassLoaderManager;
 import weka.filters.Filter;
-import wekapet.fast.Fields;
+import wekapet.reflect.Reflection;
 
 /** Makes classifiers, filters and Weka's other kinds of scheme from command lines. */
 public final class Schemes {
@@ -176,10 +176,10 @@ public final class Schemes {
   /** Deserialising can cost more than a small fold. Two unfitted schemes hold only plain values. */
   private static Callable<Object> copierOf(Object scheme) throws Exception {
     if (scheme.getClass() == J48.class) {
-      return () -> Fields.copy(J48.class, (J48) scheme, new J48());
+      return () -> Reflection.copy(J48.class, (J48) scheme, new J48());
     }
     if (scheme.getClass() == NaiveBayes.class) {
-      return () -> Fields.copy(NaiveBayes.class, (NaiveBayes) scheme, new NaiveBayes());
+      return () -> Reflection.copy(NaiveBayes.class, (NaiveBayes) scheme, new NaiveBayes());
     }
     return new SerializedObject(scheme)::getObject;
   }

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import wekapet.reflect.Reflection;
 
 /**
  * Gives a set-up's schemes the defaults of the options that they have gained since it was saved.
@@ -28,7 +29,8 @@ final class GainedFields {
 
   void fill(Object object) throws InvalidClassException {
     String name = object.getClass().getName();
-    if (!name.startsWith("weka.") || name.startsWith("weka.experiment.") || !hasOptions(object)) {
+    boolean isScheme = name.startsWith("weka.") && !name.startsWith("weka.experiment.");
+    if (!isScheme || !Reflection.hasMethod(object, "getOptions")) {
       return;
     }
     try {
@@ -61,15 +63,6 @@ final class GainedFields {
 
   private static boolean has(List<Field> fields, String name) {
     return fields.stream().anyMatch(field -> field.getName().equals(name));
-  }
-
-  private static boolean hasOptions(Object object) {
-    try {
-      object.getClass().getMethod("getOptions");
-      return true;
-    } catch (NoSuchMethodException takesNone) {
-      return false;
-    }
   }
 
   private static Set<String> names(ObjectStreamClass type, boolean onlyPrimitives) {

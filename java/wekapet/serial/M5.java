@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import weka.classifiers.trees.m5.M5Base;
 import weka.classifiers.trees.m5.SplitEvaluate;
 import weka.core.Instances;
+import wekapet.reflect.ObjectGraph;
 import wekapet.reflect.Reflection;
 
 /**
@@ -81,7 +82,7 @@ public final class M5 {
 
   /** Where the mend came too late, M5 may be fitted only on a table whose target is last. */
   public static void checkFit(Object fitted, Instances table) throws IOException, Unmended {
-    if (isBundledMended || Storage.find(fitted, M5Base.class).isEmpty()) {
+    if (isBundledMended || ObjectGraph.find(fitted, M5Base.class).isEmpty()) {
       return;
     }
     if (table.classIndex() != table.numAttributes() - 1 || hasFault(fitted)) {
@@ -106,7 +107,7 @@ public final class M5 {
    */
   static boolean hasFault(Object model) throws IOException {
     boolean isStruck = false;
-    for (Object node : Storage.find(model, Object.class)) {
+    for (Object node : ObjectGraph.parts(model)) {
       if (!node.getClass().getName().equals(NODE) || !mayHaveFault(node)) {
         continue;
       }

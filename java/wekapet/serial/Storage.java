@@ -5,9 +5,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InvalidClassException;
 import java.io.ObjectOutputStream;
-import java.io.OutputStream;
-import java.util.ArrayList;
-import java.util.List;
 import wekapet.reflect.Reflection;
 
 /** Java serialisation, reading only the classes that models are made of. */
@@ -77,35 +74,5 @@ public final class Storage {
 
   private static boolean isTable(Object object) {
     return Reflection.isA(object, "weka.core.Instances");
-  }
-
-  /** Every object of a type that can be reached from the root. */
-  public static <T> List<T> find(Object root, Class<T> type) throws IOException {
-    List<T> found = new ArrayList<>();
-    OutputStream nowhere =
-        new OutputStream() {
-          @Override
-          public void write(int value) {}
-
-          @Override
-          public void write(byte[] values, int offset, int length) {}
-        };
-    try (ObjectOutputStream walk =
-        new ObjectOutputStream(nowhere) {
-          {
-            enableReplaceObject(true);
-          }
-
-          @Override
-          protected Object replaceObject(Object object) {
-            if (type.isInstance(object)) {
-              found.add(type.cast(object));
-            }
-            return object instanceof weka.core.Instances ? null : object;
-          }
-        }) {
-      walk.writeObject(root);
-    }
-    return found;
   }
 }

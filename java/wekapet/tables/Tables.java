@@ -85,8 +85,9 @@ public final class Tables {
           table.relationName().startsWith(OWN_RELATION)
               && OWN_DATES.equals(attribute.getDateFormat());
       Object[] format =
-          attribute.isDate() && !isOwn ? DateFormats.describe(attribute) : new Object[0];
-      columns[i] = new Object[] {attribute.name(), kind(attribute), values, weight, format};
+          attribute.isDate() && !isOwn ? Headers.describeDates(attribute) : new Object[0];
+      String kind = Headers.KINDS[attribute.type()];
+      columns[i] = new Object[] {attribute.name(), kind, values, weight, format};
     }
     boolean isSparse = table.stream().anyMatch(SparseInstance.class::isInstance);
     return new Object[] {columns, table.classIndex(), table.numInstances(), isSparse};
@@ -144,15 +145,5 @@ public final class Tables {
       return attribute.value(at);
     }
     return attribute.relation(at).stream().map(Object::toString).collect(Collectors.joining("\n"));
-  }
-
-  private static String kind(Attribute attribute) {
-    if (attribute.isNominal()) {
-      return "nominal";
-    }
-    if (attribute.isDate()) {
-      return "date";
-    }
-    return attribute.isNumeric() ? "numeric" : "text";
   }
 }

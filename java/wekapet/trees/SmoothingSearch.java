@@ -7,7 +7,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import weka.core.Instance;
 import weka.core.Instances;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
 import wekapet.models.Model;
 import wekapet.tables.Tables;
 
@@ -121,7 +121,7 @@ public final class SmoothingSearch {
 
   /** Moves the power by Newton's method, which needs no further pass through the trees. */
   private double lossWithBestPower(double[] point) {
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     for (SoftTree tree : trees) {
       tree.configure(
           Math.exp(point[0]), Math.exp(point[1]), Math.exp(point[2]), Math.exp(point[3]));

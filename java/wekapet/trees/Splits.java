@@ -20,25 +20,18 @@ public final class Splits {
     }
     double[] scores = new double[4 * (table.numAttributes() - 1)];
     int filled = 0;
-    int minRows = settings.getMinNumObj();
-    for (C45Split split : candidates(node, minRows, settings.getUseMDLcorrection())) {
-      scores[filled++] = split.checkModel() ? 1 : 0;
-      scores[filled++] = split.infoGain();
-      scores[filled++] = split.gainRatio();
-      scores[filled++] = split.splitPoint();
+    double weight = node.sumOfWeights();
+    for (int attribute = 0; attribute < node.numAttributes(); attribute++) {
+      if (attribute != node.classIndex()) {
+        C45Split split =
+            new C45Split(attribute, settings.getMinNumObj(), weight, settings.getUseMDLcorrection());
+        split.buildClassifier(node);
+        scores[filled++] = split.checkModel() ? 1 : 0;
+        scores[filled++] = split.infoGain();
+        scores[filled++] = split.gainRatio();
+        scores[filled++] = split.splitPoint();
+      }
     }
     return scores;
-  }
-
-  static C45Split[] candidates(Instances node, int minRows, boolean correctForMdl)
-      throws Exception {
-    C45Split[] splits = new C45Split[node.numAttributes() - 1];
-    double weight = node.sumOfWeights();
-    for (int column = 0; column < splits.length; column++) {
-      int attribute = column < node.classIndex() ? column : column + 1;
-      splits[column] = new C45Split(attribute, minRows, weight, correctForMdl);
-      splits[column].buildClassifier(node);
-    }
-    return splits;
   }
 }

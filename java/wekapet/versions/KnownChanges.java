@@ -15,8 +15,8 @@ import weka.filters.supervised.attribute.ClassConditionalProbabilities;
 import weka.filters.unsupervised.attribute.RandomProjection;
 import weka.filters.unsupervised.attribute.Remove;
 import weka.filters.unsupervised.attribute.ReplaceMissingWithUserConstant;
+import wekapet.reflect.ObjectGraph;
 import wekapet.reflect.Reflection;
-import wekapet.serial.Storage;
 
 /** Finds the parts of a saved model with which Weka no longer predicts as it once did. */
 public final class KnownChanges {
@@ -25,13 +25,13 @@ public final class KnownChanges {
   /** Mends what can be mended, and names the rest as known_changes.py does. */
   public static Object[] mendAndList(Classifier classifier) throws Exception {
     Set<String> changes = new TreeSet<>();
-    for (Object part : Storage.find(classifier, RevisionHandler.class)) {
+    for (Object part : ObjectGraph.find(classifier, RevisionHandler.class)) {
       if (part instanceof Remove) {
         keepReordering((Remove) part);
       } else if (part instanceof KernelEstimator) {
         changes.add("kernels");
       } else if (part instanceof ClassConditionalProbabilities) {
-        if (!Storage.find(part, NormalEstimator.class).isEmpty()) {
+        if (!ObjectGraph.find(part, NormalEstimator.class).isEmpty()) {
           changes.add("densities");
         }
       } else if (part instanceof NaiveBayesMultinomialText) {

@@ -7,14 +7,20 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import weka.core.Attribute;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.SparseInstance;
+import weka.core.Utils;
+import wekapet.reflect.Reflection;
 import wekapet.serial.M5;
-import wekapet.tables.DateFormats;
+import wekapet.tables.Headers;
 import wekapet.tables.Tables;
 
 /**
@@ -47,7 +53,7 @@ public final class OtherWeka {
     sparseRow =
         core("SparseInstance").getConstructor(double.class, double[].class, int[].class, int.class);
     listOfValues = row.isInterface() ? List.class : core("FastVector");
-    listOfAttributes = row.isInterface() ? java.util.ArrayList.class : core("FastVector");
+    listOfAttributes = row.isInterface() ? ArrayList.class : core("FastVector");
     Object textColumn = attribute(new Attribute("text", (List<String>) null));
     call(textColumn, "addStringValue", "first");
     reservedTexts = (int) call(textColumn, "numValues") - 1;
@@ -98,11 +104,44 @@ public final class OtherWeka {
    * A second copy of this Weka. In 3.6 and before, fitting M5 lowers Utils.SMALL for good, which
    * would change the answers of every other scheme in the same loader.
    */
-  synchronized OtherWeka forM5() throws Exception {
+  public synchronized OtherWeka forM5() throws Exception {
     if (forM5 == null) {
       forM5 = open(jar, home, hasM5Fault);
     }
     return forM5;
+  }
+
+  /** Checks a command line, and lists what the scheme can handle, if this Weka can say. */
+  public static Object[] capabilities(OtherWeka weka, String command) throws Exception {
+    Object scheme = weka.make(command);
+    List<String> names = new ArrayList<>();
+    if (Reflection.hasMethod(scheme, "getCapabilities")) {
+      Object capabilities = weka.call(scheme, "getCapabilities");
+      Iterator<?> each = (Iterator<?>) weka.call(capabilities, "capabilities");
+      each.forEachRemaining(one -> names.add(((Enum<?>) one).name().toLowerCase(Locale.ROOT)));
+    }
+    return names.toArray();
+  }
+
+  /** An unfitted classifier. Weka's class discovery keeps static state without locks. */
+  public synchronized Object make(String command) throws Exception {
+    // The bundled Weka splits the line, so that quotes mean the same for every version.
+    String[] words = Utils.splitOptions(command);
+    Class<?> type = loader.loadClass(words[0]);
+    if (!isClassifier(type)) {
+      throw new IllegalArgumentException("it is not a classifier");
+    }
+    Object options = Arrays.copyOfRange(words, 1, words.length);
+    Object scheme = run(() -> type.getConstructor().newInstance());
+    if (core("OptionHandler").isInstance(scheme)) {
+      call(scheme, "setOptions", options);
+    }
+    call(core("Utils"), "checkForRemainingOptions", options);
+    return scheme;
+  }
+
+  public boolean isClassifier(Class<?> type) throws ClassNotFoundException {
+    return loader.loadClass("weka.classifiers.Classifier").isAssignableFrom(type);
   }
 
   Class<?> core(String simpleName) throws ClassNotFoundException {
@@ -123,16 +162,8 @@ public final class OtherWeka {
     }
   }
 
-  /** Calls a public method of an object, or a static method of a class. */
   Object call(Object target, String name, Object... arguments) throws Exception {
-    Class<?> type = target instanceof Class ? (Class<?>) target : target.getClass();
-    Class<?>[] types = new Class<?>[arguments.length];
-    for (int i = 0; i < types.length; i++) {
-      Class<?> own = arguments[i].getClass();
-      types[i] = own == Integer.class ? int.class : own == Double.class ? double.class : own;
-    }
-    Method method = type.getMethod(name, types);
-    return run(() -> method.invoke(target, arguments));
+    return run(() -> Reflection.call(target, name, arguments));
   }
 
   /** This Weka's copy of a table. */
@@ -186,24 +217,17 @@ public final class OtherWeka {
   }
 
   /** The bundled Weka's copy of the columns of one of this Weka's tables. */
-  Instances bundledHeader(Object table) throws Exception {
-    Object[] columns = new Object[(int) call(table, "numAttributes")];
+  public Instances bundledHeader(Object table) throws Exception {
+    Object[] attributes = Headers.attributesOf(table);
+    Object[] columns = new Object[attributes.length];
     for (int i = 0; i < columns.length; i++) {
-      Object attribute = call(table, "attribute", i);
-      int type = (int) call(attribute, "type");
-      Object[] values = new Object[type == Attribute.NOMINAL ? (int) call(attribute, "numValues") : 0];
-      for (int at = 0; at < values.length; at++) {
-        values[at] = call(attribute, "value", at);
-      }
-      String kind = new String[] {"numeric", "nominal", "text", "date", "text"}[type];
-      double[] weight = {(double) call(attribute, "weight")};
-      columns[i] = new Object[] {call(attribute, "name"), kind, values, weight};
+      columns[i] = Headers.describe(attributes[i]);
     }
     Instances header = Tables.create(columns, (int) call(table, "classIndex"), 0);
     header.setRelationName((String) call(table, "relationName"));
     for (int i = 0; i < columns.length; i++) {
       if (header.attribute(i).isDate()) {
-        DateFormats.set(header.attribute(i), DateFormats.of(call(table, "attribute", i)));
+        Headers.setDateFormat(header.attribute(i), Headers.dateFormat(attributes[i]));
       }
     }
     return header;
@@ -213,13 +237,13 @@ public final class OtherWeka {
     Class<?> type = core("Attribute");
     String name = original.name();
     Object[] values = new Object[original.numValues()];
-    java.util.Arrays.setAll(values, original::value);
+    Arrays.setAll(values, original::value);
     Object copy;
     if (original.isDate()) {
       copy =
           type.getConstructor(String.class, String.class)
               .newInstance(name, original.getDateFormat());
-      DateFormats.set(copy, DateFormats.of(original));
+      Headers.setDateFormat(copy, Headers.dateFormat(original));
     } else if (original.isNumeric()) {
       copy = type.getConstructor(String.class).newInstance(name);
     } else {

@@ -16,8 +16,8 @@ import weka.core.Utils;
  * Presents a classifier of another Weka as one of the bundled Weka's, so that the same code
  * predicts with it, prints it and measures it.
  *
- * <p>It is serialisable only so that searches through a model may pass over it. OtherWekaModels
- * saves and loads what it holds.
+ * <p>It is serialisable only so that searches through a model may pass over it. Fitted.save
+ * saves what it holds.
  */
 public final class OtherWekaClassifier
     implements Classifier, Drawable, AdditionalMeasureProducer, Serializable {
@@ -31,7 +31,7 @@ public final class OtherWekaClassifier
   private transient Instances lastTable;
   private transient Object lastHeader;
 
-  OtherWekaClassifier(OtherWeka weka, Object inner) throws Exception {
+  public OtherWekaClassifier(OtherWeka weka, Object inner) throws Exception {
     this.weka = weka;
     this.inner = inner;
     predict = inner.getClass().getMethod("distributionForInstance", weka.core("Instance"));
@@ -99,8 +99,14 @@ public final class OtherWekaClassifier
     return (String) callUnchecked("toString");
   }
 
+  public String commandLine() throws Exception {
+    Object words = is("OptionHandler") ? weka.call(inner, "getOptions") : null;
+    Object options = words == null ? "" : weka.call(weka.core("Utils"), "joinOptions", words);
+    return inner.getClass().getName() + " " + options;
+  }
+
   /** Whether the classifier implements an interface of weka.core, which its Weka may not have. */
-  boolean is(String coreInterface) {
+  private boolean is(String coreInterface) {
     try {
       return weka.core(coreInterface).isInstance(inner);
     } catch (ClassNotFoundException tooOld) {

@@ -19,8 +19,6 @@ from wekapet.option_names import option
 class ModelInJar(JavaModel):
     """A model that another Weka holds. It predicts, prints and saves, and has no arrays."""
 
-    java_class = "OtherWekaModels"
-
     def __init__(self, held: Handle | bytes, kinds: frozenset[str], jar: WekaJar) -> None:
         super().__init__(held, kinds)
         self.jar = jar
@@ -29,13 +27,14 @@ class ModelInJar(JavaModel):
     def fit_in_jar(cls, scheme: SchemeInJar, rows: Rows) -> Self:
         faults.require_working_parts(scheme, has_groups=rows.data.groups is not None)
         weka, table = scheme.jar.in_java(), instances.upload(rows.data, scheme.kinds)
-        handle = runtime.call("OtherWekaModels.fit", weka, scheme.command, table, rows.index)
+        handle = runtime.call("Model.fitInJar", weka, scheme.command, table, rows.index)
         faults.require_dates_counted(scheme, rows.data, handle)
         return cls(handle, scheme.kinds, scheme.jar)
 
     def _deserialised(self, serialised: bytes, trusted: Sequence[str]) -> Handle:
         weka = self.jar.in_java()
-        handle: Handle = runtime.call("OtherWekaModels.load", weka, serialised, list(trusted))
+        _, classifier, header = runtime.call("WekaFiles.open", serialised, list(trusted), weka)
+        handle: Handle = runtime.call("WekaFiles.model", classifier, header)
         return handle
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -44,7 +44,7 @@ def describe_in_jar(command: str, jar: WekaJar) -> SchemeInJar:
     written = Scheme.parse(command)
     scheme = Scheme(_full_name(written.class_name, jar, _SCHEME_PACKAGES[:1]), written.options)
     try:
-        capabilities = runtime.call("OtherWekaModels.capabilities", jar.in_java(), scheme.command)
+        capabilities = runtime.call("OtherWeka.capabilities", jar.in_java(), scheme.command)
     except HeapError:
         raise
     except WekaError as error:

@@ -1,6 +1,6 @@
 package wekapet.fast.bayes;
 
-import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import weka.classifiers.bayes.NaiveBayesUpdateable;
 import weka.classifiers.trees.j48.C45Split;
@@ -12,22 +12,15 @@ import weka.classifiers.trees.j48.NBTreeSplit;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Utils;
-import weka.estimators.DiscreteEstimator;
 import weka.estimators.Estimator;
 import weka.filters.supervised.attribute.Discretize;
-import wekapet.fast.Fields;
 import wekapet.fast.j48.ColumnSplit;
+import wekapet.fast.j48.FastJ48;
 import wekapet.fast.rows.Columns;
+import wekapet.reflect.Reflection;
 
 /** A node of NBTree. It answers as NBTreeClassifierTree does, and can be turned into one. */
 final class BayesNode {
-  private static final Field LEAF_BAYES = Fields.of(NBTreeNoSplit.class, "m_nb");
-  private static final Field LEAF_BINS = Fields.of(NBTreeNoSplit.class, "m_disc");
-  private static final Field SPLIT_TEST = Fields.of(NBTreeSplit.class, "m_c45S");
-  private static final Field COUNTS = Fields.of(DiscreteEstimator.class, "m_Counts");
-  private static final Field SUM = Fields.of(DiscreteEstimator.class, "m_SumOfCounts");
-  private static final Field CUTS = Fields.of(Discretize.class, "m_CutPoints");
-
   BayesNode[] children;
 
   private final BayesCounts bayes;
@@ -84,18 +77,18 @@ final class BayesNode {
     NBTreeClassifierTree tree = new NBTreeClassifierTree(selection);
     NBTreeNoSplit leaf = leaf(header);
     if (test == null) {
-      Fields.makeLeaf(tree, leaf, isEmpty());
+      FastJ48.makeLeaf(tree, leaf, isEmpty());
       return tree;
     }
     NBTreeSplit split = new NBTreeSplit(test.attIndex(), minRows, weight);
     split.setGlobalModel(leaf);
-    Fields.set(SPLIT_TEST, split, test);
-    Fields.set(Fields.SPLIT_BRANCHES, split, children.length);
+    Reflection.set(split, "m_c45S", test);
+    Reflection.set(split, "m_numSubsets", children.length);
     ClassifierTree[] built = new ClassifierTree[children.length];
     for (int i = 0; i < built.length; i++) {
       built[i] = children[i].toWeka(header, selection, minRows);
     }
-    Fields.makeInner(tree, split, built);
+    FastJ48.makeInner(tree, split, built);
     return tree;
   }
 
@@ -110,8 +103,10 @@ final class BayesNode {
     }
     Discretize filter = new Discretize();
     filter.setInputFormat(header);
-    Fields.set(CUTS, filter, cuts);
-    Fields.call(Discretize.class, "setOutputFormat", filter);
+    Reflection.set(filter, "m_CutPoints", cuts);
+    Method nameBins = Discretize.class.getDeclaredMethod("setOutputFormat");
+    nameBins.setAccessible(true);
+    nameBins.invoke(filter);
     filter.batchFinished();
     NaiveBayesUpdateable model = new NaiveBayesUpdateable();
     model.buildClassifier(filter.getOutputFormat());
@@ -129,14 +124,14 @@ final class BayesNode {
     }
     fill(model.getClassEstimator(), priors, bayes.total);
     NBTreeNoSplit leaf = new NBTreeNoSplit();
-    Fields.set(LEAF_BINS, leaf, filter);
-    Fields.set(LEAF_BAYES, leaf, model);
-    Fields.set(Fields.SPLIT_BRANCHES, leaf, 1);
+    Reflection.set(leaf, "m_disc", filter);
+    Reflection.set(leaf, "m_nb", model);
+    Reflection.set(leaf, "m_numSubsets", 1);
     return leaf;
   }
 
   private static void fill(Estimator estimator, double[] counts, double sum) {
-    Fields.set(COUNTS, estimator, counts);
-    Fields.set(SUM, estimator, sum);
+    Reflection.set(estimator, "m_Counts", counts);
+    Reflection.set(estimator, "m_SumOfCounts", sum);
   }
 }

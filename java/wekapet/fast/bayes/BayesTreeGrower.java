@@ -1,7 +1,7 @@
 package wekapet.fast.bayes;
 
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
 import wekapet.fast.j48.ColumnSplit;
 import wekapet.fast.j48.SplitRules;
 import wekapet.fast.preparing.MdlCuts;
@@ -70,7 +70,7 @@ final class BayesTreeGrower {
     ColumnSplit best = null;
     for (ColumnSplit split : splits) {
       if (split != null) {
-        FastPaths.stopIfAbandoned();
+        Gateway.stopIfAbandoned();
         double errors = errors(split, asOrdered[split.column], orders, fewestErrors);
         if (errors < fewestErrors) {
           fewestErrors = errors;

@@ -9,8 +9,9 @@ import weka.classifiers.bayes.net.search.local.TAN;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Statistics;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.fast.rows.Unsuitable;
 
 /** TAN's search, repeating LocalScoreSearchAlgorithm's Bayes score on integer columns. */
 public final class CountingTAN extends TAN {
@@ -61,7 +62,7 @@ public final class CountingTAN extends TAN {
     }
     int widest = Arrays.stream(cardinality).max().getAsInt();
     if (Arrays.stream(cardinality).min().getAsInt() == 0) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     lnGammaOfHalves = new double[2 * data.numInstances() + widest + 1];
     Arrays.fill(lnGammaOfHalves, Double.NaN);
@@ -70,7 +71,7 @@ public final class CountingTAN extends TAN {
 
   @Override
   public double calcNodeScore(int node) {
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     ParentSet parents = network.getParentSet(node);
     int values = cardinality[node];
     int[] own = columns[node];

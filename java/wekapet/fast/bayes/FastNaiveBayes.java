@@ -8,12 +8,12 @@ import weka.core.Instances;
 import weka.core.Utils;
 import weka.estimators.Estimator;
 import weka.estimators.NormalEstimator;
-import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
+import wekapet.bridge.Gateway;
 import wekapet.fast.j48.NominalCounts;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.reflect.Reflection;
 
 /**
  * Repeats NaiveBayes with Weka's own estimators. They are filled a column at a time, and what they
@@ -43,7 +43,7 @@ public final class FastNaiveBayes extends NaiveBayes {
     // Weka sets up the estimators. On a large sparse table it also fills them.
     stock.buildClassifier(train.fitsDensely() ? new Instances(train.table, 0) : train.instances());
     FastNaiveBayes bayes = new FastNaiveBayes();
-    Fields.copy(NaiveBayes.class, (NaiveBayes) stock, bayes);
+    Reflection.copy(NaiveBayes.class, (NaiveBayes) stock, bayes);
     if (train.fitsDensely()) {
       bayes.fill(RowSet.labelled(train.columns(), train.rows, null));
     }
@@ -55,7 +55,7 @@ public final class FastNaiveBayes extends NaiveBayes {
   private void fill(RowSet rows) {
     Columns columns = rows.columns;
     for (int column : columns.numeric) {
-      FastPaths.stopIfAbandoned();
+      Gateway.stopIfAbandoned();
       rows.sortBy(column);
       double precision = precision(rows, column);
       Arrays.setAll(m_Distributions[column], label -> new NormalEstimator(precision));
@@ -166,7 +166,7 @@ public final class FastNaiveBayes extends NaiveBayes {
 
   private Object writeReplace() {
     NaiveBayes stock = new NaiveBayes();
-    Fields.copy(NaiveBayes.class, this, stock);
+    Reflection.copy(NaiveBayes.class, this, stock);
     return stock;
   }
 }

@@ -3,6 +3,7 @@ package wekapet.fast.ensembles;
 import weka.core.ContingencyTables;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.NLogN;
+import wekapet.fast.rows.RadixSorter;
 import wekapet.fast.rows.RowSet;
 
 /**
@@ -27,7 +28,7 @@ final class CountedNode extends RandomNode {
     final int[] placeOf;
     final ValueCounts byValue;
     final int[] table;
-    final CodeSorter sorter = new CodeSorter();
+    final RadixSorter sorter = new RadixSorter();
     /** From the top, a row's number, class and weight. The rows of a node are one range. */
     long[] rows = {};
     /** As {@link #rows} for one node, with a column's code in place of the row's number. */
@@ -135,11 +136,11 @@ final class CountedNode extends RandomNode {
       return nominalGain(column);
     }
     // This is more than all the roundings of a running sum and of Weka's together.
-    double doubt = 2e-15 * (to - from + 64) * (work.nLogN[total] + total);
-    double leastTerms = (toBeat - entropy) * total * ContingencyTables.log2 - doubt;
+    double roundingBound = 2e-15 * (to - from + 64) * (work.nLogN[total] + total);
+    double leastTerms = (toBeat - entropy) * total * ContingencyTables.log2 - roundingBound;
     return ValueCounts.pay(work.columns.sizes[column], presentCount, to - from)
         ? gainByCounting(column, leastTerms)
-        : gainBySorting(column, leastTerms, doubt);
+        : gainBySorting(column, leastTerms, roundingBound);
   }
 
   /** {@code terms} adds, branch by branch, n ln n of each class less that of the branch. */
@@ -186,7 +187,7 @@ final class CountedNode extends RandomNode {
   }
 
   /** Scores each threshold by a running sum, and by Weka's own sum where it may be the best. */
-  private double gainBySorting(int column, double leastTerms, double doubt) {
+  private double gainBySorting(int column, double leastTerms, double roundingBound) {
     int[] codes = work.columns.codes[column];
     long[] rows = work.rows;
     long[] entries = work.entries;
@@ -203,9 +204,9 @@ final class CountedNode extends RandomNode {
     if (least == most) {
       return 0;
     }
-    long[] sorted = work.sorter.sorted(entries, size, least, most);
+    long[] sorted = work.sorter.sorted(entries, size, Integer.SIZE, least, most);
     double highest = scoreThresholds(sorted, size);
-    return highest < leastTerms ? 0 : bestThreshold(sorted, size, highest - doubt);
+    return highest < leastTerms ? 0 : bestThreshold(sorted, size, highest - roundingBound);
   }
 
   /** Notes roughly the terms that a threshold after each entry leaves, and returns the highest. */
@@ -279,7 +280,7 @@ final class CountedNode extends RandomNode {
 
   @Override
   RandomNode[] divide(int column) {
-    int[] starts = work.columns.isNumeric(column) ? dealInTwo(column) : dealByValue(column);
+    int[] starts = work.columns.isNumeric(column) ? partitionInTwo(column) : partitionByValue(column);
     RandomNode[] parts = new RandomNode[starts.length - 1];
     shares = new double[parts.length];
     emptyLowSide();
@@ -305,7 +306,7 @@ final class CountedNode extends RandomNode {
   }
 
   /** Moves each branch's rows together, and returns where each starts, then the end. */
-  private int[] dealInTwo(int column) {
+  private int[] partitionInTwo(int column) {
     int[] codes = work.columns.codes[column];
     long[] rows = work.rows;
     long[] moved = work.entries;
@@ -323,7 +324,7 @@ final class CountedNode extends RandomNode {
     return new int[] {from, kept, to};
   }
 
-  private int[] dealByValue(int column) {
+  private int[] partitionByValue(int column) {
     int[] codes = work.columns.codes[column];
     long[] rows = work.rows;
     long[] moved = work.entries;

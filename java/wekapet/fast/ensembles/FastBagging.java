@@ -1,29 +1,22 @@
 package wekapet.fast.ensembles;
 
-import java.lang.reflect.Field;
 import java.util.Random;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
-import weka.classifiers.IteratedSingleClassifierEnhancer;
 import weka.classifiers.meta.Bagging;
 import weka.classifiers.trees.J48;
 import weka.classifiers.trees.RandomTree;
 import weka.core.Instances;
-import wekapet.fast.Fields;
 import wekapet.fast.j48.FastJ48;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.reflect.Reflection;
 
 /**
  * Repeats Bagging.buildClassifier for members that are J48 or RandomTree, and so for RandomForest.
  * The members share the table's coded columns.
  */
 public final class FastBagging {
-  private static final Field MEMBERS =
-      Fields.of(IteratedSingleClassifierEnhancer.class, "m_Classifiers");
-  private static final Field HEADER = Fields.of(Bagging.class, "m_data");
-  private static final Field RANDOM = Fields.of(Bagging.class, "m_random");
-
   private FastBagging() {}
 
   public static Classifier fit(Classifier stock, TrainingRows train) throws Exception {
@@ -48,9 +41,9 @@ public final class FastBagging {
         members[at] = tree;
       }
     }
-    Fields.set(MEMBERS, bagging, members);
-    Fields.set(HEADER, bagging, new Instances(train.table, 0));
-    Fields.set(RANDOM, bagging, seeds);
+    Reflection.set(bagging, "m_Classifiers", members);
+    Reflection.set(bagging, "m_data", new Instances(train.table, 0));
+    Reflection.set(bagging, "m_random", seeds);
     return bagging;
   }
 
@@ -66,7 +59,7 @@ public final class FastBagging {
   /** Weka copies by serialising, which takes longer than a small tree does to grow. */
   private static <T extends AbstractClassifier> T copyOf(Class<T> type, T template, T blank) {
     // A shared string would be saved once, and the file would differ from Weka's.
-    Fields.copy(type, template, blank).setBatchSize(new String(template.getBatchSize()));
+    Reflection.copy(type, template, blank).setBatchSize(new String(template.getBatchSize()));
     return blank;
   }
 }

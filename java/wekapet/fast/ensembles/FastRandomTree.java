@@ -1,26 +1,23 @@
 package wekapet.fast.ensembles;
 
-import java.lang.reflect.Field;
 import java.util.Arrays;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.RandomTree;
 import weka.core.Instances;
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
+import wekapet.bridge.Gateway;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.Shuffler;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.fast.rows.Unsuitable;
+import wekapet.reflect.Reflection;
 
 /**
  * Repeats RandomTree.buildClassifier on row numbers and coded columns, and builds Weka's own nodes.
  * The result is a stock RandomTree, which serialises to the bytes that Weka's own would.
  */
 public final class FastRandomTree {
-  private static final Field HEADER = Fields.of(RandomTree.class, "m_Info");
-  private static final Field ZERO_R = Fields.of(RandomTree.class, "m_zeroR");
-  private static final Field DECREASES = Fields.of(RandomTree.class, "m_impurityDecreasees");
   private static final int NO_COLUMN = -1;
 
   private final FlatTree nodes;
@@ -59,18 +56,18 @@ public final class FastRandomTree {
 
   void grow(RandomTree stock, RowSet rows) throws ReflectiveOperationException {
     growFlat(stock, rows).copyInto(stock);
-    Fields.set(HEADER, stock, new Instances(table, 0));
-    Fields.set(ZERO_R, stock, null);
+    Reflection.set(stock, "m_Info", new Instances(table, 0));
+    Reflection.set(stock, "m_zeroR", null);
   }
 
   /** Grows a tree with this one's options and seed. The next call overwrites the result. */
   FlatTree growFlat(RandomTree stock, RowSet rows) {
     if (rows.size == 0) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     tree = stock;
     if (tree.getComputeImpurityDecreases()) {
-      Fields.set(DECREASES, tree, new double[table.numAttributes()][2]);
+      Reflection.set(tree, "m_impurityDecreasees", new double[table.numAttributes()][2]);
     }
     tree.setKValue(Math.min(tree.getKValue(), columns.width));
     if (tree.getKValue() < 1) {
@@ -130,7 +127,7 @@ public final class FastRandomTree {
 
   /** The best among some random columns, if any gains. The node keeps that column's split. */
   private int bestColumn(RandomNode node) {
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     double bestGain = -Double.MAX_VALUE;
     int best = 0;
     int wanted = tree.getKValue();

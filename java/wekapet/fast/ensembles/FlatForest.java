@@ -9,10 +9,10 @@ import weka.classifiers.trees.RandomTree;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
+import wekapet.bridge.Gateway;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.reflect.Reflection;
 
 /**
  * A RandomForest that only predicts, as Bagging.distributionForInstance does. Its trees stay as
@@ -33,8 +33,8 @@ public final class FlatForest extends RandomForest {
       return null;
     }
     FlatForest forest = new FlatForest();
-    Fields.copy(RandomForest.class, settings, forest);
-    RandomTree tree = Fields.copy(RandomTree.class, template, new RandomTree());
+    Reflection.copy(RandomForest.class, settings, forest);
+    RandomTree tree = Reflection.copy(RandomTree.class, template, new RandomTree());
     FastRandomTree grower = new FastRandomTree(train);
     Bags bags = new Bags(train, settings);
     Random seeds = new Random(settings.getSeed());
@@ -73,7 +73,7 @@ public final class FlatForest extends RandomForest {
     double[][] rows = batch.stream().map(Instance::toDoubleArray).toArray(double[][]::new);
     double[][] sums = new double[rows.length][batch.get(0).numClasses()];
     for (FlatTree tree : trees) {
-      FastPaths.stopIfAbandoned();
+      Gateway.stopIfAbandoned();
       for (int row = 0; row < rows.length; row++) {
         tree.addAnswer(rows[row], sums[row]);
       }

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import weka.classifiers.trees.RandomTree;
 import weka.core.Instances;
 import weka.core.Utils;
-import wekapet.fast.Fields;
+import wekapet.reflect.Reflection;
 
 /**
  * The nodes of a RandomTree, as arrays. A node is a number, and the children of a node are
@@ -16,16 +16,20 @@ import wekapet.fast.Fields;
 final class FlatTree {
   static final int ROOT = 0;
 
-  private static final Field WEKAS_ROOT = Fields.of(RandomTree.class, "m_Tree");
+  private static final Field WEKAS_ROOT = Reflection.field(RandomTree.class, "m_Tree");
   private static final Class<?> NODE = WEKAS_ROOT.getType();
-  private static final Constructor<?> NEW_NODE = Fields.constructor(NODE, RandomTree.class);
-  private static final Field CHILDREN = Fields.of(NODE, "m_Successors");
-  private static final Field ATTRIBUTE = Fields.of(NODE, "m_Attribute");
-  private static final Field THRESHOLD = Fields.of(NODE, "m_SplitPoint");
-  private static final Field SHARES = Fields.of(NODE, "m_Prop");
-  private static final Field CLASSES = Fields.of(NODE, "m_ClassDistribution");
+  private static final Constructor<?> NEW_NODE = NODE.getDeclaredConstructors()[0];
+  private static final Field CHILDREN = Reflection.field(NODE, "m_Successors");
+  private static final Field ATTRIBUTE = Reflection.field(NODE, "m_Attribute");
+  private static final Field THRESHOLD = Reflection.field(NODE, "m_SplitPoint");
+  private static final Field SHARES = Reflection.field(NODE, "m_Prop");
+  private static final Field CLASSES = Reflection.field(NODE, "m_ClassDistribution");
   private static final int LEAF = -1;
   private static final int NO_WEIGHTS = -1;
+
+  static {
+    NEW_NODE.setAccessible(true);
+  }
 
   private final int classes;
   /** By attribute: its number of values, or zero if it is numeric. */

@@ -3,9 +3,9 @@ package wekapet.fast.ensembles;
 import java.util.Arrays;
 import weka.core.ContingencyTables;
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.RowSet;
+import wekapet.fast.rows.Unsuitable;
 
 /**
  * A RandomTree node with any weights and missing values. Its sums are rounded, so it keeps its rows
@@ -88,7 +88,7 @@ final class WeighedNode extends RandomNode {
   double gain(int column, double toBeat) {
     int branches = branches(column);
     if (branches == 0) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     if (!columns.isNumeric(column) && hasOneValue(column)) {
       // Rounding may leave Weka a gain, but never one that is worth a split.

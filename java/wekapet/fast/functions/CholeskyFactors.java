@@ -1,7 +1,8 @@
 package wekapet.fast.functions;
 
 import java.util.Arrays;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
+import wekapet.fast.rows.Unsuitable;
 
 /**
  * The matrix L D L' with which Weka's Optimization models curvature: its updateCholeskyFactor and
@@ -25,7 +26,7 @@ final class CholeskyFactors {
 
   /** Adds a multiple of the product of a vector with itself. */
   void add(double factor, double[] vector) {
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     if (factor > 0) {
       addPositive(factor, vector.clone());
     } else {
@@ -65,7 +66,7 @@ final class CholeskyFactors {
       double root = Math.sqrt(growth);
       sigma *= (1.0 + root) / (root * (theta + root));
       if (Double.isNaN(diagonal[j]) || !isLast && !Double.isFinite(sigma)) {
-        throw new FastPaths.Unsuitable();
+        throw new Unsuitable();
       }
     }
   }
@@ -97,7 +98,7 @@ final class CholeskyFactors {
     for (int j = direction.length - 1; j >= 0; j--) {
       direction[j] = lessProducts(j, direction);
       if (Double.isNaN(direction[j])) {
-        throw new FastPaths.Unsuitable();
+        throw new Unsuitable();
       }
     }
     return direction;

@@ -1,6 +1,5 @@
 package wekapet.fast.functions;
 
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -10,21 +9,16 @@ import weka.classifiers.functions.neural.NeuralConnection;
 import weka.classifiers.functions.neural.NeuralNode;
 import weka.core.Instance;
 import weka.core.Instances;
-import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
+import wekapet.bridge.Gateway;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.fast.rows.Unsuitable;
+import wekapet.reflect.Reflection;
 
 /**
  * Repeats the pass over the training rows in MultilayerPerceptron.next, on the weights of Weka's
  * own nodes. Weka still prepares the rows, builds and validates the network, and stops it.
  */
 public final class FastPerceptron {
-  private static final Field ROWS = Fields.of(MultilayerPerceptron.class, "m_instances");
-  private static final Field OUTPUTS = Fields.of(MultilayerPerceptron.class, "m_outputs");
-  private static final Field ERROR = Fields.of(MultilayerPerceptron.class, "m_error");
-  private static final Field FIRST_TRAINING_ROW = Fields.of(MultilayerPerceptron.class, "numInVal");
-  private static final Field TOTAL_WEIGHT = Fields.of(MultilayerPerceptron.class, "totalWeight");
-
   private final MultilayerPerceptron network;
   /** From the first hidden layer to the output layer. */
   private final SigmoidLayer[] layers;
@@ -41,26 +35,26 @@ public final class FastPerceptron {
         || !train.fitsDensely()) {
       return null;
     }
-    Fields.set(ROWS, network, null);
+    Reflection.set(network, "m_instances", null);
     network.initializeClassifier(train.instances());
-    Instances rows = Fields.get(ROWS, network);
-    int firstRow = Fields.get(FIRST_TRAINING_ROW, network);
-    double totalWeight = Fields.get(TOTAL_WEIGHT, network);
+    Instances rows = Reflection.get(network, "m_instances");
+    int firstRow = Reflection.get(network, "numInVal");
+    double totalWeight = Reflection.get(network, "totalWeight");
     FastPerceptron trainer = new FastPerceptron(network, rows.subList(firstRow, rows.size()));
     // This leaves Weka's own epochs no row to train on.
-    Fields.set(FIRST_TRAINING_ROW, network, rows.size());
+    Reflection.set(network, "numInVal", rows.size());
     double error;
     int epoch = 0;
     do {
       error = trainer.trainOnEachRow(++epoch) / totalWeight;
       if (!Double.isFinite(error)) {
         // Weka starts again with a lower learning rate, or fails.
-        throw new FastPaths.Unsuitable();
+        throw new Unsuitable();
       }
     } while (network.next());
-    Fields.set(FIRST_TRAINING_ROW, network, firstRow);
+    Reflection.set(network, "numInVal", firstRow);
     if (network.getValidationSetSize() == 0) {
-      Fields.set(ERROR, network, error);
+      Reflection.set(network, "m_error", error);
     }
     network.done();
     return network;
@@ -72,14 +66,14 @@ public final class FastPerceptron {
     labels = rows.stream().mapToInt(row -> (int) row.classValue()).toArray();
     weights = rows.stream().mapToDouble(Instance::weight).toArray();
     List<SigmoidLayer> found = new ArrayList<>();
-    NeuralConnection[] nodes = Fields.<NeuralConnection[]>get(OUTPUTS, network);
+    NeuralConnection[] nodes = Reflection.<NeuralConnection[]>get(network, "m_outputs");
     nodes = Arrays.stream(nodes).map(end -> end.getInputs()[0]).toArray(NeuralConnection[]::new);
     while (nodes.length > 0 && nodes[0] instanceof NeuralNode) {
       found.add(0, new SigmoidLayer(Arrays.copyOf(nodes, nodes.length, NeuralNode[].class)));
       nodes = Arrays.copyOf(nodes[0].getInputs(), nodes[0].getNumInputs());
     }
     if (nodes.length == 0) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     layers = found.toArray(new SigmoidLayer[0]);
   }
@@ -97,7 +91,7 @@ public final class FastPerceptron {
   private double trainOnEachRow(int epoch) {
     double error = 0;
     for (int row = 0; row < inputs.length; row++) {
-      FastPaths.stopIfAbandoned();
+      Gateway.stopIfAbandoned();
       double rate = network.getLearningRate() * weights[row];
       error += trainOn(row, network.getDecay() ? rate / epoch : rate) * weights[row];
     }

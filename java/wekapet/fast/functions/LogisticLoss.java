@@ -2,7 +2,8 @@ package wekapet.fast.functions;
 
 import java.util.Arrays;
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
+import wekapet.fast.rows.Unsuitable;
 
 /**
  * Repeats the objective and the gradient of Logistic.OptObject. Weka's search asks for the
@@ -50,7 +51,7 @@ final class LogisticLoss extends QuasiNewton {
     if (Arrays.equals(point, scoredAt)) {
       return;
     }
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     for (int block = 0; block < columns.length; block++) {
       for (int label = 0; label < scores[block].length; label++) {
         double[] sums = scores[block][label];
@@ -91,7 +92,7 @@ final class LogisticLoss extends QuasiNewton {
       }
     }
     if (Double.isNaN(loss)) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     return loss;
   }

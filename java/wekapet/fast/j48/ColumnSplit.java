@@ -4,19 +4,20 @@ import java.lang.reflect.Field;
 import weka.classifiers.trees.j48.C45Split;
 import weka.core.ContingencyTables;
 import weka.core.Utils;
-import wekapet.fast.Fields;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.NLogN;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.Tally;
+import wekapet.reflect.Reflection;
 
 /** A split that C45Split would accept, scored as InfoGainSplitCrit and GainRatioSplitCrit do. */
 public final class ColumnSplit {
-  private static final Field COMPLEXITY = Fields.of(C45Split.class, "m_complexityIndex");
-  private static final Field CANDIDATES = Fields.of(C45Split.class, "m_index");
-  private static final Field THRESHOLD = Fields.of(C45Split.class, "m_splitPoint");
-  private static final Field GAIN = Fields.of(C45Split.class, "m_infoGain");
-  private static final Field RATIO = Fields.of(C45Split.class, "m_gainRatio");
+  private static final Field BRANCHES = Reflection.field(C45Split.class, "m_numSubsets");
+  private static final Field COMPLEXITY = Reflection.field(C45Split.class, "m_complexityIndex");
+  private static final Field CANDIDATES = Reflection.field(C45Split.class, "m_index");
+  private static final Field THRESHOLD = Reflection.field(C45Split.class, "m_splitPoint");
+  private static final Field GAIN = Reflection.field(C45Split.class, "m_infoGain");
+  private static final Field RATIO = Reflection.field(C45Split.class, "m_gainRatio");
 
   public final int column;
   public final int branches;
@@ -88,12 +89,12 @@ public final class ColumnSplit {
   public C45Split toWeka(Columns columns, SplitRules rules, Tally distribution) {
     C45Split split =
         new C45Split(columns.attribute(column), rules.minRows, nodeWeight, rules.correctForMdl);
-    Fields.set(Fields.SPLIT_BRANCHES, split, branches);
-    Fields.set(COMPLEXITY, split, branches);
-    Fields.set(CANDIDATES, split, candidates);
-    Fields.set(THRESHOLD, split, threshold);
-    Fields.set(GAIN, split, gain);
-    Fields.set(RATIO, split, ratio());
+    Reflection.set(split, BRANCHES, branches);
+    Reflection.set(split, COMPLEXITY, branches);
+    Reflection.set(split, CANDIDATES, candidates);
+    Reflection.set(split, THRESHOLD, threshold);
+    Reflection.set(split, GAIN, gain);
+    Reflection.set(split, RATIO, ratio());
     split.setDistribution(distribution.toWeka());
     return split;
   }

@@ -5,20 +5,25 @@ import weka.classifiers.Classifier;
 import weka.classifiers.trees.J48;
 import weka.classifiers.trees.j48.C45ModelSelection;
 import weka.classifiers.trees.j48.C45PruneableClassifierTree;
+import weka.classifiers.trees.j48.ClassifierSplitModel;
 import weka.classifiers.trees.j48.ClassifierTree;
 import weka.classifiers.trees.j48.Distribution;
 import weka.core.Instances;
-import wekapet.fast.Fields;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.reflect.Reflection;
 
 /**
  * Repeats J48.buildClassifier on row numbers and coded columns, then builds Weka's own nodes. The
  * result is a stock J48, which serialises to the bytes that Weka's own would.
  */
 public final class FastJ48 {
-  private static final Field ROOT = Fields.of(J48.class, "m_root");
+  private static final Field MODEL = Reflection.field(ClassifierTree.class, "m_localModel");
+  private static final Field CHILDREN = Reflection.field(ClassifierTree.class, "m_sons");
+  private static final Field IS_LEAF = Reflection.field(ClassifierTree.class, "m_isLeaf");
+  private static final Field IS_EMPTY = Reflection.field(ClassifierTree.class, "m_isEmpty");
+
   private static final J48 USUAL = new J48();
 
   private final J48 settings;
@@ -75,7 +80,7 @@ public final class FastJ48 {
     }
     ClassifierTree built = builder.toWeka(root);
     built.cleanup(new Instances(train.table, 0));
-    Fields.set(ROOT, tree, built);
+    Reflection.set(tree, "m_root", built);
   }
 
   private ClassifierTree toWeka(GrownNode node) throws Exception {
@@ -88,14 +93,26 @@ public final class FastJ48 {
             true,
             settings.getCollapseTree());
     if (node.split == null) {
-      Fields.makeLeaf(tree, node.tally.toLeaf(blank), node.isEmpty);
+      makeLeaf(tree, node.tally.toLeaf(blank), node.isEmpty);
       return tree;
     }
     ClassifierTree[] children = new ClassifierTree[node.children.length];
     for (int i = 0; i < children.length; i++) {
       children[i] = toWeka(node.children[i]);
     }
-    Fields.makeInner(tree, node.split.toWeka(columns, rules, node.tally), children);
+    makeInner(tree, node.split.toWeka(columns, rules, node.tally), children);
     return tree;
+  }
+
+  public static void makeLeaf(ClassifierTree node, ClassifierSplitModel model, boolean isEmpty) {
+    Reflection.set(node, MODEL, model);
+    Reflection.set(node, IS_LEAF, true);
+    Reflection.set(node, IS_EMPTY, isEmpty);
+  }
+
+  public static void makeInner(
+      ClassifierTree node, ClassifierSplitModel test, ClassifierTree[] children) {
+    Reflection.set(node, MODEL, test);
+    Reflection.set(node, CHILDREN, children);
   }
 }

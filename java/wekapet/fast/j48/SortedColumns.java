@@ -1,43 +1,47 @@
 package wekapet.fast.j48;
 
+import static wekapet.fast.rows.RadixSorter.bitsOf;
+
 import java.util.Arrays;
 import weka.core.ContingencyTables;
 import weka.core.Utils;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.NLogN;
+import wekapet.fast.rows.RadixSorter;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.Tally;
 
 /**
- * C45Split's search of numeric columns that are sorted once for a whole subtree. That needs whole
- * weights and no missing value, so that the order of ties can matter nowhere in it. The rows of a
- * node are one range of each column, and the copies of a row are one entry.
+ * C45Split's threshold search on presorted numeric columns, as in SLIQ's attribute lists. Columns
+ * are sorted once per subtree, which needs integer weights and no missing value, so that the order
+ * of ties cannot matter. A node is one range of each column, and a row's duplicates are one entry.
  */
 final class SortedColumns {
   static final int UNSORTED = -1;
 
-  private static final int MOST_CODES_PER_ROW_TO_COUNT = 16;
-
   private final Columns columns;
+  private final RadixSorter sorter = new RadixSorter();
   /**
-   * For each numeric column. From its top an entry holds the code, the row, the class and the
-   * weight, so that a scan of a large table never waits for a look-up by row.
+   * For each numeric column. An entry packs the code, row, class and weight, from the high bits
+   * down, so that a scan is sequential and avoids cache misses.
    */
   private final long[][] entries;
 
   private final int codeShift;
   private final int rowShift;
   private final int labelShift;
-  /** By row: the weight while rows are loaded, and the branch while they are divided. */
+  /** By row: the weight while rows are loaded, and the branch while they are partitioned. */
   private final int[] scratch;
   /** A bit for each row, which stays in the cache where {@link #scratch} would not. */
   private final int[] goesHigh;
 
+  /** The class counts on each side of the threshold. */
   private final int[] low;
+
   private final int[] high;
   private int lowWeight;
-  /** About the sum of n ln n over {@link #low} and {@link #high}. */
-  private double running;
+  /** The sum of n ln n over both sides' counts, updated incrementally and so approximate. */
+  private double incrementalTerms;
 
   private long[] spare = new long[0];
 
@@ -51,10 +55,6 @@ final class SortedColumns {
     goesHigh = new int[columns.height / Integer.SIZE + 1];
     low = new int[columns.classes];
     high = new int[columns.classes];
-  }
-
-  private static int bitsOf(int largest) {
-    return Integer.SIZE - Integer.numberOfLeadingZeros(largest);
   }
 
   private int code(long entry) {
@@ -107,24 +107,11 @@ final class SortedColumns {
   /** {@link #spare} holds all of each row's entry but the code. */
   private void sort(int column, int[] rows, int size, long[] into) {
     int[] codes = columns.codes[column];
-    if (columns.sizes[column] / MOST_CODES_PER_ROW_TO_COUNT > size) {
-      for (int i = 0; i < size; i++) {
-        into[i] = (long) codes[rows[i]] << codeShift | spare[i];
-      }
-      Arrays.sort(into, 0, size);
-      return;
-    }
-    int[] starts = new int[columns.sizes[column] + 1];
     for (int i = 0; i < size; i++) {
-      starts[codes[rows[i]] + 1]++;
+      into[i] = (long) codes[rows[i]] << codeShift | spare[i];
     }
-    for (int code = 1; code < starts.length; code++) {
-      starts[code] += starts[code - 1];
-    }
-    for (int i = 0; i < size; i++) {
-      int code = codes[rows[i]];
-      into[starts[code]++] = (long) code << codeShift | spare[i];
-    }
+    long[] sorted = sorter.sorted(into, size, codeShift, 0, columns.sizes[column] - 1);
+    System.arraycopy(sorted, 0, into, 0, size);
   }
 
   /** Enters each numeric column's split, or null, in {@code splits}. */
@@ -144,8 +131,8 @@ final class SortedColumns {
   }
 
   /**
-   * Raises a threshold with a running sum of the entropy's terms, and takes Weka's own sum only
-   * where it may be the best so far. To be that it must gain 1e-6 more, far above any rounding.
+   * Scans the thresholds with an incremental entropy, and recomputes it in Weka's order only where
+   * one may be the best so far. Weka demands 1e-6 more gain, which far exceeds the rounding error.
    */
   private ColumnSplit bestThreshold(
       int at, int from, int to, int least, Tally classes, int[] present, SplitRules rules) {
@@ -161,26 +148,26 @@ final class SortedColumns {
     for (int above = 0; above < least && lastCut > from; ) {
       above += weight(sorted[--lastCut]);
     }
-    running = 0;
+    incrementalTerms = 0;
     lowWeight = 0;
     for (int label = 0; label < low.length; label++) {
       low[label] = 0;
       high[label] = (int) classes.perClass[label];
-      running += nLogN[high[label]];
+      incrementalTerms += nLogN[high[label]];
     }
-    double before = (nLogN[total] - running) / ContingencyTables.log2;
+    double entropyBefore = (nLogN[total] - incrementalTerms) / ContingencyTables.log2;
     double[] values = columns.values[column];
     double bestGain = 0;
     int bestCut = 0;
     int bestLow = 0;
     for (int cut = from; ; ) {
-      double toBeat = termsToGain(bestGain + Utils.SMALL / 2, before, total);
-      cut = advance(sorted, cut, lastCut, nLogN, total, toBeat);
+      double toBeat = termsToGain(bestGain + Utils.SMALL / 2, entropyBefore, total);
+      cut = nextPromisingCut(sorted, cut, lastCut, nLogN, total, toBeat);
       if (cut > lastCut) {
         break;
       }
-      if (cut >= firstCut && candidates(column, sorted, cut, cut, 1) == 1) {
-        double gain = ColumnSplit.gain(before, terms(present, nLogN, total), total, total);
+      if (cut >= firstCut && countCandidates(column, sorted, cut, cut, 1) == 1) {
+        double gain = ColumnSplit.gain(entropyBefore, terms(present, nLogN, total), total, total);
         if (Utils.gr(gain, bestGain)) {
           bestGain = gain;
           bestCut = cut;
@@ -191,10 +178,10 @@ final class SortedColumns {
     if (bestCut == 0) {
       return null;
     }
-    // Most columns gain only a few bits, and a few candidates cost more than that.
+    // The MDL penalty is log2 of the candidates, so counting stops once it would cancel the gain.
     double bits = rules.correctForMdl ? bestGain * total : Integer.SIZE;
-    int tooMany = bits < Integer.SIZE - 3 ? 2 << (int) bits : Integer.MAX_VALUE;
-    int candidates = candidates(column, sorted, firstCut, lastCut, tooMany);
+    int maxCandidates = bits < Integer.SIZE - 3 ? 2 << (int) bits : Integer.MAX_VALUE;
+    int candidates = countCandidates(column, sorted, firstCut, lastCut, maxCandidates);
     double gain = rules.corrected(bestGain, candidates, total);
     if (Utils.smOrEq(gain, 0)) {
       return null;
@@ -206,9 +193,9 @@ final class SortedColumns {
   }
 
   /** Moves entries to the low side up to the next promising cut, or returns one past the last. */
-  private int advance(
+  private int nextPromisingCut(
       long[] sorted, int cut, int lastCut, double[] nLogN, int total, double toBeat) {
-    double sum = running;
+    double sum = incrementalTerms;
     int below = lowWeight;
     for (; cut < lastCut; cut++) {
       long entry = sorted[cut];
@@ -225,19 +212,19 @@ final class SortedColumns {
         break;
       }
     }
-    running = sum;
+    incrementalTerms = sum;
     lowWeight = below;
     return cut + 1;
   }
 
   /** How many of these cuts lie between values that are far enough apart, up to a limit. */
-  private int candidates(int column, long[] sorted, int firstCut, int lastCut, int limit) {
+  private int countCandidates(int column, long[] sorted, int firstCut, int lastCut, int limit) {
     int[] leastSteps = columns.leastSteps[column];
     int safeStep = columns.safeSteps[column];
     int count = 0;
     int code = code(sorted[firstCut - 1]);
     for (int cut = firstCut; cut <= lastCut && count < limit; cut++) {
-      // Ties and close values come at random, so they are told apart by signs, not by branches.
+      // Branchless, to avoid mispredictions on ties and close values.
       int step = code(sorted[cut]) - code;
       count += leastSteps[code & step - safeStep >> 31] - 1 - step >>> 31;
       code += step;
@@ -245,8 +232,8 @@ final class SortedColumns {
     return count;
   }
 
-  private static double termsToGain(double gain, double before, int total) {
-    return (gain * total - before) * ContingencyTables.log2;
+  private static double termsToGain(double gain, double entropyBefore, int total) {
+    return (gain * total - entropyBefore) * ContingencyTables.log2;
   }
 
   private double terms(int[] present, double[] nLogN, int total) {
@@ -261,7 +248,7 @@ final class SortedColumns {
     return terms - nLogN[total - lowWeight];
   }
 
-  /** Deals a node's range out to its branches, and returns where each starts, then the end. */
+  /** Partitions a node's range by branch, stably, and returns where each starts, then the end. */
   int[] divide(int from, int to, RowSet node, int[] branchOf, int branches) {
     for (int i = 0; i < node.size; i++) {
       int row = node.rows[i];
@@ -279,7 +266,7 @@ final class SortedColumns {
     }
     for (long[] sorted : entries) {
       if (branches == 2) {
-        divideInTwo(sorted, from, to);
+        partitionInTwo(sorted, from, to);
         continue;
       }
       int[] next = starts.clone();
@@ -291,7 +278,7 @@ final class SortedColumns {
     return starts;
   }
 
-  private void divideInTwo(long[] sorted, int from, int to) {
+  private void partitionInTwo(long[] sorted, int from, int to) {
     long[] moved = spare;
     int kept = from;
     int highs = 0;

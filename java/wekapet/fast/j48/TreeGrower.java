@@ -3,11 +3,12 @@ package wekapet.fast.j48;
 import java.util.Arrays;
 import weka.classifiers.trees.J48;
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.Tally;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.fast.rows.Unsuitable;
 
 /** Grows the tree of ClassifierTree.buildTree, with the choices of C45ModelSelection. */
 final class TreeGrower {
@@ -103,7 +104,7 @@ final class TreeGrower {
 
   /** Gives the node its split and returns the branches; or null if no split is good enough. */
   private Branch[] split(GrownNode node, Branch branch) {
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     RowSet rows = branch.rows;
     boolean whole = branch.classes != null || rows.hasWholeWeights();
     search(branch, node.tally, whole);
@@ -163,7 +164,7 @@ final class TreeGrower {
       branch.to = sorted.load(rows);
       branch.from = branch.to == UNSORTED ? UNSORTED : 0;
       if (branch.to == UNSORTED && weightsAreCopies) {
-        throw new FastPaths.Unsuitable();
+        throw new Unsuitable();
       }
     }
     if (whole && counts != null) {

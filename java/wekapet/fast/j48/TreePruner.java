@@ -2,7 +2,7 @@ package wekapet.fast.j48;
 
 import weka.classifiers.trees.j48.Stats;
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.Tally;
 
@@ -44,7 +44,7 @@ final class TreePruner {
       node.errors = asLeaf;
       return;
     }
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     areCounts = areCounts || raise && !node.rows.hasMissingValues() && node.rows.hasWholeWeights();
     node.errors = 0;
     for (GrownNode child : node.children) {

@@ -8,10 +8,10 @@ import weka.core.Instances;
 import weka.core.NormalizableDistance;
 import weka.core.neighboursearch.LinearNNSearch;
 import wekapet.LaplaceIBk;
-import wekapet.fast.Fields;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.reflect.Reflection;
 
 /**
  * Repeats LinearNNSearch with EuclideanDistance for IBk. A pass over packed columns rules out the
@@ -41,7 +41,7 @@ public final class PackedSearch extends LinearNNSearch {
     search.packed = new PackedRows(train.table, RowSet.labelled(columns, train.rows, null));
     // A wrapper may fit the stock classifier again, so that keeps its own search.
     IBk fitted = stock instanceof LaplaceIBk ? new LaplaceIBk() : new IBk();
-    Fields.copy(IBk.class, neighbours, fitted).setNearestNeighbourSearchAlgorithm(search);
+    Reflection.copy(IBk.class, neighbours, fitted).setNearestNeighbourSearchAlgorithm(search);
     fitted.buildClassifier(train.instances());
     return fitted;
   }
@@ -103,7 +103,7 @@ public final class PackedSearch extends LinearNNSearch {
 
   private Object writeReplace() {
     LinearNNSearch stock = new LinearNNSearch();
-    Fields.copy(LinearNNSearch.class, this, stock);
+    Reflection.copy(LinearNNSearch.class, this, stock);
     return stock;
   }
 }

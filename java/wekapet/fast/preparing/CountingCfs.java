@@ -10,10 +10,10 @@ import weka.core.Instances;
 import weka.core.Utils;
 import weka.filters.Filter;
 import weka.filters.supervised.attribute.Discretize;
-import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
+import wekapet.bridge.Gateway;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.reflect.Reflection;
 
 /**
  * Repeats CfsSubsetEval.symmUncertCorr on coded columns. It puts each correlation in Weka's own
@@ -21,11 +21,11 @@ import wekapet.fast.rows.TrainingRows;
  */
 final class CountingCfs extends CfsSubsetEval implements Preparer {
   private static final long serialVersionUID = 1;
-  private static final Field ROWS = Fields.of(CfsSubsetEval.class, "m_trainInstances");
-  private static final Field ROW_COUNT = Fields.of(CfsSubsetEval.class, "m_numInstances");
-  private static final Field FILTER = Fields.of(CfsSubsetEval.class, "m_disTransform");
-  private static final Field MATRIX = Fields.of(CfsSubsetEval.class, "m_corr_matrix");
-  private static final Field FILLED = Fields.of(CfsSubsetEval.class, "m_numFilled");
+  private static final Field ROWS = Reflection.field(CfsSubsetEval.class, "m_trainInstances");
+  private static final Field ROW_COUNT = Reflection.field(CfsSubsetEval.class, "m_numInstances");
+  private static final Field FILTER = Reflection.field(CfsSubsetEval.class, "m_disTransform");
+  private static final Field MATRIX = Reflection.field(CfsSubsetEval.class, "m_corr_matrix");
+  private static final Field FILLED = Reflection.field(CfsSubsetEval.class, "m_numFilled");
   private static final float NOT_YET_KNOWN = -999;
 
   private final CfsSubsetEval stock;
@@ -36,7 +36,7 @@ final class CountingCfs extends CfsSubsetEval implements Preparer {
 
   CountingCfs(CfsSubsetEval stock) {
     this.stock = stock;
-    Fields.copy(CfsSubsetEval.class, stock, this);
+    Reflection.copy(CfsSubsetEval.class, stock, this);
   }
 
   @Override
@@ -47,7 +47,7 @@ final class CountingCfs extends CfsSubsetEval implements Preparer {
   }
 
   private Object writeReplace() {
-    return Fields.copy(CfsSubsetEval.class, this, stock);
+    return Reflection.copy(CfsSubsetEval.class, this, stock);
   }
 
   @Override
@@ -77,12 +77,12 @@ final class CountingCfs extends CfsSubsetEval implements Preparer {
     labelled.deleteWithMissingClass();
     // Weka sets everything up on one row, and is then given them all.
     super.buildEvaluator(new Instances(labelled, 0, 1));
-    FastDiscretize filter = new FastDiscretize(Fields.<Discretize>get(FILTER, this));
+    FastDiscretize filter = new FastDiscretize(Reflection.<Discretize>get(this, FILTER));
     filter.setInputFormat(labelled);
     Instances binned = Filter.useFilter(labelled, filter);
     filter.toStock();
-    Fields.set(ROWS, this, binned);
-    Fields.set(ROW_COUNT, this, binned.size());
+    Reflection.set(this, ROWS, binned);
+    Reflection.set(this, ROW_COUNT, binned.size());
     classIndex = binned.classIndex();
     columns = new Columns(binned);
   }
@@ -90,7 +90,7 @@ final class CountingCfs extends CfsSubsetEval implements Preparer {
   @Override
   public double evaluateSubset(BitSet subset) throws Exception {
     if (columns != null) {
-      float[][] matrix = Fields.get(MATRIX, this);
+      float[][] matrix = Reflection.get(this, MATRIX);
       int[] chosen = subset.stream().filter(attribute -> attribute != classIndex).toArray();
       for (int at = 0; at < chosen.length; at++) {
         fill(matrix, chosen[at], classIndex);
@@ -106,12 +106,12 @@ final class CountingCfs extends CfsSubsetEval implements Preparer {
     float[] row = matrix[Math.max(one, other)];
     if (row[Math.min(one, other)] == NOT_YET_KNOWN) {
       row[Math.min(one, other)] = (float) correlation(one, other);
-      Fields.<AtomicInteger>get(FILLED, this).incrementAndGet();
+      Reflection.<AtomicInteger>get(this, FILLED).incrementAndGet();
     }
   }
 
   private double correlation(int one, int other) {
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     double[][] counts = count(one, other);
     if (!getMissingSeparate()) {
       shareOutMissing(counts);

@@ -1,14 +1,14 @@
 package wekapet.fast.preparing;
 
-import java.util.Arrays;
 import weka.core.Capabilities;
 import weka.core.Instances;
 import weka.filters.supervised.attribute.Discretize;
-import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
 import wekapet.fast.rows.Columns;
+import wekapet.fast.rows.RadixSorter;
 import wekapet.fast.rows.RowSet;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.fast.rows.Unsuitable;
+import wekapet.reflect.Reflection;
 
 /** Repeats the supervised Discretize's calculateCutPoints. Weka still names and fills the bins. */
 final class FastDiscretize extends Discretize implements Preparer {
@@ -19,12 +19,12 @@ final class FastDiscretize extends Discretize implements Preparer {
 
   FastDiscretize(Discretize stock) {
     this.stock = stock;
-    Fields.copy(Discretize.class, stock, this);
+    Reflection.copy(Discretize.class, stock, this);
   }
 
   @Override
   public Object toStock() {
-    return Fields.copy(Discretize.class, this, stock);
+    return Reflection.copy(Discretize.class, this, stock);
   }
 
   @Override
@@ -54,7 +54,7 @@ final class FastDiscretize extends Discretize implements Preparer {
     try {
       m_CutPoints = cutPoints(getInputFormat());
       path = "Discretize";
-    } catch (FastPaths.Unsuitable fallBack) {
+    } catch (Unsuitable fallBack) {
       super.calculateCutPoints();
     }
   }
@@ -62,16 +62,17 @@ final class FastDiscretize extends Discretize implements Preparer {
   private double[][] cutPoints(Instances data) {
     TrainingRows train = TrainingRows.forOneFit(data);
     if (m_UseKononenko || !cutsEveryNumericColumn(data) || !train.isPlain()) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     Columns columns = train.columns();
     RowSet rows = RowSet.labelled(columns, train.rows, null);
     if (rows.size < data.size()) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
+    RadixSorter sorter = new RadixSorter();
     int[][] orders = new int[columns.width][];
     for (int column : columns.numeric) {
-      orders[column] = rising(columns.codes[column], columns.sizes[column]);
+      orders[column] = sorter.argsort(columns.codes[column]);
     }
     double[][] cuts = new MdlCuts(columns, rows.size, m_UseBetterEncoding).of(rows, orders);
     double[][] byAttribute = new double[data.numAttributes()][];
@@ -93,18 +94,5 @@ final class FastDiscretize extends Discretize implements Preparer {
       }
     }
     return any;
-  }
-
-  private static int[] rising(int[] codes, int missingCode) {
-    int[] next = new int[missingCode + 2];
-    Arrays.stream(codes).forEach(code -> next[code + 1]++);
-    for (int code = 0; code <= missingCode; code++) {
-      next[code + 1] += next[code];
-    }
-    int[] order = new int[codes.length];
-    for (int row = 0; row < codes.length; row++) {
-      order[next[codes[row]]++] = row;
-    }
-    return order;
   }
 }

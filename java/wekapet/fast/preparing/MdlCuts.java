@@ -3,10 +3,10 @@ package wekapet.fast.preparing;
 import java.util.Arrays;
 import weka.core.ContingencyTables;
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
 import wekapet.fast.rows.Columns;
 import wekapet.fast.rows.NLogN;
 import wekapet.fast.rows.RowSet;
+import wekapet.fast.rows.Unsuitable;
 
 /**
  * The cut points of Weka's supervised Discretize (Fayyad and Irani).
@@ -142,7 +142,7 @@ public final class MdlCuts {
     }
     for (int i = 2; i < foundCount; i++) {
       if (found[i] - found[i - 2] < NARROWEST_BIN) {
-        throw new FastPaths.Unsuitable();
+        throw new Unsuitable();
       }
     }
     return foundCount == 0 ? NONE : Arrays.copyOf(found, foundCount);

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import weka.core.Instance;
 import weka.core.Instances;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
 
 /**
  * A table as arrays of whole numbers, with the class set apart. A nominal value is its index, a
@@ -14,8 +14,6 @@ public final class Columns {
   static final int NO_CLASS = -1;
   /** J48 puts no threshold between values that are this close. */
   public static final double LEAST_GAP = 1e-5;
-
-  private static final int DIGIT_BITS = 11;
 
   public final int height;
   public final int width;
@@ -71,9 +69,10 @@ public final class Columns {
     for (int row = 0; row < height; row++) {
       read(table.instance(row), row, numbers);
     }
+    RadixSorter sorter = new RadixSorter();
     for (int i = 0; i < numeric.length; i++) {
-      FastPaths.stopIfAbandoned();
-      rank(numeric[i], numbers[i]);
+      Gateway.stopIfAbandoned();
+      rank(numeric[i], numbers[i], sorter);
       findSteps(numeric[i]);
       numbers[i] = null;
     }
@@ -130,10 +129,10 @@ public final class Columns {
     }
   }
 
-  private void rank(int column, double[] numbers) {
+  private void rank(int column, double[] numbers, RadixSorter sorter) {
     double[] distinct = new double[height];
     int count = 0;
-    for (int row : rising(numbers)) {
+    for (int row : argsort(numbers, sorter)) {
       if (Double.isNaN(numbers[row])) {
         codes[column][row] = count;
         continue;
@@ -163,43 +162,26 @@ public final class Columns {
     leastSteps[column] = safe == 1 ? new int[] {1} : steps;
   }
 
-  /** The rows by rising value, with NaN last. A radix sort, as Java sorts no pairs of numbers. */
-  private static int[] rising(double[] numbers) {
-    long[] keys = new long[numbers.length];
-    int[] order = new int[numbers.length];
-    long varying = 0;
-    for (int row = 0; row < keys.length; row++) {
-      long bits = Double.doubleToLongBits(numbers[row]);
-      keys[row] = bits ^ (bits >> 63 | Long.MIN_VALUE);
-      order[row] = row;
-      varying |= keys[row] ^ keys[0];
+  /** The rows by rising value, with NaN last: by the low half of each number, then the high. */
+  private static int[] argsort(double[] numbers, RadixSorter sorter) {
+    int[] halves = new int[numbers.length];
+    for (int row = 0; row < halves.length; row++) {
+      halves[row] = (int) sortableBits(numbers[row]);
     }
-    long[] nextKeys = new long[keys.length];
-    int[] nextOrder = new int[keys.length];
-    int mask = (1 << DIGIT_BITS) - 1;
-    for (int shift = 0; shift < Long.SIZE; shift += DIGIT_BITS) {
-      if ((varying >>> shift & mask) == 0) {
-        continue;
-      }
-      int[] starts = new int[mask + 2];
-      for (long key : keys) {
-        starts[(int) (key >>> shift & mask) + 1]++;
-      }
-      for (int digit = 0; digit <= mask; digit++) {
-        starts[digit + 1] += starts[digit];
-      }
-      for (int i = 0; i < keys.length; i++) {
-        int to = starts[(int) (keys[i] >>> shift & mask)]++;
-        nextKeys[to] = keys[i];
-        nextOrder[to] = order[i];
-      }
-      long[] spareKeys = keys;
-      keys = nextKeys;
-      nextKeys = spareKeys;
-      int[] spareOrder = order;
-      order = nextOrder;
-      nextOrder = spareOrder;
+    int[] byLowHalf = sorter.argsort(halves);
+    for (int i = 0; i < halves.length; i++) {
+      halves[i] = (int) (sortableBits(numbers[byLowHalf[i]]) >>> Integer.SIZE);
+    }
+    int[] order = sorter.argsort(halves);
+    for (int i = 0; i < order.length; i++) {
+      order[i] = byLowHalf[order[i]];
     }
     return order;
+  }
+
+  /** Bits that rise with the number when they are read without a sign. */
+  private static long sortableBits(double number) {
+    long bits = Double.doubleToLongBits(number);
+    return bits ^ (bits >> 63 | Long.MIN_VALUE);
   }
 }

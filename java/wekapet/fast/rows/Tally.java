@@ -5,16 +5,16 @@ import java.util.Arrays;
 import weka.classifiers.trees.j48.Distribution;
 import weka.classifiers.trees.j48.NoSplit;
 import weka.core.Utils;
-import wekapet.fast.Fields;
+import wekapet.reflect.Reflection;
 
 /**
  * The weight of each class in each branch, as in J48's Distribution. Like it, this sums its margins
  * row by row, which rounds otherwise than summing the table would.
  */
 public final class Tally {
-  private static final Field PER_BRANCH = Fields.of(Distribution.class, "m_perBag");
-  private static final Field PER_CLASS = Fields.of(Distribution.class, "m_perClass");
-  private static final Field TOTAL = Fields.of(Distribution.class, "totaL");
+  private static final Field PER_BRANCH = Reflection.field(Distribution.class, "m_perBag");
+  private static final Field PER_CLASS = Reflection.field(Distribution.class, "m_perClass");
+  private static final Field TOTAL = Reflection.field(Distribution.class, "totaL");
 
   public final double[][] table;
   public final double[] perBranch;
@@ -107,16 +107,16 @@ public final class Tally {
 
   /** NoSplit copies the margins, so one {@code blank} serves for every leaf. */
   public NoSplit toLeaf(Distribution blank) {
-    Fields.set(PER_CLASS, blank, perClass);
-    Fields.set(TOTAL, blank, total);
+    Reflection.set(blank, PER_CLASS, perClass);
+    Reflection.set(blank, TOTAL, total);
     return new NoSplit(blank);
   }
 
   public Distribution toWeka() {
     Distribution distribution = new Distribution(table);
-    Fields.set(PER_BRANCH, distribution, perBranch);
-    Fields.set(PER_CLASS, distribution, perClass);
-    Fields.set(TOTAL, distribution, total);
+    Reflection.set(distribution, PER_BRANCH, perBranch);
+    Reflection.set(distribution, PER_CLASS, perClass);
+    Reflection.set(distribution, TOTAL, total);
     return distribution;
   }
 }

@@ -48,7 +48,7 @@ final class TieOrder {
 
   /**
    * Weka's two scans swap the n-th stop from the left with the n-th from the right until they
-   * meet. Listing the stops first spares the processor a guess at every comparison.
+   * meet. Listing the stops first is branchless, which avoids mispredictions.
    */
   private int partition(int left, int pivotAt) {
     long[] all = entries;

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import weka.core.Attribute;
 import weka.core.Instance;
 import weka.core.Instances;
-import wekapet.fast.FastPaths;
+import wekapet.tables.Tables;
 
 /** Some rows of a table, in order and perhaps repeated. Some may have no class. */
 public final class TrainingRows {
@@ -49,14 +49,7 @@ public final class TrainingRows {
 
   /** A wrapper's member gets the wrapper's own object, as it does in Weka. */
   public Instances instances() {
-    if (isForOneFit) {
-      return table;
-    }
-    Instances subset = new Instances(table, rows.length);
-    for (int row : rows) {
-      subset.add(table.instance(row));
-    }
-    return subset;
+    return isForOneFit ? table : Tables.subset(table, rows);
   }
 
   /**
@@ -89,7 +82,7 @@ public final class TrainingRows {
   /** The whole table's columns, which its folds and bags share. */
   public Columns columns() {
     if (!fitsDensely()) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     synchronized (facts()) {
       Columns columns = facts.columns.get();

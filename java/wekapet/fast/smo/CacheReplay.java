@@ -1,6 +1,6 @@
 package wekapet.fast.smo;
 
-import wekapet.fast.FastPaths;
+import wekapet.fast.rows.Unsuitable;
 
 /**
  * Follows which values Weka's CachedKernel holds, without the values themselves.
@@ -30,7 +30,7 @@ final class CacheReplay {
   CacheReplay(int size, int points) {
     long keys = (long) points * points;
     if (size > 0 && keys / size + 1 > WAY / 2) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     this.size = size;
     this.points = points;

@@ -1,7 +1,7 @@
 package wekapet.fast.smo;
 
 import java.util.Arrays;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
 
 /**
  * Repeats MultiClassClassifier.pairwiseCoupling (Hastie and Tibshirani). Many rows iterate side by
@@ -44,7 +44,7 @@ final class Coupling {
     double[][] answers = new double[coupling.lanes][classes];
     double[] chances = new double[coupling.lanes];
     while (coupling.lanes > 0) {
-      FastPaths.stopIfAbandoned();
+      Gateway.stopIfAbandoned();
       coupling.findExpectedWins(chances);
       for (int lane = coupling.lanes - 1; lane >= 0; lane--) {
         if (!coupling.move(lane)) {

@@ -6,21 +6,21 @@ import java.util.List;
 import java.util.stream.IntStream;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
-import weka.classifiers.functions.Logistic;
 import weka.classifiers.functions.SMO;
 import weka.classifiers.functions.supportVector.Kernel;
 import weka.core.Attribute;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
 import wekapet.fast.rows.Shuffler;
 import wekapet.fast.rows.TrainingRows;
+import wekapet.fast.rows.Unsuitable;
 
 /** Repeats SMO with PolyKernel or RBFKernel. Its pairs of classes share one set of sparse rows. */
 public final class FastSMO extends AbstractClassifier {
   private static final long serialVersionUID = 1;
-  private static final String USUAL_CALIBRATOR = Utils.toCommandLine(new Logistic());
+  private static final String USUAL_CALIBRATOR = Utils.toCommandLine(Calibration.SETTINGS);
   private static final int ROWS_AT_ONCE = 256;
 
   private final transient SMO settings;
@@ -53,7 +53,7 @@ public final class FastSMO extends AbstractClassifier {
             .filter(row -> row.weight() > 0 && !row.classIsMissing())
             .toArray(Instance[]::new);
     if (data.length == 0) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     int filterType = settings.getFilterType().getSelectedTag().getID();
     inputs = new NumericInputs(train.table, data, filterType);
@@ -112,7 +112,7 @@ public final class FastSMO extends AbstractClassifier {
   }
 
   private double[][] distributions(List<Instance> batch) {
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     double[][] outputs = batch.stream().map(this::outputs).toArray(double[][]::new);
     if (!settings.getBuildCalibrationModels()) {
       return Arrays.stream(outputs).map(this::votes).toArray(double[][]::new);

@@ -5,7 +5,7 @@ import weka.classifiers.functions.supportVector.CachedKernel;
 import weka.classifiers.functions.supportVector.Kernel;
 import weka.classifiers.functions.supportVector.PolyKernel;
 import weka.classifiers.functions.supportVector.RBFKernel;
-import wekapet.fast.FastPaths;
+import wekapet.fast.rows.Unsuitable;
 
 /** Repeats the formula of RBFKernel or PolyKernel, from the products of two rows. */
 final class KernelFunction {
@@ -63,7 +63,7 @@ final class KernelFunction {
     }
     long step = Double.doubleToRawLongBits(Math.exp(reversed)) - Double.doubleToRawLongBits(value);
     if (step != (int) step) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     return (int) step;
   }

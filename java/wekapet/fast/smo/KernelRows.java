@@ -2,7 +2,7 @@ package wekapet.fast.smo;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
 
 /**
  * The kernel's values for one pair of classes. A point gets a slot when it first becomes a support
@@ -90,7 +90,7 @@ final class KernelRows {
     if (row.filled == slots) {
       return row;
     }
-    FastPaths.stopIfAbandoned();
+    Gateway.stopIfAbandoned();
     if (row.values.length < slots && !grow(row)) {
       row = spare[spareIndex];
       resize(row, rowOf.length);

@@ -6,7 +6,7 @@ import weka.classifiers.functions.SMO;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Utils;
-import wekapet.fast.FastPaths;
+import wekapet.fast.rows.Unsuitable;
 
 /**
  * Repeats SMO's filters without ever writing out the zeros of a row: ReplaceMissingValues,
@@ -73,7 +73,7 @@ final class NumericInputs {
     for (int at = 0; at < header.numAttributes(); at++) {
       int values = header.attribute(at).numValues();
       if (header.attribute(at).isNominal() && values == 0) {
-        throw new FastPaths.Unsuitable();
+        throw new Unsuitable();
       }
       firstColumn[at + 1] = firstColumn[at] + (at == classIndex ? 0 : values > 2 ? values : 1);
     }

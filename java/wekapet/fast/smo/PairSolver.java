@@ -1,6 +1,7 @@
 package wekapet.fast.smo;
 
-import wekapet.fast.FastPaths;
+import wekapet.bridge.Gateway;
+import wekapet.fast.rows.Unsuitable;
 
 /**
  * Sequential minimal optimisation for two classes (Keerthi et al., 2001, modification 1). It takes
@@ -85,7 +86,7 @@ abstract class PairSolver implements AutoCloseable {
     errors[low] = lowBound;
     while (sweepAll()) {
       while (sweepFree()) {
-        FastPaths.stopIfAbandoned();
+        Gateway.stopIfAbandoned();
       }
     }
     return (lowBound + upBound) / 2.0;
@@ -164,7 +165,7 @@ abstract class PairSolver implements AutoCloseable {
     double k12 = kernel(one, two);
     double k22 = kernel(two, two);
     if (!Double.isFinite(k11 + k12 + k22)) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
     double errorOne = error(one);
     double errorTwo = error(two);
@@ -235,7 +236,7 @@ abstract class PairSolver implements AutoCloseable {
       widenBounds(two);
     }
     if (up < 0 || low < 0) {
-      throw new FastPaths.Unsuitable();
+      throw new Unsuitable();
     }
   }
 }

@@ -1,7 +1,7 @@
 package wekapet.fast.smo;
 
 import java.util.Arrays;
-import wekapet.fast.FastPaths;
+import wekapet.fast.rows.Unsuitable;
 
 /**
  * The products of CachedKernel.dotProd on SMO's training rows. Each sum runs through the columns in
@@ -35,7 +35,7 @@ final class SparseRows {
       binary &= rows[row].isBinary();
       squares[row] = rows[row].square();
       if (!(squares[row] < 1e200)) {
-        throw new FastPaths.Unsuitable();
+        throw new Unsuitable();
       }
     }
     if (binary && (long) words * rows.length <= stored) {

@@ -1,9 +1,10 @@
-package wekapet.bridge;
+package wekapet.platform;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
+import java.lang.reflect.Field;
 import java.util.Map;
 import weka.classifiers.trees.NBTree;
 import weka.core.ClassCache;
@@ -14,8 +15,8 @@ import weka.core.WekaPackageManager;
 import wekapet.J48Variant;
 import wekapet.LaplaceIBk;
 import wekapet.fast.FastPaths;
-import wekapet.fast.Fields;
 import wekapet.fast.Members;
+import wekapet.reflect.Reflection;
 import wekapet.serial.M5;
 
 /** Sets up the JVM and reports on it. */
@@ -35,14 +36,14 @@ public final class Platform {
   }
 
   /** For a JVM that was already running: Weka's look-up by name cannot see a jar added late. */
-  public static void join() throws IOException {
+  public static void join() throws IOException, NoSuchFieldException {
     M5.mendBundled();
     ClassDiscovery.clearCache(); // This also builds the list of classes.
-    ClassCache cache = Fields.get(Fields.of(ClassDiscovery.class, "m_ClassCache"), null);
-    Map<String, ClassLoader> loaders =
-        Fields.get(
-            Fields.of(WekaPackageClassLoaderManager.class, "m_classBasedClassLoaderLookup"),
-            WekaPackageClassLoaderManager.getWekaPackageClassLoaderManager());
+    Field cacheField = ClassDiscovery.class.getDeclaredField("m_ClassCache");
+    cacheField.setAccessible(true);
+    ClassCache cache = Reflection.get(null, cacheField);
+    Object manager = WekaPackageClassLoaderManager.getWekaPackageClassLoaderManager();
+    Map<String, ClassLoader> loaders = Reflection.get(manager, "m_classBasedClassLoaderLookup");
     Class<?>[] learners = {NBTree.class, LaplaceIBk.class, J48Variant.class};
     for (Class<?> learner : learners) {
       cache.add(learner.getName());
