@@ -74,7 +74,7 @@ public final class Reflection {
   }
 
   public static boolean hasMethod(Object owner, String name) {
-    return Stream.of(owner.getClass().getMethods()).anyMatch(method -> method.getName().equals(name));
+    return Stream.of(owner.getClass().getMethods()).anyMatch(each -> each.getName().equals(name));
   }
 
   /** Calls a public method of an object, or a static method of a class. */

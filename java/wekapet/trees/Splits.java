@@ -20,11 +20,11 @@ public final class Splits {
     }
     double[] scores = new double[4 * (table.numAttributes() - 1)];
     int filled = 0;
+    int minRows = settings.getMinNumObj();
     double weight = node.sumOfWeights();
     for (int attribute = 0; attribute < node.numAttributes(); attribute++) {
       if (attribute != node.classIndex()) {
-        C45Split split =
-            new C45Split(attribute, settings.getMinNumObj(), weight, settings.getUseMDLcorrection());
+        C45Split split = new C45Split(attribute, minRows, weight, settings.getUseMDLcorrection());
         split.buildClassifier(node);
         scores[filled++] = split.checkModel() ? 1 : 0;
         scores[filled++] = split.infoGain();

@@ -280,7 +280,8 @@ final class CountedNode extends RandomNode {
 
   @Override
   RandomNode[] divide(int column) {
-    int[] starts = work.columns.isNumeric(column) ? partitionInTwo(column) : partitionByValue(column);
+    int[] starts =
+        work.columns.isNumeric(column) ? partitionInTwo(column) : partitionByValue(column);
     RandomNode[] parts = new RandomNode[starts.length - 1];
     shares = new double[parts.length];
     emptyLowSide();

@@ -162,21 +162,38 @@ public final class Columns {
     leastSteps[column] = safe == 1 ? new int[] {1} : steps;
   }
 
-  /** The rows by rising value, with NaN last: by the low half of each number, then the high. */
+  /** The rows by rising value, with NaN last. The high halves of the numbers settle most pairs. */
   private static int[] argsort(double[] numbers, RadixSorter sorter) {
-    int[] halves = new int[numbers.length];
-    for (int row = 0; row < halves.length; row++) {
-      halves[row] = (int) sortableBits(numbers[row]);
+    int[] highHalves = new int[numbers.length];
+    for (int row = 0; row < numbers.length; row++) {
+      highHalves[row] = (int) (sortableBits(numbers[row]) >>> Integer.SIZE);
     }
-    int[] byLowHalf = sorter.argsort(halves);
-    for (int i = 0; i < halves.length; i++) {
-      halves[i] = (int) (sortableBits(numbers[byLowHalf[i]]) >>> Integer.SIZE);
-    }
-    int[] order = sorter.argsort(halves);
-    for (int i = 0; i < order.length; i++) {
-      order[i] = byLowHalf[order[i]];
+    int[] order = sorter.argsort(highHalves);
+    for (int from = 0, to = 1; from < order.length; from = to++) {
+      boolean varies = false;
+      long first = Double.doubleToRawLongBits(numbers[order[from]]);
+      for (; to < order.length; to++) {
+        long differing = first ^ Double.doubleToRawLongBits(numbers[order[to]]);
+        if (differing >>> Integer.SIZE != 0) {
+          break;
+        }
+        varies |= differing != 0;
+      }
+      if (varies) {
+        sortByLowHalves(numbers, order, from, to, sorter);
+      }
     }
     return order;
+  }
+
+  private static void sortByLowHalves(
+      double[] numbers, int[] order, int from, int to, RadixSorter sorter) {
+    int[] run = Arrays.copyOfRange(order, from, to);
+    int[] lowHalves = new int[run.length];
+    Arrays.setAll(lowHalves, i -> (int) sortableBits(numbers[run[i]]));
+    for (int position : sorter.argsort(lowHalves)) {
+      order[from++] = run[position];
+    }
   }
 
   /** Bits that rise with the number when they are read without a sign. */

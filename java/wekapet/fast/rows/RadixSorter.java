@@ -20,7 +20,8 @@ public final class RadixSorter {
     int constantBits = Integer.numberOfTrailingZeros(varying);
     long[] entries = new long[keys.length];
     for (int i = 0; i < keys.length; i++) {
-      entries[i] = Integer.toUnsignedLong((keys[i] & varying) >>> constantBits) << POSITION_BITS | i;
+      long key = Integer.toUnsignedLong(keys[i] & varying) >>> constantBits;
+      entries[i] = key << POSITION_BITS | i;
     }
     long[] sorted = sorted(entries, keys.length, POSITION_BITS, 0, varying >>> constantBits);
     int[] order = new int[keys.length];
@@ -68,7 +69,8 @@ public final class RadixSorter {
   }
 
   /** A stable counting sort. */
-  private void sortByDigit(long[] source, long[] target, int size, long least, int shift, int mask) {
+  private void sortByDigit(
+      long[] source, long[] target, int size, long least, int shift, int mask) {
     int[] next = starts;
     Arrays.fill(next, 0, mask + 1, 0);
     for (int i = 0; i < size; i++) {

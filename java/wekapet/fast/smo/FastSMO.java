@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
+import weka.classifiers.functions.Logistic;
 import weka.classifiers.functions.SMO;
 import weka.classifiers.functions.supportVector.Kernel;
 import weka.core.Attribute;
@@ -20,7 +21,7 @@ import wekapet.fast.rows.Unsuitable;
 /** Repeats SMO with PolyKernel or RBFKernel. Its pairs of classes share one set of sparse rows. */
 public final class FastSMO extends AbstractClassifier {
   private static final long serialVersionUID = 1;
-  private static final String USUAL_CALIBRATOR = Utils.toCommandLine(Calibration.SETTINGS);
+  private static final String USUAL_CALIBRATOR = Utils.toCommandLine(new Logistic());
   private static final int ROWS_AT_ONCE = 256;
 
   private final transient SMO settings;
