@@ -6,6 +6,7 @@ import pytest
 
 import wekapet
 from tests.support import INPUTS, cli, mixed
+from wekapet.jvm.fitted import wekas_procedure
 
 
 @pytest.mark.filterwarnings("ignore:.*without a class")
@@ -17,7 +18,8 @@ def test_sparse_rows_reach_weka_as_sparse_rows(weka):
         weka.read_arff((INPUTS / f"{n}.arff").read_text(), "cls") for n in ("sparse", "sparse-new")
     )
     expected = weka.distributions("weka.classifiers.lazy.IBk -K 3 -F", *tables)
-    assert model.predict_distribution(new).to_numpy().tolist() == expected
+    with wekas_procedure():  # Weka answered the rows in one run, so IBk's ranges grew.
+        assert model.predict_distribution(new).to_numpy().tolist() == expected
     assert [0.296, 0.358, 0.346] in np.round(expected[3:5], 3).tolist()
 
 

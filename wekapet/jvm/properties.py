@@ -131,7 +131,7 @@ def _changed(command: str, settings: _Settings) -> str:
     for name in lost:
         used = _listed(changed, ()).get(name)
         given = dict(settings)[name]
-        if used and used.kind == "number" and used.value == float(str(given)) // 1:
+        if used and _is_truncated(changed, used, given):
             raise ModelError(
                 f"{name}={given} cannot be run, as Weka's command line cuts it to {used.written}. "
                 "Give a whole number."
@@ -141,6 +141,15 @@ def _changed(command: str, settings: _Settings) -> str:
             f"{f', and uses {used.written}' if used else ''}. Its command line is: {changed}"
         )
     return str(changed)
+
+
+def _is_truncated(command: str, used: Property, given: _Written) -> bool:
+    """A property that has no option keeps its default, which may be the same whole number."""
+    if used.kind != "number" or used.value != float(str(given)) // 1:
+        return False
+    with refusals_explained(command, "weka."):
+        _, lost = runtime.call("Properties.set", command, [(used.name, str(used.value + 1))])
+    return not lost
 
 
 def _quoted(settings: _Settings) -> str:

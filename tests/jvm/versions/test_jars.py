@@ -16,6 +16,7 @@ import wekapet
 from tests.jvm.versions import survey
 from tests.jvm.versions.own_process import answers, predictions, raw_table, run_jobs
 from tests.support import INPUTS, cli, mixed, succeeds
+from wekapet.jvm.fitted import wekas_procedure
 from wekapet.jvm.versions.jars import keep_copy
 
 KILN = INPUTS / "kiln.arff"
@@ -76,6 +77,7 @@ def test_each_folds_score_equals_that_of_the_jars_own_process(own_process):
 
 
 @pytest.mark.filterwarnings("ignore:.*do not sum to one")
+@wekas_procedure()  # That process answered the rows in one run, so IBk's ranges grew.
 def test_a_model_that_the_jars_own_process_saved_predicts_as_there(own_process, tmp_path):
     jar, results = own_process
     for command in CLASSIFIERS + READERS_OF_TEXT + REGRESSORS:

@@ -158,7 +158,9 @@ def test_each_property_in_wekas_dialogs_gives_the_command_line_that_weka_gives(e
         # This release of Weka cannot run these two.
         ("J48", "reducedErrorPruning"),
         ("PART", "reducedErrorPruning"),
-        # Weka reads this option back as a whole number, and wekapet warns of that.
+        # Weka's command line cuts these to whole numbers, so wekapet refuses a fraction.
+        ("REPTree", "minNum"),
+        ("SpreadSubsample", "maxCount"),
         ("RemoveUseless", "maximumVariancePercentageAllowed"),
     }
 
@@ -325,3 +327,10 @@ def test_the_command_lists_parameters_with_wekas_help(weka):
     baseline = cli("models", "HGB-tuned").stdout
     assert "learning_rate" in baseline and "grid" in baseline and "Pipeline" not in baseline
     assert "Did you mean" in cli("models", "RandomForrest").stderr
+
+
+def test_a_fraction_for_a_property_without_an_option_is_not_said_to_be_cut():
+    with pytest.warns(match="does not keep weightTrimBeta=0.625"):
+        WekaClassifier(
+            "weka.classifiers.trees.lmt.LogisticBase", weightTrimBeta=0.625
+        ).command_line()
