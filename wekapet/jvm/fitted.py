@@ -120,7 +120,7 @@ class JavaModel(JavaObject, Core):
 
     def toggle_laplace(self) -> Self:
         """Return the same J48 tree with Laplace's correction switched from off to on, or back."""
-        model = type(self)(runtime.call("Model.withOtherLeaves", self._handle), self.kinds)
+        model = type(self)(runtime.call("Model.toggleLaplace", self._handle), self.kinds)
         model.fast_path = self.fast_path
         return model
 

@@ -1,19 +1,14 @@
 package wekapet.inspect;
 
-import java.lang.reflect.Field;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
-import weka.classifiers.IteratedSingleClassifierEnhancer;
 import weka.classifiers.meta.Bagging;
 import weka.core.Drawable;
-import wekapet.fast.Fields;
 import wekapet.models.Model;
+import wekapet.reflect.Reflection;
 
 /** What there is to show of a fitted model besides its text. */
 public final class Parts {
-  private static final Field MEMBERS =
-      Fields.of(IteratedSingleClassifierEnhancer.class, "m_Classifiers");
-
   private Parts() {}
 
   /** The members of Bagging, or of RandomForest, which is one. Other models have none. */
@@ -21,7 +16,7 @@ public final class Parts {
     if (!(model.classifier instanceof Bagging)) {
       return new Object[0];
     }
-    Classifier[] members = Fields.get(MEMBERS, model.classifier);
+    Classifier[] members = Reflection.get(model.classifier, "m_Classifiers");
     Object[] models = new Object[members.length];
     for (int at = 0; at < members.length; at++) {
       models[at] = new Model(members[at], model.header);

@@ -71,7 +71,7 @@ public final class Model extends Fitted {
   }
 
   /** The same J48 tree, with Laplace leaves switched on or off. */
-  public static Model withOtherLeaves(Model model) throws Exception {
+  public static Model toggleLaplace(Model model) throws Exception {
     J48 other = Reflection.copy(J48.class, (J48) model.classifier, new J48());
     other.setUseLaplace(!other.getUseLaplace());
     return new Model(other, model.header);

@@ -18,7 +18,6 @@ import weka.classifiers.trees.j48.Distribution;
 import weka.core.Instances;
 import weka.core.Utils;
 import wekapet.ID3;
-import wekapet.fast.Fields;
 import wekapet.models.Model;
 import wekapet.reflect.Reflection;
 
@@ -131,7 +130,7 @@ public final class TreeReader {
       ClassifierTree tree = nodes.get(node);
       ClassifierSplitModel test = tree.getLocalModel();
       Distribution rows = test.distribution();
-      boolean isEmpty = node > 0 && Fields.<Boolean>get(Fields.TREE_IS_EMPTY, tree);
+      boolean isEmpty = node > 0 && Reflection.<Boolean>get(tree, "m_isEmpty");
       for (int label = 0; label < classes; label++) {
         counts[node * classes + label] = rows.perClass(label);
         if (!isEmpty) {
@@ -147,7 +146,7 @@ public final class TreeReader {
       ClassifierTree[] children = tree.getSons();
       int child = split(node, attribute, splitKind, Reading.splitPoint(test), children.length);
       for (int branch = 0; branch < children.length; branch++, child++) {
-        if (!Fields.<Boolean>get(Fields.TREE_IS_EMPTY, children[branch])) {
+        if (!Reflection.<Boolean>get(children[branch], "m_isEmpty")) {
           share[child] = rows.perBag(branch) / rows.total();
           continue;
         }
