@@ -3,6 +3,7 @@
 A type's name and fields are part of the file format: change one, and old files need a migration.
 """
 
+import sys
 from typing import Any, TypeVar
 
 from wekapet.errors import ModelError
@@ -16,7 +17,14 @@ USERS_TYPES: dict[str, type] = {}
 def storable(kind: Class) -> Class:
     """Lets model files hold one of wekapet's own dataclasses, or classes with ``get_params``."""
     OWN_TYPES[kind.__name__] = kind
+    if kind.__name__ in sys.modules["wekapet"].__all__:
+        kind.__module__ = "wekapet"  # A pickle then has the public name, which no move changes.
     return kind
+
+
+def is_own(kind: type) -> bool:
+    """Whether wekapet defines the class, and not a user or another library."""
+    return kind.__module__.partition(".")[0] == "wekapet"
 
 
 class Storable:
@@ -24,7 +32,7 @@ class Storable:
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if cls.__module__.startswith("wekapet."):
+        if is_own(cls):
             storable(cls)
 
 

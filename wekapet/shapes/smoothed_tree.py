@@ -13,6 +13,7 @@ from wekapet.data.dataset import Bools, Dataset, Floats, Ints, Rows, Schema
 from wekapet.errors import ModelError, counted
 from wekapet.shapes.explanation import Explanation, cell_labels, mixture_lines
 from wekapet.shapes.fitted import Fitted, NoShapeError, Shape, shares_by_name
+from wekapet.storable import is_own
 from wekapet.trees import routing
 from wekapet.trees.conditions import (
     branch_condition,
@@ -87,7 +88,7 @@ class SmoothedTree(Shape):
         return {"tree_size": len(self.tree), "leaves": len(self.tree.leaves)}
 
     def columns_read(self, schema: Schema) -> set[str]:
-        if self.mixes_leaves and not type(self.smoother).__module__.startswith("wekapet."):
+        if self.mixes_leaves and not is_own(type(self.smoother)):
             return set(schema.names)  # A user's smoother is given whole rows.
         return {schema.columns[at].name for at in set(self.tree.column.tolist()) if at >= 0}
 

@@ -15,7 +15,7 @@ from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
 from wekapet.errors import DataError, ModelError, counted, warn
 from wekapet.jvm.schemes import Scheme
 from wekapet.metrics.forecasts import weighted_mean
-from wekapet.models.core import text_use, withholding
+from wekapet.models.core import stored_form, text_use, withholding
 from wekapet.models.core.training import Training
 from wekapet.shapes.fitted import Fitted, column_importances
 from wekapet.storable import Storable
@@ -39,8 +39,19 @@ class Estimator(Storable, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        return state if withholding.is_as_stored(state) else withholding.withheld([state])[0]
+        """The attributes by name, with what was learnt in the versioned form of a model file."""
+        attributes = self._attributes()
+        if not withholding.is_as_stored(attributes):
+            (attributes,) = withholding.withheld([attributes])
+        if type(self).__setstate__ is not Estimator.__setstate__:
+            return attributes  # A subclass that restores itself may expect them as they are.
+        return stored_form.pickled(type(self), attributes)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        stored_form.unpickle(self, state)
+
+    def _attributes(self) -> dict[str, Any]:
+        return dict(super().__getstate__())
 
     def __copy__(self) -> Self:
         """A copy shares the fitted model, where one through ``__getstate__`` would withhold."""
@@ -186,7 +197,7 @@ class Learner(Estimator):
 
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
-        self._training_summary = state.get("summary")
+        self._training_summary = state["summary"]
 
 
 def _command_of(part: object) -> str:

@@ -13,6 +13,7 @@ from wekapet.jvm import withholding
 from wekapet.jvm.fitted import JavaFilter, JavaModel, JavaObject
 from wekapet.jvm.selections import ColumnChoice
 from wekapet.shapes.fitted import Fitted
+from wekapet.storable import is_own
 
 # An estimator's attributes, as ``vars`` gives them.
 Attributes = dict[str, Any]
@@ -66,10 +67,6 @@ def _columns_read(model: object, schema: Schema) -> set[str]:
     return set() if isinstance(model, ColumnChoice) else set(schema.names)
 
 
-def _is_users(part: object) -> bool:
-    return not type(part).__module__.startswith("wekapet.")
-
-
 def _without(value: Any, unread: Collection[str]) -> Any:
     if isinstance(value, Schema):
         return schema_without(value, unread)
@@ -90,6 +87,6 @@ def _java_parts(value: object) -> Iterator[JavaObject]:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    if _is_users(value) or not dataclasses.is_dataclass(value):
+    if not (is_own(type(value)) and dataclasses.is_dataclass(value)):
         return {}
     return {one.name: getattr(value, one.name) for one in dataclasses.fields(value) if one.init}

@@ -181,7 +181,7 @@ class WekaFilter(TransformerMixin, AnyScheme):  # type: ignore[misc]
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
         self.output_schema_ = state["output"]
-        self.set_output(transform=state.get("container"))
+        self.set_output(transform=state["container"])
 
     def _target_if_supervised(self, y: Any) -> Any:
         """Hide the class from an unsupervised filter, or "Copy -R last" would leak it into X."""

@@ -125,7 +125,7 @@ class NativeClassifier(NativeLearner, Classifier):
 class AnyScheme(WithProperties, InWeka):
     """An estimator for whichever Weka class the user names."""
 
-    weka: StrPath | None = None  # Older pickles do not have it.
+    weka: StrPath | None = None  # Only classifiers and regressors have this parameter.
 
     def __init__(
         self,
@@ -141,9 +141,9 @@ class AnyScheme(WithProperties, InWeka):
         self.text_columns = text_columns
         self.weka = weka
 
-    def __getstate__(self) -> dict[str, Any]:
+    def _attributes(self) -> dict[str, Any]:
         """A pickle holds the jar's checksum, by which a cluster's worker finds its own copy."""
-        state = dict(super().__getstate__())
+        state = super()._attributes()
         with contextlib.suppress(ModelError):
             if (jar := self._jar()) is not None:
                 state["weka"] = jar

@@ -18,7 +18,7 @@ class WithProperties(Estimator):
     """
 
     _package: str
-    # It is replaced and never changed, since copies share it. Older pickles do not have one.
+    # It is replaced and never changed, since copies share it.
     _properties: dict[str, Any] = {}  # noqa: RUF012
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -19,13 +19,14 @@ from wekapet.jvm.fitted_elsewhere import FittedElsewhere, is_wrapped_classifier
 from wekapet.jvm.unreadable import why_unreadable
 from wekapet.jvm.versions.jars import BUNDLED, chosen_jar, is_bundled
 from wekapet.jvm.versions.known_changes import answers_as_bundled
+from wekapet.migrations import model_files
+from wekapet.models.core.stored_form import FORMAT_VERSION, require_known_version
 from wekapet.models.saving.codec import Decoder, Encoder, UnregisteredClassError
 from wekapet.models.saving.packed_files import unpacked_bytes
 from wekapet.models.saving.weka_models import as_estimator, read_wekas_file
 from wekapet.option_names import for_caller, option
 
 FORMAT = "wekapet-model"
-FORMAT_VERSION = 4
 
 _INDEX = "model.json"
 _MOST_BYTES = 8 << 30
@@ -189,8 +190,5 @@ def _index(archive: zipfile.ZipFile, path: StrPath) -> dict[str, Any]:
     index = json.loads(archive.read(_INDEX)) if _INDEX in archive.namelist() else {}
     if index.get("format") != FORMAT:
         raise ModelFileError(f"{path} is not a model. {_NAME_A_MODEL}")
-    if index["version"] > FORMAT_VERSION:
-        raise ModelFileError(
-            f"{path} is in format {index['version']}, from a newer wekapet. Upgrade it."
-        )
-    return dict(index)
+    require_known_version(index["version"], path)
+    return dict(index) if index["version"] == FORMAT_VERSION else model_files.upgraded(index)
