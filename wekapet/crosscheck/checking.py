@@ -16,7 +16,7 @@ from wekapet.crosscheck.running.candidates import (
     EstimatorCandidate,
     PredictionsCandidate,
 )
-from wekapet.crosscheck.running.evidence import Evidence, labels_differ
+from wekapet.crosscheck.running.evidence import Evidence
 from wekapet.crosscheck.running.problem import Problem, Reference, folds_for_a_port, plan_of_check
 from wekapet.crosscheck.shrinking import shrink
 from wekapet.crosscheck.structure.departure import first_departure
@@ -190,7 +190,7 @@ class _Check:
 
     def _measure(self, name: str, evidence: Evidence) -> Verdict:
         expected, given = evidence.expected, evidence.given.probabilities
-        flipped = labels_differ(expected, given, self.options.tolerance)
+        flipped = evidence.flipped(self.options.tolerance)
         verdict = Verdict(
             name,
             agrees=bool(flipped.mean() <= self.options.label_tolerance),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data import frames
-from wekapet.data.dataset import Floats
+from wekapet.data.dataset import Floats, Ints
 from wekapet.errors import DataError, listing
 
 
@@ -58,6 +58,17 @@ def ask_probabilities(estimator: Any, X: Any) -> tuple[Any, list[str] | None]:
     )
     classes = answer.columns if is_named else getattr(estimator, "classes_", None)
     return answer, None if classes is None else [frames.value_name(name) for name in classes]
+
+
+def decided_positions(predicted: Any, declared: Sequence[str], rows: int) -> Ints:
+    """Finds each label that ``predict`` gave among the data's classes."""
+    positions, unknown = frames.positions(pd.Series(np.ravel(predicted)), declared)
+    if len(positions) != rows or np.isnan(positions).any():
+        raise DataError(
+            f"predict must give one of {listing(declared, 10)} for each of {rows} rows, but it "
+            f"gave {listing(unknown) or f'{np.isfinite(positions).sum()} labels'}."
+        )
+    return positions.astype(np.intp)
 
 
 def in_declared_order(answer: Any, names: Sequence[str] | None, declared: Sequence[str]) -> Floats:

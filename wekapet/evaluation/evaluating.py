@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
@@ -28,7 +27,7 @@ from wekapet.readers import sources
 from wekapet.readers.options import ReadOptions
 from wekapet.remarks import collected
 from wekapet.sharing import shareable_path, without_folders
-from wekapet.study.analysing.pooled import PooledPredictions
+from wekapet.study.analysing.pooled import PooledPredictions, joined
 from wekapet.study.planning.plan import Plan
 from wekapet.study.planning.request import Request, report_options
 from wekapet.study.running.folds import run_or_raise
@@ -145,9 +144,9 @@ def evaluate_by_resampling(model: Any, data: Any, given: Mapping[str, Any]) -> E
     usable_metrics(options, plan.record.task, folds.data.truth is not None)
     if folds.data.schema.classes:
         tested_rows.require_probabilities(plan.models["model"])
-    answers = [np.asarray(result.predictions) for result in run_or_raise(plan)["model"]]
+    results = run_or_raise(plan)["model"]
     dataset, test = plan.record.datasets[name], plan.request.data[name].rows.test
-    pooled = PooledPredictions(dataset, range(len(answers)), np.concatenate(answers))
+    pooled = PooledPredictions(dataset, range(len(results)), *joined(results))
     remarks = [remark["text"] for remark in plan.record.manifest["remarks"]]
     if test is None:
         tested = TestedRows(pooled, int((~folds.data.has_class).sum()))

@@ -78,12 +78,7 @@ class Evaluation:
         The columns are ``repeat``, ``fold``, ``row``, ``actual``, ``predicted`` and, for classes,
         ``p_<class>``. ``row`` counts from 0 among all the given rows, so it suits ``X.iloc``.
         """
-        tested, forecasts = self._figures.tested, self._figures.of_classes
-        table = tested.pooled.table()
-        if forecasts is not None:
-            table.insert(
-                4, "predicted", pd.Categorical.from_codes(forecasts.predicted, self.classes)
-            )
+        table = self._figures.tested.pooled.table(with_labels=True)
         return table.sort_values(["repeat", "row"], ignore_index=True)
 
     @property

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data import frames, inputs
-from wekapet.data.asking import ask_probabilities, final_step, in_declared_order
+from wekapet.data.asking import ask_probabilities, decided_positions, final_step, in_declared_order
 from wekapet.data.dataset import Column, Floats
 from wekapet.data.label_order import rival_order
 from wekapet.errors import DataError, ModelError
 from wekapet.jvm.fitted import wekas_procedure
 from wekapet.metrics.forecasts import check_distributions
-from wekapet.models.adapters.abilities import gives_probabilities, may_leave_unclassified
+from wekapet.models.adapters.abilities import decides, gives_probabilities, may_leave_unclassified
 from wekapet.models.core.base import Learner, training_summary
 from wekapet.models.core.classifier import Classifier
 from wekapet.resampling.splits import DatasetFolds
@@ -72,7 +72,11 @@ def ask_fitted(model: Any, X: Any, y: Any, sample_weight: Any) -> TestedRows:
     record = DatasetRecord(
         classes, labels, weights, None, (fold,), None, first_seen, np.flatnonzero(known)
     )
-    return TestedRows(PooledPredictions(record, [0], answers[known]), int((~known).sum()), unseen)
+    decisions = None
+    if classes and decides(last):
+        decisions = decided_positions(last.predict(X), classes, len(series))[known]
+    pooled = PooledPredictions(record, [0], answers[known], decisions)
+    return TestedRows(pooled, int((~known).sum()), unseen)
 
 
 def require_probabilities(model: Learner) -> None:

@@ -98,6 +98,7 @@ class Forecasts:
     ``prior_errors`` is (rows, 2): the absolute and the squared error, summed over the classes, of
     answering with the class shares of the row's training set. It is None if those are not known.
     ``positive`` is the position of the class that the user singled out, if there is one.
+    ``decisions`` are the classes that the model predicted, if it has a rule of its own for that.
 
     A small fold costs more in calls than in arithmetic, so folds of one size may be stacked along
     a first axis, unless one has unclassified rows. Each gets the bits that it would get alone.
@@ -112,6 +113,7 @@ class Forecasts:
     classes: tuple[str, ...] = ()
     prior_errors: Floats | None = None
     positive: int | None = None
+    decisions: Ints | None = None
 
     def stacked(self, folds: int) -> Self:
         """Cut these rows into that many folds of one size."""
@@ -121,7 +123,7 @@ class Forecasts:
         return self._changed(lambda one: one[rows])
 
     def _changed(self, change: Callable[[Any], Any]) -> Self:
-        per_row = ("actual", "probabilities", "weights", "truth", "prior_errors")
+        per_row = ("actual", "probabilities", "weights", "truth", "prior_errors", "decisions")
         arrays = {name: getattr(self, name) for name in per_row}
         return replace(self, **{name: change(a) for name, a in arrays.items() if a is not None})
 
@@ -130,13 +132,14 @@ class Forecasts:
         return int(self.probabilities.shape[-1])
 
     @cached_property
-    def _likeliest(self) -> Ints:
+    def likeliest(self) -> Ints:
+        """The most probable class, the first in a tie."""
         return np.asarray(self.probabilities.argmax(axis=-1))
 
     @cached_property
     def confidence(self) -> Floats:
         """Each row's largest probability."""
-        return self._probability_of(self._likeliest)
+        return self._probability_of(self.likeliest)
 
     @cached_property
     def is_unclassified(self) -> Bools:
@@ -167,8 +170,9 @@ class Forecasts:
 
     @cached_property
     def predicted(self) -> Ints:
-        """The most probable class, the first in a tie; −1 for an unclassified row."""
-        return np.where(self.is_unclassified, -1, self._likeliest)
+        """The model's decision, or else the likeliest class; −1 for an unclassified row."""
+        decided = self.likeliest if self.decisions is None else self.decisions
+        return np.where(self.is_unclassified, -1, decided)
 
     @cached_property
     def outcomes(self) -> Floats:

@@ -9,11 +9,16 @@ import numpy as np
 
 from wekapet.data.dataset import Column, Ints
 from wekapet.data.label_order import rival_order, with_first_seen
-from wekapet.errors import listing, warn
+from wekapet.errors import Remark, listing, warn
 from wekapet.migrations.m5_folds import mark_doubtful_folds
+from wekapet.option_names import option
 from wekapet.study.storing.record import DatasetRecord, FoldRecord, FoldResult, Record
 
 Entry = Mapping[str, Any]
+
+# In a definition, the class of the model, or of the one that is tuned or preprocessed.
+_MODEL_CLASS = re.compile(r"(?:^|\b(?:model|estimator)=)(?!Tuned\(|Preprocessed\()(\w+)\(")
+_TAKES_THE_LIKELIEST = re.compile(r"Calibrated|Bagging|ProbabilityTree|PET(Auto|Small)|\w+2006")
 
 
 def upgrade(record: Record) -> None:
@@ -29,6 +34,39 @@ def upgrade(record: Record) -> None:
         folds = tuple(_with_prior(fold, dataset) for fold in dataset.folds)
         record.datasets[name] = replace(dataset, folds=folds, first_seen=tuple(first_seen))
     mark_doubtful_folds(record)
+    _mark_models_without_decisions(record)
+
+
+def _mark_models_without_decisions(record: Record) -> None:
+    """Each gets a remark, which stays until the model is recomputed."""
+    text = (
+        "An earlier wekapet did not store what this model's own predict gave, so in the folds that "
+        "it ran, metrics of labels take the likeliest class. Recompute the model (--recompute)."
+    )
+    for name in dict.fromkeys(model for _, model in record.results if record.task == "classes"):
+        entry = record.manifest["models"][name]
+        found = _MODEL_CLASS.search(entry["definition"])
+        if found and not (_TAKES_THE_LIKELIEST.fullmatch(found[1]) or entry.get("labels_only")):
+            record.add_remarks([Remark(text)], model=name)
+
+
+def comparable_code(old: list[str], new: list[str]) -> tuple[set[str], set[str]]:
+    """Before version 4, a fingerprint had no part after "+", for the code inside containers."""
+    if "+" in "".join(old) and "+" in "".join(new):
+        return set(old), set(new)
+    before, now = ({digest.partition("+")[0] for digest in code or [""]} for code in (old, new))
+    return before, now
+
+
+def kept_code(name: str, old: list[str], new: list[str]) -> list[str]:
+    """The stored fingerprints stay, unless they lack that part."""
+    if "+" in "".join(old) or "+" not in "".join(new):
+        return old
+    warn(
+        f"An earlier wekapet did not look at the code that {name!r} holds in a list or the like. "
+        f"If you have edited it since, give {option('recompute', [name])}."
+    )
+    return new
 
 
 def _first_seen(dataset: Entry, labels: Ints) -> list[str]:

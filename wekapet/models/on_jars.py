@@ -9,8 +9,9 @@ from wekapet.files import StrPath
 from wekapet.jvm.schemes import J48_CLASS, Scheme
 from wekapet.jvm.versions.jars import WekaJar, chosen_jar
 from wekapet.jvm.versions.schemes import describe_in_jar
+from wekapet.models.adapters.abilities import parts_of
 from wekapet.models.core.base import Estimator
-from wekapet.models.in_studies.definition import jars_of, parts_of
+from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.in_weka.native import AnyScheme, NativeClassifier, WekaClassifier
 from wekapet.models.specs import CommandOnJar, by_name, is_command_line, make_model, name_and_model

@@ -12,6 +12,7 @@ from wekapet.errors import DataError, ModelError, counted, listing, warn
 from wekapet.files import StrPath
 from wekapet.metrics.decisions import cost_matrix, least_cost_class
 from wekapet.metrics.forecasts import unclassified_rows
+from wekapet.models.adapters.abilities import decides
 from wekapet.models.core.classifier import Classifier
 from wekapet.readers.data_file import DataFile
 from wekapet.readers.options import ReadOptions
@@ -37,7 +38,8 @@ def prediction_table(model: Any, X: Any, costs: pd.DataFrame | None) -> pd.DataF
         cost_matrix(costs, model.schema_.classes, rival_order(model.schema_.target))
     table = model.predict_distribution(X)
     likeliest = table.columns.to_numpy()[table.to_numpy().argmax(axis=1)]
-    predicted = likeliest if costs is None else least_cost_class(table, costs)
+    own = model.predict(X) if decides(model) else likeliest
+    predicted = own if costs is None else least_cost_class(table, costs)
     if (unclassified := unclassified_rows(table.to_numpy())).any():
         warn(f"Weka left {counted(int(unclassified.sum()), 'row')} unclassified: all zeros.")
         predicted = np.where(unclassified, np.array(None), predicted)

@@ -92,9 +92,23 @@ def _full_name(key: str, estimator: Any, model: Any) -> str:
     if key in known or key in inspect.signature(type(estimator)).parameters:
         return key
     nested = [name for name in known if name.endswith(f"__{key}")]
+    owner = key.rpartition("__")[0]
+    if not nested:
+        # LightGBM takes most of its parameters as **kwargs, and lists only those that were set.
+        parts = {"": estimator, **known}
+        nested = [
+            f"{name}__{key.rpartition('__')[2]}".removeprefix("__")
+            for name, part in parts.items()
+            if (not owner or f"__{name}".endswith(f"__{owner}")) and _takes_any_parameter(part)
+        ]
     if len(nested) == 1:
         return str(nested[0])
     hint = suggestion(key, known) or f" It has {listing(known, 12) or 'none'}."
     hint = f" It could mean {listing(nested)}, so give the whole name." if nested else hint
     option = f' For a Weka option, write "-{key}".' if "classname" in known else ""
     raise ModelError(f"{model!r} has no parameter {key!r}.{hint}{option}")
+
+
+def _takes_any_parameter(part: object) -> bool:
+    is_estimator = hasattr(part, "set_params") and not isinstance(part, type)
+    return is_estimator and inspect.getfullargspec(type(part).__init__).varkw is not None

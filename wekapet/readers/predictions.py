@@ -27,10 +27,12 @@ class FoldPredictions:
     """For each fold, a row for each test row: its probabilities, or a single number.
 
     Where the file has ``labels_only``, the probabilities are one for that label and zero elsewhere.
+    ``decisions`` are each fold's classes from a column ``predicted`` beside probabilities.
     """
 
     by_fold: list[Floats]
     labels_only: bool
+    decisions: Sequence[Ints | None]
 
 
 def read_predictions(
@@ -68,9 +70,11 @@ def read_predictions(
     elif classes:
         values = np.eye(len(classes))[values[:, 0].astype(np.intp)]
     ends = np.cumsum([len(rows) for rows in tested.values()])
-    return FoldPredictions(
-        np.split(values[lines], ends[:-1]), labels_only=bool(classes) and not probability_columns
-    )
+    decisions: Sequence[Ints | None] = [None] * len(tested)
+    if probability_columns and file.names.get("predicted") not in (None, *probability_columns):
+        decisions = np.split(file.decisions(classes, values)[lines], ends[:-1])
+    labels_only = bool(classes) and not probability_columns
+    return FoldPredictions(np.split(values[lines], ends[:-1]), labels_only, decisions)
 
 
 def class_columns(header: Iterable[str], classes: Sequence[str], path: Path) -> dict[str, str]:
@@ -120,6 +124,16 @@ class _PredictionsFile:
         texts = pd.Series(self._cells.text_of(name), dtype=object)
         spellings = {text: _spelled(text, classes) for text in texts.unique()}
         return frames.positions(texts.map(spellings), classes)[0]
+
+    def decisions(self, classes: Sequence[str], probabilities: Floats) -> Ints:
+        """A row whose probabilities are all zero is unclassified, and needs no label."""
+        positions = self.labels(self.names["predicted"], classes)
+        for line in np.flatnonzero(np.isnan(positions) & probabilities.any(axis=1))[:1]:
+            raise BadPredictionError(
+                f"{self.path}, data row {line + 1}: predicted is not one of "
+                f"{listing(classes, 10)}. Correct it, or remove that column."
+            )
+        return np.nan_to_num(positions).astype(np.intp)
 
     def answer_column(self) -> str:
         others = [name for key, name in self.names.items() if key not in (*_KEYS, "actual")]

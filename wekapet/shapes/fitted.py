@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from wekapet.data.dataset import Bools, Dataset, Floats, Rows, Schema
+from wekapet.data.dataset import Bools, Dataset, Floats, Ints, Rows, Schema
 from wekapet.errors import ModelError
 from wekapet.shapes.explanation import Explanation, cell_labels, mean_explanation
 from wekapet.storable import Storable
@@ -33,6 +33,18 @@ class Fitted(Storable):
     def may_leave_unclassified(self) -> bool:
         """Whether a row of zeros is an answer, as it is from Weka, and not a fault."""
         return False
+
+    @property
+    def decides(self) -> bool:
+        """Whether it has a rule of its own for the predicted class, such as a threshold."""
+        return False
+
+    def decisions(self, rows: Rows, answers: Floats) -> Ints | None:
+        """Gives each row's class by that rule, if there is one. ``answers`` are the distribution.
+
+        Every metric of labels, and ``predict``, takes these in place of the likeliest classes.
+        """
+        return None
 
     def shape(self) -> "Fitted":
         """Gives the same model with a ``Shape`` as its core, or raises NoShapeError."""
@@ -91,6 +103,14 @@ class Step(Fitted):
     @property
     def may_leave_unclassified(self) -> bool:
         return self.model.may_leave_unclassified
+
+    @property
+    def decides(self) -> bool:
+        # The inner model's rule was for the answers that a step after it has changed.
+        return self.model.decides and not isinstance(self, StepAfter)
+
+    def decisions(self, rows: Rows, answers: Floats) -> Ints | None:
+        return self.model.decisions(self.prepare(rows), answers) if self.decides else None
 
     def shape(self) -> Fitted:
         return self.around(self.model.shape())

@@ -40,7 +40,9 @@ def added(record: Record, path: Path, name: str | None, dataset: str | None) -> 
     if predictions.labels_only:
         entry["labels_only"] = True
     for split, answers in enumerate(predictions.by_fold):
-        record.add((dataset, model), split, FoldResult(answers))
+        record.add(
+            (dataset, model), split, FoldResult(answers, decisions=predictions.decisions[split])
+        )
     return record
 
 

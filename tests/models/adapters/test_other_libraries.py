@@ -58,8 +58,9 @@ def assert_as_plain_loop(model, X, y, expected):
     results = wekapet.compare((X, y), {"m": model}, cv=FOLDS, jobs=2, floor=1e-15)
     found = results.predictions("data", "m").sort_values("row")
     np.testing.assert_allclose(found[[f"p_{name}" for name in expected]], expected, 0, 1e-12)
+    in_sorted_order = expected.sort_index(axis=1)  # By which the libraries break ties.
     accuracies = [
-        accuracy_score(np.asarray(y)[test], expected.iloc[test].idxmax(axis=1))
+        accuracy_score(np.asarray(y)[test], in_sorted_order.iloc[test].idxmax(axis=1))
         for _, test in FOLDS.split(X, y)
     ]
     np.testing.assert_allclose(results.scores["accuracy"], accuracies)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data import frames
-from wekapet.data.dataset import Floats
+from wekapet.data.dataset import Floats, Ints
 from wekapet.errors import DataError, Remark, WekapetError, listing
 from wekapet.readers import content, safe_text
 from wekapet.readers.options import ReadOptions
@@ -35,6 +35,7 @@ class Answer:
     tree: Any = None
     warning: str = ""
     remarks: tuple[Remark, ...] = ()
+    decisions: Ints | None = None  # The classes that it predicted, beside its probabilities.
 
 
 def from_predicted(labels: Any, classes: Sequence[str], rows: int) -> Answer:
@@ -91,15 +92,21 @@ def from_output(path: Path, classes: Sequence[str], rows: int) -> Answer:
     table = np.array(lines, dtype=object)
     header = lines[0] if _is_header(lines[0], classes, len(lines) == rows + 1) else []
     table = table[bool(header) :]
+    labels = table[:, header.index("predicted") if "predicted" in header else 0]
+    plain = [one if one in classes else safe_text.unescape(one) for one in labels]
     if columns := class_columns(header, classes, path):
         cells = table[:, [header.index(name) for name in columns]]
-        return from_probabilities(cells, list(columns.values()), classes, rows)
+        answer = from_probabilities(cells, list(columns.values()), classes, rows)
+        if "predicted" not in header or "predicted" in columns:
+            return answer
+        # An unclassified row needs no label.
+        answered = np.where(answer.probabilities.any(axis=1), plain, classes[0])
+        one_hot = from_predicted(answered, classes, rows).probabilities
+        return replace(answer, decisions=one_hot.argmax(axis=1))
     if table.shape[1] > 1 and classes and not header:
         return from_probabilities(table, None, classes, rows)
     if table.shape[1] > 1 and "predicted" not in header:
         raise CandidateFailure(f"its header is {listing(header)}; expected p_<class> or predicted")
-    labels = table[:, header.index("predicted") if "predicted" in header else 0]
-    plain = [one if one in classes else safe_text.unescape(one) for one in labels]
     return from_predicted(plain, classes, rows)
 
 

@@ -21,10 +21,10 @@ from wekapet.crosscheck.running import answers
 from wekapet.crosscheck.running.answers import Answer, CandidateFailure
 from wekapet.crosscheck.running.problem import Problem, schema_json
 from wekapet.data.asking import ask_probabilities
-from wekapet.data.dataset import Dataset
+from wekapet.data.dataset import Dataset, Rows
 from wekapet.errors import DataError, ModelError, warn
 from wekapet.jvm.fitted import wekas_procedure
-from wekapet.models.adapters import abilities, foreign
+from wekapet.models.adapters import abilities, foreign, row_keywords
 from wekapet.models.adapters.users_code import estimator_from
 from wekapet.models.core.base import Learner
 from wekapet.option_names import option
@@ -138,13 +138,15 @@ def _fit_and_predict(estimator: Any, train: Dataset, test: Dataset) -> Answer:
         estimator
     )
     form = abilities.usual_form(estimator) if needs_numbers else "frame"
-    if train.is_weighted and not abilities.takes_weights(estimator):
+    if train.is_weighted and not row_keywords.takes_weights(estimator):
         raise CandidateFailure("the rows have weights, and its fit has no sample_weight")
     model = foreign.ForeignModel.fit(estimator, form, train, as_series=True)
     features, classes = model.features(test), train.schema.classes
     if classes and any(hasattr(estimator, f"predict_{what}") for what in ("proba", "distribution")):
         matrix, names = ask_probabilities(estimator, features)
+        names = list(model.classes) if model.classes else names
         answer = answers.from_probabilities(matrix, names, classes, len(test))
+        answer = replace(answer, decisions=model.decisions(Rows(test), answer.probabilities))
     else:
         answer = answers.from_predicted(estimator.predict(features), classes, len(test))
     tree = estimator.tree_json() if hasattr(estimator, "tree_json") else None
@@ -240,7 +242,10 @@ class PredictionsCandidate(Candidate):
         tested = {(split.repeat, split.fold): split.test for split in problem.splits}
         data = problem.data
         read = read_predictions(path, tested, data.schema.classes, data.labels, problem.row_numbers)
-        by_fold = (Answer(one, read.labels_only) for one in read.by_fold)
+        by_fold = (
+            Answer(answers, read.labels_only, decisions=decisions)
+            for answers, decisions in zip(read.by_fold, read.decisions, strict=True)
+        )
         self._answers = dict(zip(tested, by_fold, strict=True))
 
     def answer(self, data: Dataset, split: Split) -> Answer:

@@ -24,6 +24,15 @@ def labels_differ(expected: Floats, given: Floats, tolerance: float) -> Bools:
     return differs
 
 
+def as_decided(side: Answer | Reference, tolerance: float) -> Floats:
+    """Put all of a row's probability on the predicted class, where that is not among the top."""
+    if side.decisions is None:
+        return side.probabilities
+    decided = np.eye(side.probabilities.shape[1])[side.decisions]
+    is_overruled = labels_differ(side.probabilities, decided, tolerance)
+    return np.where(is_overruled[:, None], decided, side.probabilities)
+
+
 def rows_differ(expected: Floats, answer: Answer, tolerance: float) -> Bools:
     if answer.labels_only:
         return labels_differ(expected, answer.probabilities, tolerance)
@@ -63,7 +72,17 @@ class Evidence:
 
     @cached_property
     def differs(self) -> Bools:
+        if self.given.labels_only:
+            return self.flipped(self.tolerance)
         return rows_differ(self.expected, self.given, self.tolerance)
+
+    def flipped(self, tolerance: float) -> Bools:
+        """Mark the rows for which the two sides predict different classes."""
+        expected, given = (
+            np.concatenate([as_decided(fold, tolerance) for fold in side])
+            for side in (self.references, self.answers)
+        )
+        return labels_differ(expected, given, tolerance)
 
     @cached_property
     def gaps(self) -> Floats:

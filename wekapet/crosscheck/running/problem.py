@@ -67,19 +67,20 @@ class Reference:
     probabilities: Floats
     tree: SmoothedTree | None
     network: Network | None
+    decisions: Ints | None = None
 
     @classmethod
     def of(cls, model: Learner, data: Dataset, split: Split) -> "Reference":
         """Run one more fold, as a diagnosis does on tables of its own making."""
         training = Training(data, split.train, "stock", one_use=True)
         run = run_fold(model, training, Rows(data, split.test))
-        return cls(run.predictions, *_structure(model, run.fitted, data.schema))
+        return cls(run.predictions, *_structure(model, run.fitted, data.schema), run.decisions)
 
     @classmethod
     def of_each_fold(cls, plan: Plan) -> dict[str, list["Reference"]]:
         return {
             model: [
-                cls(predictions, *result.inspected)
+                replace(cls(predictions, *result.inspected), decisions=result.decisions)
                 for result in results
                 if len(predictions := np.asarray(result.predictions))
             ]

@@ -1,16 +1,14 @@
 """Finds out what another library's estimator can take and give, without fitting it."""
 
 import inspect
+import re
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from sklearn.base import ClassifierMixin
 from sklearn.utils import get_tags
 
-from wekapet.data.asking import (
-    is_pipeline,
-    is_sampler,
-    is_scikit_learns,
-)
+from wekapet.data.asking import is_pipeline, is_scikit_learns
 from wekapet.models.core.base import Estimator
 from wekapet.models.core.classifier import Classifier
 
@@ -21,6 +19,8 @@ _ENCODERS = (
     ("preprocessing", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"),
 )
 _TAKE_NUMBERS_ONLY = ("builtins", "numpy", "scipy", "sklearn")
+# Parameters that name or count columns, and so would land on others after one-hot encoding.
+_ABOUT_COLUMNS = re.compile(r"(monotone|interaction)_constraints|cat(egorical)?_features?")
 
 
 def with_nested_parameters(estimator: Any) -> list[Any]:
@@ -28,7 +28,45 @@ def with_nested_parameters(estimator: Any) -> list[Any]:
     return [estimator, *nested]
 
 
+def parts_of(value: Any, is_deep: bool = True) -> Iterator[Any]:
+    """Yield the models in any containers and, if ``is_deep``, those among their parameters."""
+    if hasattr(value, "get_params") and not isinstance(value, type):
+        yield value
+        value = value.get_params(deep=False) if is_deep else None
+    if isinstance(value, dict | list | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from parts_of(inner, is_deep)
+
+
+def members(estimator: Any) -> list[Any]:
+    """List the predictors directly inside an estimator, such as those that vote."""
+    if is_pipeline(estimator):
+        return [estimator.steps[-1][1]]
+    parameters = estimator.get_params(deep=False) if hasattr(estimator, "get_params") else {}
+    return [part for part in parts_of(parameters, is_deep=False) if hasattr(part, "predict")]
+
+
+def _takes_categoricals(estimator: Any) -> bool:
+    """Whether another library's estimator says so, or each that scikit-learn hands X to."""
+    if type(estimator).__module__.startswith("sklearn."):
+        inner = [estimator.steps[0][1]] if is_pipeline(estimator) else members(estimator)
+        return bool(inner) and all(map(_takes_categoricals, inner))
+    says_so = _has_tags(estimator) and get_tags(estimator).input_tags.categorical
+    # CatBoost says so, but refuses a categorical that is not among its cat_features.
+    return says_so and "cat_features" not in inspect.signature(estimator.fit).parameters
+
+
+def _refers_to_columns(estimator: Any) -> bool:
+    return any(
+        value is not None and _ABOUT_COLUMNS.fullmatch(name)
+        for part in parts_of(estimator)
+        for name, value in part.get_params(deep=False).items()
+    )
+
+
 def usual_form(estimator: Any) -> InputForm:
+    if _takes_categoricals(estimator) or _refers_to_columns(estimator):
+        return "frame"
     parts = with_nested_parameters(estimator)
     if any(isinstance(part, Estimator) for part in parts) or any(
         is_scikit_learns(part, *kinds) for part in parts for kinds in (_BOOSTING, *_ENCODERS)
@@ -55,6 +93,15 @@ def gives_probabilities(estimator: Any) -> bool:
     return bool(getattr(estimator, "_gives_probabilities", hasattr(estimator, "predict_proba")))
 
 
+def decides(estimator: Any) -> bool:
+    """Whether a fitted classifier's ``predict`` may be other than the likeliest class."""
+    while is_pipeline(estimator := getattr(estimator, "best_estimator_", estimator)):
+        estimator = estimator[-1]
+    if getattr(type(estimator), "predict", None) is Classifier.predict:
+        return bool(estimator.model_.decides)
+    return hasattr(estimator, "predict") and hasattr(estimator, "predict_proba")
+
+
 def is_any_classifier(estimator: Any) -> bool:
     """Whether it has ``predict_proba``, or says in scikit-learn's way that it predicts classes."""
     if hasattr(estimator, "predict_proba") or isinstance(estimator, ClassifierMixin):
@@ -63,23 +110,7 @@ def is_any_classifier(estimator: Any) -> bool:
 
 
 def last_step(estimator: Any) -> Any:
-    return _steps(estimator)[-1]
-
-
-def _steps(estimator: Any) -> list[Any]:
-    return [step for _, step in estimator.steps] if is_pipeline(estimator) else [estimator]
-
-
-def takes_weights(estimator: Any) -> bool:
-    """Whether ``fit`` has ``sample_weight`` or, outside scikit-learn, takes any keyword."""
-    if any(map(is_sampler, _steps(estimator))):
-        # A sampler changes the rows, and the weights would no longer line up with them.
-        return False
-    last = last_step(estimator)
-    parameters = inspect.signature(last.fit).parameters
-    takes_any = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
-    is_library = last.fit.__module__.startswith("sklearn.")
-    return "sample_weight" in parameters or (takes_any and not is_library)
+    return last_step(estimator.steps[-1][1]) if is_pipeline(estimator) else estimator
 
 
 def takes_nan(estimator: Any) -> bool:

@@ -10,6 +10,28 @@ from wekapet.data.asking import ask_probabilities, final_step
 from wekapet.data.dataset import Dataset
 from wekapet.errors import ModelError
 
+_BOOLEANS = {"False": False, "True": True}
+
+
+def labels_for(parameters: list[Any], table: Dataset, as_series: bool) -> Any:
+    """The classes 'False' and 'True' are booleans, unless a parameter spells one as text."""
+    labels = frames.to_labels(table) if as_series else plain_labels(table)
+    named = (key for one in parameters for key in (one if isinstance(one, dict) else [one]))
+    is_text = any(isinstance(name, str) and name in _BOOLEANS for name in named)
+    if not _has_booleans(table) or is_text:
+        return labels
+    return labels.cat.rename_categories(_BOOLEANS) if as_series else labels == "True"
+
+
+def _has_booleans(table: Dataset) -> bool:
+    return set(table.schema.classes) == _BOOLEANS.keys() and bool(np.ptp(table.labels))
+
+
+def booleans_taken_as_numbers(estimator: Any, table: Dataset) -> tuple[str, ...] | None:
+    """XGBoost, and scikit-learn with a categorical, know False and True as 0 and 1."""
+    known = getattr(estimator, "classes_", ()) if _has_booleans(table) else ()
+    return tuple(_BOOLEANS) if list(map(frames.value_name, known)) == ["0", "1"] else None
+
 
 def plain_labels(table: Dataset) -> Any:
     """Give the labels as whole numbers if every class is named by one, and otherwise as text."""

@@ -12,16 +12,13 @@ from sklearn.base import clone
 from sklearn.utils import get_tags
 
 from wekapet.data import frames
-from wekapet.data.asking import (
-    ask_probabilities,
-    in_declared_order,
-    is_pipeline,
-)
-from wekapet.data.dataset import Dataset, Floats, Rows
+from wekapet.data.asking import ask_probabilities, decided_positions, in_declared_order
+from wekapet.data.dataset import Dataset, Floats, Ints, Rows
 from wekapet.errors import DataError, ModelError, listing, warn
 from wekapet.models.adapters import class_labels, numeric_view
 from wekapet.models.adapters.abilities import (
     InputForm,
+    decides,
     gives_probabilities,
     is_any_classifier,
     is_scikit_learns_own,
@@ -29,17 +26,15 @@ from wekapet.models.adapters.abilities import (
     may_leave_unclassified,
     most_values,
     takes_nan,
-    takes_weights,
     usual_form,
     with_nested_parameters,
 )
 from wekapet.models.adapters.inner_folds import (
     give_grouped_folds,
-    parts_given_every_row,
     require_folds_within_reach,
     require_no_folds_in_weka,
-    takes_groups,
 )
+from wekapet.models.adapters.row_keywords import fit_with_rows, takes_weights
 from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
@@ -84,16 +79,17 @@ class ForeignModel(Core):
         if form == "frame":
             table = _without_excess_values(table, most_values(estimator))
         as_series = as_series or isinstance(last_step(estimator), Learner)
-        labels = frames.to_labels(table) if as_series else class_labels.plain_labels(table)
-        keywords = _fit_keywords(estimator, table)
+        parameters = with_nested_parameters(estimator)
+        labels = class_labels.labels_for(parameters, table, as_series)
         try:
-            estimator.fit(model.features(table), labels, **keywords)
+            fit_with_rows(estimator, model.features(table), labels, table)
+            model.classes = class_labels.booleans_taken_as_numbers(estimator, table)
         except ValueError as error:
-            if not class_labels.may_want_numbers(error, table, with_nested_parameters(estimator)):
+            if not class_labels.may_want_numbers(error, table, parameters):
                 raise
             model.classes, numbers = class_labels.numbered_labels(table)
             labels = pd.Series(numbers, dtype="category") if as_series else numbers
-            estimator.fit(model.features(table), labels, **keywords)
+            fit_with_rows(estimator, model.features(table), labels, table)
         _warn_of_failed_search(last_step(estimator))
         is_nameless = table.schema.classes and not hasattr(estimator, "classes_")
         if is_nameless and not as_series and model.classes is None:
@@ -133,9 +129,22 @@ class ForeignModel(Core):
 
     def predicted_labels(self, features: Any) -> list[str]:
         predicted = np.ravel(self.estimator.predict(features))
-        if self.classes is None:
-            return [frames.value_name(label) for label in predicted]
+        names = [frames.value_name(label) for label in predicted]
+        # One without classes_ has ``classes`` even if it was given the labels themselves.
+        is_nameless = self.decides and not hasattr(self.estimator, "classes_")
+        if self.classes is None or (is_nameless and set(names) <= set(self.classes)):
+            return names
         return [self.classes[int(number)] for number in predicted]
+
+    @property
+    def decides(self) -> bool:
+        return decides(self.estimator)
+
+    def decisions(self, rows: Rows, answers: Floats) -> Ints | None:
+        if not (rows.data.schema.classes and self.decides):
+            return None
+        labels = self.predicted_labels(self.features(rows.table)) if len(rows) else []
+        return decided_positions(labels, rows.data.schema.classes, len(rows))
 
     @property
     def may_leave_unclassified(self) -> bool:
@@ -278,25 +287,13 @@ def adapted_regressor(estimator: Any) -> Regressor:
 def is_unchanged(estimator: Any) -> bool:
     """Whether the estimator is wekapet's, with no subclass changing how it fits or predicts."""
     base: type[Learner]
-    base, methods = Classifier, ["fit", "predict_proba", "predict_distribution"]
+    base, methods = Classifier, ["fit", "predict", "predict_proba", "predict_distribution"]
     if isinstance(estimator, Regressor):
         base, methods = Regressor, ["fit", "predict"]
     users = (kind for kind in type(estimator).__mro__ if not kind.__module__.startswith("wekapet."))
     return isinstance(estimator, base) and not any(
         getattr(type(estimator), name) is vars(kind).get(name) for kind in users for name in methods
     )
-
-
-def _fit_keywords(estimator: Any, table: Dataset) -> dict[str, Any]:
-    """Give the weights to the last step, and the groups to each step whose ``fit`` names them."""
-    keywords: dict[str, Any] = {}
-    if table.is_weighted and takes_weights(estimator):
-        prefix = f"{estimator.steps[-1][0]}__" if is_pipeline(estimator) else ""
-        keywords[f"{prefix}sample_weight"] = table.weights
-    for prefix, part in parts_given_every_row(estimator) if table.groups is not None else ():
-        if takes_groups(part):
-            keywords[f"{prefix}groups"] = table.groups
-    return keywords
 
 
 def _warn_of_failed_search(search: Any) -> None:

@@ -107,6 +107,8 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
     def predict(self, X: Any) -> Any:
         """The most probable of ``classes_``. As in Weka, a tie goes to the one declared first.
 
+        A model with a rule of its own, such as a threshold, decides by that.
+
         Parameters
         ----------
         X : DataFrame or array of shape (rows, columns)
@@ -117,6 +119,10 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
         ndarray of shape (rows,)
             The labels.
         """
+        if hasattr(self, "model_") and self.model_.decides:
+            rows = self._rows(X)
+            decisions = self.model_.decisions(rows, self.model_.distribution(rows))
+            return self.declared_classes_.to_numpy()[decisions]
         probabilities = self.predict_proba(X)
         declared_order = np.argsort(self._seen)
         return self.classes_[declared_order[probabilities[:, declared_order].argmax(axis=1)]]

@@ -1,13 +1,13 @@
 """Describes a model for a study's manifest, in words that are the same in every process."""
 
 import contextlib
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from wekapet.errors import ModelError
 from wekapet.jvm.versions.jars import WekaJar
+from wekapet.models.adapters.abilities import parts_of
 from wekapet.models.adapters.foreign import is_unchanged
 from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.fingerprint import fingerprint, repr_without_address
@@ -27,16 +27,6 @@ def describe_model(model: Learner) -> dict[str, Any]:
         "libraries": libraries,
         **({"weka_jars": jars} if (jars := [jar.record() for jar in jars_of(model)]) else {}),
     }
-
-
-def parts_of(value: Any) -> Iterator[Any]:
-    """Yield a model, and every model that is among its parameters at any depth."""
-    if hasattr(value, "get_params") and not isinstance(value, type):
-        yield value
-        value = value.get_params(deep=False)
-    if isinstance(value, dict | list | tuple):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from parts_of(inner)
 
 
 def jars_of(models: Any) -> list[WekaJar]:

@@ -13,8 +13,9 @@ import importlib.metadata
 import os
 import re
 import sys
+from collections import ChainMap, UserDict, UserList, deque
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -32,11 +33,20 @@ _NOT_CODE = re.compile(
 
 
 def fingerprint(model: Any) -> tuple[str | None, dict[str, str]]:
-    """Return the digest (None if all of the model is wekapet's) and each library's version."""
+    """Return the digest (None if all of the model is wekapet's) and each library's version.
+
+    The user's code that only containers lead to, such as a list of grids, has a second digest,
+    after a "+". Studies before version 4 have the first alone, so that one must not change.
+    """
     walker = _CodeWalker()
     walker.visit(model)
-    digest = hashlib.sha256("\0".join(walker.words).encode(errors="replace")).hexdigest()
-    return digest if walker.words else None, dict(sorted(walker.libraries.items()))
+    digest = walker.take_digest()
+    walker.has_met_users_code = False
+    while walker.contained:
+        walker.visit(walker.contained.popleft())
+    if walker.has_met_users_code:
+        digest += f"+{walker.take_digest()}"
+    return digest or None, dict(sorted(walker.libraries.items()))
 
 
 class _CodeWalker:
@@ -45,6 +55,13 @@ class _CodeWalker:
         self.libraries: dict[str, str] = {}
         # The values are held so that no id is used twice.
         self._seen: dict[int, Any] = {}
+        self.contained: deque[object] = deque()
+        self.has_met_users_code = False
+
+    def take_digest(self) -> str:
+        words, self.words = self.words, []
+        text = "\0".join(words).encode(errors="replace")
+        return hashlib.sha256(text).hexdigest() if words else ""
 
     def visit(self, value: Any) -> None:
         if isinstance(value, _PLAIN):
@@ -88,6 +105,7 @@ class _CodeWalker:
             return
         self.words.append(kind.__name__)
         if self._is_users(kind.__module__):
+            self.has_met_users_code = True
             self._each(kind.__bases__)
             self._each(sorted(one for one in vars(kind).items() if not _NOT_CODE.fullmatch(one[0])))
 
@@ -101,9 +119,14 @@ class _CodeWalker:
                 return
             # The model's definition holds the rest, and a new parameter must not change this.
             for parameter in parameters.values():
-                if not isinstance(parameter, (*_PLAIN, list, tuple, os.PathLike)):
+                if isinstance(parameter, list | tuple):
+                    self.contained.append(parameter)
+                elif not isinstance(parameter, (*_PLAIN, os.PathLike)):
                     self.visit(parameter)
-        elif isinstance(value, FrozenEstimator):
+            return
+        self.contained.extend(_contents(value))
+        if isinstance(value, FrozenEstimator):
+            self.has_met_users_code = True
             self._each([value.estimator, vars(value.estimator)])
         elif self._is_users(kind.__module__):
             self.visit(getattr(value, "__dict__", repr_without_address(value)))
@@ -115,6 +138,7 @@ class _CodeWalker:
             self.words.append(repr_without_address(value))
 
     def _visit_function(self, function: FunctionType) -> None:
+        self.has_met_users_code = True
         # Bytecode differs between releases of Python.
         self.libraries["python"] = "{}.{}".format(*sys.version_info)
         self._each([function.__defaults__, function.__kwdefaults__])
@@ -176,6 +200,17 @@ class _CodeWalker:
         # What was installed from a folder or a repository can change within one version.
         is_from_source = installed is not None and installed.read_text("direct_url.json")
         return bool(is_from_source) or not {"site-packages", "dist-packages"} & set(place)
+
+
+def _contents(value: Any) -> list[object]:
+    """List what a rarer container holds, or an object such as a Metric or a scorer."""
+    if isinstance(value, MappingProxyType | ChainMap | UserDict):
+        return list(value.items())
+    if isinstance(value, deque | UserList):
+        return list(value)
+    if _package(type(value).__module__) in ("wekapet", "sklearn", "types"):
+        return list(getattr(value, "__dict__", {}).values())
+    return [getattr(value, name, None) for name in getattr(value, "__dataclass_fields__", ())]
 
 
 @functools.lru_cache(maxsize=1)

@@ -35,13 +35,14 @@ _FITTING_ONE_MEMBER = (
 
 @dataclass(frozen=True, eq=False)
 class FoldRun:
-    """One fit and its answers: ``predictions`` omit the test rows that have no class."""
+    """One fit and its answers: ``predictions`` and ``decisions`` omit rows without a class."""
 
     fitted: Fitted
     predictions: Floats
     fit_seconds: float
     predict_seconds: float
     distribution: Floats
+    decisions: Ints | None
 
 
 @wekas_procedure()
@@ -56,7 +57,9 @@ def run_fold(model: Learner, training: Training, test: Rows, name: str = "") -> 
     if test.data.schema.classes and model._sums_to_one:
         source, zeros = name or type(model).__name__, fitted.may_leave_unclassified
         check_distributions(predictions, source, may_be_unclassified=zeros)
-    return FoldRun(fitted, predictions, learnt - start, end - learnt, every)
+    decisions = fitted.decisions(test, every)
+    decisions = None if decisions is None else decisions[known]
+    return FoldRun(fitted, predictions, learnt - start, end - learnt, every, decisions)
 
 
 def is_quick_in_weka(model: Learner) -> bool:

@@ -36,13 +36,15 @@ def mean_scores(
         held_out = Rows(training.data, training.index[test])
         for at, candidate in enumerate(candidates):
             try:
-                answers = candidate._learn(part).distribution(held_out)
+                fitted = candidate._learn(part)
+                answers = fitted.distribution(held_out)
+                decisions = fitted.decisions(held_out, answers)
             except (HeapError, JvmError):
                 raise
             except Exception as error:
                 errors[fold, at] = error
             else:
-                scores[fold, at] = metric.compute(_forecasts(answers, part, held_out))
+                scores[fold, at] = metric.compute(_forecasts(answers, decisions, part, held_out))
     if len(errors) == scores.size:
         raise errors[0, 0]
     is_scored = ~np.isnan(scores).all(axis=1)
@@ -58,12 +60,19 @@ def best_position(scores: Floats) -> int:
     return int(np.isclose(scores, scores.max(), rtol=1e-13, atol=0).argmax())
 
 
-def _forecasts(answers: Floats, training: Rows, test: Rows) -> Forecasts | NumericForecasts:
+def _forecasts(
+    answers: Floats, decisions: Ints | None, training: Rows, test: Rows
+) -> Forecasts | NumericForecasts:
     data = test.data
     labels, weights = data.labels[test.index], data.weights[test.index]
     if classes := data.schema.classes:
         return Forecasts(
-            labels.astype(np.intp), answers, weights, floor=_LEAST_PROBABILITY, classes=classes
+            labels.astype(np.intp),
+            answers,
+            weights,
+            floor=_LEAST_PROBABILITY,
+            classes=classes,
+            decisions=decisions,
         )
     means = np.repeat(target_summary(data, training.index), len(test))
     return NumericForecasts(labels, answers[:, 0], weights, means)

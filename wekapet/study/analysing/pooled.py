@@ -10,7 +10,19 @@ import pandas as pd
 from wekapet.data.dataset import Floats, Ints
 from wekapet.metrics.forecasts import Forecasts, NumericForecasts
 from wekapet.metrics.probability_errors import prior_errors
-from wekapet.study.storing.record import DatasetRecord
+from wekapet.study.storing.record import DatasetRecord, FoldResult
+
+
+def joined(results: Sequence[FoldResult]) -> tuple[Floats, Ints | None]:
+    """Put the folds' answers end to end, and their decisions if any fold has its own."""
+    answers = [np.asarray(result.predictions) for result in results]
+    if all(result.decisions is None for result in results):
+        return np.concatenate(answers), None
+    decisions = [
+        own.argmax(axis=1) if result.decisions is None else result.decisions
+        for result, own in zip(results, answers, strict=True)
+    ]
+    return np.concatenate(answers), np.concatenate(decisions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +36,7 @@ class PooledPredictions:
     dataset: DatasetRecord
     splits: Sequence[int]
     answers: Floats
+    decisions: Ints | None = None
     floor: float | None = None
     costs: Floats | None = None
     positive: int | None = None
@@ -66,10 +79,14 @@ class PooledPredictions:
             data.classes,
             errors,
             self.positive,
+            self.decisions,
         )
 
-    def table(self) -> pd.DataFrame:
-        """The columns repeat, fold, row and actual, then p_<class> or a number as predicted."""
+    def table(self, with_labels: bool = False) -> pd.DataFrame:
+        """The columns repeat, fold, row and actual, then p_<class> or a number as predicted.
+
+        The predicted class comes before the probabilities if asked for, or if the model decided it.
+        """
         classes, actual = self.dataset.classes, self.dataset.labels[self.rows]
         folds = [self.dataset.folds[split] for split in self.splits]
         numbers = self.dataset.row_numbers
@@ -80,4 +97,6 @@ class PooledPredictions:
             "row": self.rows if numbers is None else numbers[self.rows],
             "actual": pd.Categorical.from_codes(actual, classes) if classes else actual,
         }
+        if classes and (with_labels or self.decisions is not None):
+            columns["predicted"] = pd.Categorical.from_codes(self.forecasts.predicted, classes)
         return pd.DataFrame(columns | dict(zip(names, self.answers.T, strict=True)))

@@ -175,6 +175,7 @@ class Results:
         DataFrame
             ``repeat``, ``fold``, ``row`` (from 0, among all the rows), ``actual``,
             and ``p_<class>`` for each class or, for a numeric target, ``predicted``.
+            A classifier with a ``predict`` of its own has both.
         """
         pair = self.table.dataset(dataset), self.table.model(model)
         if not self.table.record.results.get(pair) or self.table.record.is_imported:

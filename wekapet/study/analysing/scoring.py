@@ -23,7 +23,7 @@ from wekapet.metrics.metric import Metric
 from wekapet.metrics.rare_classes import class_named
 from wekapet.options.studies import ScoringOptions
 from wekapet.study.analysing.fit_metrics import fit_metrics
-from wekapet.study.analysing.pooled import PooledPredictions
+from wekapet.study.analysing.pooled import PooledPredictions, joined
 from wekapet.study.storing.record import MAY_BE_WRONG, Pair, Record
 
 KEYS = ["dataset", "model", "repeat", "fold", "n_train", "n_test"]
@@ -74,10 +74,10 @@ class StudyScorer:
         """Put together the predictions of these folds or, by default, of all that are stored."""
         results = self.record.results[pair]
         splits = sorted(results) if splits is None else splits
-        answers = np.concatenate([np.asarray(results[split].predictions) for split in splits])
+        answers = joined([results[split] for split in splits])
         dataset, costs = self.record.datasets[pair[0]], self._matrices.get(pair[0])
         positive = self.positives.get(pair[0])
-        return PooledPredictions(dataset, splits, answers, self.options.floor, costs, positive)
+        return PooledPredictions(dataset, splits, *answers, self.options.floor, costs, positive)
 
     def columns(self, pair: Pair) -> dict[str, Any]:
         """Score a model that has finished a data set, giving an array for each column."""

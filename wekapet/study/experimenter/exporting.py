@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from wekapet.data.dataset import Floats
 from wekapet.errors import StudyError, counted, warn
 from wekapet.files import refuse_existing, write_atomically
 from wekapet.jvm import experiments
@@ -28,6 +29,7 @@ from wekapet.study.storing.store import read_record
 # These columns depend on the training rows or on the fitted model, which a study does not keep.
 _NEEDS_THE_MODEL = re.compile(r"UserCPU|Serialized|Summary|Elapsed")
 _NOT_FOR_NUMBERS = re.compile(r"SF_|Coverage|Size_of")
+_OF_LABELS = re.compile(r"(?i)correct|kappa|(true|false)_|IR_|F_measure|matthews")
 _WEKAS_NAMES = {own: wekas for wekas, own in RENAMED.items()}
 
 
@@ -111,14 +113,23 @@ def _result_columns(record: Record, pair: Pair, split: int) -> dict[str, float]:
     rated_class = record.manifest["settings"].get("ir_class", 1) - 1
     no_rows = np.zeros((0, result.predictions.shape[1] + 1))
     unlabelled = no_rows if result.unlabelled is None else result.unlabelled
-    columns = experiments.replayed_results(
-        np.vstack([result.predictions, unlabelled[:, :-1]]),
-        np.append(dataset.labels[fold.test], np.full(len(unlabelled), np.nan)),
-        np.append(dataset.weights[fold.test], unlabelled[:, -1]),
-        np.zeros(len(dataset.classes)) if fold.prior is None else fold.prior,
-        is_numeric,
-        rated_class,
-    )
+
+    def replayed(answers: Floats) -> dict[str, float]:
+        return experiments.replayed_results(
+            np.vstack([answers, unlabelled[:, :-1]]),
+            np.append(dataset.labels[fold.test], np.full(len(unlabelled), np.nan)),
+            np.append(dataset.weights[fold.test], unlabelled[:, -1]),
+            np.zeros(len(dataset.classes)) if fold.prior is None else fold.prior,
+            is_numeric,
+            rated_class,
+        )
+
+    columns = replayed(result.predictions)
+    if result.decisions is not None:
+        # Weka takes the likeliest class, so it scores the labels from certain answers.
+        is_answered = (result.predictions > 0).any(axis=1, keepdims=True)
+        of_labels = replayed(np.eye(len(dataset.classes))[result.decisions] * is_answered)
+        columns |= {name: value for name, value in of_labels.items() if _OF_LABELS.search(name)}
     columns["Number_of_training_instances"] = float(fold.n_train)
     for name in list(columns):
         needs_prior = re.search(r"(?i)relative|prior|gain|KB_", name) is not None

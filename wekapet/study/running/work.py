@@ -64,7 +64,8 @@ def _one_fold(
     run = run_fold(model, training, test, name)
     described = describe_fit(model, run.fitted)
     result = _result(run, test, described, fast_paths(work), borrowed_seconds(work))
-    return replace(result, inspected=inspect and inspect(model, run.fitted, test.data.schema))
+    inspected = inspect and inspect(model, run.fitted, test.data.schema)
+    return replace(result, decisions=run.decisions, inspected=inspected)
 
 
 def _quick_folds(

@@ -137,11 +137,10 @@ def merged(
         study_folders.warn_of_unchecked(new, old, source)
     models = {**old["models"], **new["models"]}
     # The stored entry keeps its fingerprints, and gains what an earlier wekapet did not record.
-    models |= {
-        name: new["models"][name] | old["models"][name]
-        for name in kept
-        if "code" in old["models"][name]
-    }
+    for name in kept:
+        if "code" in (stored := old["models"][name]):
+            code = study_folders.kept_code(name, stored["code"], models[name].get("code", []))
+            models[name] = models[name] | stored | {"code": code}
     # An entry of version 2 has all that one of version 1 has, and says that it has been checked.
     datasets = {name: old["datasets"].get(name, {}) | one for name, one in new["datasets"].items()}
     # A new run makes its remarks on its data again, perhaps in the words of another caller.
@@ -184,6 +183,6 @@ def _model_difference(name: str, old: Entry, new: Entry) -> str | None:
         before, now = old["libraries"][library], new["libraries"][library]
         if before != now:
             return f"in which {name!r} ran on {library} {before}, not {now}"
-    if (old["code"] or new["code"]) and not set(old["code"]) & set(new["code"]):
+    if set.isdisjoint(*study_folders.comparable_code(old["code"], new["code"])):
         return f"in which {name!r} ran other code than it has now"
     return None

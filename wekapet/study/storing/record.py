@@ -93,6 +93,7 @@ class FoldResult:
     seconds: float = 0.0
     facts: FitFacts = field(default_factory=FitFacts)
     unlabelled: Floats | None = None
+    decisions: Ints | None = None  # The predicted classes, if the model has its own rule for them.
     inspected: Any = (
         None  # What the caller of the run took from the fitted model. It is not stored.
     )

@@ -47,9 +47,12 @@ _TABLES = {
     "priors": "dataset TEXT, split INT, prior BLOB NOT NULL, PRIMARY KEY (dataset, split)",
     "fits": "dataset TEXT, model TEXT, split INT, json TEXT NOT NULL,"
     " PRIMARY KEY (dataset, model, split)",
+    "decisions": "dataset TEXT, model TEXT, split INT, classes BLOB NOT NULL,"
+    " PRIMARY KEY (dataset, model, split)",
     "unlabelled": "dataset TEXT, model TEXT, split INT, probabilities BLOB NOT NULL,"
     " PRIMARY KEY (dataset, model, split)",
 }
+_OF_A_FOLD = ("predictions", "fits", "decisions", "unlabelled")
 _FULL_DISK = ("SQLITE_FULL", "SQLITE_IOERR")
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
@@ -145,7 +148,7 @@ class Store:
             merged = manifest.merged(record.manifest, planned.manifest, self.folder, recompute)
         if record.manifest["format"] < manifest.FORMAT_VERSION:
             self.replace(record)  # Reading an older study may have renamed its models.
-        record.manifest = merged
+        record.manifest, stock = merged, planned.manifest["runs"][-1]["stock"]
         record.add_remarks(remarks)
         with self._writing() as database:
             _create_tables(database)
@@ -153,7 +156,7 @@ class Store:
             for model in recompute:
                 # On every data set, also those not asked for now: old and new must not mix.
                 record.forget(model)
-                for table in ("predictions", "failures", "fits", "unlabelled"):
+                for table in ("failures", *_OF_A_FOLD):
                     database.execute(f"DELETE FROM {table} WHERE model=?", [model])
             for name, dataset in planned.datasets.items():
                 # These are the stored folds, of which an earlier release may have kept less.
@@ -165,7 +168,7 @@ class Store:
                     database.execute(
                         "DELETE FROM failures WHERE dataset=? AND model=?", (name, model)
                     )
-                    _forget_doubtful_folds(database, record, (name, model))
+                    _forget_unfit_folds(database, record, (name, model), stock)
         self.write_manifest(record)
         return record
 
@@ -203,11 +206,17 @@ class Store:
             ) from error
 
 
-def _forget_doubtful_folds(database: sqlite3.Connection, record: Record, pair: Pair) -> None:
+def _forget_unfit_folds(
+    database: sqlite3.Connection, record: Record, pair: Pair, stock: bool
+) -> None:
+    """Forget those that may be wrong and, for a run with ``stock``, those of a fast path."""
     results = record.results.get(pair, {})
-    for split in [split for split, result in results.items() if result.may_be_wrong]:
+    unfit = (
+        at for at, one in results.items() if one.may_be_wrong or (stock and one.facts.fast_path)
+    )
+    for split in list(unfit):
         del results[split]
-        for table in ("predictions", "fits", "unlabelled"):
+        for table in _OF_A_FOLD:
             query = f"DELETE FROM {table} WHERE dataset=? AND model=? AND split=?"
             database.execute(query, (*pair, split))
 
@@ -294,9 +303,10 @@ def _insert_result(database: sqlite3.Connection, pair: Pair, split: int, one: Fo
     if one.predictions is not None:
         row = (*pair, split, one.seconds, _pack(one.predictions))
         database.execute("INSERT OR REPLACE INTO predictions VALUES (?,?,?,?,?)", row)
-    if one.unlabelled is not None:
-        others = (*pair, split, _pack(one.unlabelled))
-        database.execute("INSERT OR REPLACE INTO unlabelled VALUES (?,?,?,?)", others)
+    for table, array in (("unlabelled", one.unlabelled), ("decisions", one.decisions)):
+        if array is not None:
+            query = f"INSERT OR REPLACE INTO {table} VALUES (?,?,?,?)"
+            database.execute(query, (*pair, split, _pack(array)))
     facts = (*pair, split, json.dumps(vars(one.facts)))
     database.execute("INSERT OR REPLACE INTO fits VALUES (?,?,?,?)", facts)
 
@@ -321,6 +331,7 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
     groups, priors, fits = map(if_present, ("row_groups", "priors", "fits"))
     priors = {key: _unpack(blob) for key, blob in priors.items()}
     unlabelled, row_numbers = map(if_present, ("unlabelled", "row_numbers"))
+    decisions = {key: _unpack(blob, "<i4") for key, blob in if_present("decisions").items()}
     (text,) = database.execute("SELECT json FROM manifest").fetchone()
     record = Record(json.loads(text), {})
     for name, described in record.manifest["datasets"].items():
@@ -349,7 +360,8 @@ def _read(database: sqlite3.Connection, folder: Path) -> Record | None:
         own = facts.pop((name, model, split), FitFacts())
         others = unlabelled.get((name, model, split))
         others = None if others is None else _unpack(others).reshape(-1, shape[1] + 1)
-        result = FoldResult(_unpack(blob).reshape(shape), seconds, own, others)
+        decided = decisions.get((name, model, split))
+        result = FoldResult(_unpack(blob).reshape(shape), seconds, own, others, decided)
         record.add((name, model), split, result)
     for (name, model, split), scores in facts.items():
         record.add((name, model), split, FoldResult(None, facts=scores))
