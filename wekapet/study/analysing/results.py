@@ -5,7 +5,7 @@ import html
 import itertools
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -72,7 +72,9 @@ class Results:
         return {name: PairTester(self.table, metric) for name, metric in self.table.metrics.items()}
 
     def __getstate__(self) -> dict[str, Any]:
-        scoring = vars(self.table.scorer.options) | {"measures": list(self.table.scorer.measures)}
+        scorer = self.table.scorer
+        scoring = {one.name: getattr(scorer.options, one.name) for one in fields(ScoringOptions)}
+        scoring["measures"] = list(scorer.measures)
         return {"study": as_bytes(self.table.record), "scoring": scoring}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
