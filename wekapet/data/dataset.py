@@ -197,7 +197,7 @@ class Dataset:
         return digest.hexdigest()
 
     def _fingerprinted_cells(self) -> Iterator[Any]:
-        """A sparse table counts as its dense form, which is how version 1 of a study held it."""
+        """A sparse table counts as its dense form, unless that would be too large."""
         cells, width = self.cells, len(self.schema.columns)
         if self.is_sparse and len(self) * width > MOST_DENSE_CELLS:
             yield from (cells.indptr, cells.indices, cells.data)

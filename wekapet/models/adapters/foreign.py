@@ -41,6 +41,7 @@ from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
 from wekapet.option_names import option
 from wekapet.shapes.fitted import Core, Fitted
+from wekapet.storable import is_own
 
 
 def unfitted_copy(estimator: Any) -> Any:
@@ -290,7 +291,7 @@ def is_unchanged(estimator: Any) -> bool:
     base, methods = Classifier, ["fit", "predict", "predict_proba", "predict_distribution"]
     if isinstance(estimator, Regressor):
         base, methods = Regressor, ["fit", "predict"]
-    users = (kind for kind in type(estimator).__mro__ if not kind.__module__.startswith("wekapet."))
+    users = (kind for kind in type(estimator).__mro__ if not is_own(kind))
     return isinstance(estimator, base) and not any(
         getattr(type(estimator), name) is vars(kind).get(name) for kind in users for name in methods
     )

@@ -1,7 +1,7 @@
 """Fits a model for the other packages: on one fold, or on a whole table."""
 
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -97,9 +97,12 @@ def fit_table(model: Learner, data: Dataset, y: Any = None) -> None:
     model._fit_dataset(model._as_read(data), y)
 
 
-def sharing_key(model: Learner) -> Hashable:
-    """Models with an equal key share work when they are given the same Training."""
-    return model._sharing_key()
+def sharing_groups(models: Mapping[str, Learner]) -> dict[Hashable, dict[str, Learner]]:
+    """Group the models that share work when they are given the same Training."""
+    groups: dict[Hashable, dict[str, Learner]] = {}
+    for name, model in models.items():
+        groups.setdefault(model._sharing_key(), {})[name] = model
+    return groups
 
 
 def remarks_about(model: Learner, data: Dataset) -> list[str]:

@@ -2,11 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Mapping
 
 from wekapet.jvm.fitted import Speed
 from wekapet.models.core.base import Learner
-from wekapet.models.in_studies.fitting import is_quick_in_weka, sharing_key
+from wekapet.models.in_studies.fitting import is_quick_in_weka, sharing_groups
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.running.work import Unit
 from wekapet.study.storing.record import Record
@@ -26,11 +26,8 @@ def pending_units(
     threads: int | None,
 ) -> list[Unit]:
     """Quick folds are batched for this process's ``threads``. Without those, a unit is a fold."""
-    groups: dict[Hashable, dict[str, Learner]] = defaultdict(dict)
-    for name, model in models.items():
-        groups[sharing_key(model)][name] = model
     costed = []
-    for learner, group in groups.items():
+    for learner, group in sharing_groups(models).items():
         per_cell = next(
             (cost for word, cost in _COSTS.items() if word in str(learner)), _UNKNOWN_COST
         )
