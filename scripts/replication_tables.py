@@ -11,7 +11,7 @@ from wekapet.options.studies import ReportOptions
 from wekapet.paper import comparison, published
 from wekapet.paper.datasets import LETTER
 from wekapet.report.document import Table, cells, number, p_value
-from wekapet.report.tables import View, views_of
+from wekapet.report.view import View, views_of
 from wekapet.trees.drawing.pictures import COLOURS
 
 SIDES = ("printed", "as published", "today")

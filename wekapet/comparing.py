@@ -7,7 +7,7 @@ from typing import Any
 
 from wekapet.errors import ModelError, counted, warn
 from wekapet.files import StrPath
-from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
+from wekapet.metrics.strict import STRICT_RULE
 from wekapet.models.in_studies.fingerprint import fingerprint
 from wekapet.models.in_studies.measures import measure_names
 from wekapet.options.studies import ReportOptions
@@ -133,7 +133,7 @@ def compare(
     counts = results.scores.groupby(["model", "dataset"], sort=False)["unclassified"].sum()
     for (model, dataset), count in counts[counts > 0].items():
         rows = counted(count, "test row")
-        warn(f"{model} left {rows} of {dataset} unclassified. {UNCLASSIFIED_RULE}")
+        warn(f"{model} left {rows} of {dataset} unclassified. {STRICT_RULE}")
     return results
 
 

@@ -17,6 +17,7 @@ from wekapet.report.as_latex import as_floats
 from wekapet.report.conclusion import conclusion
 from wekapet.report.document import Picture, Table, cells
 from wekapet.report.outline import metric_tables, outline
+from wekapet.report.view import views_of
 
 
 @pytest.fixture(scope="module")
@@ -60,9 +61,7 @@ def test_wilcoxon_with_holm_equals_scipys_and_decides_the_bars(results):
 
 
 def test_the_ranking_has_friedmans_p(results):
-    (view,) = tables.views_of(
-        results.select(datasets=results.datasets[:3]), ReportOptions(metrics="auc")
-    )
+    (view,) = views_of(results.select(datasets=results.datasets[:3]), ReportOptions(metrics="auc"))
     p = reference.friedmanchisquare(*view.means.to_numpy().T).pvalue
     assert f"p = {p:.3f}" in tables.ranking_table(view).notes[0]
 
@@ -70,7 +69,7 @@ def test_the_ranking_has_friedmans_p(results):
 def test_a_model_is_called_best_only_if_a_test_says_so(results):
     def claim(models, sets):
         part = results.select(models, results.datasets[:sets])
-        return " ".join(conclusion(tables.views_of(part, ReportOptions(metrics="auc"))[0]))
+        return " ".join(conclusion(views_of(part, ReportOptions(metrics="auc"))[0]))
 
     assert claim(["ZeroR", "NB"], 8).startswith("NB is best")
     assert claim(["ZeroR", "NB"], 1).startswith("NB is best")
@@ -79,7 +78,7 @@ def test_a_model_is_called_best_only_if_a_test_says_so(results):
 
 
 def test_captions_explain_bold_and_give_no_advice(results):
-    views = tables.views_of(results, ReportOptions(metrics=["cll", "fit_seconds"]))
+    views = views_of(results, ReportOptions(metrics=["cll", "fit_seconds"]))
     floats = [as_floats(table) for view in views for table in metric_tables(view)]
     assert "Bold marks the highest mean" in floats[0] and "infinite" in floats[0]
     assert not [word for word in ("floor", "rope", "stock") if word in " ".join(floats)]
@@ -87,9 +86,7 @@ def test_captions_explain_bold_and_give_no_advice(results):
 
 def test_figures_fit_a_column_with_text_of_seven_points(results):
     pictures = [
-        one
-        for one in outline(tables.views_of(results, ReportOptions()))
-        if isinstance(one, Picture)
+        one for one in outline(views_of(results, ReportOptions())) if isinstance(one, Picture)
     ]
     assert len(pictures) >= 6
     for picture in pictures:

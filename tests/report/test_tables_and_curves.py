@@ -12,6 +12,7 @@ from wekapet.options.studies import ReportOptions
 from wekapet.report import tables
 from wekapet.report.as_latex import as_floats
 from wekapet.report.document import Table, cells
+from wekapet.report.view import views_of
 
 MODELS = ["ZeroR", "NB", "C4.4", "C4.5-L"]
 
@@ -22,7 +23,7 @@ def results():
 
 
 def table_of(results, metric, **style):
-    (view,) = tables.views_of(results, ReportOptions(metrics=metric, baseline="NB", **style))
+    (view,) = views_of(results, ReportOptions(metrics=metric, baseline="NB", **style))
     return tables.score_table(view)
 
 

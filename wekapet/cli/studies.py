@@ -21,7 +21,7 @@ from wekapet.options.studies import (
 from wekapet.remarks import note
 
 if TYPE_CHECKING:
-    from wekapet.report.tables import View
+    from wekapet.report.view import View
     from wekapet.study.analysing.results import Results
     from wekapet.study.planning.plan import Plan
 
@@ -155,7 +155,7 @@ def _run(plan: "Plan") -> list["View"]:
     from wekapet.commands import join_words
     from wekapet.comparing import run_study
     from wekapet.report.folder import REPORTS
-    from wekapet.report.tables import views_of
+    from wekapet.report.view import views_of
     from wekapet.sharing import shareable_path
 
     command = join_words(["wekapet", *map(shareable_path, sys.argv[1:])])

@@ -279,9 +279,15 @@ def _mean_scores(metric: str, evidence: Evidence) -> tuple[float, float]:
         numbers = NumericForecasts(actual, answers[:, 0], weights, np.zeros(len(actual)))
         return float(declared_metrics("numbers")[metric].compute(numbers))
 
+    expected, given = (
+        [one.probabilities for one in side] for side in (evidence.references, evidence.answers)
+    )
+    if metric == "auc":
+        # Rounding makes and breaks ties, which moves a ranking though the probabilities agree.
+        slack = np.clip(evidence.tolerance, 1e-12, 1e-6)
+        given = [np.where(abs(a - b) <= slack, a, b) for a, b in zip(expected, given, strict=True)]
     weka, own = (
-        pd.Series(map(score, (one.probabilities for one in side), evidence.problem.splits)).mean()
-        for side in (evidence.references, evidence.answers)
+        pd.Series(map(score, side, evidence.problem.splits)).mean() for side in (expected, given)
     )
     return float(weka), float(own)
 

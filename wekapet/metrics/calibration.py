@@ -13,7 +13,7 @@ def _mean_square(gaps: Floats, rows: Forecasts) -> PerFold:
     return sum_where(ratio(gaps.reshape(weight.shape) ** 2, weight), weight > 0) / rows.total
 
 
-@declare(6, "reliability", "Brier reliability", higher_is_better=False)
+@declare(6, "reliability", "Brier reliability", higher_is_better=False, needs_every_row=True)
 def reliability(forecasts: Forecasts) -> PerFold:
     """Murphy's reliability part of the Brier score, in ten equal bins per class."""
     rows = forecasts.classified
@@ -21,7 +21,7 @@ def reliability(forecasts: Forecasts) -> PerFold:
     return _mean_square(forecast - outcome, rows)
 
 
-@declare(7, "resolution", "Brier resolution", higher_is_better=True)
+@declare(7, "resolution", "Brier resolution", higher_is_better=True, needs_every_row=True)
 def resolution(forecasts: Forecasts) -> PerFold:
     """Murphy's resolution part of the Brier score, in ten equal bins per class."""
     rows = forecasts.classified
@@ -37,6 +37,7 @@ def resolution(forecasts: Forecasts) -> PerFold:
     higher_is_better=False,
     aliases=("ece",),
     is_pooled_over_repeat=True,
+    needs_every_row=True,
 )
 def calibration_error(forecasts: Forecasts) -> PerFold:
     """The mean gap between the top probability and accuracy, in ten equal bins."""

@@ -56,6 +56,22 @@ def _against_rest(forecasts: Forecasts) -> OneAgainstRest:
     return OneAgainstRest.of(forecasts.confusion)
 
 
+def strictly_against_rest(forecasts: Forecasts) -> OneAgainstRest:
+    """Count an unclassified row as a miss for its class, and a false alarm for every other."""
+    table, size = forecasts.shared(_against_rest), forecasts.n_classes
+    own = forecasts.tally(forecasts.actual, forecasts.weights * forecasts.is_unclassified, size)
+    alarms = table.false_alarms + (1 - np.eye(size)) @ own
+    return OneAgainstRest(table.hits, alarms, table.misses + own, table.rejections)
+
+
+def _strict_average(rate: str, forecasts: Forecasts, least_classes: int = 1) -> float:
+    """A class that is never predicted scores zero, where Weka has no average."""
+    table = strictly_against_rest(forecasts)
+    if np.count_nonzero(weights := table.hits + table.misses) < least_classes:
+        return np.nan
+    return float(np.nan_to_num(getattr(table, rate)) @ weights / weights.sum())
+
+
 def _hits(confusion: Floats) -> Floats:
     return confusion.diagonal(axis1=-2, axis2=-1)
 
@@ -96,6 +112,7 @@ def kappa(forecasts: Forecasts) -> PerFold:
     "Weighted precision",
     is_share=True,
     wekas_column=("Weighted_avg_IR_precision", 1),
+    strict_function=functools.partial(_strict_average, "precision"),
 )
 def precision(forecasts: Forecasts) -> PerFold:
     """Each class's precision, weighted by its rows; NaN if one with rows is never predicted."""
@@ -117,13 +134,20 @@ def recall(forecasts: Forecasts) -> PerFold:
     aliases=("f1", "fmeasure"),
     is_share=True,
     wekas_column=("Weighted_avg_F_measure", 1),
+    strict_function=functools.partial(_strict_average, "f_measure"),
 )
 def f_measure(forecasts: Forecasts) -> PerFold:
     """Each class's F-measure, weighted by its rows; NaN if one with rows is never predicted."""
     return forecasts.over_classes(forecasts.shared(_against_rest).f_measure)
 
 
-@_declare(18, "mcc", "Weighted MCC", wekas_column=("Weighted_avg_matthews_correlation", 1))
+@_declare(
+    18,
+    "mcc",
+    "Weighted MCC",
+    wekas_column=("Weighted_avg_matthews_correlation", 1),
+    strict_function=functools.partial(_strict_average, "mcc", least_classes=2),
+)
 def mcc(forecasts: Forecasts) -> PerFold:
     """Matthews' correlation of each class against the rest, weighted by its rows, or NaN."""
     return forecasts.over_classes(forecasts.shared(_against_rest).mcc)

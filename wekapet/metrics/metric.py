@@ -1,5 +1,6 @@
 """What a metric is, whether a user's or wekapet's own."""
 
+import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
@@ -101,6 +102,9 @@ class DeclaredMetric:
     compares_rows: bool = False
     # Whether small folds bias it, so that tables and tests score each repeat's rows together.
     is_pooled_over_repeat: bool = False
+    # For strict.py: a function of its own; or that even a wrong answer can improve the score.
+    strict_function: Callable[[Any], Any] | None = None
+    needs_every_row: bool = False
     # Whether an evaluation shows it unasked, with an interval.
     is_headline: bool = False
     # Its column in the Experimenter's results, and the factor from that column's unit.
@@ -117,6 +121,10 @@ class DeclaredMetric:
     @property
     def sign(self) -> int:
         return 1 if self.higher_is_better else -1
+
+    @property
+    def worst(self) -> float:
+        return -self.sign * math.inf
 
     @property
     def best_end(self) -> str:

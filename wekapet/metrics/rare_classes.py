@@ -13,6 +13,7 @@ from wekapet.data.dataset import Floats, Ints
 from wekapet.data.frames import value_name
 from wekapet.errors import DataError, counted, listing, suggestion
 from wekapet.metrics.catalog import declare
+from wekapet.metrics.confusion import strictly_against_rest
 from wekapet.metrics.forecasts import Forecasts, PerFold, ratio
 from wekapet.metrics.ranking import areas_by_class
 from wekapet.option_names import option
@@ -78,7 +79,20 @@ def balanced_accuracy(forecasts: Forecasts) -> PerFold:
     return _mean_where_defined(_recalls(forecasts))
 
 
-@_declare(25, "macro_f1", "Macro F1", aliases=("f1_macro",), needs_only_labels=True)
+def _strict_macro_f1(forecasts: Forecasts) -> PerFold:
+    table = strictly_against_rest(forecasts)
+    errors = table.false_alarms + table.misses
+    return _mean_where_defined(ratio(2 * table.hits, 2 * table.hits + errors))
+
+
+@_declare(
+    25,
+    "macro_f1",
+    "Macro F1",
+    aliases=("f1_macro",),
+    needs_only_labels=True,
+    strict_function=_strict_macro_f1,
+)
 def macro_f1(forecasts: Forecasts) -> PerFold:
     """The mean F-measure of the classes that have rows or are predicted."""
     return _mean_where_defined(_f_measures(forecasts))

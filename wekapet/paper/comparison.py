@@ -7,7 +7,8 @@ import pandas as pd
 from wekapet.paper import published
 from wekapet.paper.datasets import LETTER
 from wekapet.report.document import Cell, Table, cells, number
-from wekapet.report.tables import MARKS, View, score_notes
+from wekapet.report.tables import score_notes
+from wekapet.report.view import MARKS, View
 from wekapet.study.analysing.results import Results
 
 # The paper prints two decimals.

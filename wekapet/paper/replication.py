@@ -9,7 +9,7 @@ from wekapet.models.specs import by_name, target_for
 from wekapet.paper import comparison, datasets, download, models_2006, published
 from wekapet.report import tables
 from wekapet.report.document import Table
-from wekapet.report.tables import View
+from wekapet.report.view import View
 from wekapet.study.planning.request import Request
 
 

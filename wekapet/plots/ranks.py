@@ -49,7 +49,8 @@ def critical_difference(
     ranks, count = test.ranks, len(test.ranks)
     p_values, basis = test.nemenyi, f"critical difference {test.critical_difference:.2f}"
     if posthoc == "wilcoxon":
-        p_values, basis = wilcoxon_holm(scores.comparable(metric)), "Wilcoxon, Holm"
+        means = scores.without_scale(metric)[0][ranks.index].dropna()
+        p_values, basis = wilcoxon_holm(means), "Wilcoxon, Holm"
     bars = _groups_without_a_difference(p_values.loc[ranks.index, ranks.index] <= alpha)
     labels = [f"{label_of(results, model)} ({rank:.2f})" for model, rank in ranks.items()]
     on_left = math.ceil(count / 2) if max(map(len, labels)) <= _LONGEST_ON_BOTH_SIDES else 0

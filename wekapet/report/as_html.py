@@ -17,6 +17,8 @@ p, figcaption { max-width: 48rem; overflow-wrap: anywhere; }
 p.lead { font-size: 1.45rem; font-weight: 650; line-height: 1.3; }
 p.note, figcaption { font-size: .875rem; color: #555; margin: .4rem 0; }
 summary { cursor: pointer; color: #005a8d; }
+p.warning { border-left: 4px solid #b45309; background: #fdf6ec; padding: .4rem .75rem; }
+nav { margin-top: 1.5rem; }
 nav a { margin-right: 1rem; color: #005a8d; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums;
@@ -26,8 +28,8 @@ thead th { border-bottom: 1px solid #333; }
 tbody tr:nth-child(even) > * { background: #f3f5f7; }
 tr > :first-child { text-align: left; position: sticky; left: 0; }
 tbody th { font-weight: 400; }
-.prose td, .prose th { text-align: left; vertical-align: top; }
-.prose td:last-child { white-space: normal; overflow-wrap: anywhere; }
+.prose td, .prose th { text-align: left; vertical-align: top; white-space: normal; }
+.prose td:last-child { min-width: 12rem; overflow-wrap: anywhere; }
 .mark { display: inline-block; width: 1.1em; }
 figure { display: inline-block; vertical-align: top; max-width: 100%; margin: 1rem 1rem 1rem 0; }
 figcaption { width: 0; min-width: 100%; }
@@ -75,6 +77,8 @@ def _block(block: Block, at: int) -> str:
     match block:
         case Heading(text):
             return f'<h2 id="s{at}">{_text(text)}</h2>'
+        case Paragraph(text, strong=False) if text.startswith("Warning. "):
+            return f'<p class="warning">{_text(text)}</p>'
         case Paragraph(text, strong):
             return f'<p class="lead">{_text(text)}</p>' if strong else f"<p>{_text(text)}</p>"
         case Code(text):

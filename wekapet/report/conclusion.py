@@ -4,7 +4,9 @@ import math
 
 from wekapet.errors import counted
 from wekapet.report.document import p_equals
-from wekapet.report.tables import View, bayesian_title
+from wekapet.report.tables import bayesian_title
+from wekapet.report.view import View
+from wekapet.study.analysing.score_table import LOGARITHMS
 
 _MOST_NAMED = 6
 
@@ -36,10 +38,12 @@ def conclusion(view: View) -> list[str]:
     if ranking["mean"][leader] != ranking["mean"][first]:
         other = view.shown(ranking["mean"][leader])
         of_means = f"Its mean is {mean}; {labels[leader]} has the {end} mean, {other}"
+    of_means += ", in which large data sets dominate." if view.metric.is_sum else "."
+    has_units = view.scores.without_scale(view.metric.name)[1] == LOGARITHMS
     return [
         f"{claim}{doubt}.",
         f"The mean rank is {rank:.2f} among {len(ranking)} models on {sets} data sets.",
-        of_means + (", in which large data sets dominate." if view.metric.is_sum else "."),
+        *([] if has_units else [of_means]),
         *grounds,
         *_left_out(view),
     ]
@@ -86,16 +90,17 @@ def _across_sets(view: View, ranked: list[str]) -> tuple[bool, list[str]]:
     if 2.0 ** (1 - sets) > view.options.alpha:
         return False, [*lines, f"{sets} data sets are too few to say what holds on other data."]
     tests = view.results.across(view.metric.name, baseline=first)
-    tests = tests[tests["better"] + tests["equal"] + tests["worse"] > 0]
+    tests = tests.set_index("model", drop=False).loc[ranked[1:]]
     beaten = (tests["wilcoxon_holm_p"] <= view.options.alpha) & (tests["worse"] > tests["better"])
     rivals = [labels[model] for model in tests["model"][~beaten]]
     verdict = f"it beats {beaten.sum()} of the {len(tests)} others, but not {_listed(rivals)}"
     if beaten.all() or not beaten.any():
         verdict = f"it beats {'every' if beaten.all() else 'no'} other model"
+    form = view.scores.without_scale(view.metric.name)[1]
     return bool(beaten.all()), [
         *lines,
-        f"By Wilcoxon's test with Holm's adjustment, {verdict}. Friedman's test that all the "
-        f"models are alike gives {p_equals(view.friedman.p)}.",
+        f"By Wilcoxon's test of the {form}, with Holm's adjustment, {verdict}. Friedman's test "
+        f"that all the models are alike gives {p_equals(view.friedman.p)}.",
     ]
 
 
@@ -103,7 +108,7 @@ def _left_out(view: View) -> list[str]:
     kept = view.scores.comparable(view.metric.name)
     models = [view.labels[model] for model in view.results.models if model not in kept.columns]
     sets = len(view.scores.independent) - len(kept)
-    parts = [*models, *([counted(sets, "data set")] if sets else [])]
+    parts = [*sorted(models), *([counted(sets, "data set")] if sets else [])]
     return [f"The ranking leaves out {_listed(parts)}, for want of results."] if parts else []
 
 

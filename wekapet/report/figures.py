@@ -16,7 +16,7 @@ from wekapet.plots.ranks import height_for
 from wekapet.plots.style import COLUMN_INCHES, legend_below
 from wekapet.report.document import Picture, file_stem
 from wekapet.report.remarks import without_probabilities
-from wekapet.report.tables import View
+from wekapet.report.view import View
 from wekapet.study.analysing.results import Results
 
 _LARGE_ROWS = 900

@@ -17,7 +17,7 @@ from wekapet.readers.safe_text import csv_text
 from wekapet.remarks import collected, note
 from wekapet.report.document import file_stem
 from wekapet.report.remembering import remember, stored_options, with_folders_options
-from wekapet.report.tables import views_of
+from wekapet.report.view import views_of
 from wekapet.study.analysing.results import Results
 from wekapet.study.storing.own_files import SET_ASIDE, OwnFiles
 from wekapet.study.storing.record import MAY_BE_WRONG

@@ -8,7 +8,7 @@ from wekapet.report import figures, remarks, tables
 from wekapet.report.conclusion import conclusion
 from wekapet.report.data_table import data_table
 from wekapet.report.document import Block, Code, Heading, Paragraph, Picture, Table, cells
-from wekapet.report.tables import View
+from wekapet.report.view import View
 from wekapet.study.analysing.labels import short_labels
 from wekapet.study.analysing.results import Results
 from wekapet.study.storing.record import curves_of

@@ -1,9 +1,10 @@
 """The tables and notes that are about a study as a whole, and not about one metric."""
 
+import re
 from collections import Counter
 
 from wekapet.errors import SEARCH_FAILED
-from wekapet.metrics.forecasts import UNCLASSIFIED_RULE
+from wekapet.metrics.strict import STRICT_RULE
 from wekapet.report.document import Table, cells
 from wekapet.study.analysing.labels import short_labels
 from wekapet.study.analysing.results import Results
@@ -15,9 +16,13 @@ def caveat_tables(results: Results) -> list[Table]:
 
 
 def remark_tables(results: Results) -> list[Table]:
-    """A remark that was made of several data sets or models stands once."""
-    labels, rows = short_labels(results.models), []
-    for text, own in results.remarks.groupby("text", sort=False):
+    """A remark that was made of several data sets or models stands once, without a file's name."""
+    labels, remarks, rows = short_labels(results.models), results.remarks, []
+    remarks["text"] = [
+        re.sub(rf"^{re.escape(remark.dataset)}(\.\w+)*: ", "", remark.text)
+        for remark in remarks.itertuples()
+    ]
+    for text, own in remarks.groupby("text", sort=False):
         datasets, models = (
             ", ".join(dict.fromkeys(labels.get(name, name) for name in own[column])) or "all"
             for column in ("dataset", "model")
@@ -89,9 +94,7 @@ def unclassified_tables(results: Results) -> list[Table]:
         if count
     ]
     header = ["Data set", "Model", "Test rows, over all folds"]
-    return (
-        [Table("Unclassified rows", header, rows, [UNCLASSIFIED_RULE], prose=True)] if rows else []
-    )
+    return [Table("Unclassified rows", header, rows, [STRICT_RULE], prose=True)] if rows else []
 
 
 def key_tables(results: Results) -> list[Table]:
@@ -108,7 +111,7 @@ def imported_note(results: Results) -> str | None:
     return (
         "These are the Experimenter's scores, without predictions, so the ROC and reliability "
         "plots and the metrics that Weka lacks are left out. Weka gives a zero probability a "
-        "finite entropy, so no CLL is −∞."
+        "finite entropy, so it does not make CLL −∞."
     )
 
 

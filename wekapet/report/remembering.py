@@ -15,7 +15,7 @@ from wekapet.files import write_atomically
 from wekapet.option_names import for_caller
 from wekapet.options.studies import ReportOptions, ScoringOptions
 from wekapet.remarks import note
-from wekapet.report.tables import views_of
+from wekapet.report.view import views_of
 from wekapet.sharing import without_folders
 from wekapet.study.analysing.results import Results, results_of
 

@@ -16,7 +16,7 @@ from wekapet.report.data_table import data_table
 from wekapet.report.document import Block, Picture
 from wekapet.report.outline import metric_pictures, metric_tables, outline
 from wekapet.report.remarks import chosen_tables, key_tables, remark_tables
-from wekapet.report.tables import View, views_of
+from wekapet.report.view import View, views_of
 from wekapet.study.analysing.results import Results
 from wekapet.study.analysing.significance import SIGNIFICANCE
 from wekapet.study.storing.own_files import OwnFiles

@@ -172,7 +172,7 @@ def friedman_test(scores: Any, *, alpha: float = 0.05) -> Friedman:
     n, k = table.shape
     if n < 2 or k < 2:
         raise DataError(f"Friedman's test needs two models and two data sets; got {k} and {n}.")
-    ranks = stats.rankdata([-tied(row, np.abs(row)) for row in table.to_numpy(np.float64)], axis=1)
+    ranks = stats.rankdata([-tied(row) for row in table.to_numpy(np.float64)], axis=1)
     means = ranks.mean(axis=0)
     # This form allows for ties and, unlike SciPy's, for two models.
     spread = float(((ranks - (k + 1) / 2) ** 2).sum())

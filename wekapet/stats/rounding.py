@@ -13,8 +13,9 @@ def is_rounding(difference: Floats, size: Floats | float) -> Bools:
     return (np.abs(difference) <= _ROUNDING * size) & np.isfinite(difference)
 
 
-def tied(values: Floats, sizes: Floats) -> Floats:
+def tied(values: Floats, sizes: Floats | None = None) -> Floats:
     """Give one value to those that only rounding parts. ``sizes`` are of what they came from."""
+    sizes = np.abs(values) if sizes is None else sizes
     order, found = np.argsort(values), values.copy()
     with np.errstate(invalid="ignore"):
         is_tied = is_rounding(np.diff(values[order]), np.fmax(sizes[order][1:], sizes[order][:-1]))

@@ -18,7 +18,7 @@ import wekapet
 from tests.support import cli, mixed, problems, saved
 from wekapet.cli.studies import show_results
 from wekapet.options.studies import ReportOptions
-from wekapet.report.tables import views_of
+from wekapet.report.view import views_of
 
 NUMBERS = mixed(nominal=0, missing=0)
 TREE_GRID = {"min_samples_leaf": [1, 4, 12, 30], "max_depth": [1, 2, 5]}

@@ -11,6 +11,7 @@ from tests.support import cli, mixed, saved
 from wekapet.options.studies import ReportOptions
 from wekapet.report import outline, tables
 from wekapet.report.data_table import data_table
+from wekapet.report.view import views_of
 
 
 def assert_refused(done, *words):
@@ -64,7 +65,7 @@ def test_a_flipped_bit_in_a_study_is_refused_or_changes_no_score(tmp_path):
             assert "damaged" in str(error) and len(str(error)) < 500
             continue
         with warnings.catch_warnings(action="ignore"):
-            tables.score_table(tables.views_of(results, ReportOptions())[0])
+            tables.score_table(views_of(results, ReportOptions())[0])
             assert outline.design_of(results) and outline.contents(results) and data_table(results)
         assert list(results.scores["cll"]) == list(whole.scores["cll"])
     assert refused > 30

@@ -43,8 +43,8 @@ def pseudo_values_of_folds(metric: DeclaredMetric, repeat: PooledPredictions) ->
     """
     forecasts, folds = repeat.forecasts, range(len(repeat.splits))
     score = metric.compute(forecasts)
-    if len(folds) == 1:
-        return np.full(1, score)
+    if len(folds) == 1 or np.isinf(score):
+        return np.full(len(folds), score)
     without = np.array([metric.compute(forecasts.take(repeat.fold_of_row != at)) for at in folds])
     centred: Floats = score - (len(folds) - 1) * (without - without.mean())
     return centred

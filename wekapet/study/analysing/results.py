@@ -16,8 +16,10 @@ import pandas as pd
 from wekapet import stats
 from wekapet.errors import StudyError, warn
 from wekapet.files import StrPath
+from wekapet.metrics.rare_classes import remark_on_minority
 from wekapet.migrations import study_folders
 from wekapet.options.studies import ScoringOptions
+from wekapet.stats.rounding import tied
 from wekapet.study.analysing.score_table import ScoreTable, datasets_named, model_named
 from wekapet.study.analysing.scoring import StudyScorer, failures_of
 from wekapet.study.analysing.significance import SIGNIFICANCE, PairTester, check_level, outcomes
@@ -160,6 +162,11 @@ class Results:
             for dataset, model in record.doubtful_pairs()
         )
         remarks = [*doubts, *record.manifest["remarks"], *lacking]
+        for name, dataset in record.datasets.items() if self.table.positives else ():
+            rows = int((dataset.labels == self.table.scorer.positives[name]).sum())
+            wanted = self.table.scorer.options.positive
+            if text := remark_on_minority(wanted, self.table.positives[name], rows):
+                remarks.append({"dataset": name, "model": "", "text": text})
         return pd.DataFrame(remarks, columns=["dataset", "model", "text"])
 
     def predictions(self, dataset: str, model: str) -> pd.DataFrame:
@@ -188,7 +195,9 @@ class Results:
     def means(self, metric: str | None = None) -> pd.DataFrame:
         """The mean over the folds where the metric is defined.
 
-        The calibration error is the mean over the repeats, of each repeat's rows taken together.
+        A class that is never predicted scores zero, and an unclassified row counts as the worst
+        answer, where ``scores`` has Weka's figures. The calibration error is the mean over the
+        repeats, of each repeat's rows taken together.
 
         Parameters
         ----------
@@ -320,14 +329,18 @@ class Results:
         means = self.table.comparable(metric)
         sign = self.table.metric(metric).sign
         ranks = means.rank(axis=1, ascending=sign < 0).mean()
-        table = pd.DataFrame({"mean": means.mean(), "mean_rank": ranks, "datasets": len(means)})
-        order = np.lexsort((-sign * table["mean"], table["mean_rank"]))
-        return table.iloc[order]
+        scale_free = self.table.without_scale(metric)[0].loc[means.index, means.columns]
+        mean, tie_break = (tied(one.mean().to_numpy()) for one in (means, -sign * scale_free))
+        table = pd.DataFrame({"mean": mean, "mean_rank": ranks, "datasets": len(means)})
+        return table.iloc[np.lexsort((means.columns, tie_break, ranks))]
 
     def across(
         self, metric: str | None = None, *, baseline: str | None = None, rope: float = 0.0
     ) -> pd.DataFrame:
         """Each model's means against the baseline's: the sign, Wilcoxon and Bayesian tests.
+
+        So that no data set's scale counts, CLL is taken per row, and errors in a target's units,
+        times and sizes as logarithms.
 
         Parameters
         ----------
@@ -336,7 +349,8 @@ class Results:
         baseline : str, optional
             The model to test against. The default is the first.
         rope : float, default 0
-            Differences up to this size are equivalent, in the Bayesian signed-rank test.
+            Differences up to this size are equivalent, in the Bayesian signed-rank test. They
+            are differences of that form: between logarithms, 0.05 is about 5%.
 
         Returns
         -------
@@ -344,7 +358,7 @@ class Results:
             The counts of data sets, the p-values, and the Bayesian test's three chances.
         """
         baseline = self.table.model(baseline)
-        means = self.means(metric).loc[self.table.independent] * self.table.metric(metric).sign
+        means = self.table.without_scale(metric)[0] * self.table.metric(metric).sign
         rows = []
         for model in (model for model in self.models if model != baseline):
             sign = stats.sign_test(means[model], means[baseline])

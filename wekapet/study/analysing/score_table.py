@@ -12,8 +12,10 @@ from wekapet.data.dataset import Floats
 from wekapet.errors import StudyError, listing, suggestion
 from wekapet.metrics.catalog import declared_metrics, usable_metric
 from wekapet.metrics.metric import DeclaredMetric
+from wekapet.metrics.strict import strict
 from wekapet.options.studies import ScoringOptions
 from wekapet.sharing import without_folders
+from wekapet.stats.rounding import tied
 from wekapet.study.analysing.scoring import COUNTS, KEYS, NOT_METRICS, StudyScorer, finished_folds
 from wekapet.study.storing.record import (
     MAY_BE_WRONG,
@@ -24,6 +26,7 @@ from wekapet.study.storing.record import (
 
 # In scores.csv the columns that are not metrics follow this one, as they did when it was the last.
 _LAST_BEFORE_COUNTS = {"classes": "truth_error", "numbers": "rrse"}
+LOGARITHMS = "logarithms of the means"
 
 
 def model_named(name: str, models: Iterable[str]) -> str:
@@ -54,18 +57,20 @@ class ScoreTable:
 
     ``chosen`` are the metrics that were asked for, if any. ``pooled`` gives the predictions of a
     model that has finished a data set, over all its folds or some. ``positives`` names each data
-    set's positive class, if one was asked for.
+    set's positive class, if one was asked for. ``frame`` has Weka's scores, and all that compares
+    models has the strict form of the ``metrics``.
     """
 
     def __init__(self, record: Record, scorer: StudyScorer) -> None:
         self.record, self.scorer = record, scorer
         self.manifest, self.records, self.task = record.manifest, record.datasets, record.task
-        self.metrics: dict[str, DeclaredMetric] = scorer.metrics | scorer.measures
+        self.metrics = {name: strict(one) for name, one in scorer.metrics.items()} | scorer.measures
         self.chosen, self.floor, self.pooled = scorer.chosen, scorer.options.floor, scorer.pooled
         self.positives = {
             name: scorer.record.datasets[name].classes[at] for name, at in scorer.positives.items()
         }
         self._summaries: dict[str, tuple[pd.DataFrame, pd.DataFrame]] = {}
+        self._strict: dict[tuple[str, Pair], Floats] = {}
 
     def rescored(self, options: ScoringOptions) -> "ScoreTable":
         """The same predictions, with another floor, other costs, metrics or positive class."""
@@ -224,13 +229,28 @@ class ScoreTable:
         elif self.is_pooled_over_repeats(metric, pair[0]) and self.is_scored(metric, pair):
             pools = [self.pooled(pair, splits) for splits in self.repeats(pair[0])]
         else:
-            return self.per_fold(metric, pair)
+            return self.strict_per_fold(metric, pair)
         return np.array([self.metrics[metric].compute(one.forecasts) for one in pools])
 
     def per_fold(self, column: str, pair: Pair) -> Floats:
         every = self._columns[column] if column in self._columns else self.fits[column].to_numpy()
         values: Floats = every[self.finished.get(pair, [])]
         return values
+
+    def strict_per_fold(self, name: str, pair: Pair) -> Floats:
+        """Each fold's score, made anew where Weka's leaves out rows, or a class's failure."""
+        metric, stored = self.metrics[name], self.per_fold(name, pair)
+        if name not in self.scorer.metrics or not self.is_scored(name, pair):
+            return stored
+        has_gaps = self.per_fold("unclassified", pair) > 0
+        if self.record.is_imported:
+            return np.where(has_gaps & (not metric.is_right_or_wrong), metric.worst, stored)
+        if (name, pair) not in self._strict:
+            is_lenient = has_gaps | (np.isnan(stored) & (metric.strict_function is not None))
+            for split in np.flatnonzero(is_lenient).tolist():
+                stored[split] = metric.compute(self.pooled(pair, [split]).forecasts)
+            self._strict[name, pair] = stored
+        return self._strict[name, pair]
 
     def means(self, metric: str | None) -> pd.DataFrame:
         return self._summary(metric)[0].copy()
@@ -242,6 +262,25 @@ class ScoreTable:
         """The means of the models that have any, on the data sets that they all have."""
         return self.means(metric).loc[self.independent].dropna(axis=1, how="all").dropna()
 
+    def without_scale(self, name: str | None) -> tuple[pd.DataFrame, str]:
+        """The means in a form whose differences mean the same on every data set, and its name."""
+        metric, means = self.metric(name), self.means(name).loc[self.independent]
+        if metric.is_sum:
+            return means.div(list(map(self._test_weight, means.index)), axis=0), "means per row"
+        is_own = metric.name in declared_metrics(self.task)
+        may_have_units = metric.name in self.scorer.measures or self.task == "numbers"
+        is_amount = not metric.higher_is_better and not (means < 0).any(axis=None)
+        if metric.is_in_units_of_target or (may_have_units and is_amount and not is_own):
+            with np.errstate(divide="ignore"):
+                return means.apply(np.log), LOGARITHMS
+        return means, "means"
+
+    def _test_weight(self, dataset: str) -> float:
+        record = self.records[dataset]
+        if self.record.is_imported:
+            return float(self.frame["n_test"][self.frame["dataset"] == dataset].mean())
+        return float(np.mean([record.weights[fold.test].sum() for fold in record.folds]))
+
     def _summary(self, metric: str | None) -> tuple[pd.DataFrame, pd.DataFrame]:
         if (name := self.metric(metric).name) not in self._summaries:
             cells = np.array(
@@ -250,6 +289,10 @@ class ScoreTable:
                     for one in self.datasets
                 ]
             )
+            for means_of_set in cells[..., 0]:
+                # A score such as kappa can be zero but for the rounding of terms near one.
+                sizes = np.maximum(np.abs(means_of_set), self.task == "classes")
+                means_of_set[:] = tied(means_of_set, sizes)
             axes = pd.Index(self.datasets, name="dataset"), self.models
             means, deviations = (pd.DataFrame(cells[..., at], *axes) for at in range(2))
             self._summaries[name] = means, deviations

@@ -89,12 +89,12 @@ class PairTester:
     def _values_to_test(self, pair: Pair) -> Floats:
         table, metric = self.table, self.metric
         if not table.is_scored(metric.name, pair):
-            return table.per_fold(metric.name, pair)
+            return table.strict_per_fold(metric.name, pair)
         if table.is_pooled_over_repeats(metric.name, pair[0]):
             repeats = (table.pooled(pair, splits) for splits in table.repeats(pair[0]))
             return np.concatenate([jackknife.pseudo_values_of_folds(metric, x) for x in repeats])
         if self.kind(pair[0]) in ("folds", "none"):
-            return table.per_fold(metric.name, pair)
+            return table.strict_per_fold(metric.name, pair)
         return jackknife.pseudo_values(metric, table.pooled(pair))
 
 
