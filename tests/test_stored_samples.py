@@ -49,7 +49,10 @@ def test_a_study_opens_whole_and_its_file_resumes_it(name, tmp_path):
     for sample in ("study-v2", "model-v2"):
         shutil.copytree(SAMPLES / sample, tmp_path / sample)
     folder = tmp_path / "study-v2" / name
-    written = {table: pd.read_csv(folder / f"{table}.csv") for table in ("scores", "fits")}
+    # That release wrote an apostrophe in an empty cell.
+    written = {
+        table: pd.read_csv(folder / f"{table}.csv", na_values="'") for table in ("scores", "fits")
+    }
     assert cli("run", folder.with_suffix(".toml")).exit_code == 0
     # Times differ from run to run, so equal fits show that no fold was run again.
     for table, before in written.items():

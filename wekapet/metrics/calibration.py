@@ -42,6 +42,6 @@ def resolution(forecasts: Forecasts) -> PerFold:
 def calibration_error(forecasts: Forecasts) -> PerFold:
     """The mean gap between the top probability and accuracy, in ten equal bins."""
     rows = forecasts.classified
-    bins, excess = bin_of(rows.confidence), rows.confidence - (rows.predicted == rows.actual)
+    bins, excess = bin_of(rows.confidence), rows.confidence - (rows.likeliest == rows.actual)
     gaps = np.abs(rows.tally(bins, excess * rows.weights, BINS))
     return sum_where(gaps, np.arange(BINS) <= bins.max(axis=-1, initial=0)[..., None]) / rows.total

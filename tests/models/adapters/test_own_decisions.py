@@ -90,7 +90,7 @@ def test_a_study_stores_exports_and_imports_decisions(tmp_path):
     scores = wekapet.Results(study).scores.set_index("model")
     accuracies = by_fold(metrics.accuracy_score, expected)
     np.testing.assert_allclose(scores.loc["copy", "accuracy"], accuracies)
-    of_probabilities = ["cll", "auc"]
+    of_probabilities = ["cll", "auc", "calibration_error"]
     np.testing.assert_array_equal(*(scores.loc[name, of_probabilities] for name in ("m", "base")))
 
     assert cli("study", "export", study, "--out", exported).exit_code == 0

@@ -244,7 +244,7 @@ def test_own_code_on_the_command_line(tmp_path):
     first = finish(start("-m", "wekapet", *study, "--timeout", 200, "--jobs", 1))
     assert first.returncode == 0 and "top per fold" in first.stdout, first.stderr
     means = pd.read_csv(tmp_path / "s" / "scores.csv").groupby("model")[["cll", "top"]].mean()
-    np.testing.assert_allclose(means.loc[f"{code}:tree"], means.loc["L"], 0, 1e-12)
+    np.testing.assert_allclose(means.loc["own_methods.py:tree"], means.loc["L"], 0, 1e-12)
     assert "6 of 6 folds are stored" in cli(*study).stderr
     for name in ("tree", "Prior"):
         assert cli("fit", data, "-m", f"{code}:{name}", "--out", tmp_path / name).exit_code == 0

@@ -97,8 +97,11 @@ def test_weights_reach_the_predictors_whatever_the_setting_of_routing(model, key
         lambda inner, scoring: FixedThresholdClassifier(inner, threshold=0.3),
         lambda inner, scoring: GridSearchCV(inner, {"last__C": GRID["C"]}, cv=2),
         lambda inner, scoring: GridSearchCV(inner, {"last__C": GRID["C"]}, scoring=scoring, cv=2),
+        lambda inner, scoring: GridSearchCV(
+            inner, {"last__C": GRID["C"]}, scoring={"own": scoring}, refit="own", cv=2
+        ),
     ],
-    ids=["voting", "calibrated", "threshold", "search", "scorer"],
+    ids=["voting", "calibrated", "threshold", "search", "scorer", "scorers"],
 )
 def test_weights_reach_a_pipeline_inside_another_estimator(around):
     with sklearn.config_context(enable_metadata_routing=True):

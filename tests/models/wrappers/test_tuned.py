@@ -1,5 +1,7 @@
 """Tuned, against scikit-learn's and Weka's own searches."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -98,7 +100,8 @@ def test_no_test_row_and_no_group_crosses_an_inner_fold(search):
     data = (groups[:, None] + 0.0, NUMBERS[1])
     outer = [(np.flatnonzero(groups < 24), np.flatnonzero(groups >= 24))]
     assert wekapet.compare(data, {"m": search}, cv=outer, groups=groups, jobs=1).failures.empty
-    *inner, last = Spy.seen
+    # It is asked for probabilities and then for labels.
+    *inner, last = (seen for seen, _ in itertools.groupby(Spy.seen))
     assert len(inner) >= 3 and last == (set(range(24)), set(range(24, 30)))
     for trained, asked in inner:
         assert not trained & asked and trained | asked == set(range(24))

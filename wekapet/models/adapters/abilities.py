@@ -48,7 +48,7 @@ def members(estimator: Any) -> list[Any]:
 
 def _takes_categoricals(estimator: Any) -> bool:
     """Whether another library's estimator says so, or each that scikit-learn hands X to."""
-    if type(estimator).__module__.startswith("sklearn."):
+    if is_pipeline(estimator) or type(estimator).__module__.startswith("sklearn."):
         inner = [estimator.steps[0][1]] if is_pipeline(estimator) else members(estimator)
         return bool(inner) and all(map(_takes_categoricals, inner))
     says_so = _has_tags(estimator) and get_tags(estimator).input_tags.categorical
@@ -65,15 +65,14 @@ def _refers_to_columns(estimator: Any) -> bool:
 
 
 def usual_form(estimator: Any) -> InputForm:
-    if _takes_categoricals(estimator) or _refers_to_columns(estimator):
-        return "frame"
     parts = with_nested_parameters(estimator)
     if any(isinstance(part, Estimator) for part in parts) or any(
         is_scikit_learns(part, *kinds) for part in parts for kinds in (_BOOSTING, *_ENCODERS)
     ):
         return "frame"
-    takes_codes = any(is_scikit_learns(part, "naive_bayes", "CategoricalNB") for part in parts)
-    return "codes" if takes_codes else "one-hot"
+    if any(is_scikit_learns(part, "naive_bayes", "CategoricalNB") for part in parts):
+        return "codes"
+    return "frame" if _takes_categoricals(estimator) or _refers_to_columns(estimator) else "one-hot"
 
 
 def is_scikit_learns_own(estimator: Any) -> bool:

@@ -77,8 +77,6 @@ def _resamples(estimator: Any) -> bool:
 
 def _make_open_requests(part: Any) -> None:
     """Where the user has not said, predictors and scorers take the rows' data, and others not."""
-    from sklearn.metrics import get_scorer
-
     if not isinstance(routing := get_routing_for_object(part), MetadataRouter):
         for method in ("fit", "score"):
             requests = getattr(routing, method).requests
@@ -86,5 +84,16 @@ def _make_open_requests(part: Any) -> None:
             if unsaid:
                 wanted = dict.fromkeys(unsaid, hasattr(part, "predict"))
                 getattr(part, f"set_{method}_request")(**wanted)
-    elif isinstance(scoring := getattr(part, "scoring", None), str):
-        part.scoring = get_scorer(scoring).set_score_request(sample_weight=True)
+    elif getattr(part, "scoring", None) is not None:
+        part.scoring = _weighted(part.scoring)
+
+
+def _weighted(scoring: Any) -> Any:
+    from sklearn.metrics import get_scorer
+
+    if isinstance(scoring, dict | list | tuple | set):
+        named = scoring if isinstance(scoring, dict) else {name: name for name in scoring}
+        return {name: _weighted(scorer) for name, scorer in named.items()}
+    scorer = get_scorer(scoring)
+    is_open = get_routing_for_object(scorer).score.requests.get("sample_weight", 0) is None
+    return scorer.set_score_request(sample_weight=True) if is_open else scorer
