@@ -103,7 +103,7 @@ def test_wekas_broken_pruning_is_named(command):
     ["AODE", "weka.classifiers.bayes.AODE -F 1", "Bagging -W weka.classifiers.bayes.AODE"],
 )
 def test_a_scheme_in_a_package_names_it(command):
-    with pytest.raises(wekapet.ModelError, match="install averagedOneDependenceEstimators"):
+    with pytest.raises(wekapet.ModelError, match="A1DE, after 'wekapet packages install AnDE'"):
         wekapet.make_model(command)
 
 

@@ -19,6 +19,7 @@ from wekapet.cli import (
     fitted_models,
     folders,
     information,
+    packages,
     studies,
 )
 from wekapet.cli.windows_patterns import expanded
@@ -91,6 +92,6 @@ for _command in (
     *(studies.compare, studies.paper, studies.report, studies.run, folders.study),
     *(fitted_models.fit, fitted_models.predict, fitted_models.show, evaluations.evaluate),
     *(evaluations.folds, evaluations.check, information.models, information.doctor),
-    *(describing.describe, attributes.select, fitted_models.export),
+    *(describing.describe, attributes.select, fitted_models.export, packages.packages),
 ):
     main.add_command(_command)

@@ -25,8 +25,22 @@ class JavaClusterer(JavaObject):
         return int(runtime.call("Clusterers.count", self._handle))
 
     def assign(self, rows: Rows) -> Ints:
-        """Give the number of each row's cluster."""
+        """Give the number of each row's cluster, or -1 for noise."""
         return np.array(self._ask("Clusterers.assign", rows), dtype=np.int64)
+
+    def ignores_rows(self, labels: Ints, rows: Rows) -> bool:
+        """Whether it only counts through ``labels``, those of its training rows, as DBSCAN does."""
+        changes = np.flatnonzero(labels != labels[0])
+        if not len(changes):
+            # Counting would not show here.
+            return bool(labels[0] < 0 or runtime.call("Clusterers.isKnownToCount", self._handle))
+        # Most clusterers give themselves away at once.
+        return all(
+            np.array_equal(
+                self.assign(Rows(rows.data, rows.index[:1].repeat(count))), labels[:count]
+            )
+            for count in (1, changes[0] + 1)
+        )
 
     def memberships(self, rows: Rows) -> Floats:
         """Give an array of (rows, clusters), whose rows are distributions."""

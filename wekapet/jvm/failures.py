@@ -18,6 +18,10 @@ class UnknownNameError(WekaError):
     """An option names a scheme that Weka does not have."""
 
 
+class AmbiguousNameError(WekaError):
+    """The first line quotes a nested name, and each further one has a class that it could mean."""
+
+
 class RefusedClassError(WekaError):
     """The message names a Java class that is not on the allow-list."""
 
@@ -69,6 +73,7 @@ _BY_CLASS: dict[str, type[WekaError]] = {
 _BY_WORDS: dict[str, type[WekaError]] = {
     "Can't find a permissible class called": UnknownNameError,
     "Can't find class called": UnknownNameError,
+    "More than one possibility matched": AmbiguousNameError,
     "duplicate bin range": DuplicateBinsError,
     "Model selection method not implemented": BrokenPruningError,
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, ModelError, listing
 from wekapet.jvm import runtime
+from wekapet.jvm.packages.advice import package_advice
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.versions.schemes import SchemeInJar
 from wekapet.jvm.wire import Handle
@@ -34,15 +35,11 @@ def require_working_parts(scheme: Scheme, *, has_groups: bool = False) -> None:
     """Refuse a stemmer or stop words that would do nothing, and folds that would split a group."""
     parts = _parts_of(scheme)
     if parts.has_idle_stemmer:
-        remedy = (
-            "Weka's packages are not loaded on another jar, so"
-            if isinstance(scheme, SchemeInJar)
-            else "Install that with Weka's package manager or 'pww-packages install "
-            "snowball-stemmers', and check the language after -S. Or"
-        )
+        jar = scheme.jar if isinstance(scheme, SchemeInJar) else None
         raise ModelError(
-            "SnowballStemmer would stem nothing, as it needs the Weka package snowball-stemmers "
-            f"and one of its languages. {remedy} use weka.core.stemmers.LovinsStemmer."
+            "SnowballStemmer would stem nothing, as it needs a language after -S and the Weka "
+            f"package {package_advice('snowball-stemmers', jar)} Or use "
+            "weka.core.stemmers.LovinsStemmer."
         )
     for file in parts.stop_word_files:
         if not Path(file).is_file():

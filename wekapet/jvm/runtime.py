@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import threading
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,10 @@ _bridge: bridges.Bridge | None = None
 _starting = threading.Lock()
 _jobs = itertools.count()
 _thread = threading.local()
+
+# Both are set when Java starts. Java goes on running the packages that it found then.
+package_folder = Path()
+packages_at_start: dict[str, dict[Path, tuple[int, int]]] = {}
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,9 @@ def is_started() -> bool:
     return _bridge is not None
 
 
-def bridge() -> bridges.Bridge:
-    global _bridge
+def bridge(*, with_packages: bool = True) -> bridges.Bridge:
+    """Start Java if need be. On Windows, a package that has been loaded cannot be removed."""
+    global _bridge, package_folder
     if forks.inherited_a_jvm:
         raise JvmError(
             "This process was forked from one that runs Java, and a JVM does not survive a fork. "
@@ -55,9 +61,13 @@ def bridge() -> bridges.Bridge:
             if _bridge is None:
                 connected = bridges.connect()
                 if connected.joined:
-                    _run(connected, "Platform.join")
+                    package_folder = Path(_run(connected, "Platform.join"))
                 else:
-                    _run(connected, "Platform.configure", settings.has_packages())
+                    package_folder = settings.weka_home().absolute() / "packages"
+                for file in package_folder.glob("*/Description.props") if with_packages else ():
+                    packages_at_start[file.parent.name] = settings.package_files(file.parent)
+                if not connected.joined:
+                    _run(connected, "Platform.configure", bool(packages_at_start))
                 _bridge = connected
     return _bridge
 

@@ -7,21 +7,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Self
 
 from wekapet.errors import HeapError, ModelError, WekaError, suggestion
 from wekapet.jvm import runtime
 from wekapet.jvm.failures import (
+    AmbiguousNameError,
     BadNumberError,
     BrokenPruningError,
     MissingClassError,
     UnknownNameError,
 )
-from wekapet.jvm.weka_packages import SCHEME_PACKAGES, installation_advice
+from wekapet.jvm.packages.advice import SCHEME_PACKAGES, installation_advice
 from wekapet.option_names import option
 
 J48_CLASS = "weka.classifiers.trees.J48"
-# Weka completes a nested name by its ending, so it would find LaplaceIBk or "unsupervised." too.
-_AMBIGUOUS_ENDING = re.compile(r'(-[A-Z] +[\\"]*)(IBk\b|supervised\.)')
+_WEKAS_ID3 = re.compile(r"(?<![\w.])(weka\.classifiers\.trees\.|\.?trees\.|\.)?Id3\b")
 # -W names the classifier that a scheme wraps, and -Q the search of a BayesNet.
 _OPTIONS_AFTER_DASHES = ("-W", "-Q")
 _FLAG = re.compile(r"-[A-Za-z][\w-]*")
@@ -118,14 +119,28 @@ class Scheme:
                 kept.append(word)
         return Scheme.of_words(self.class_name, [*kept, *self.words[len(self.own_words) :]])
 
+    def without_leading_dashes(self) -> Self:
+        """OpenML writes a "--" between the class and its own options."""
+        return replace(self, options=re.sub(r"^--(\s+|$)", "", self.options))
+
     def overridden_by(self, options: str) -> "Scheme":
         """The same scheme with more options, which replace those that have the same flags."""
         later = Scheme(self.class_name, options)
-        kept = self.without_options(*later.own_words)
+        kept = self._as_meant().without_options(*later.own_words)
         has_new_inner = "--" in later.words or any(map(later.has, _OPTIONS_AFTER_DASHES))
         inner = later if has_new_inner else kept
         words = [*later.own_words, *kept.own_words, *inner.words[len(inner.own_words) :]]
         return Scheme.of_words(self.class_name, words)
+
+    def _as_meant(self) -> Self:
+        """Without OpenML's "--", unless Weka takes it as the start of an inner scheme's options."""
+        if (plain := self.without_leading_dashes()) != self:
+            name = _full_name(self.class_name, "weka.classifiers.") or self.class_name
+            for reading in (self, plain):
+                with contextlib.suppress(WekaError):
+                    runtime.call("Schemes.describe", Scheme(name, reading.options).command)
+                    return reading
+        return self
 
     def around(self, inner: "Scheme") -> "Scheme":
         """The same scheme with ``inner`` as the classifier that it wraps (its ``-W``)."""
@@ -164,13 +179,28 @@ def describe(command: str, package: str = "weka.classifiers.") -> Scheme:
 
     The start of the class's name may be left off. It is then looked for below ``package`` first.
     """
-    written = Scheme.parse(_AMBIGUOUS_ENDING.sub(r"\1.\2", command))
+    written = Scheme.parse(command)
     name = _full_name(written.class_name, package) or written.class_name
     if not name:
         raise _no_such_scheme(name, package)
     with refusals_explained(command, package):
-        full, traits = runtime.call("Schemes.describe", Scheme(name, written.options).command)
+        full, traits = _as_weka_reads(Scheme(name, written.options))
     return replace(Scheme.parse(full), traits=frozenset(traits))
+
+
+def _as_weka_reads(scheme: Scheme) -> tuple[str, list[str]]:
+    """Weka's own reading comes first, as in "Bagging -- -M 5" the option is the inner tree's."""
+    try:
+        full, traits = runtime.call("Schemes.describe", scheme.command)
+    except WekaError as error:
+        if isinstance(error, MissingClassError) and _WEKAS_ID3.search(str(error)):
+            other = Scheme.parse(_WEKAS_ID3.sub("wekapet.ID3", scheme.command))
+        else:
+            other = scheme.without_leading_dashes()
+        if other == scheme:
+            raise
+        return _as_weka_reads(other)
+    return full, traits
 
 
 @contextlib.contextmanager
@@ -185,6 +215,9 @@ def refusals_explained(given: str, package: str) -> Iterator[None]:
         raise _no_such_scheme(re.findall(r"[\w.$/-]+|^$", str(error))[-1], package) from None
     except WekaError as error:
         said = str(error).split()
+        if isinstance(error, AmbiguousNameError):
+            first, *matches = str(error).splitlines()
+            raise _ambiguity(first.split("'")[1], map(str.strip, matches)) from None
         # Weka's message ends with the name that it could not find.
         if isinstance(error, UnknownNameError) and (advice := installation_advice(said[-1])):
             raise ModelError(f"Weka refused {given!r}: {advice}") from None
@@ -215,14 +248,16 @@ def _full_name(written: str, package: str) -> str | None:
         return None
     for place in dict.fromkeys([package, *SCHEME_PACKAGES]):
         matches = _ending_with(written, _class_names(place))
-        if place == "weka.classifiers.":
-            # Search algorithms and kernels live below the classifiers' own packages.
-            matches = [name for name in matches if name.count(".") == 3]
+        matches = [name for name in matches if runtime.call("Schemes.isScheme", name)]
         if len(matches) > 1:
-            raise ModelError(f"{written!r} could be {' or '.join(matches)}. Give the full name.")
+            raise _ambiguity(written, matches)
         if matches:
             return matches[0]
     return None
+
+
+def _ambiguity(written: str, matches: Iterable[str]) -> ModelError:
+    return ModelError(f"{written!r} could be {' or '.join(matches)}. Give the full name.")
 
 
 def _no_such_scheme(name: str, package: str) -> ModelError:
@@ -238,7 +273,7 @@ def _no_such_scheme(name: str, package: str) -> ModelError:
     for simple, full_names in by_simple_name.items():
         hint = hint.replace(repr(simple), " or ".join(full_names))
     advice = installation_advice(name) or (
-        f"{hint} If it is in a Weka package, install that with Weka's package manager."
+        f"{hint} If it is in a Weka package, install that with 'wekapet packages install'."
     )
     older = f"If an older Weka has it, {_name_its_jar()}."
     return ModelError(f"Weka has no scheme {name!r}. {advice.strip()} {older}")

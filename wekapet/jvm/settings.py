@@ -88,8 +88,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("WEKAPET_CACHE") or platformdirs.user_cache_dir("wekapet"))
 
 
-def has_packages() -> bool:
-    return any(path.is_dir() for path in (weka_home() / "packages").glob("*"))
+def package_files(folder: Path) -> dict[Path, tuple[int, int]]:
+    """The size and time of each file that Weka loads from one package's folder."""
+    patterns = ("Description.props", "*.jar", "lib/**/*.jar")
+    files = {path: path.stat() for one in patterns for path in folder.glob(one) if path.is_file()}
+    return {path: (status.st_size, status.st_mtime_ns) for path, status in files.items()}
 
 
 def options() -> list[str]:

@@ -11,8 +11,8 @@ from wekapet.jvm.failures import (
     MissingClassError,
     RefusedClassError,
 )
+from wekapet.jvm.packages.advice import installation_advice
 from wekapet.jvm.versions.jars import WekaJar
-from wekapet.jvm.weka_packages import installation_advice
 from wekapet.option_names import option
 
 _LONGEST_QUOTE = 120
@@ -27,12 +27,9 @@ def why_unreadable(error: WekaError, path: StrPath, jar: WekaJar | None) -> str:
     if isinstance(error, MissingClassError):
         name = str(error).replace("/", ".").strip("[;").removeprefix("L")
         needs = f"{path} needs the Java class {_shortened(name)}."
-        if jar is not None:
-            advice = f"{reader} lacks it, and Weka's packages are not loaded there."
-        elif installation := installation_advice(name):
+        if installation := installation_advice(name, jar):
             return f"{needs} {installation} If the file is from Weka 3.6 or before, {name_its_jar}."
-        else:
-            advice = "Install the Weka package that has it."
+        advice = f"{reader} lacks it. If it is in a package, see 'wekapet packages install'."
         return f"{needs} {advice} If it is Weka's own, {name_its_jar}."
     if isinstance(error, ChangedClassError):
         return (

@@ -7,9 +7,9 @@ from typing import Any
 from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, suggestion
 from wekapet.jvm import schemes
+from wekapet.jvm.packages.advice import installation_advice
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.versions.jars import WekaJar
-from wekapet.jvm.weka_packages import installation_advice
 from wekapet.metrics.catalog import Task
 from wekapet.models.adapters.abilities import is_any_classifier
 from wekapet.models.adapters.foreign import (

@@ -70,7 +70,8 @@ public final class Setups {
       Object values = Reflection.get(setup, "m_PropertyArray");
       for (int i = 0; values != null && i < Array.getLength(values); i++) {
         Object scheme = Array.get(values, i);
-        commands.add((scheme.getClass().getName() + " " + Utils.joinOptions(options(scheme))).trim());
+        String command = scheme.getClass().getName() + " " + Utils.joinOptions(options(scheme));
+        commands.add(withWekasNames(command.trim()));
       }
     }
     List<String> files = new ArrayList<>();
@@ -80,7 +81,7 @@ public final class Setups {
     Object producer = Reflection.get(setup, "m_ResultProducer");
     return new Object[] {
       producer.getClass().getName(),
-      options(producer),
+      Arrays.stream(options(producer)).map(Setups::withWekasNames).toArray(),
       varied,
       commands.toArray(),
       files.toArray(),
@@ -88,6 +89,10 @@ public final class Setups {
       Reflection.get(setup, "m_RunUpper"),
       Reflection.get(setup, "m_ClassFirst")
     };
+  }
+
+  private static String withWekasNames(String text) {
+    return text.replace(wekapet.old.Id3.class.getName(), "weka.classifiers.trees.Id3");
   }
 
   private static String[] options(Object scheme) throws ReflectiveOperationException {

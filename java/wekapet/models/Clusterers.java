@@ -1,6 +1,7 @@
 package wekapet.models;
 
 import weka.clusterers.Clusterer;
+import weka.clusterers.FilteredClusterer;
 import weka.core.Instances;
 import weka.core.SerializedObject;
 import wekapet.schemes.Schemes;
@@ -9,6 +10,8 @@ import wekapet.tables.Tables;
 
 /** A fitted clusterer and the header of its training data. */
 public final class Clusterers extends Fitted {
+  private static final int NOISE = -1;
+
   private final Clusterer clusterer;
 
   private Clusterers(Clusterer clusterer, Instances header) {
@@ -37,10 +40,27 @@ public final class Clusterers extends Fitted {
     int[] clusters = new int[rows.length];
     AutoCloseable before = Memory.of(copy).snapshot();
     for (int i = 0; i < rows.length; i++) {
-      clusters[i] = copy.clusterInstance(asked.instance(i));
+      try {
+        clusters[i] = copy.clusterInstance(asked.instance(i));
+      } catch (Exception failure) {
+        // A plain exception is how a package's clusterer says that a row is in no cluster.
+        boolean isCore = copy.getClass().getClassLoader() == Clusterer.class.getClassLoader();
+        if (failure.getClass() != Exception.class || (isCore && failure.getMessage() != null)) {
+          throw failure;
+        }
+        clusters[i] = NOISE;
+      }
       before.close();
     }
     return clusters;
+  }
+
+  public static boolean isKnownToCount(Clusterers fitted) {
+    Object last = fitted.clusterer;
+    while (last instanceof FilteredClusterer) {
+      last = ((FilteredClusterer) last).getClusterer();
+    }
+    return last.getClass().getSimpleName().matches("DBSCAN|DBScan|CLOPE");
   }
 
   /** The rows' memberships of each cluster, end to end. */

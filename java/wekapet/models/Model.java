@@ -40,8 +40,10 @@ public final class Model extends Fitted {
   /** Speed is "stock", "portable" (serialises as stock classes) or "fastest". */
   public static Model fit(String command, Instances table, int[] rows, String speed)
       throws Exception {
-    FastPaths.Outcome fitted =
-        FastPaths.fit((Classifier) Schemes.make(command), table, rows, speed);
+    FastPaths.Outcome fitted;
+    synchronized (lockFor(command)) {
+      fitted = FastPaths.fit((Classifier) Schemes.make(command), table, rows, speed);
+    }
     Model model = new Model(fitted.classifier, table.stringFreeStructure());
     model.fastPath = fitted.path;
     if (fitted.mayMeasureDistances) {
@@ -51,6 +53,11 @@ public final class Model extends Fitted {
       model.memory = Memory.NONE;
     }
     return model;
+  }
+
+  /** All fits of LibSVM or LibLINEAR draw from one generator, so they must take turns. */
+  private static Object lockFor(String command) {
+    return command.contains("LibSVM") || command.contains("LibLINEAR") ? Model.class : new Object();
   }
 
   /** The model, and the name of the fast path that fitted it. */
@@ -66,7 +73,9 @@ public final class Model extends Fitted {
     if (classifier.commandLine().contains(".M5")) {
       classifier = new OtherWekaClassifier(weka.forM5(), weka.forM5().make(command));
     }
-    classifier.buildClassifier(Tables.subset(table, rows));
+    synchronized (lockFor(command)) {
+      classifier.buildClassifier(Tables.subset(table, rows));
+    }
     return new Model(classifier, table.stringFreeStructure());
   }
 

@@ -26,17 +26,20 @@ public final class Platform {
   private Platform() {}
 
   /** For a JVM that wekapet started. */
-  public static void configure(boolean hasPackages) throws IOException {
+  public static void configure(boolean hasPackages) throws Exception {
     M5.mendBundled();
     // Some schemes print as they learn, and stdout is for results.
     System.setOut(System.err);
     if (hasPackages) {
-      WekaPackageManager.loadPackages(false, false, false);
+      Packages.load();
     }
   }
 
-  /** For a JVM that was already running: Weka's look-up by name cannot see a jar added late. */
-  public static void join() throws IOException, NoSuchFieldException {
+  /**
+   * For a JVM that was already running: Weka's look-up by name cannot see a jar added late. Gives
+   * the folder of that JVM's packages.
+   */
+  public static String join() throws IOException, NoSuchFieldException {
     M5.mendBundled();
     ClassDiscovery.clearCache(); // This also builds the list of classes.
     Field cacheField = ClassDiscovery.class.getDeclaredField("m_ClassCache");
@@ -50,6 +53,7 @@ public final class Platform {
       loaders.putIfAbsent(learner.getName(), learner.getClassLoader());
     }
     loaders.putIfAbsent(Members.STAND_IN.getName(), Members.STAND_IN.getClassLoader());
+    return WekaPackageManager.PACKAGES_DIR.getAbsolutePath();
   }
 
   /**

@@ -137,6 +137,15 @@ public final class Schemes {
     return names.toArray();
   }
 
+  /** Kernels, parts of trees and the like lie among the schemes, and some share their names. */
+  public static boolean isScheme(String name) {
+    try {
+      return !kindsOf(load(name).getConstructor().getDeclaringClass()).isEmpty();
+    } catch (ReflectiveOperationException | LinkageError cannotBeMade) {
+      return false;
+    }
+  }
+
   public static Object make(String command) throws Exception {
     return template(command).call();
   }
@@ -208,7 +217,12 @@ public final class Schemes {
     Object scheme = type.getConstructor().newInstance();
     String[] options = Arrays.copyOfRange(words, 1, words.length);
     if (scheme instanceof OptionHandler) {
-      ((OptionHandler) scheme).setOptions(options);
+      WholeNames names = new WholeNames();
+      try {
+        ((OptionHandler) scheme).setOptions(options);
+      } finally {
+        names.close();
+      }
     }
     Utils.checkForRemainingOptions(options);
     return scheme;

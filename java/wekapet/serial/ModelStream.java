@@ -102,19 +102,36 @@ public final class ModelStream extends ObjectInputStream {
     }
     Class<?> found = null;
     try {
-      found =
-          otherWeka == null
-              ? WekaPackageClassLoaderManager.forName(name, false)
-              : Class.forName(name, false, otherWeka);
+      found = Class.forName(name, false, otherWeka == null ? loaderOf(name) : otherWeka);
       if (gainedFields != null && name.startsWith("weka.")) {
         gainedFields.note(found, type);
       }
       return found;
+    } catch (ClassNotFoundException absent) {
+      if (gainedFields != null && otherWeka == null && name.equals("weka.classifiers.trees.Id3")) {
+        return wekapet.old.Id3.class;
+      }
+      throw absent;
     } finally {
       if (found == null || found.getClassLoader() instanceof WekaPackageLibIsolatingClassLoader) {
         packageClasses.add(name);
       }
     }
+  }
+
+  /** Only a package's own loader sees its libraries, whose classes follow one of the package's. */
+  private ClassLoader loaderOf(String name) {
+    WekaPackageClassLoaderManager loaders =
+        WekaPackageClassLoaderManager.getWekaPackageClassLoaderManager();
+    for (String earlier : packageClasses) {
+      ClassLoader loader = loaders.getLoaderForClass(earlier);
+      if (loader instanceof WekaPackageLibIsolatingClassLoader
+          && ((WekaPackageLibIsolatingClassLoader) loader)
+              .hasThirdPartyClass(AllowList.elementName(name))) {
+        return loader;
+      }
+    }
+    return loaders.getLoaderForClass(name);
   }
 
   @Override

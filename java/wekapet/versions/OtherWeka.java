@@ -37,16 +37,20 @@ public final class OtherWeka {
   private final Class<?> listOfValues;
   private final Class<?> listOfAttributes;
   private final int reservedTexts;
-  private final String jar;
+  private final Object[] jars;
   private final String home;
   private final boolean hasM5Fault;
   private OtherWeka forM5;
 
-  private OtherWeka(String jar, String home, boolean hasM5Fault) throws Exception {
-    this.jar = jar;
+  private OtherWeka(Object[] jars, String home, boolean hasM5Fault) throws Exception {
+    this.jars = jars;
     this.home = home;
     this.hasM5Fault = hasM5Fault;
-    loader = new Loader(new File(jar).toURI().toURL(), hasM5Fault);
+    URL[] places = new URL[jars.length];
+    for (int at = 0; at < jars.length; at++) {
+      places[at] = new File((String) jars[at]).toURI().toURL();
+    }
+    loader = new Loader(places, hasM5Fault);
     Class<?> row = core("Instance");
     Class<?> dense = row.isInterface() ? core("DenseInstance") : row;
     denseRow = dense.getConstructor(double.class, double[].class);
@@ -66,8 +70,8 @@ public final class OtherWeka {
   private static final class Loader extends URLClassLoader {
     private final boolean hasM5Fault;
 
-    Loader(URL jar, boolean hasM5Fault) {
-      super(new URL[] {jar}, null);
+    Loader(URL[] jars, boolean hasM5Fault) {
+      super(jars, null);
       this.hasM5Fault = hasM5Fault;
     }
 
@@ -85,9 +89,12 @@ public final class OtherWeka {
     }
   }
 
-  /** Loads a jar. {@code home} stands in for the user's Weka folder. */
-  public static OtherWeka open(String jar, String home, boolean hasM5Fault) throws Exception {
-    OtherWeka weka = new OtherWeka(jar, home, hasM5Fault);
+  /**
+   * Loads Weka's jar and then those of its packages. {@code home} stands in for the user's Weka
+   * folder, into which a package manager would write.
+   */
+  public static OtherWeka open(Object[] jars, String home, boolean hasM5Fault) throws Exception {
+    OtherWeka weka = new OtherWeka(jars, home, hasM5Fault);
     if (weka.loader.getResource("weka/core/WekaPackageManager.class") != null) {
       // The package manager reads its settings from this Weka's own copy of the environment.
       Object variables = weka.call(weka.core("Environment"), "getSystemWide");
@@ -106,7 +113,7 @@ public final class OtherWeka {
    */
   public synchronized OtherWeka forM5() throws Exception {
     if (forM5 == null) {
-      forM5 = open(jar, home, hasM5Fault);
+      forM5 = open(jars, home, hasM5Fault);
     }
     return forM5;
   }

@@ -15,6 +15,7 @@ from pathlib import Path
 from wekapet.errors import HeapError, ModelError, WekaError
 from wekapet.files import write_atomically
 from wekapet.jvm import runtime, settings
+from wekapet.jvm.packages.installed import Package, classes_in, suited_to
 from wekapet.jvm.wire import Handle
 from wekapet.option_names import option
 
@@ -45,6 +46,10 @@ class WekaJar:
     def title(self) -> str:
         return f"Weka {self.version} ({self.path.name})"
 
+    @property
+    def takes_packages(self) -> bool:
+        return "weka.core.WekaPackageManager" in _own_classes(self)
+
     def record(self) -> dict[str, str]:
         """What manifests and model files keep. It has no path, so they cannot name code to run."""
         return {"version": self.version, "sha256": self.sha256}
@@ -72,7 +77,8 @@ class WekaJar:
         home = settings.cache_folder() / "wekafiles-of-other-versions"
         try:
             home.mkdir(parents=True, exist_ok=True)
-            places = str(self.located()), str(home)
+            of_packages = (jar for package in _packages_of(self) for jar in package.jars())
+            places = list(map(str, [self.located(), *of_packages])), str(home)
             handle: Handle = runtime.call("OtherWeka.open", *places, has_m5_fault(self.version))
         except HeapError:
             raise
@@ -131,9 +137,18 @@ def _read_jar(path: Path, modified: int, size: int) -> WekaJar:
 
 @functools.lru_cache(maxsize=16)
 def class_names(jar: WekaJar) -> frozenset[str]:
-    with zipfile.ZipFile(jar.located()) as archive:
-        files = [name for name in archive.namelist() if name.endswith(".class")]
-    return frozenset(name.removesuffix(".class").replace("/", ".") for name in files)
+    """The classes of the jar, and of the installed packages that suit it."""
+    return frozenset(_own_classes(jar).union(*map(Package.class_names, _packages_of(jar))))
+
+
+@functools.lru_cache(maxsize=16)
+def _own_classes(jar: WekaJar) -> set[str]:
+    return classes_in(jar.located())
+
+
+@functools.cache
+def _packages_of(jar: WekaJar) -> list[Package]:
+    return suited_to(jar.version) if jar.takes_packages else []
 
 
 def keep_copy(content: bytes) -> None:

@@ -7,7 +7,13 @@ from dataclasses import dataclass, field
 
 from wekapet.errors import HeapError, ModelError, WekaError, suggestion
 from wekapet.jvm import runtime, schemes
-from wekapet.jvm.failures import BadNumberError, MissingClassError, UnknownNameError
+from wekapet.jvm.failures import (
+    AmbiguousNameError,
+    BadNumberError,
+    MissingClassError,
+    UnknownNameError,
+)
+from wekapet.jvm.packages.advice import installation_advice
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.versions.jars import WekaJar, class_names
 from wekapet.option_names import option
@@ -49,13 +55,15 @@ def describe_in_jar(command: str, jar: WekaJar) -> SchemeInJar:
         raise
     except WekaError as error:
         reason = " ".join(str(error).split())[:300].rstrip(".")
-        if isinstance(error, UnknownNameError | MissingClassError):
-            # Weka 3.6 and those before it need the full name of an inner scheme.
-            short = reason.split()[-1].strip("'")
+        if isinstance(error, UnknownNameError | MissingClassError | AmbiguousNameError):
+            # Weka 3.6 needs an inner scheme's full name, and later ones match its last letters.
+            short = str(error).splitlines()[0].split()[-1].strip("':")
             full = _full_name(short, jar, (*_SCHEME_PACKAGES, "weka.attributeSelection."))
             completed = re.sub(rf"(?<![\w.]){re.escape(short)}\b", full, scheme.command)
             if completed != scheme.command:
                 return describe_in_jar(completed, jar)
+        if (plain := scheme.without_leading_dashes()) != scheme:
+            return describe_in_jar(plain.command, jar)
         if isinstance(error, BadNumberError):
             reason = f"a number is expected ({reason})"
         raise ModelError(
@@ -88,9 +96,8 @@ def _full_name(written: str, jar: WekaJar, packages: tuple[str, ...]) -> str:
     if not matches:
         simple_names = {name.rpartition(".")[2] for name in names}
         hint = suggestion(written.rpartition(".")[2], sorted(simple_names))
-        raise ModelError(
-            f"{jar.title} has no scheme {written!r}.{hint} Weka's packages are not loaded there."
-        )
+        advice = installation_advice(written, jar) or hint.strip()
+        raise ModelError(f"{jar.title} has no scheme {written!r}. {advice}".strip())
     return matches[0]
 
 

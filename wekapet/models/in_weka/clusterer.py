@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data import inputs
 from wekapet.data.dataset import Ints, Rows
+from wekapet.errors import ModelError
 from wekapet.jvm.clusterers import JavaClusterer
 from wekapet.models.core.text_use import require_text
 from wekapet.models.core.turns import in_turn
@@ -33,7 +34,7 @@ class WekaClusterer(ClusterMixin, AnyScheme):  # type: ignore[misc]
     Attributes
     ----------
     labels_ : ndarray of shape (rows,)
-        The cluster of each training row, by the numbers in ``model_text()``.
+        The cluster of each training row, by the numbers in ``model_text()``. Noise is -1.
     n_clusters_ : int
         The number of clusters. Some may have no rows, as the inner nodes of Cobweb's tree do.
 
@@ -97,9 +98,10 @@ class WekaClusterer(ClusterMixin, AnyScheme):  # type: ignore[misc]
         Returns
         -------
         ndarray of shape (rows,)
-            The clusters' numbers, from 0.
+            The clusters' numbers, from 0. A clusterer that cannot place new rows, such as DBSCAN,
+            raises ModelError.
         """
-        rows = self._rows(X)
+        rows = self._new_rows(X)
         return self.model_.assign(rows)
 
     @in_turn
@@ -116,9 +118,18 @@ class WekaClusterer(ClusterMixin, AnyScheme):  # type: ignore[misc]
         DataFrame of shape (rows, clusters)
             Probabilities from a model of density, such as EM. Most others give only 0 and 1.
         """
-        rows = self._rows(X)
+        rows = self._new_rows(X)
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(self.model_.memberships(rows), index=index)
+
+    def _new_rows(self, X: Any) -> Rows:
+        rows = self._rows(X)
+        if self.model_.ignores_rows(self.labels_, rows):
+            raise ModelError(
+                f"{self._scheme().class_name} labels only the rows that it was fitted on, so it "
+                "cannot predict. Use labels_ or fit_predict."
+            )
+        return rows
 
     def _java_model(self) -> Any:
         check_is_fitted(self)

@@ -154,7 +154,8 @@ class WekaSelector(SelectorMixin, WithProperties):  # type: ignore[misc]
         return Scheme.of_words(_FILTER, words).command
 
     def _schemes(self) -> list[Scheme]:
-        return [self._method().evaluator]
+        method = self._method()
+        return [method.evaluator, method.search]
 
     def _method(self) -> SelectionMethod:
         whole = Scheme.parse(self._command())

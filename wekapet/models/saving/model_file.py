@@ -16,6 +16,7 @@ from wekapet.errors import HeapError, ModelFileError, WekaError
 from wekapet.files import StrPath, refuse_existing, write_atomically
 from wekapet.jvm import runtime
 from wekapet.jvm.fitted_elsewhere import FittedElsewhere, is_wrapped_classifier
+from wekapet.jvm.packages.used import lacking, used_by_objects
 from wekapet.jvm.unreadable import why_unreadable
 from wekapet.jvm.versions.jars import BUNDLED, chosen_jar, is_bundled
 from wekapet.jvm.versions.known_changes import answers_as_bundled
@@ -59,6 +60,8 @@ def save(model: Any, path: StrPath, *, overwrite: bool = False, trust: Sequence[
     if encoder.jar is not None:
         versions |= {"weka": encoder.jar.version, "weka_sha256": encoder.jar.sha256}
     index = {"format": FORMAT, "version": FORMAT_VERSION, "made_by": versions, "model": encoded}
+    objects = (part for name, part in encoder.parts.items() if name.endswith(".ser"))
+    index |= {"packages": used} if (used := used_by_objects(objects, encoder.jar)) else {}
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, part in {_INDEX: json.dumps(index).encode(), **encoder.parts}.items():
@@ -103,7 +106,8 @@ def load(
     weka : str or path-like, optional
         The weka.jar of the version that made the model, which then runs on it. A file never names
         a jar itself, so a model that was fitted with ``weka`` needs it here too. "bundled" accepts
-        the bundled Weka's answers for a model that another version may answer differently.
+        the bundled Weka's answers for a model that another version of Weka, or of a package, may
+        answer differently.
 
     Returns
     -------
@@ -144,6 +148,11 @@ def _read(content: bytes, path: StrPath, trust: Sequence[str], weka: StrPath | N
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             index = _index(archive, path)
+            if not is_bundled(weka) and (difference := lacking(index.get("packages", {}))):
+                accepting = f" {option('weka', BUNDLED)} accepts another build's answers."
+                raise ModelFileError(
+                    f"{path} was made with {difference}.{'' if jar else accepting}"
+                )
             decoder = Decoder(archive.read, trust, jar, path)
             model = decoder.decode(index["model"])
             made_by = index["made_by"].get("weka")

@@ -19,6 +19,7 @@ from wekapet.models.core.base import Learner, target_summary, warn_of_rows
 from wekapet.models.in_studies import seeding
 from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.in_studies.fitting import remarks_about
+from wekapet.models.in_studies.packages import packages_of
 from wekapet.models.on_jars import models_on_jar
 from wekapet.models.specs import as_learner, target_for
 from wekapet.models.wrappers.preprocessing import Preprocessed, Recipe, dropped_note
@@ -82,6 +83,8 @@ class Plan:
     def _add_model(self, name: str, learner: Learner, seed: int, sweep: object) -> None:
         """The manifest has the model as it was given, and what the study makes of it."""
         entry = self.record.manifest["models"][name] = describe_model(learner)
+        if packages := packages_of(learner):
+            entry["packages"] = packages
         if seeds := seeding.seeds_for(learner, seed):
             entry["seeded"] = seeds
         if self.record.task == "classes" and not gives_probabilities(learner):

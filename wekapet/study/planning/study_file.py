@@ -8,6 +8,7 @@ from typing import Any
 
 from wekapet.errors import DataError, ModelError, StudyError, blaming, suggestion
 from wekapet.files import StrPath
+from wekapet.jvm.packages.installed import install_command, unmet
 from wekapet.models.adapters.users_code import is_reference
 from wekapet.models.on_jars import on_jar
 from wekapet.models.specs import is_command_line, make_model, name_and_model
@@ -42,7 +43,11 @@ _SECTIONS = {
     "report": ReportOptions.declared() | ReportFormats.declared(),
     "run": RunOptions.declared(),
 }
-_TOP = {"version": Option(int), **dict.fromkeys(["data", "models", *_SECTIONS], Option(dict))}
+_TOP = {
+    "version": Option(int),
+    "packages": Option(str, several=True),
+    **dict.fromkeys(["data", "models", *_SECTIONS], Option(dict)),
+}
 # For each kind of option: the types that TOML may give it, and its name alone and in a list.
 _IN_TOML: dict[type, tuple[tuple[type, ...], str, str]] = {
     str: ((str,), "text in quotes", "texts"),
@@ -78,6 +83,10 @@ def read_study_file(path: Path, overrides: Mapping[str, Any]) -> Request:
             if not isinstance(whole.get(key), dict)
         }
         _checked(whole, _TOP | lists, "", folder)
+        if missing := unmet(whole.get("packages", [])):
+            raise StudyError(
+                f"it needs Weka packages that you lack. Run {install_command(*missing)}."
+            )
         reading, design, report, run = (
             _checked(whole.get(name, {}), keys, name, folder) for name, keys in _SECTIONS.items()
         )

@@ -19,8 +19,10 @@ from typing import Any
 from wekapet._version import __version__
 from wekapet.errors import Cancelled, StudyError
 from wekapet.jvm import runtime
+from wekapet.jvm.packages.used import Build, lacking
 from wekapet.jvm.versions.jars import WekaJar, keep_copy
 from wekapet.models.in_studies.definition import jars_of
+from wekapet.models.in_studies.packages import packages_of
 from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.running.runners import InSubprocess
@@ -127,7 +129,7 @@ class Cluster:
                 return None
             is_suspect = any(self._suspects[name] > 0 for name in unit.models)
             timeout = self._timeout or (math.inf if is_suspect else None)
-            work = (self._study, unit, self._versions, timeout)
+            work = (self._study, unit, self._versions, packages_of(dict(unit.models)), timeout)
             future = self._client.submit(_work, *work, pure=False, workers=[address])
             outcomes = self._result(future, address, stop)
             if outcomes is None:
@@ -218,12 +220,16 @@ def _versions() -> str:
     return f"Weka {runtime.platform().weka} and wekapet {__version__}"
 
 
-def _require_versions(expected: str) -> None:
+def _address() -> str:
     from distributed import get_worker
 
+    return str(get_worker().address)
+
+
+def _require_versions(expected: str) -> None:
     if (found := _versions()) != expected:
         raise StudyError(
-            f"The worker at {get_worker().address} has {found}, and this study has {expected}. "
+            f"The worker at {_address()} has {found}, and this study has {expected}. "
             "Install the same versions everywhere, or stop that worker."
         )
 
@@ -239,12 +245,19 @@ def _forget(study: str) -> None:
         runner.close()
 
 
-def _work(study: str, unit: Unit, versions: str, timeout: float | None) -> list[Outcome] | None:
+def _work(
+    study: str, unit: Unit, versions: str, packages: dict[str, Build], timeout: float | None
+) -> list[Outcome] | None:
     """Run a unit on this worker. Return None if it lacks the data set, as after a restart."""
     held = _studies.get(study)
     if held is None or unit.dataset not in held.datasets:
         return None
     _require_versions(versions)
+    if difference := lacking(packages):
+        raise StudyError(
+            f"This study runs on {difference}. Do so on the worker at {_address()} and start it "
+            "again, or stop that worker."
+        )
     if timeout is None:
         return list(run_unit(held.datasets[unit.dataset], unit))
     runner = held.subprocesses.setdefault(

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 
 from wekapet.errors import HeapError, JvmError
 from wekapet.jvm import instances, runtime
+from wekapet.jvm.packages.used import Build, lacking
+from wekapet.models.in_studies.packages import packages_of
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.running.work import Unit, failed, run_unit
 from wekapet.study.storing.record import Outcome
@@ -48,7 +50,7 @@ class InSubprocess:
             child = self._child = self._child or Child(__name__)
             folds = None if unit.dataset in self._sent else self._datasets[unit.dataset]
             self._sent.add(unit.dataset)
-            child.send(_run_there, folds, replace(unit, models=waiting))
+            child.send(_run_there, folds, replace(unit, models=waiting), packages_of(waiting))
             if isinstance(ready := child.receive(None, stop), Lost):
                 raise JvmError(f"A worker process could not start: {ready.cause}.")
             for name in list(waiting):
@@ -66,7 +68,11 @@ class InSubprocess:
         self._child, self._sent = None, set()
 
 
-def _run_there(datasets: dict[str, DatasetFolds], folds: DatasetFolds, unit: Unit) -> Iterator[Any]:
+def _run_there(
+    datasets: dict[str, DatasetFolds], folds: DatasetFolds, unit: Unit, packages: dict[str, Build]
+) -> Iterator[Any]:
+    if difference := lacking(packages):
+        raise JvmError(f"this study began on {difference}")
     folds = datasets.setdefault(unit.dataset, folds)
     # Starting Java and moving the data are not the model's time.
     with contextlib.suppress(HeapError):

@@ -12,6 +12,7 @@ from wekapet._version import __version__
 from wekapet.data.label_order import rival_order
 from wekapet.errors import StudyError
 from wekapet.jvm import runtime
+from wekapet.jvm.packages import used
 from wekapet.migrations import study_folders
 from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
@@ -175,6 +176,11 @@ def _model_difference(name: str, old: Entry, new: Entry) -> str | None:
         return f"in which {name!r} is {old['definition']}, not {new['definition']}"
     if old.get("definition_sha256") != new.get("definition_sha256"):
         return f"in which {name!r} names a file in another folder"
+    # An earlier wekapet recorded no packages.
+    if "packages" in new and (
+        packages := used.difference(old.get("packages", {}), new["packages"])
+    ):
+        return f"in which {name!r} ran on {packages}"
     if "code" not in old or "code" not in new:
         has_code = old.get("code") or new.get("code")
         unchecked = f"in which an earlier wekapet kept no fingerprint of the code of {name!r}"
