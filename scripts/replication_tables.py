@@ -29,7 +29,7 @@ def tables(old: Results, today: Results) -> dict[str, list[Table]]:
     cll, auc = zip(views_of(old, ReportOptions()), views_of(today, ReportOptions()), strict=True)
     return {
         "ranking": [ranking(old, today)],
-        "agreement": [comparison.agreement_table(old)],
+        "agreement": [agreement(old)],
         "misses": [misses(old)],
         "marks": [marks(cll[0], auc[0])],
         "auc-readings": auc_readings(old),
@@ -74,15 +74,16 @@ def ranking(old: Results, today: Results) -> Table:
     )
 
 
+def agreement(old: Results) -> Table:
+    table = comparison.agreement_table(old)
+    return Table("", table.header[:4], [row[:4] for row in table.rows])
+
+
 def misses(old: Results) -> Table:
-    table = comparison.beside_printed(old).drop(index=LETTER, level="dataset")
-    table = table[~table["matches"]].drop(index=list(published.NOT_RECOVERED), level="model")
+    table = comparison.beside_printed(old).query("verdict != 'agrees'")
+    table = table.drop(index=list(published.NOT_RECOVERED), level="model")
     rows = [
-        cells(
-            f"{model} on {name}",
-            f"{one.mean_printed:.2f}±{one.std_printed:.2f}",
-            f"{one['mean']:.3f}±{one['std']:.3f}",
-        )
+        cells(f"{model} on {name}", one["printed"], one["here"])
         for (name, model), one in table.sort_index(level="model").iterrows()
     ]
     return Table("", ["Cell", "Printed", "As published"], rows)

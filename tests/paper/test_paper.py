@@ -21,10 +21,11 @@ def test_the_printed_figures_are_reproduced(uci, tmp_path):
     table = comparison.beside_printed(results).drop(
         index=list(published.NOT_RECOVERED), level="model"
     )
-    assert len(table) == 5 * 11 and (table["relative_gap"] < 0.01).all()
-    assert set(table.index[~table["matches"]].get_level_values("model")) <= {"SVM"}
+    assert len(table) == 5 * 11 and table["is_within_1_percent"].all()
+    assert set(table.index[table["verdict"] != "agrees"].get_level_values("model")) <= {"SVM"}
     outcomes = results.tests().set_index(["dataset", "model"])["outcome"]
-    marks = table["versus_c44"].dropna().map({"better": "win", "worse": "loss", "tie": "tie"})
+    marks = published.cll().loc[table.index, "versus_c44"].dropna()
+    marks = marks.map({"better": "win", "worse": "loss", "tie": "tie"})
     assert outcomes[marks.index].to_dict() == marks.to_dict()
     assert set(results.scores.query("not sums_to_one")["model"]) == {"C4.4", "C4.5-L"}
     assert cli("paper", "--data", uci, "--datasets", "iris", "--out", tmp_path).exit_code == 2

@@ -137,25 +137,35 @@ def merge(folder: Path, others: tuple[Path, ...]) -> None:
 @click.argument("file", type=PATH)
 @click.option("--name", help="The model that made the predictions; the file's name by default.")
 @click.option("--dataset", metavar="NAME", help="What they are of, if the study has several.")
-def import_(folder: Path, file: Path, name: str | None, dataset: str | None) -> None:
-    """Add the Experimenter's results (.arff or .csv), or predictions made elsewhere.
+@click.option("--metric", metavar="NAME", help="What a table's scores are, if it does not say.")
+def import_(
+    folder: Path, file: Path, name: str | None, dataset: str | None, metric: str | None
+) -> None:
+    """Add the Experimenter's results, a table of scores, or predictions made elsewhere.
 
-    The Experimenter's results need a folder of their own. Predictions have the columns repeat, fold
-    and row, then p_CLASS for each class, or predicted for a numeric target.
+    Results and scores need a folder of their own. A table has the columns dataset, model and a
+    metric's name, with repeat and fold unless it has means; or a row for each data set and a column
+    for each model. Predictions are OpenML's, or have the columns repeat, fold and row, then p_CLASS
+    for each class, or predicted for a numeric target.
     """
-    from wekapet.study import foreign_predictions
+    from wekapet.readers.predictions import holds_predictions
+    from wekapet.study import foreign_predictions, plain_scores
     from wekapet.study.editing import combined
     from wekapet.study.experimenter import importing
 
     with collected() as remarks:
         scores = importing.read_results(file)
-    if scores is None:
+    is_table = scores is None and not holds_predictions(file)
+    if metric and not is_table:
+        raise click.UsageError("--metric is for a table of scores.")
+    if scores is None and not is_table:
         _edit(folder, lambda record: foreign_predictions.added(record, file, name, dataset))
-    elif name or dataset:
+        return
+    record = scores or plain_scores.read_scores(file, metric)
+    if name or dataset:
         raise click.UsageError("--name and --dataset are for predictions. Use 'study rename'.")
-    else:
-        scores.add_remarks(remarks)
-        _edit(folder, lambda record: combined(record, scores, folder, file), start=scores)
+    record.add_remarks(remarks)
+    _edit(folder, lambda own: combined(own, record, folder, file), start=record)
 
 
 @study.command()

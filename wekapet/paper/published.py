@@ -15,8 +15,12 @@ WEKAS_OWN = ("C4.4", "C4.5-L", "C4.5-L&B", "C4.4-B", *OTHER_MODELS)
 NOT_RECOVERED = ("C4.5-LY", "C4.4-LY")
 
 
+def path_of(name: str) -> Path:
+    return Path(__file__).with_name(f"published_{name}.csv")
+
+
 def _table(name: str) -> pd.DataFrame:
-    return pd.read_csv(Path(__file__).with_name(f"published_{name}.csv"))
+    return pd.read_csv(path_of(name))
 
 
 def datasets() -> pd.DataFrame:

@@ -16,6 +16,8 @@ from wekapet.readers.options import ReadOptions
 from wekapet.readers.reading import read_cells, table_of
 
 _KEYS = ("repeat", "fold", "row")
+_OPENML_NAMES = {"row_id": "row", "prediction": "predicted", "correct": "actual", "truth": "actual"}
+_PREFIXES = ("p_", "confidence.")
 
 
 class BadPredictionError(DataError):
@@ -77,13 +79,18 @@ def read_predictions(
     return FoldPredictions(np.split(values[lines], ends[:-1]), labels_only, decisions)
 
 
+def holds_predictions(path: Path) -> bool:
+    return bool({"row", "row_id"} & set(map(str.lower, read_cells(path, ReadOptions()).names)))
+
+
 def class_columns(header: Iterable[str], classes: Sequence[str], path: Path) -> dict[str, str]:
     """Map each column of probabilities, which is named p_<class> or <class>, to its class."""
     names = [name for name in header if name not in _KEYS]
-    prefixed = {name: name[2:] for name in names if name[:2] == "p_" and name[2:] in classes}
+    labels = {name: name.removeprefix(x) for name in names for x in _PREFIXES if name.startswith(x)}
+    prefixed = {name: label for name, label in labels.items() if label in classes}
     bare = {name: label for name in names if (label := _spelled(name, classes)) in classes}
     found = prefixed if len(prefixed) >= len(bare) else bare
-    if found and (stray := [name for name in names if name[:2] == "p_" and name not in found]):
+    if found and (stray := [name for name in labels if name not in found]):
         raise BadPredictionError(
             f"{path}: {listing(stray)} names no class; they are {listing(classes, 10)}."
         )
@@ -108,6 +115,10 @@ class _PredictionsFile:
             else name: name
             for name in self._cells.names
         }
+        # OpenML has names of its own, and counts repeats and folds from 0.
+        self._is_openmls = "row" not in self.names and "row_id" in self.names
+        if self._is_openmls:
+            self.names = {_OPENML_NAMES.get(key, key): name for key, name in self.names.items()}
         if "row" not in self.names:
             raise DataError(
                 f"{path} has no column 'row'. Predictions have the columns repeat, fold and row, "
@@ -149,6 +160,7 @@ class _PredictionsFile:
         keys = [key for key in _KEYS if key in self.names]
         numbers = np.repeat(list(tested), [len(rows) for rows in tested.values()], axis=0)
         due = pd.DataFrame(np.column_stack([numbers, np.concatenate(list(tested.values()))]))
+        due[[0, 1]] -= int(self._is_openmls)
         wanted = pd.MultiIndex.from_frame(due.set_axis(_KEYS, axis=1)[keys].astype(float))
         if wanted.has_duplicates:
             absent = " and ".join(repr(key) for key in _KEYS if key not in keys)

@@ -106,8 +106,10 @@ def key_tables(results: Results) -> list[Table]:
 
 
 def imported_note(results: Results) -> str | None:
-    if not results.manifest["settings"].get("imported"):
+    if not (origin := results.manifest["settings"].get("imported")):
         return None
+    if origin == "table":
+        return "These scores are from a table, so all that needs predictions is left out."
     return (
         "These are the Experimenter's scores, without predictions, so the ROC and reliability "
         "plots and the metrics that Weka lacks are left out. Weka gives a zero probability a "

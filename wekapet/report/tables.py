@@ -70,7 +70,8 @@ def _basis(view: View) -> str:
     if view.test_kinds == {"pooled"}:
         return "over all the rows left out"
     if "folds" not in view.test_kinds:
-        return "on the one split"
+        is_from_table = view.results.manifest["settings"].get("imported") == "table"
+        return "as imported" if is_from_table else "on the one split"
     name, datasets = view.metric.name, view.results.datasets
     is_pooled = any(view.scores.is_pooled_over_repeats(name, one) for one in datasets)
     unit = "over each repeat's pooled rows" if is_pooled else "per fold"

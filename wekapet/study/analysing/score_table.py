@@ -18,6 +18,7 @@ from wekapet.sharing import without_folders
 from wekapet.stats.rounding import tied
 from wekapet.study.analysing.scoring import COUNTS, KEYS, NOT_METRICS, StudyScorer, finished_folds
 from wekapet.study.storing.record import (
+    DEVIATION_OF,
     MAY_BE_WRONG,
     Pair,
     Record,
@@ -151,7 +152,7 @@ class ScoreTable:
             # Each row's absence moves the prior away from it, so ZeroR's pooled AUC is 0.
             usual = ["rmse", "mae"] if self.task == "numbers" else ["cll", "accuracy"]
         usual += [name for name, one in self.metrics.items() if one.needs]
-        return [name for name in usual if name in self.metrics]
+        return [name for name in usual if name in self.metrics] or list(self.metrics)[:1]
 
     @property
     def datasets(self) -> list[str]:
@@ -206,7 +207,8 @@ class ScoreTable:
 
     def is_pooled_over_repeats(self, metric: str, dataset: str) -> bool:
         """Whether each repeat's rows are scored together, as the metric is biased on few rows."""
-        if not self.metrics[metric].is_pooled_over_repeat or self.is_pooled(metric, dataset):
+        is_asked = self.metrics[metric].is_pooled_over_repeat and not self.record.is_imported
+        if not is_asked or self.is_pooled(metric, dataset):
             return False
         return len(self.repeats(dataset)) < len(self.records[dataset].folds)
 
@@ -256,6 +258,8 @@ class ScoreTable:
         return self._summary(metric)[0].copy()
 
     def deviations(self, metric: str | None) -> pd.DataFrame:
+        if (imported := DEVIATION_OF + self.metric(metric).name) in self.metrics:
+            return self.means(imported)
         return self._summary(metric)[1].copy()
 
     def comparable(self, metric: str | None) -> pd.DataFrame:
@@ -265,7 +269,7 @@ class ScoreTable:
     def without_scale(self, name: str | None) -> tuple[pd.DataFrame, str]:
         """The means in a form whose differences mean the same on every data set, and its name."""
         metric, means = self.metric(name), self.means(name).loc[self.independent]
-        if metric.is_sum:
+        if metric.is_sum and not self.manifest["design"].get("lacks_sizes"):
             return means.div(list(map(self._test_weight, means.index)), axis=0), "means per row"
         is_own = metric.name in declared_metrics(self.task)
         may_have_units = metric.name in self.scorer.measures or self.task == "numbers"

@@ -38,6 +38,10 @@ def export_results(folder: Path, path: Path, overwrite: bool) -> None:
         raise StudyError(f"{path}: the name must end in .arff or .csv.")
     refuse_existing(path, overwrite)
     record = read_record(folder)
+    if record.manifest["settings"].get("imported") == "table":
+        raise StudyError(
+            f"{folder} lacks the Experimenter's columns. Its scores are in scores.csv."
+        )
     rows = _rows(record)
     if not rows:
         raise StudyError(f"No model in {folder} has finished a data set. Run its command again.")

@@ -37,7 +37,7 @@ DATASET_NAME, MODEL_NAME = "Dataset_name", "Model_name"
 _Key = TypeVar("_Key")
 _JAVA_CLASS = re.compile(r"[\w.$]+")
 _SCHEME_KEYS = ("Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID")
-_TRAINED, _TESTED = "Number_of_training_instances", "Number_of_testing_instances"
+TRAINED, _TESTED = "Number_of_training_instances", "Number_of_testing_instances"
 RENAMED = {
     "Elapsed_Time_training": "fit_seconds",
     "Elapsed_Time_testing": "predict_seconds",
@@ -96,7 +96,7 @@ def read_results(path: Path) -> Record | None:
             free = (name for name in numbered if name not in {*datasets, *names.values()})
             name = next(free) if names[relation] in datasets else names[relation]
             datasets[name] = relation, scores
-    return _record(datasets, _given_or_else(model_names, names_of_keys), task, path)
+    return record_of_scores(datasets, _given_or_else(model_names, names_of_keys), task, path)
 
 
 def _given_or_else(
@@ -157,18 +157,19 @@ def _folds(by_scheme: ScoresByScheme, where: str) -> dict[Any, FoldRecord]:
     folds = {}
     for (run, fold), row in sorted(every.items()):
         others = (one["n_test"] for key, one in every.items() if key[0] == run and key[1] != fold)
-        if not (trained := round(row[_TRAINED] if _TRAINED in row else sum(others))):
-            raise DataError(f"{where}: {_TRAINED} is missing, and the corrected t-test needs it.")
+        if not (trained := round(row[TRAINED] if TRAINED in row else sum(others))):
+            raise DataError(f"{where}: {TRAINED} is missing, and the corrected t-test needs it.")
         folds[run, fold] = FoldRecord(run, fold, trained, np.zeros(0, np.int32))
     return folds
 
 
-def _record(
+def record_of_scores(
     datasets: dict[str, tuple[str, ScoresByScheme]],
     names: dict[SchemeKey, str],
     task: Task,
     path: Path,
 ) -> Record:
+    """Make a study of each data set's relation and scores, by scheme and then by run and fold."""
     commands = _commands(list(names))
     versions = {"wekapet": __version__, "weka": "of unknown version"}
     described: dict[str, Any] = {

@@ -16,6 +16,8 @@ Pair = tuple[str, str]  # data set, model
 
 # A measure that is 1 in the folds that a migration doubts. As a measure, it is also exported.
 MAY_BE_WRONG = "may_be_wrong"
+# Before a metric's name, this is the measure that holds the deviation of an imported mean.
+DEVIATION_OF = "deviation_of_"
 _CAUSE_OF_DOUBT = (
     "An earlier wekapet stored them, and Weka's M5 then put coefficients on the wrong columns "
     "unless the target reached it last. Run the study again in the same folder, which recomputes "
@@ -133,7 +135,7 @@ class Record:
 
     @property
     def is_imported(self) -> bool:
-        """Whether it holds the Experimenter's scores, and no predictions."""
+        """Whether it holds scores that were imported, and no predictions."""
         return bool(self.manifest["settings"].get("imported"))
 
     def add(self, pair: Pair, split: int, result: FoldResult) -> None:
