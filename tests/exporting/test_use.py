@@ -142,10 +142,13 @@ def test_the_check_catches_a_threshold_on_the_wrong_side(name, monkeypatch):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (make_model("NB"), "NaiveBayes is not read as a tree.*These export: PET-Small"),
+        (make_model("NB"), "linear only on labels and bins.*These export: PET-Small"),
         (make_model("C4.4-LY"), "LingYan, mixes many leaves.*C4.4-M"),
         (make_model("AdaBoostM1"), "These export: .*Weka's RandomForest"),
-        (make_pipeline(StandardScaler(), wekapet.J48()), "earlier steps would be left behind"),
+        (
+            make_pipeline(StandardScaler(), wekapet.J48()),
+            "its step StandardScaler is no WekaFilter",
+        ),
     ],
 )
 def test_another_model_is_refused_with_those_that_export(model, message):

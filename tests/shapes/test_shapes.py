@@ -141,7 +141,8 @@ def test_a_field_that_a_later_weka_renames_breaks_only_what_reads_it(tmp_path):
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("NB", "NaiveBayes is not read as a tree"),
+        ("IBk", "IBk is not read as a tree"),
+        ("NB", "linear only on labels and bins"),
         ("SMO -K weka.classifiers.functions.supportVector.RBFKernel", "kernel is not linear"),
     ],
 )

@@ -30,7 +30,7 @@ def test_coefficients_add_up_to_the_log_odds_of_the_class_that_they_name(name, c
     model = wekapet.make_model(name).fit(X.assign(n0=X["n0"] * 1000 + 5), y)
     new = mixed(seed=1, missing=0)[0]
     wekas, table = model.predict_distribution(new), wekapet.coefficients(model)
-    assert set(table["against_class"]) == {y.cat.categories[-1]}
+    assert set(table["against_class"]) == {y.cat.categories[-1 if classes > 2 else 0]}
     for (label, against), terms in table.groupby(["for_class", "against_class"]):
         np.testing.assert_allclose(summed(terms, new), np.log(wekas[label] / wekas[against]), 1e-9)
         assert f"The log odds of {label} against {against} are" in wekapet.show(model)
@@ -38,8 +38,8 @@ def test_coefficients_add_up_to_the_log_odds_of_the_class_that_they_name(name, c
 
 def test_odds_ratios_are_those_that_weka_prints():
     model = wekapet.make_model("Logistic").fit(*mixed(classes=2, nominal=1))
-    printed = re.findall(r"^(n\d|c0=b) +([\d.]+)$", model.model_text().split("Odds")[1], re.M)
-    found = wekapet.coefficients(model)["odds_ratio"].iloc[[1, 2, 4]]
+    printed = re.findall(r"^(n\d) +([\d.]+)$", model.model_text().split("Odds")[1], re.M)
+    found = wekapet.coefficients(model, "yes")["odds_ratio"].iloc[[1, 2]]
     np.testing.assert_allclose(found, [float(ratio) for _, ratio in printed], atol=5.1e-5)
 
 
@@ -57,7 +57,8 @@ def test_a_regressions_coefficients_and_explanation():
     model = wekapet.WekaRegressor("LinearRegression").fit(X, target)
     terms = wekapet.coefficients(model).fillna("").set_index(["column", "value"])["coefficient"]
     found = terms[terms.abs() > 1e-5].round(5).to_dict()
-    assert found == {("(intercept)", ""): 2, ("n0", ""): 3, ("c1", "r"): 5}
+    assert found == {("(intercept)", ""): 7, ("n0", ""): 3, ("c1", "b"): -5, ("c1", "w"): -5}
+    assert X["c1"].mode().item() == "r"
     effect = wekapet.explain(model, X.iloc[0]).effects.loc["n0"].item()
     assert effect == pytest.approx(3 * (X["n0"][0] - X["n0"].mean()))
 
@@ -66,8 +67,6 @@ def test_coefficients_behind_wrappers():
     X, y = mixed()
     logistic = wekapet.make_model("Logistic")
     own = wekapet.coefficients(logistic.fit(X, y))
-    with pytest.raises(wekapet.ModelError, match="without Calibrated"):
-        wekapet.coefficients(wekapet.Calibrated(logistic).fit(X, y))
     assert wekapet.coefficients(wekapet.Tuned("Logistic", {"-R": [1e-8]}).fit(X, y)).equals(own)
     binned = wekapet.coefficients(wekapet.Preprocessed(logistic).fit(X, y))
     assert binned.query("column == 'n0' and for_class == 'yes'")["value"].nunique() == 10
@@ -131,8 +130,8 @@ def test_a_linear_models_effects_add_up_to_the_log_odds_of_the_two_likeliest(nam
     X, y = mixed(missing=0.2, classes=classes)
     model = wekapet.make_model(name).fit(X, y)
     for at in range(8):
-        found = wekapet.explain(model, X.iloc[at])
         best = model.predict_distribution(X.iloc[[at]]).iloc[0].nlargest(2)
+        found = wekapet.explain(model, X.iloc[at], positive=best.index[0] if classes == 2 else None)
         total = (found.start + found.effects.sum())[" against ".join(best.index)]
         assert special.expit(total) == pytest.approx(best.iloc[0] / best.sum())
         assert (found.effects[X.iloc[at].isna()[found.effects.index]] == 0).all(axis=None)

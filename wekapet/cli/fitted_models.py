@@ -115,6 +115,11 @@ def predict(
 )
 @click.option("--explain", "data", type=PATH, metavar="DATA", help="Explain a row of this file.")
 @click.option("--row", type=click.IntRange(0), metavar="N", help="Explain row N, counting from 0.")
+@click.option(
+    "--positive",
+    metavar="CLASS",
+    help="The class that coefficients and explanations are for. Default: the second of two.",
+)
 @_out
 @flags.overwrite
 @opening
@@ -128,6 +133,7 @@ def show(
     member: int | None,
     data: Path | None,
     row: int | None,
+    positive: str | None,
     out: Path | None,
     overwrite: bool,
     **given: Any,
@@ -142,12 +148,14 @@ def show(
         raise click.UsageError("An explanation is text. Leave out --format, --depth and --member.")
     model = open_model(file, given)
     if data is None:
-        text = showing.show(model, form, max_depth=depth, full=full, member=member)
+        text = showing.show(
+            model, form, max_depth=depth, full=full, member=member, positive=positive
+        )
     else:
         rows, row = rows_for(model, data, ReadOptions.among(given))[0].X, row or 0
         if row >= len(rows):
             raise DataError(f"{data} has rows 0 to {len(rows) - 1}, so there is no row {row}.")
-        text = str(showing.explain(model, rows.iloc[[row]]))
+        text = str(showing.explain(model, rows.iloc[[row]], positive=positive))
     _write_output(text + "\n", out, overwrite)
 
 

@@ -1,12 +1,22 @@
 """Describes a model's shape, with its bags, preprocessing and calibration, as a computation."""
 
 import itertools
+import math
+from dataclasses import replace
+from functools import partial
 
 from wekapet._version import __version__
 from wekapet.data.cell_text import missing_values
-from wekapet.data.dataset import Floats, Schema
-from wekapet.exporting.builder import Builder, Variables, filled, greatest, logistic
-from wekapet.exporting.computation import Cases, Computation, Expression, Variable, operation
+from wekapet.data.dataset import Column, Floats, Schema
+from wekapet.exporting.builder import Builder, Variables, greatest, logistic
+from wekapet.exporting.computation import (
+    Cases,
+    Computation,
+    Expression,
+    Lookup,
+    Variable,
+    operation,
+)
 from wekapet.exporting.linear_steps import linear_model
 from wekapet.exporting.tree_steps import (
     MOST_LEAVES_AS_RULES,
@@ -17,9 +27,10 @@ from wekapet.exporting.tree_steps import (
 )
 from wekapet.models.wrappers.calibrated import ThenCalibrated
 from wekapet.models.wrappers.calibrators import IsotonicCurves, SigmoidCurves, Temperature
-from wekapet.models.wrappers.preprocessing import AfterRecipe, Recipe
+from wekapet.models.wrappers.preprocessing import AfterRecipe
 from wekapet.shapes.fitted import Fitted, NoShapeError
 from wekapet.shapes.linear import LinearModel
+from wekapet.shapes.recoded import Derived, Recoded, bin_labels
 from wekapet.shapes.rule_list import RuleList
 from wekapet.shapes.smoothed_tree import SmoothedTree
 from wekapet.trees.drawing.text import answer_names
@@ -53,9 +64,13 @@ def _answers(builder: Builder, shape: Fitted, schema: Schema, cells: Cells) -> V
         return rule_list(builder, shape, schema, cells)
     if isinstance(shape, LinearModel):
         return linear_model(builder, shape, cells)
+    if isinstance(shape, Recoded):
+        made = dict(map(partial(_derived, builder, schema, cells), shape.columns, shape.derived))
+        return _answers(builder, shape.model, Schema(tuple(made), schema.target), made)
     if isinstance(shape, AfterRecipe):
-        prepared = _prepared(builder, shape.recipe, schema, cells)
-        return _answers(builder, shape.model, shape.recipe.output, prepared)
+        raise NoShapeError(
+            "its file is of version 1, which holds the preprocessing as Java objects"
+        )
     if isinstance(shape, ThenCalibrated):
         return _calibrated(builder, shape, _answers(builder, shape.model, schema, cells))
     members = shape.bagged()
@@ -80,29 +95,40 @@ def _with_fixed_leaves(model: SmoothedTree) -> SmoothedTree:
     return model
 
 
-def _prepared(builder: Builder, recipe: Recipe, schema: Schema, cells: Cells) -> Cells:
-    if recipe.fills is None:
-        raise NoShapeError(
-            "its file is of version 1, which holds the preprocessing as Java objects"
-        )
-    given = [schema.columns[at] for at in recipe.kept]
-    whole = [
-        builder.let(
-            f"{cells[column].name} filled",
-            filled(cells[column], column.values[int(fill)] if column.is_nominal else fill),
-            "A missing value is filled in with the training rows' mean or mode.",
-        )
-        for column, fill in zip(given, recipe.fills.tolist(), strict=True)
-    ]
-    prepared = dict(zip(recipe.output.columns, whole, strict=True))
-    for column, (output, variable), cuts in zip(given, prepared.items(), recipe.cuts, strict=True):
-        if not column.is_nominal:
-            tests = [operation("<=", variable, cut) for cut in cuts.tolist()]
-            cases = tuple(zip(tests, output.values, strict=False))
-            binned = Cases(cases, output.values[-1]) if cases else output.values[-1]
-            name = f"{cells[column].name} bin"
-            prepared[output] = builder.let(name, binned, "A number is replaced by its bin.")
-    return prepared
+def _derived(
+    builder: Builder, schema: Schema, cells: Cells, made: Column, derived: Derived
+) -> tuple[Column, Variable]:
+    """Gives a filter's column, with labels that read well, and the variable that holds it."""
+    source = schema.columns[derived.source]
+    given, table, is_binned = cells[source], derived.table.tolist(), len(derived.table) > 0
+    value: Expression = given
+    if not source.is_nominal and len(table) == len(made.values) > 0:
+        made = replace(made, values=bin_labels(source, derived.own_cuts))
+
+    def spelled(cell: float) -> Expression:
+        return None if math.isnan(cell) else made.values[int(cell)] if made.is_nominal else cell
+
+    name, note = "filled", "A missing value is filled in with the training rows' mean or mode."
+    if source.is_nominal and table and not made.is_nominal:
+        value = Lookup(given, dict(zip(source.values, table, strict=True)), derived.missing)
+        return made, builder.let(made.name, value, "A label becomes a number.")
+    if source.is_nominal and table and tuple(map(spelled, table)) != source.values:
+        pairs = zip(source.values, table, strict=True)
+        value = Cases(tuple((operation("in", given, a), spelled(b)) for a, b in pairs), None)
+        name, note = "relabelled", "The labels are those that the next step knows."
+    for centre, spread, times, shift in derived.scalings.tolist():
+        value = operation("/", operation("-", value, centre), spread)
+        if (times, shift) != (1, 0):
+            value = operation("+", operation("*", value, times), shift)
+        name, note = "scaled", "A number is scaled as the training rows were."
+    cases: list[tuple[Expression, Expression]] = []
+    if is_binned and not source.is_nominal:
+        tests = (operation("<=", value, cut) for cut in derived.cuts.tolist())
+        cases, value = list(zip(tests, map(spelled, table), strict=False)), spelled(table[-1])
+        name, note = "bin", "A number is replaced by its bin."
+    if value is not given or not math.isnan(derived.missing):
+        value = Cases(((operation("is missing", given), spelled(derived.missing)), *cases), value)
+    return made, given if value is given else builder.let(f"{given.name} {name}", value, note)
 
 
 def _calibrated(builder: Builder, shape: ThenCalibrated, raw: Variables) -> Variables:

@@ -1,12 +1,12 @@
 """The public function that exports a model, and the check that every export must pass."""
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
 from wekapet.data.cell_text import missing_values
 from wekapet.data.dataset import Column, Dataset, Floats, Rows
@@ -17,10 +17,10 @@ from wekapet.exporting.databases import SQLITE, database_named
 from wekapet.exporting.describing import describe
 from wekapet.exporting.trial_rows import trial_rows
 from wekapet.jvm.saved_model import SavedModel
+from wekapet.models.adapters.pipelines import reaching_last_step, steps_of, whole_shape
 from wekapet.models.core.base import Learner
-from wekapet.models.showing import fitted_estimator, required_shape
+from wekapet.models.showing import fitted_estimator, needing_shape
 from wekapet.option_names import option
-from wekapet.shapes.fitted import NoShapeError
 
 TOLERANCE = 1e-9
 _REMEDY = (
@@ -48,7 +48,8 @@ def export(
     ----------
     model : estimator
         A fitted tree whose leaves each have one answer, a forest or bag, a rule list or a linear
-        model. It may be calibrated, tuned or preprocessed.
+        model. It may be filtered, calibrated, tuned or decided, or end a Pipeline of wekapet's
+        filters and selectors.
     to : {"python", "sql"}
         A module that imports only the standard library, with ``predict_proba(row)`` and
         ``predict(row)``; or one query, which selects the table's columns, ``predicted``,
@@ -89,21 +90,19 @@ def export(
         raise ModelError(f"{option('table')} must name a table; got an empty name.")
     database = database_named(dialect or "sqlite")
     estimator = _learner(model)
-    shape = required_shape(estimator, "be exported", _REMEDY)
-    try:
-        computation = describe(shape, estimator.schema_, " ".join(repr(estimator).split()))
-    except NoShapeError as reason:
-        raise ModelError(f"This model cannot be exported: {reason}. {_REMEDY}") from None
+    with needing_shape("be exported", _REMEDY):
+        shape, schema = whole_shape(model)
+        computation = describe(shape, schema, " ".join(repr(model).split()))
     for column in computation.inputs.values():
         if (zone := column.written.time_zone) not in ("", "UTC"):
             raise ModelError(
                 f"This model reads {column.name!r} in the time zone {zone}, and exported code "
                 "reads dates as UTC. Fit it again with wekapet, and export that."
             )
-    renamed = _renamed(estimator.schema_.columns, columns or {})
+    renamed = _renamed(schema.columns, columns or {})
     inputs = {variable: renamed[column] for variable, column in computation.inputs.items()}
     computation = replace(computation, inputs=inputs, prefix=prefix)
-    cells = trial_rows(shape, estimator.schema_)
+    cells = trial_rows(shape, schema)
     rows = _as_given(cells, list(renamed.values()), computation)
     for at, column in enumerate(renamed):
         cells[np.isin(cells[:, at], missing_values(column)), at] = np.nan
@@ -115,16 +114,15 @@ def export(
         is_tried = database is SQLITE and table is None
         query = text if is_tried else as_sql.write(computation, SQLITE, "data")
         answers = as_sql.run(query, computation, "data", rows)
-    _require_agreement(estimator, cells, rows, answers)
+    trial = Dataset(schema, cells, np.full(len(cells), np.nan), np.ones(len(cells)))
+    if len(steps_of(model)) > 1:
+        with warnings.catch_warnings(action="ignore"):
+            trial = reaching_last_step(model, trial)
+    _require_agreement(estimator, trial, rows, answers)
     return text
 
 
 def _learner(model: Any) -> Learner:
-    if isinstance(model, Pipeline) and len(model) > 1:
-        raise ModelError(
-            "A Pipeline cannot be exported, since its earlier steps would be left behind. Export "
-            "its last step, and give that the columns that the earlier steps make."
-        )
     estimator = fitted_estimator(model)
     if not isinstance(estimator, Learner):
         raise ModelError(
@@ -162,9 +160,8 @@ def _as_given(
     return [{c.name: given(c, float(row[at]), n) for at, c in used} for n, row in enumerate(cells)]
 
 
-def _models_answers(estimator: Learner, cells: Floats) -> Floats:
-    size, model = len(cells), estimator.model_
-    table = Dataset(estimator.schema_, cells, np.full(size, np.nan), np.ones(size))
+def _models_answers(estimator: Learner, table: Dataset) -> Floats:
+    model = estimator.model_
     if isinstance(model.core, SavedModel):  # Its file holds the shape, and so needs no Java.
         model = model.shape()
     try:
@@ -172,15 +169,15 @@ def _models_answers(estimator: Learner, cells: Floats) -> Floats:
     except WekaError:
         # ID3 refuses a row with a missing value. Its shape, like its export, gives that no class.
         answers = model.shape().distribution(Rows(table))
-        whole = np.flatnonzero(~np.isnan(cells).any(axis=1))
+        whole = np.flatnonzero(~np.isnan(table.values).any(axis=1))
         answers[whole] = model.distribution(Rows(table, whole))
         return answers
 
 
 def _require_agreement(
-    estimator: Learner, cells: Floats, rows: list[dict[str, Any]], answers: list[Sequence[Any]]
+    estimator: Learner, trial: Dataset, rows: list[dict[str, Any]], answers: list[Sequence[Any]]
 ) -> None:
-    schema, expected = estimator.schema_, _models_answers(estimator, cells)
+    schema, expected = estimator.schema_, _models_answers(estimator, trial)
     found = np.array([answer[-expected.shape[1] :] for answer in answers], dtype=np.float64)
     allowed = TOLERANCE * max(1, np.nanmax(abs(expected), initial=0))
     is_close = np.isclose(found, expected, rtol=0, atol=allowed, equal_nan=True)

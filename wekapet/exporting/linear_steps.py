@@ -22,7 +22,7 @@ def linear_model(builder: Builder, model: LinearModel, cells: dict[Column, Varia
     note = "An intercept, and what each column adds. A missing label adds its table's last number."
     if model.link == "identity":
         return builder.let_each("predicted", sums, note)
-    if model.link == "softmax":
+    if not model.pairs:
         return builder.softmax(builder.let_each("score", sums, note))
     scores = [
         builder.let(f"score {names[pair.first]} against {names[pair.second]}", own, note)

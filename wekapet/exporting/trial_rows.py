@@ -7,10 +7,9 @@ import numpy as np
 from wekapet.data.dataset import Floats, Schema
 from wekapet.exporting.computation import COMPARISONS
 from wekapet.exporting.tree_steps import passing_ranges
-from wekapet.models.wrappers.calibrated import ThenCalibrated
-from wekapet.models.wrappers.preprocessing import AfterRecipe
-from wekapet.shapes.fitted import Fitted
+from wekapet.shapes.fitted import Fitted, Step
 from wekapet.shapes.linear import LinearModel
+from wekapet.shapes.recoded import Recoded
 from wekapet.shapes.rule_list import RuleList
 from wekapet.shapes.smoothed_tree import SmoothedTree
 
@@ -36,9 +35,9 @@ def trial_rows(shape: Fitted, schema: Schema) -> Floats:
 
 
 def _whole_rows(shape: Fitted, schema: Schema, random: np.random.Generator) -> Floats:
-    if isinstance(shape, ThenCalibrated):
+    if isinstance(shape, Step):
         return _whole_rows(shape.model, schema, random)
-    if members := () if isinstance(shape, AfterRecipe) else shape.bagged():
+    if members := () if isinstance(shape, Recoded) else shape.bagged():
         most = max(1, _MOST_ROWS_TIMES_MEMBERS // len(members) ** 2)
         each = (_whole_rows(member, schema, random) for member in members)
         return np.vstack([rows[random.permutation(len(rows))[:most]] for rows in each])
@@ -52,15 +51,24 @@ def _whole_rows(shape: Fitted, schema: Schema, random: np.random.Generator) -> F
         return np.vstack([rows, _rows_at_nodes(shape, schema, random)])
     if isinstance(shape, RuleList):
         return np.vstack([rows, *_rows_at_rules(shape, schema, random)])
-    assert isinstance(shape, AfterRecipe)
-    binned = _whole_rows(shape.model, shape.recipe.output, random)
-    rows = _random_rows(schema, len(binned), random)
-    for at, codes, cuts in zip(shape.recipe.kept, binned.T, shape.recipe.cuts, strict=True):
-        if schema.columns[at].is_nominal:
-            rows[:, at] = codes
-        elif len(cuts):
-            ends = np.array([[cuts[0], *np.nextafter(cuts, np.inf)], [*cuts, cuts[-1] + 1]])
-            rows[:, at] = ends[random.integers(2, size=len(codes)), codes.astype(np.intp)]
+    assert isinstance(shape, Recoded)
+    made = _whole_rows(shape.model, Schema(shape.columns, schema.target), random)
+    rows = _random_rows(schema, len(made), random)
+    for cells, derived in zip(made.T, shape.derived, strict=True):
+        if not len(derived.table):
+            rows[:, derived.source] = list(map(derived.unscaled, cells.tolist()))
+            continue
+        choices = np.arange(len(schema.columns[derived.source].values), dtype=np.float64)
+        if len(cuts := derived.own_cuts):
+            choices = np.concatenate([cuts, np.nextafter(cuts, np.inf)])
+        gives = derived.apply(choices)
+        for row, cell in zip(rows, cells, strict=True):
+            # Several indicators share a source, so one that is 0 mostly leaves it to the others.
+            is_set = len(cuts) or cell or random.random() < 0.5
+            if len(fitting := choices[gives == cell]) and is_set:
+                row[derived.source] = random.choice(fitting)
+            elif len(choices) and cell not in derived.table:
+                row[derived.source] = random.choice(choices)
     return rows
 
 

@@ -11,9 +11,10 @@ import numpy as np
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.jvm import faults, instances, runtime
 from wekapet.jvm.schemes import Scheme
-from wekapet.jvm.shapes import j48_tree, read_shape
+from wekapet.jvm.shapes import j48_tree, read_filter, read_shape
 from wekapet.jvm.wire import Handle
 from wekapet.shapes.fitted import Core, Fitted
+from wekapet.shapes.recoded import Recoding
 from wekapet.storable import Storable
 from wekapet.trees.drawing.networks import Network
 from wekapet.trees.drawing.page import Extent, Outline
@@ -171,6 +172,9 @@ class JavaModel(JavaObject, Core):
     def columns_read(self, schema: Schema) -> set[str]:
         return set(runtime.call("ColumnsRead.byModel", self._stock_handle()))
 
+    def has_standard_errors(self) -> bool:
+        return bool(runtime.call("Shapes.hasStandardErrors", self._handle))
+
     def tree(self) -> Tree:
         """Return the tree as arrays. The model must be a J48."""
         return j48_tree(self._handle)
@@ -195,6 +199,11 @@ class JavaFilter(JavaObject):
     def columns_read(self, schema: Schema) -> set[str]:
         """Those that the filter only hands on are left out."""
         return set(runtime.call("ColumnsRead.byFilter", self._stock_handle()))
+
+    def recodings(self, schema: Schema) -> list[Recoding]:
+        """Return what it does to these columns, as arrays, or raise NoShapeError."""
+        no_rows = Dataset(schema, np.zeros((0, len(schema.columns))), np.zeros(0), np.zeros(0))
+        return read_filter(self._handle, instances.upload(no_rows, self.kinds))
 
     def cut_points(self) -> tuple[Floats, ...]:
         """Return, for each column, where its bins end. The filter must be a Discretize."""

@@ -1,12 +1,15 @@
 """Reads what a Weka classifier has learnt out of its Java objects, at full precision."""
 
 from dataclasses import replace
+from typing import Any
 
 from wekapet.data.dataset import Floats, Ints
 from wekapet.jvm import runtime
+from wekapet.jvm.instances import column_from_java
 from wekapet.jvm.wire import Handle
 from wekapet.shapes.fitted import Ensemble, Fitted, NoShapeError
 from wekapet.shapes.linear import LinearModel
+from wekapet.shapes.recoded import Derived, Recoding
 from wekapet.shapes.rule_list import RuleList
 from wekapet.shapes.smoothed_tree import SmoothedTree
 from wekapet.trees.smoothers.leaves import Frequency, Laplace, WekasAnswers
@@ -16,9 +19,38 @@ from wekapet.trees.tree import Tree
 
 def read_shape(model: Handle) -> Fitted:
     """Return a model of arrays that predicts as Weka's does, or raise NoShapeError."""
-    width, (name, *parts) = runtime.call("Shapes.read", model)
+    return _shape(*runtime.call("Shapes.read", model))
+
+
+def read_filter(fitted: Handle, header: Handle) -> list[Recoding]:
+    """Return what a filter does to the columns of this table, or raise NoShapeError."""
+    recodings, read = [], runtime.call("FilterReader.alone", fitted, header)
+    while read:
+        if read[0] != "recoded":
+            raise NoShapeError(read[1])
+        recodings.append(_recoding(*read[1:3]))
+        read = read[3]
+    return recodings
+
+
+def _recoding(table: list[Any], columns: list[list[Any]]) -> Recoding:
+    described, class_index, *_ = table
+    output = [column_from_java(fields) for at, fields in enumerate(described) if at != class_index]
+    return Recoding(
+        tuple(output),
+        tuple(
+            Derived(source, float(missing[0]), scalings.reshape(-1, 4), cuts, values)
+            for source, missing, scalings, cuts, values in columns
+        ),
+    )
+
+
+def _shape(width: int, read: list[Any]) -> Fitted:
+    name, *parts = read
     if name == "bag":
-        return Ensemble(tuple(map(read_shape, runtime.call("Parts.members", model))))
+        return Ensemble(tuple(map(read_shape, parts[0])))
+    if name == "recoded":
+        return _recoding(*parts[:2]).before(_shape(width, parts[2]))
     if name == "tree":
         smoother, answers, arrays = parts
         tree, answers = _tree(*arrays), answers.reshape(-1, width)

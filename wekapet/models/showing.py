@@ -1,28 +1,39 @@
 """The public functions that show a fitted model, and say why it answers as it does."""
 
+import contextlib
+import json
 import numbers
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data.asking import final_step
 from wekapet.data.dataset import Schema
 from wekapet.errors import DataError, ModelError, listing
 from wekapet.jvm.fitted import JavaModel
-from wekapet.models.core.base import Estimator, Learner
+from wekapet.metrics.rare_classes import MINORITY, class_named
+from wekapet.models.adapters.abilities import last_step
+from wekapet.models.adapters.pipelines import steps_of, whole_shape
+from wekapet.models.core.base import Estimator, Learner, training_summary
+from wekapet.option_names import option
+from wekapet.shapes.coefficients import Coefficients
 from wekapet.shapes.explanation import Explanation
-from wekapet.shapes.fitted import PLAIN_ONLY, Core, Fitted, NoShapeError
+from wekapet.shapes.fitted import Core, Ensemble, Fitted, NoShapeError, Shape, Step
+from wekapet.shapes.linear import LinearModel
+from wekapet.shapes.precision import Precision
+from wekapet.shapes.recoded import Recoded
 from wekapet.trees.drawing.page import Extent, Outline, outlines_text
 from wekapet.trees.drawing.pictures import outlines_dot, outlines_svg
 from wekapet.trees.drawing.weka_graphs import DrawnTree
 
 _FORMATS = ("text", "rules", "json", "dot", "svg", "weka")
 _OF_OUTLINES = {"text": outlines_text, "dot": outlines_dot, "svg": outlines_svg}
-_LINEAR_SCHEMES = "Logistic, SimpleLogistic, SMO with a linear kernel and LinearRegression"
+_LINEAR_SCHEMES = "Logistic, SimpleLogistic, linear SMO, LinearRegression and NaiveBayes -D"
+_UNREAD = "Here the columns and units are those that the pipeline makes, and not yours, as {}."
 
 
 class _Text(str):
@@ -46,6 +57,7 @@ def show(
     max_depth: int | None = None,
     full: bool = False,
     member: int | None = None,
+    positive: Any = None,
 ) -> str:
     """Return a fitted model as text, rules, JSON or a picture.
 
@@ -66,6 +78,8 @@ def show(
         Fold nothing.
     member : int, optional
         Show only this member of a bagged model, counting from 0.
+    positive : label or "minority", optional
+        The class whose log odds a linear model's text gives, as in ``coefficients``.
 
     Returns
     -------
@@ -77,90 +91,155 @@ def show(
     if max_depth is not None and max_depth < 0:
         raise ModelError(f"max_depth must be 0 or more; got {max_depth}.")
     estimator, extent = fitted_estimator(model), Extent(max_depth, full)
-    fitted = estimator.model_ if isinstance(estimator, Learner) else Core()
     if format == "weka" and member is None:
         return _Text(estimator.model_text())
+    fitted = estimator.model_ if isinstance(estimator, Learner) else Core()
+    view = _View(fitted, estimator.schema_, _precision(estimator), None, "")
     if format != "weka":
-        fitted = _shape_or_itself(fitted)
-    members = fitted.bagged()
+        try:
+            view = _view(model, positive)
+        except NoShapeError as reason:
+            view = view._replace(unread=str(reason) * (len(steps_of(model)) > 1))
+    members = _members(view.shape)
     if member is not None:
         if not isinstance(member, numbers.Integral) or not 0 <= member < len(members):
             has = f"the members 0 to {len(members) - 1}" if members else "no members"
             raise ModelError(f"This model has {has}, so there is no member {member!r}.")
-        fitted, members = members[member], members[member].bagged()
+        view, members = view._replace(shape=members[member]), _members(members[member])
     if format == "weka":
-        shown = _wekas_text(fitted)
+        text = view.shape.core.text()
+        shown = text and _headed(text, format, view)
     elif members:
-        shown = _members_shown(members, estimator.schema_, format, extent)
+        shown = _members_shown([view._replace(shape=one) for one in members], format, extent)
     else:
-        shown = _shown(fitted, estimator.schema_, format, extent)
+        shown = _shown(view, format, extent)
     return _Picture(shown) if format == "svg" else _Text(shown or estimator.model_text())
 
 
-def _shape_or_itself(model: Fitted) -> Fitted:
-    """A calibrated model shows as its estimator's text, which says that its answers differ."""
+class _View(NamedTuple):
+    """A model as it is shown. ``unread`` says why a pipeline's earlier steps are not part of it."""
+
+    shape: Fitted
+    schema: Schema
+    precision: Precision
+    positive: int | None
+    unread: str
+
+    @property
+    def caveats(self) -> list[str]:
+        own = (step.caveat(self.schema) for step in self.shape.steps)
+        return list(filter(None, [self.unread and _UNREAD.format(self.unread), *own]))
+
+    def coefficients(self) -> Coefficients | None:
+        core, schema = self.shape.core, self.shape.core_schema(self.schema)
+        if isinstance(core, Shape) and isinstance(Recoded.of(core, schema).model, LinearModel):
+            return Coefficients(Recoded.of(core, schema), schema, self.precision)
+        return None
+
+
+def _view(model: Any, wanted: object) -> _View:
+    estimator, unread = fitted_estimator(model), ""
     try:
-        shape = model.shape()
-    except NoShapeError:
-        return model
-    return model if (shape.bagged() or (shape,))[0].steps_after else shape
+        shape, schema = whole_shape(model)
+    except NoShapeError as reason:
+        (shape, schema), unread = whole_shape(estimator), str(reason)
+    positive = positive_class(estimator, wanted)
+    return _View(_for_class(shape, positive), schema, _precision(estimator), positive, unread)
 
 
-def _wekas_text(model: Fitted) -> str:
-    text = model.core.text()
-    return text and "\n\n".join([*(step.caveat for step in model.steps_after), text])
+def positive_class(estimator: Estimator, wanted: object) -> int | None:
+    """Finds the wanted class, or else the one that ``evaluate`` takes: the second of two."""
+    classes, sizes = estimator.schema_.classes, training_summary(estimator)
+    if not classes and wanted is not None:
+        raise ModelError(f"This model predicts a number. Leave out {option('positive')}.")
+    if sizes is None and wanted == MINORITY and MINORITY not in classes:
+        raise ModelError("This model's file does not say which class is the rarest. Name one.")
+    sizes = np.ones(len(classes)) if sizes is None else sizes
+    if wanted is not None:
+        return class_named(wanted, classes, np.arange(len(classes)), sizes)
+    present = range(2) if len(classes) == 2 else np.flatnonzero(sizes)
+    return int(present[1]) if len(present) == 2 else None
 
 
-def _shown(model: Fitted, schema: Schema, format: str, extent: Extent) -> str:
+def _for_class(shape: Any, positive: int | None) -> Any:
+    if isinstance(shape, Step | Recoded):
+        return replace(shape, model=_for_class(shape.model, positive))
+    if isinstance(shape, Ensemble):
+        return Ensemble(tuple(_for_class(member, positive) for member in shape.members))
+    return replace(shape, positive=positive) if isinstance(shape, LinearModel) else shape
+
+
+def _precision(estimator: Estimator) -> Precision:
+    return getattr(estimator, "_precision", None) or Precision(
+        "only a Logistic or a LinearRegression has them, and only if wekapet 0.4 or later fitted it"
+    )
+
+
+def _members(model: Fitted) -> tuple[Fitted, ...]:
+    """Each keeps the steps around the bag, for their caveats."""
+    return (
+        tuple(map(model.around, _members(model.model)))
+        if isinstance(model, Step)
+        else model.bagged()
+    )
+
+
+def _headed(text: str, format: str, view: _View) -> str:
+    if format == "json" and view.caveats:
+        return f'{{"caveat": {json.dumps(" ".join(view.caveats))}, {text[1:]}'
+    if format == "dot":  # A network draws itself, and gives no probabilities.
+        return text
+    return "\n\n".join([*view.caveats, text])
+
+
+def _shown(view: _View, format: str, extent: Extent) -> str:
     """Shows a model without members. The text is empty if only its estimator can describe it."""
-    if not model.steps_after:
-        written = model.core.written(model.core_schema(schema), format, extent)
-    else:
-        written = _wekas_text(model) if format == "text" and extent.max_depth is None else None
+    if format == "text" and (table := view.coefficients()):
+        return _headed(table.text(), format, view)
+    written = view.shape.core.written(view.shape.core_schema(view.schema), format, extent)
     if written is not None:
-        return written
+        return written and _headed(written, format, view)
     if format not in _OF_OUTLINES:
-        _outlines((model,), schema, format, Extent())  # A model without one has its own refusal.
+        _outlines([view], format, Extent())  # A model without one has its own refusal.
         raise ModelError(f"This model cannot be shown as {format}. Choose text, dot or svg.")
-    return _OF_OUTLINES[format](_outlines((model,), schema, format, extent))
+    return _OF_OUTLINES[format](_outlines([view], format, extent))
 
 
-def _members_shown(members: tuple[Fitted, ...], schema: Schema, format: str, extent: Extent) -> str:
+def _members_shown(members: list[_View], format: str, extent: Extent) -> str:
     titles = [
         f"Member {at} (the model is the mean of {len(members)})" for at in range(len(members))
     ]
     # Weka's text of a hundred whole trees is no page.
-    first = None if members[0].steps_after else members[0].core
+    first = members[0].shape.core
     are_drawn = isinstance(first, JavaModel) and isinstance(first.graph(), DrawnTree)
     if format in ("dot", "svg") or (are_drawn and format == "text" and not extent.full):
-        outlines = _outlines(members, schema, format, extent)
+        outlines = _outlines(members, format, extent)
         titled = [replace(one, title=title) for one, title in zip(outlines, titles, strict=True)]
         return _OF_OUTLINES[format](titled)
-    texts = [_shown(member, schema, format, extent) for member in members]
+    texts = [_shown(member, format, extent) for member in members]
     if format == "json":
         return "[\n" + ",\n".join(texts) + "\n]"
     sections = (f"{title}\n\n{text}" for title, text in zip(titles, texts, strict=True) if text)
     return "\n\n".join(sections)
 
 
-def _outlines(
-    models: tuple[Fitted, ...], schema: Schema, format: str, extent: Extent
-) -> list[Outline]:
+def _outlines(views: list[_View], format: str, extent: Extent) -> list[Outline]:
     """Pictures leave out the classes of which none of the models had any training rows."""
-    if models[0].steps_after:
-        raise ModelError(PLAIN_ONLY)
+    schema, outlines = views[0].schema, []
     is_shown = np.full(len(schema.classes), format == "text")
-    for model in models:
-        is_shown |= model.core.trained_classes()
+    for view in views:
+        is_shown |= view.shape.core.trained_classes()
     classes = np.flatnonzero(is_shown).tolist()
-    outlines = [model.core.outline(model.core_schema(schema), extent, classes) for model in models]
+    for view in views:
+        own = view.shape.core.outline(view.shape.core_schema(schema), extent, classes)
+        outlines.append(replace(own, warning=" ".join([*view.caveats, own.warning]).strip()))
     if absent := [name for name, shown in zip(schema.classes, is_shown, strict=True) if not shown]:
         note = f"Classes without training rows are left out: {listing(absent)}."
         return [replace(one, notes=(*one.notes, note)) if one.classes else one for one in outlines]
     return outlines
 
 
-def explain(model: Any, row: Any) -> Explanation:
+def explain(model: Any, row: Any, *, positive: Any = None) -> Explanation:
     """How a fitted model answers one row.
 
     Parameters
@@ -170,6 +249,9 @@ def explain(model: Any, row: Any) -> Explanation:
         preprocessed, or end a Pipeline.
     row : DataFrame of one row, Series or dict
         The row.
+    positive : label or "minority", optional
+        The class to explain. The default is the second of two, as in ``evaluate``, and otherwise
+        the most probable.
 
     Returns
     -------
@@ -178,39 +260,49 @@ def explain(model: Any, row: Any) -> Explanation:
         has ``probabilities``, ``start``, ``effects``, ``scale``, ``rule``, ``nodes``, ``power``
         and ``uncalibrated``.
     """
-    estimator = fitted_estimator(model)
     remedy = "Trees, forests, JRip, PART, OneR and linear models such as Logistic can."
-    shape = required_shape(estimator, "explain a row", remedy)
+    with needing_shape("explain a row", remedy):
+        view = _view(model, positive)
     if isinstance(row, pd.Series | dict):
         row = pd.DataFrame([dict(row)])
-    table = estimator._rows(final_step(model, row)[1]).table
+    reader, row = final_step(model, row) if view.unread else (steps_of(model)[0], row)
+    table = replace(reader._rows(row).table, schema=view.schema)
     if len(table) != 1:
         raise DataError(f"explain takes one row; got {len(table)}. Pass X.iloc[[i]].")
-    return shape.explain(estimator.schema_, table)
+    found = view.shape.explain(view.schema, table)
+    name = None if view.positive is None else view.schema.classes[view.positive]
+    return replace(found, positive=name, notes=(*found.notes, *view.caveats[: bool(view.unread)]))
 
 
-def coefficients(model: Any) -> pd.DataFrame:
+def coefficients(model: Any, positive: Any = None) -> pd.DataFrame:
     """A linear model's coefficients, in your own columns and units.
 
-    For a classifier they add up to the log odds of ``for_class`` against ``against_class``. As in
-    Weka, Logistic sets each class against the last, and SMO sets each against every later one.
-    SMO without logistic models gives a score instead, whose sign decides the pair's vote.
+    For a classifier they add up to the log odds of ``for_class`` against ``against_class``. SMO
+    without logistic models gives a score instead, whose sign decides the pair's vote.
 
-    A number's coefficient is for one unit of it, with Weka's scaling undone. A nominal value's is
-    measured against the first value of its column, whose own is 0.
+    A number's coefficient is for one unit of it, with all scaling undone. A label's or a bin's is
+    measured against the commonest in its column, whose own is 0.
 
     Parameters
     ----------
     model : estimator
-        A fitted Logistic, SimpleLogistic, linear SMO or LinearRegression. It may be tuned or
-        preprocessed, or end a Pipeline.
+        A fitted Logistic, SimpleLogistic, linear SMO, LinearRegression, or naive Bayes on labels
+        and bins. It may be filtered, tuned, calibrated or decided, or end a Pipeline.
+    positive : label or "minority", optional
+        The class that is set against each other. The default is the second of two, as in
+        ``evaluate``. More classes are paired as in Weka: by SMO each with every later one, and
+        otherwise each with the last.
 
     Returns
     -------
     DataFrame
         A row for each term: ``for_class`` and ``against_class`` (of a classifier), ``column``,
-        ``value`` (of a nominal column), ``coefficient`` and, for log odds, ``odds_ratio``. Each
-        sum begins with the column "(intercept)".
+        ``value`` (a label or bin), ``coefficient`` and, for log odds, ``odds_ratio``. Each sum
+        begins with the column "(intercept)". ``std_error``, and the coefficient's 95% interval from
+        ``low`` to ``high``, are NaN unless wekapet fitted a Logistic or a LinearRegression.
+        ``note`` marks the reference, a term that is left out, one that is "not fixed by the data"
+        because of separation or twin columns, and figures that are "before calibration".
+        ``attrs["no_standard_errors"]`` gives the reason if there are none.
 
     Examples
     --------
@@ -219,30 +311,36 @@ def coefficients(model: Any) -> pd.DataFrame:
     >>> wekapet.coefficients(model)["coefficient"].round(3).tolist()
     [1.5, 2.0]
     """
-    estimator, remedy = fitted_estimator(model), f"{_LINEAR_SCHEMES} have them."
-    shape = required_shape(estimator, "give coefficients", remedy)
-    table = shape.core.coefficients(shape.core_schema(estimator.schema_))
-    if table is None:
+    remedy = f"{_LINEAR_SCHEMES} have them."
+    with needing_shape("give coefficients", remedy):
+        view = _view(model, positive)
+    if (found := view.coefficients()) is None:
         raise ModelError(f"This model is not one linear model, so it has no coefficients. {remedy}")
-    if shape.steps_after:
+    if view.unread:
         raise ModelError(
-            "Calibration changes the odds, so no coefficients give this model's answers. Fit the "
-            "linear model without Calibrated."
+            f"This pipeline has no coefficients in your own units, as {view.unread}. Pass "
+            "model[-1] for those of the columns that its earlier steps make."
         )
+    table = found.table()
+    if view.shape.steps_after:
+        table["note"] = (table["note"] + ", before calibration").str.removeprefix(", ")
+    if view.precision.why_not:
+        table.attrs["no_standard_errors"] = view.precision.why_not
     return table
 
 
 def fitted_estimator(model: Any) -> Estimator:
-    estimator = model[-1] if isinstance(model, Pipeline) else model
+    estimator = last_step(model)
     if not isinstance(estimator, Estimator):
         raise ModelError(f"Expected a fitted wekapet estimator; got {type(estimator).__name__}.")
     check_is_fitted(estimator)
     return estimator
 
 
-def required_shape(estimator: Estimator, purpose: str, remedy: str) -> Fitted:
-    """Gives the model as arrays, or says that it cannot serve this purpose, and why."""
+@contextlib.contextmanager
+def needing_shape(purpose: str, remedy: str) -> Iterator[None]:
+    """Says that a model without a shape cannot serve this purpose, and why."""
     try:
-        return (estimator.model_ if isinstance(estimator, Learner) else Core()).shape()
+        yield
     except NoShapeError as reason:
         raise ModelError(f"This model cannot {purpose}: {reason}. {remedy}") from None

@@ -32,7 +32,7 @@ class Explanation:
         the answer, before ``power`` and calibration.
     scale : {"probability", "prediction", "log odds", "score"}
         What ``start`` and ``effects`` measure. The last two are a linear classifier's, which sets
-        the most probable class against the next.
+        the positive class, or else the most probable, against the likeliest other.
     nodes : pandas.DataFrame
         A row for each node or rule that the answer is made of, heaviest first: its ``rule``,
         whether the row ``fails`` that rule (only a model that mixes leaves uses such nodes), its
@@ -61,6 +61,7 @@ class Explanation:
     labels: dict[str, str] = field(default_factory=dict)
     baseline: str = "before any test"
     notes: tuple[str, ...] = ()
+    positive: str | None = None
 
     @property
     def text(self) -> str:
@@ -106,7 +107,9 @@ class Explanation:
     def _steps(self) -> tuple[str, list[tuple[str, str, float]]]:
         """Gives a heading, and for each line of the sum its figure, its words and its effect."""
         is_probability = self.scale == "probability"
-        subject = self.probabilities.idxmax() if is_probability else self.start.index[0]
+        subject = self.start.index[0]
+        if is_probability:
+            subject = self.probabilities.idxmax() if self.positive is None else self.positive
         start, effects = float(self.start[subject]), self.effects[subject]
         form, least = (".6g", 1e-300) if self.scale == "prediction" else (".3f", 5e-4)
         ranked = effects.iloc[np.argsort(-effects.abs().to_numpy(), kind="stable")]
@@ -123,7 +126,8 @@ class Explanation:
             moves.append(("calibration", total - own))
         steps = [(f"{by:+{form}}", label, float(by)) for label, by in moves if abs(by) >= least]
         steps = [(f"{start:{form}}", self.baseline, 0), *steps, (f"{total:{form}}", "in all", 0)]
-        return f"What moved the {self.scale} of {printable(subject)}:", steps
+        when = ", before calibration" * (self.uncalibrated is not None and not is_probability)
+        return f"What moved the {self.scale} of {printable(subject)}{when}:", steps
 
 
 def mean_explanation(

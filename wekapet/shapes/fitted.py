@@ -88,6 +88,10 @@ class Step(Fitted):
     __dataclass_fields__: ClassVar[dict[str, Any]]
     model: Fitted
 
+    def caveat(self, schema: Schema) -> str:
+        """Says how the answers differ from those of ``model``, above each view of that."""
+        return ""
+
     def prepare(self, rows: Rows) -> Rows:
         return rows
 
@@ -123,9 +127,7 @@ class Step(Fitted):
 
 
 class StepAfter(Step):
-    """Changes its model's answers, by ``finish``. ``caveat`` heads the text of that model."""
-
-    caveat: ClassVar[str]
+    """Changes its model's answers, by ``finish``."""
 
     def finish(self, answers: Floats) -> Floats:
         raise NotImplementedError
@@ -158,9 +160,6 @@ class Core(Fitted):
     def trained_classes(self) -> Bools | bool:
         """Marks the classes that a picture names."""
         return True
-
-    def coefficients(self, schema: Schema) -> pd.DataFrame | None:
-        return None
 
     def importances(self, schema: Schema) -> dict[str, float]:
         """Gives each column's importance, by name. They sum to one, unless all are zero."""
@@ -239,7 +238,8 @@ class Ensemble(Shape):
 def column_importances(model: Fitted, schema: Schema) -> Floats:
     """A model that has none raises AttributeError, as scikit-learn expects."""
     try:
-        by_name = model.shape().core.importances(model.core_schema(schema))
+        shape = model.shape()
+        by_name = shape.core.importances(shape.core_schema(schema))
     except NoShapeError as reason:
         raise AttributeError(f"This model has no feature_importances_: {reason}.") from None
     return np.array([by_name.get(name, 0.0) for name in schema.names])

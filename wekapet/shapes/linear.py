@@ -1,4 +1,4 @@
-"""A linear model in the user's own columns: Logistic, SimpleLogistic, SMO or LinearRegression."""
+"""A linear model: a regression, a linear SMO, or naive Bayes on labels."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,17 +11,16 @@ from scipy import special
 from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.shapes.explanation import Explanation, cell_labels
 from wekapet.shapes.fitted import Shape
-from wekapet.trees.drawing.page import Extent
-from wekapet.trees.drawing.text import answer_names, printable
+from wekapet.trees.drawing.text import answer_names
 
-Link = Literal["identity", "softmax", "votes", "coupling"]
+Link = Literal["identity", "softmax", "bayes", "votes", "coupling"]
 _SCALES = {
     "identity": "prediction",
     "softmax": "log odds",
+    "bayes": "log odds",
     "votes": "score",
     "coupling": "log odds",
 }
-INTERCEPT = "(intercept)"
 
 # Weka stops coupling once no probability has moved by more than this.
 SETTLED = 1e-3
@@ -32,6 +31,7 @@ class Term(NamedTuple):
 
     A number adds (value − ``centre``) / ``scale`` × the one row of weights; a missing one counts
     as ``fill``. A nominal column has a row for each value, and a last row for a missing value.
+    Its ``centre`` is the position of its commonest value.
     """
 
     is_nominal: bool
@@ -62,7 +62,7 @@ class Pair(NamedTuple):
     weight: float
 
 
-class _Contrast(NamedTuple):
+class Contrast(NamedTuple):
     """One class against another, as ``offset`` plus a ``mix`` of the model's scores."""
 
     label: str
@@ -75,12 +75,13 @@ class _Contrast(NamedTuple):
 class LinearModel(Shape):
     """Scores that are sums over the columns, and the ``link`` that makes an answer of them.
 
-    With "identity" the one score is the prediction. With "softmax" each class has a score. With
-    "votes" and "coupling" each pair of classes has one, and a row in ``pair_rows``.
+    With "identity" the one score is the prediction. With "softmax" each class has a score, and
+    so with "bayes", where a missing value adds nothing. With "votes" and "coupling" each pair of
+    classes has one, and a row in ``pair_rows``. ``positive`` is the class that the views are for.
 
     ``columns`` has a row for each column: (0, fill, centre, scale) for a number, and
-    (1, values, 0, 1) for a nominal column. Without the last entry every scale is 1. ``weights``
-    holds the rows of all the terms, end to end.
+    (1, values, the commonest, 1) for a nominal column. Without the last entry every scale is 1.
+    ``weights`` holds the rows of all the terms, end to end.
 
     It never stands in for Weka, whose exponential and sums of indicator columns round otherwise.
     """
@@ -91,13 +92,21 @@ class LinearModel(Shape):
     columns: Floats
     weights: Floats
     pair_rows: Floats
+    positive: int | None = None
+
+    @property
+    def scale(self) -> str:
+        return _SCALES[self.link]
 
     @cached_property
     def terms(self) -> list[Term]:
         terms, first = [], 0
         for is_nominal, fill, centre, *scale in self.columns.tolist():
             end = first + (int(fill) + 1 if is_nominal else 1)
-            terms.append(Term(bool(is_nominal), fill, centre, self.weights[first:end], *scale))
+            weights = self.weights[first:end]
+            if is_nominal and not scale:  # An old file tells the commonest only by what fills gaps.
+                centre = abs(weights - weights[-1]).sum(axis=1)[:-1].argmin()
+            terms.append(Term(bool(is_nominal), fill, centre, weights, *scale))
             first = end
         return terms
 
@@ -118,7 +127,7 @@ class LinearModel(Shape):
         scores = self.scores(rows.table.values)
         if self.link == "identity":
             return scores
-        if self.link == "softmax":
+        if not self.pairs:
             return np.asarray(special.softmax(scores, axis=1))
         if self.link == "votes":
             votes = self._wins(np.where(scores >= 0, 1.0, 0.0), np.ones(len(self.pairs)))
@@ -128,59 +137,13 @@ class LinearModel(Shape):
             return np.asarray(special.expit(np.hstack([log_odds, -log_odds])))
         return self._coupled(special.expit(log_odds))
 
-    def coefficients(self, schema: Schema) -> pd.DataFrame:
-        """Gives a nominal column's first value the coefficient 0, as a base for the others."""
-        names: list[tuple[str, str | None]] = [(INTERCEPT, None)]
-        rows = [self.intercepts.copy()]
-        for column, term in zip(schema.columns, self.terms, strict=True):
-            if term.is_nominal:
-                names += [(column.name, value) for value in column.values]
-                rows += list(term.weights[:-1] - term.weights[0])
-            else:
-                names.append((column.name, None))
-                rows.append(term.weights[0] / term.scale)
-            rows[0] += term.weights[0] * (1 if term.is_nominal else -term.centre / term.scale)
-        tables, weights = [], np.array(rows)
-        for contrast in self._contrasts(schema):
-            table = pd.DataFrame(names, columns=["column", "value"])
-            table["coefficient"] = weights @ contrast.mix + 0.0
-            table.loc[0, "coefficient"] += contrast.offset
-            if schema.classes:
-                table.insert(0, "for_class", contrast.label)
-                table.insert(1, "against_class", contrast.against)
-            tables.append(table)
-        table = pd.concat(tables, ignore_index=True)
-        if _SCALES[self.link] == "log odds":
-            with np.errstate(over="ignore"):
-                table["odds_ratio"] = np.exp(table["coefficient"])
-        return table
-
-    def written(self, schema: Schema, format: str, extent: Extent) -> str | None:
-        if format != "text":
-            return None
-        table, contrasts, sections = self.coefficients(schema), self._contrasts(schema), []
-        size = len(table) // len(contrasts)
-        labels = [
-            printable(name if pd.isna(value) else f"{name} = {value}")
-            for name, value in zip(table["column"][:size], table["value"], strict=False)
-        ]
-        figures = table.filter(["coefficient", "odds_ratio"]).rename(
-            columns={"odds_ratio": "odds ratio"}
+    def design(self, values: Floats) -> Floats:
+        """Gives for each row the amount of the intercepts, and then of each row of ``weights``."""
+        parts = (
+            term._replace(weights=np.eye(len(term.weights))).added(cells)
+            for term, cells in zip(self.terms, values.T, strict=True)
         )
-        for at, contrast in enumerate(contrasts):
-            own = figures[at * size : (at + 1) * size].set_axis(labels)
-            against = f" against {printable(contrast.against)}" * (self.link != "identity")
-            subject = f"{_SCALES[self.link]} of {printable(contrast.label)}{against}"
-            verb = "are" if _SCALES[self.link] == "log odds" else "is"
-            heading = f"The {subject} {verb} the sum of these terms:"
-            sections += [heading, own.to_string(float_format="{:.6g}".format, col_space=12)]
-        notes = ["A number's coefficient is for each unit of it, as it stands in your table."]
-        if any(column.kind == "date" for column in schema.columns):
-            notes.append("A date's is for each millisecond since 1970.")
-        if any(term.is_nominal for term in self.terms):
-            notes.append("A nominal value's is measured against the first value of its column.")
-        notes.append("A missing value is filled in from the training rows.")
-        return "\n\n".join([*sections, "\n".join([*notes, *self._link_notes()])])
+        return np.hstack([np.ones((len(values), 1)), *parts])
 
     def explain(self, schema: Schema, row: Dataset) -> Explanation:
         """Compares the row with one whose values are all missing, and so filled in as typical."""
@@ -199,40 +162,43 @@ class LinearModel(Shape):
             start=pd.Series(self.scores(typical) @ contrast.mix + contrast.offset, [name]),
             effects=pd.DataFrame({name: effects}, schema.names).iloc[order],
             labels=cell_labels(schema, cells),
-            scale=_SCALES[self.link],
-            baseline="for a typical training row",
-            notes=tuple(self._link_notes()),
+            scale=self.scale,
+            baseline="the prior" if self.link == "bayes" else "for a typical training row",
+            notes=tuple(self.link_notes()),
         )
 
-    def _contrasts(self, schema: Schema) -> list[_Contrast]:
-        classes, each = schema.classes, np.eye(len(self.intercepts))
+    def contrasts(self, schema: Schema) -> list[Contrast]:
+        """Sets the positive class against each other. Without one they are paired as in Weka."""
+        last = self.n_answers - 1
         if self.link == "identity":
-            return [_Contrast(answer_names(schema)[0], "", each[0])]
-        if self.link == "softmax":
-            # Weka measures every class against the last.
-            others = zip(classes[:-1], each, strict=False)
-            return [_Contrast(label, classes[-1], own - each[-1]) for label, own in others]
-        return [
-            _Contrast(classes[pair.first], classes[pair.second], own * pair.slope, pair.intercept)
-            for pair, own in zip(self.pairs, each, strict=True)
-        ]
-
-    def _deciding_contrast(self, schema: Schema, answer: Floats) -> _Contrast:
-        """Sets the most probable class against the next."""
-        if self.link == "identity":
-            return self._contrasts(schema)[0]
-        top, next_best = np.argsort(-answer, kind="stable")[:2]
-        label, against = schema.classes[top], schema.classes[next_best]
-        if self.link == "softmax":
-            each = np.eye(len(answer))
-            return _Contrast(label, against, each[top] - each[next_best])
-        of_pair = {frozenset(one[:2]): one for one in self._contrasts(schema)}
-        found = of_pair[frozenset((label, against))]
-        return (
-            found if found.label == label else _Contrast(label, against, -found.mix, -found.offset)
+            return [Contrast(answer_names(schema)[0], "", np.ones(1))]
+        pairs = [(pair.first, pair.second) for pair in self.pairs]
+        if self.positive is not None:
+            pairs = [(self.positive, other) for other in range(last + 1) if other != self.positive]
+        found = (
+            self._contrast(schema, *pair) for pair in pairs or [(at, last) for at in range(last)]
         )
+        return list(filter(None, found))
 
-    def _link_notes(self) -> list[str]:
+    def _contrast(self, schema: Schema, label: int, against: int) -> Contrast | None:
+        """SMO has none for two classes of which neither had any rows."""
+        names, each = (schema.classes[label], schema.classes[against]), np.eye(len(self.intercepts))
+        if not self.pairs:
+            return Contrast(*names, each[label] - each[against])
+        for pair, own in zip(self.pairs, each, strict=True):
+            if {pair.first, pair.second} == {label, against}:
+                sign = 1 if pair.first == label else -1
+                return Contrast(*names, sign * own * pair.slope, sign * pair.intercept)
+        return None
+
+    def _deciding_contrast(self, schema: Schema, answer: Floats) -> Contrast:
+        """Sets the positive class, or else the most probable, against the likeliest other."""
+        ranked = np.argsort(-answer, kind="stable").tolist()
+        label = ranked[0] if self.positive is None else self.positive
+        found = (self._contrast(schema, label, other) for other in ranked if other != label)
+        return next(filter(None, found), None) or self.contrasts(schema)[0]
+
+    def link_notes(self) -> list[str]:
         if self.link == "votes":
             return ["Each pair of classes has one vote. It goes by the sign of the pair's score."]
         if self.link == "coupling" and self.n_answers > 2:

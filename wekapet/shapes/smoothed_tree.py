@@ -99,7 +99,9 @@ class SmoothedTree(Shape):
         """Gives each column's part of the entropy, or squared error, that the splits remove."""
         tree, parents, means = self.tree, self.tree.parent[1:], self.estimates[:, 0]
         if schema.classes:
-            entropy = xlogy(tree.totals, tree.totals) - xlogy(tree.counts, tree.counts).sum(axis=1)
+            # Weka divides rows by subtraction, so a count may be a trace below zero.
+            counts, totals = tree.counts.clip(min=0), tree.totals.clip(min=0)
+            entropy = xlogy(totals, totals) - xlogy(counts, counts).sum(axis=1)
             removed = entropy - routing.sums_by(parents, entropy[1:], len(tree))
         else:
             between = tree.totals[1:] * (means[1:] - means[parents]) ** 2

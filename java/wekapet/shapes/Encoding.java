@@ -10,6 +10,7 @@ import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.SparseInstance;
+import weka.core.Utils;
 import weka.filters.Filter;
 import weka.filters.unsupervised.attribute.Normalize;
 import weka.filters.unsupervised.attribute.RemoveUseless;
@@ -82,7 +83,7 @@ final class Encoding {
 
   /**
    * Turns weights on the filters' outputs, a row for each score, into terms of the user's columns.
-   * Gives a row of (is nominal, fill, centre, scale) for each column, and then the weights: a row for a
+   * Gives LinearModel's row for each column, and then the weights: a row for a
    * numeric column, and for a nominal one a row for each value and one for a missing value.
    */
   Object[] terms(List<double[]> scores) {
@@ -97,7 +98,7 @@ final class Encoding {
       }
       if (header.attribute(at).isNominal()) {
         int values = header.attribute(at).numValues();
-        columns.add(new double[] {1, values, 0, 1});
+        columns.add(new double[] {1, values, commonest(values, from, to), 1});
         for (int value = 0; value <= values; value++) {
           Instance row = value < values ? outputs.get(value) : missing;
           weights.add(scores.stream().mapToDouble(own -> sum(own, row, from, to)).toArray());
@@ -111,6 +112,25 @@ final class Encoding {
       }
     }
     return new Object[] {Reading.flat(columns), Reading.flat(weights)};
+  }
+
+  /** Finds the value that most training rows have, from what is filled in for a missing one. */
+  private int commonest(int values, int from, int to) {
+    Instance missing = outputs.get(outputs.size() - 1);
+    double[] shares = new double[values];
+    for (int value = 0; value < values; value++) {
+      int steps = 0;
+      for (int at = from; at < to; at++) {
+        steps += outputs.get(value).value(at);
+        shares[value] -= Math.abs(outputs.get(value).value(at) - missing.value(at));
+      }
+      if (header.classAttribute().isNumeric()) {
+        // Each step upwards is filled in with the share of the rows that take it.
+        double reaching = steps == 0 ? 1 : missing.value(from + steps - 1);
+        shares[value] = reaching - (from + steps < to ? missing.value(from + steps) : 0);
+      }
+    }
+    return Utils.maxIndex(shares);
   }
 
   private double sum(double[] weights, Instance row, int from, int to) {

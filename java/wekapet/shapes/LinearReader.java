@@ -12,6 +12,9 @@ import weka.classifiers.functions.SMO;
 import weka.classifiers.functions.SimpleLogistic;
 import weka.classifiers.trees.lmt.LogisticBase;
 import weka.core.Instances;
+import weka.core.Utils;
+import weka.estimators.DiscreteEstimator;
+import weka.estimators.Estimator;
 import weka.filters.Filter;
 
 /** Reads a linear scheme in the user's own columns, as wekapet/shapes/linear.py holds it. */
@@ -42,6 +45,38 @@ public final class LinearReader {
     double[] intercepts = reader.intercepts.stream().mapToDouble(Double::doubleValue).toArray();
     return new Object[] {
       "linear", link, intercepts, terms[0], terms[1], Reading.flat(reader.pairs)
+    };
+  }
+
+  /** As {@link #read}. A class's score is the log of its prior and of each label's likelihood. */
+  static Object[] readBayes(Classifier bayes, Instances header) throws Exception {
+    Estimator prior = field(bayes, "m_ClassDistribution");
+    Estimator[][] estimators = field(bayes, "m_Distributions");
+    List<double[]> columns = new ArrayList<>();
+    List<double[]> weights = new ArrayList<>();
+    for (int column = 0; column < estimators.length; column++) {
+      Estimator[] ofClass = estimators[column];
+      if (!(ofClass[0] instanceof DiscreteEstimator)) {
+        return Reading.none("naive Bayes is linear only on labels and bins, as with its option -D");
+      }
+      // Weka takes the weight of the attribute at this position, without skipping the class.
+      double power = header.attribute(column).weight();
+      double[] counts = new double[((DiscreteEstimator) ofClass[0]).getNumSymbols()];
+      for (int value = 0; value < counts.length; value++) {
+        double[] logs = new double[ofClass.length];
+        for (int label = 0; label < logs.length; label++) {
+          logs[label] = Math.log(Math.max(1e-75, Math.pow(ofClass[label].getProbability(value), power)));
+          counts[value] += ((DiscreteEstimator) ofClass[label]).getCount(value);
+        }
+        weights.add(logs);
+      }
+      weights.add(new double[ofClass.length]);
+      columns.add(new double[] {1, counts.length, Utils.maxIndex(counts), 1});
+    }
+    double[] intercepts = new double[header.numClasses()];
+    Arrays.setAll(intercepts, label -> Math.log(prior.getProbability(label)));
+    return new Object[] {
+      "linear", "bayes", intercepts, Reading.flat(columns), Reading.flat(weights), new double[0]
     };
   }
 

@@ -1,6 +1,5 @@
 package wekapet.shapes;
 
-import java.lang.reflect.Field;
 import java.util.List;
 import weka.classifiers.trees.j48.BinC45Split;
 import weka.classifiers.trees.j48.C45Split;
@@ -21,11 +20,11 @@ public final class Reading {
 
   @SuppressWarnings("unchecked")
   static <T> T field(Object owner, String name) throws ReflectiveOperationException {
-    Field field = Reflection.field(owner.getClass(), name);
-    if (field == null) {
+    try {
+      return (T) Reflection.field(owner.getClass(), name).get(owner);
+    } catch (IllegalStateException renamed) {
       throw new NoSuchFieldException(owner.getClass().getName() + " has no field " + name);
     }
-    return (T) field.get(owner);
   }
 
   static int attribute(ClassifierSplitModel test) {

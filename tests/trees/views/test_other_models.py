@@ -54,7 +54,7 @@ def test_members_that_are_not_c45_trees():
 
 @pytest.mark.parametrize(
     "name",
-    ["REPTree -P", "RandomTree -depth 3", "FilteredClassifier -F AllFilter -W J48"],
+    ["REPTree -P", "RandomTree -depth 3", "FilteredClassifier -F Randomize -W J48"],
 )
 def test_a_scheme_that_draws_itself_has_the_tests_of_its_own_text(name):
     name = name.replace("AllF", "weka.filters.AllF").replace("-W ", "-W weka.classifiers.trees.")

@@ -34,6 +34,7 @@ from wekapet.models.adapters.inner_folds import (
     require_folds_within_reach,
     require_no_folds_in_weka,
 )
+from wekapet.models.adapters.pipelines import whole_shape
 from wekapet.models.adapters.row_keywords import fit_with_rows, takes_weights
 from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier
@@ -41,6 +42,7 @@ from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
 from wekapet.option_names import option
 from wekapet.shapes.fitted import Core, Fitted
+from wekapet.shapes.precision import Precision
 from wekapet.storable import is_own
 
 
@@ -150,6 +152,16 @@ class ForeignModel(Core):
     @property
     def may_leave_unclassified(self) -> bool:
         return may_leave_unclassified(self.estimator)
+
+    def shape(self) -> Fitted:
+        is_own = self.form == "frame" and isinstance(last_step(self.estimator), Learner)
+        if not is_own or self.classes is not None:
+            return super().shape()
+        return whole_shape(self.estimator).shape
+
+    @property
+    def precision(self) -> Precision | None:
+        return getattr(last_step(self.estimator), "_precision", None)
 
     def _stays_sparse(self, table: Dataset) -> bool:
         return (

@@ -13,11 +13,14 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data import frames, inputs
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
 from wekapet.errors import DataError, ModelError, counted, warn
+from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.schemes import Scheme
 from wekapet.metrics.forecasts import weighted_mean
 from wekapet.models.core import stored_form, text_use, withholding
 from wekapet.models.core.training import Training
-from wekapet.shapes.fitted import Fitted, column_importances
+from wekapet.shapes.fitted import Fitted, NoShapeError, Shape, column_importances
+from wekapet.shapes.precision import Precision, measure_precision
+from wekapet.shapes.recoded import Recoded
 from wekapet.storable import Storable
 
 
@@ -122,6 +125,7 @@ class Learner(Estimator):
     model_: Fitted
     # The ``target_summary`` of the training rows. A model from Weka's own files may have none.
     _training_summary: Floats | None = None
+    _precision: Precision | None = None  # Only a Logistic or a LinearRegression fitted here has it.
 
     @property
     def feature_importances_(self) -> Floats:
@@ -191,13 +195,26 @@ class Learner(Estimator):
         self.model_ = self._learn(Training(data))
         self._remember(data.schema, named)
         self._training_summary = target_summary(data)
+        self._precision = _precision_of(self.model_, data)
 
     def _state(self) -> dict[str, Any]:
-        return {**super()._state(), "summary": self._training_summary}
+        state = {**super()._state(), "summary": self._training_summary}
+        return state if self._precision is None else {**state, "precision": self._precision}
 
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
         self._training_summary = state["summary"]
+        self._precision = state.get("precision")
+
+
+def _precision_of(model: Fitted, training: Dataset) -> Precision | None:
+    """It is measured now, since the training rows are not kept."""
+    if isinstance(model.core, JavaModel) and model.core.has_standard_errors():
+        with contextlib.suppress(NoShapeError):
+            core = model.shape().core
+            assert isinstance(core, Shape)
+            return measure_precision(Recoded.of(core, training.schema), training)
+    return getattr(model.core, "precision", None)  # A pipeline's last step has measured its own.
 
 
 def _command_of(part: object) -> str:

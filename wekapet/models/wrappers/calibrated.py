@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from wekapet.data.dataset import Dataset, Floats, Rows
+from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.errors import DataError
 from wekapet.metrics.forecasts import Forecasts, unclassified_rows
 from wekapet.models.adapters.foreign import adapted_classifier
@@ -26,7 +26,8 @@ class ThenCalibrated(StepAfter):
     model: Fitted
     calibrator: Calibrator
 
-    caveat = "The model before calibration, whose probabilities are not the answers:"
+    def caveat(self, schema: Schema) -> str:
+        return "The model before calibration, whose probabilities are not the answers:"
 
     def finish(self, answers: Floats) -> Floats:
         return np.where(unclassified_rows(answers)[:, None], 0, self.calibrator.apply(answers))
@@ -76,7 +77,7 @@ class Calibrated(ClassifierWithFolds):
     def model_text(self) -> str:
         check_is_fitted(self)
         inner = self._inner()._with_state({**self._state(), "model": self.model_.model})
-        return f"{ThenCalibrated.caveat}\n\n{inner.model_text()}"
+        return f"{self.model_.caveat(self.schema_)}\n\n{inner.model_text()}"
 
     def _inner(self) -> Classifier:
         require(self, "estimator", hasattr(self.estimator, "predict_proba"), "a classifier")

@@ -20,6 +20,7 @@ from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.training import Training
 from wekapet.parameters import require
 from wekapet.shapes.fitted import Fitted, Step
+from wekapet.shapes.recoded import Derived, Recoding
 from wekapet.storable import storable
 
 _FILL = "weka.filters.unsupervised.attribute.ReplaceMissingValues"
@@ -97,6 +98,17 @@ class AfterRecipe(Step):
 
     def prepared_schema(self, schema: Schema) -> Schema:
         return self.recipe.output
+
+    def shape(self) -> Fitted:
+        recipe, derived = self.recipe, []
+        if recipe.fills is None:
+            return super().shape()
+        for at, fill, cuts, made in zip(
+            recipe.kept, recipe.fills, recipe.cuts, recipe.output.columns, strict=True
+        ):
+            binned = Derived(0, cuts=cuts, table=np.arange(float(len(made.values))))
+            derived.append(Derived(at, fill).then(binned))
+        return Recoding(recipe.output.columns, tuple(derived)).before(self.model.shape())
 
 
 class Preprocessed(Classifier):
