@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from wekapet.data import frames, inputs
 from wekapet.data.asking import ask_probabilities, in_declared_order
 from wekapet.errors import ModelError
+from wekapet.metrics.forecasts import unclassified_rows
 from wekapet.metrics.likelihood import cll
 from wekapet.metrics.ranking import m_measure
 
@@ -65,4 +67,10 @@ def _distribution(estimator: Any, X: Any, y: Any) -> pd.DataFrame:
     if names is None:
         raise ModelError(f"{type(estimator).__name__} has no classes_ to name its columns by.")
     classes = [*names, *frames.positions(inputs.as_series(y), names)[1]]
-    return pd.DataFrame(in_declared_order(answer, names, classes), columns=classes)
+    table = in_declared_order(answer, names, classes)
+    # An unclassified row counts as a sure mistake, or a search would favour not answering.
+    wrong = (np.nan_to_num(frames.positions(inputs.as_series(y), classes)[0]) + 1) % len(classes)
+    table = np.where(
+        unclassified_rows(table)[:, None], np.eye(len(classes))[wrong.astype(int)], table
+    )
+    return pd.DataFrame(table, columns=classes)

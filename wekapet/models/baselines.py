@@ -4,8 +4,11 @@ from typing import Any
 
 import pandas as pd
 
+from wekapet.data.asking import is_pipeline
 from wekapet.models.adapters.foreign import WithDataFrame
 from wekapet.models.wrappers.tuned import Tuned
+
+ON_NUMBERS = "on one-hot and standardised columns"
 
 _MOST_COLUMNS_FOR_A_NOMINAL = 32
 
@@ -65,6 +68,11 @@ def on_numbers(classifier: Any) -> WithDataFrame:
         (standardised, make_column_selector(dtype_include="number")),
     )
     return WithDataFrame(make_pipeline(FunctionTransformer(_dates_as_days), columns, classifier))
+
+
+def is_on_numbers(estimator: Any) -> bool:
+    """Whether it is a pipeline that ``on_numbers`` made."""
+    return is_pipeline(estimator) and getattr(estimator[0], "func", None) is _dates_as_days
 
 
 def _dates_as_days(frame: pd.DataFrame) -> pd.DataFrame:

@@ -136,24 +136,32 @@ def probability_pictures(view: View) -> list[Picture]:
         results = results.select(models)
     return [
         Picture(name, caption + which, figure)
-        for name, caption, figure in (*_curves(results, models), *_likelihoods(results))
+        for name, caption, figure in (
+            *_curves(results, models, view.metric.name),
+            *_likelihoods(results),
+        )
     ]
 
 
-def _curves(results: Results, models: list[str]) -> Iterator[tuple[str, str, Figure]]:
+def _curves(results: Results, models: list[str], metric: str) -> Iterator[tuple[str, str, Figure]]:
     scores = results.table
     sets = len(scores.independent)
     classes = "Of two classes, the second is shown; of more, each against the rest, combined."
     classes = "They are of the positive class." if scores.positives else classes
-    if 1 < len(models) <= _MOST_OVERLAID:
+    if len(models) > 1:
+        ranks = results.ranking(metric).index if len(models) > _MOST_OVERLAID else []
+        overlaid = [one for one in dict.fromkeys([*ranks, *models]) if one in models][
+            :_MOST_OVERLAID
+        ]
         figure = Figure(figsize=(COLUMN_INCHES, 1.75), layout="constrained")
         left, right = figure.subplots(1, 2)
-        plots.reliability_diagram(results, models, ax=left)
-        plots.roc_curves(results, models, ax=right)
+        plots.reliability_diagram(results, overlaid, ax=left)
+        plots.roc_curves(results, overlaid, ax=right)
         for ax in (left, right):
             ax.set_xlabel(ax.get_xlabel().replace(" (", "\n("))
         legend_below(figure)
         over = "" if sets == 1 else ", over all the data sets"
+        over += f", of the {len(overlaid)} models that rank first" if len(ranks) else ""
         yield "overlaid", f"Reliability and ROC curves{over}. {classes}", figure
     has_thin_lines = 1 < sets <= MOST_THIN_LINES
     lines = " Thin lines are the data sets; the thick one is all of them." if has_thin_lines else ""
@@ -185,7 +193,9 @@ def _likelihoods(results: Results) -> Iterator[tuple[str, str, Figure]]:
         ("large-sets", large, f"of more than {_LARGE_ROWS} rows"),
         ("binary-sets", binary, "with two classes"),
     ):
-        if 0 < len(names) <= _MOST_SETS:
+        if len(names) > _MOST_SETS:
+            names, which = names[:_MOST_SETS], f"{which} (the first {_MOST_SETS} of {len(names)})"
+        if names:
             height = min(0.6 + len(names) * (0.18 + 0.018 * models), 7.5)
             caption = f"−CLL on the data sets {which}. Infinity is a hollow mark on the right edge."
             yield (

@@ -28,7 +28,7 @@ REPORTS = {"html": "report.html", "markdown": "report.md", "latex": "report.tex"
 # What a report may put beside it, for the metrics that fill {stems}.
 _TABLES = (
     r"tables/({stems}(-win-tie-loss|-differences|-across|-ranking)?"
-    r"|data-sets|chosen-parameters|short-names|remarks)\.tex"
+    r"|data-sets|methods|chosen-parameters|short-names|remarks)\.tex"
 )
 _FIGURES = r"figures/(critical-difference|sweep-.+-.+|learning-curves)-{stems}(-\d+)?\.(svg|pdf)"
 _FIGURES_OF_CLASSES = (

@@ -8,8 +8,8 @@ from wekapet.report import figures, remarks, tables
 from wekapet.report.conclusion import conclusion
 from wekapet.report.data_table import data_table
 from wekapet.report.document import Block, Code, Heading, Paragraph, Picture, Table, cells
+from wekapet.report.methods import method_table
 from wekapet.report.view import View
-from wekapet.study.analysing.labels import short_labels
 from wekapet.study.analysing.results import Results
 from wekapet.study.storing.record import curves_of
 
@@ -59,13 +59,16 @@ def metric_pictures(view: View) -> list[Picture]:
     ]
 
 
-def metric_tables(view: View) -> list[Table]:
+def metric_tables(view: View, however_long: bool = False) -> list[Table]:
     """Each may go into a paper alone, so each repeats any doubt about its results."""
     doubts = list(filter(None, [view.results.table.record.doubt()]))
-    return [replace(table, notes=[*table.notes, *doubts]) for table in _metric_tables(view)]
+    return [
+        replace(table, notes=[*table.notes, *doubts])
+        for table in _metric_tables(view, however_long)
+    ]
 
 
-def _metric_tables(view: View) -> list[Table]:
+def _metric_tables(view: View, however_long: bool) -> list[Table]:
     blocks = [tables.score_table(view)]
     if len(view.models) == 1:
         return blocks
@@ -73,7 +76,7 @@ def _metric_tables(view: View) -> list[Table]:
     blocks += [tables.win_tie_loss_table(view)] if has_tests else []
     if len(view.scores.independent) > 1:
         blocks += [tables.ranking_table(view), tables.across_table(view)]
-    if has_tests and (len(view.tests) <= _MOST_TEST_ROWS or view.options.rope):
+    if has_tests and (however_long or len(view.tests) <= _MOST_TEST_ROWS or view.options.rope):
         blocks.append(tables.difference_table(view))
     return [table for table in blocks if table.rows]
 
@@ -85,11 +88,11 @@ def _in_parts(table: Table) -> list[Table]:
 
 
 def contents(results: Results) -> list[Table]:
+    return [method_table(results, shortened=False), _data_checksums(results)]
+
+
+def _data_checksums(results: Results) -> Table:
     manifest = results.manifest
-    models = [
-        cells(name, _definition(one["definition"], one["weka_command"]))
-        for name, one in manifest["models"].items()
-    ]
     datasets = [
         cells(name, f"{one['rows']:,}", one["columns"], len(one["classes"]) or "·", digest[:12])
         if (digest := one["fingerprint"])
@@ -97,24 +100,16 @@ def contents(results: Results) -> list[Table]:
         for name, one in manifest["datasets"].items()
     ]
     header = ["Data set", "Rows", "Columns", "Classes", "SHA-256"]
-    return [
-        Table("Models", ["Model", "Definition"], models, prose=True),
-        Table("Data sets, as the models saw them", header, datasets),
-    ]
+    return Table("Data sets, as the models saw them", header, datasets)
 
 
 def _provenance(results: Results) -> list[Block]:
-    manifest, labels = results.manifest, short_labels(results.models)
+    manifest = results.manifest
     commands = list(dict.fromkeys(run["command"] for run in manifest["runs"] if run["command"]))
     facts = {**manifest["settings"], **manifest["versions"]}
-    models, datasets = contents(results)
     return [
         *map(Code, commands),
         Paragraph("; ".join(f"{name}: {value}" for name, value in facts.items()) + "."),
-        replace(models, rows=[cells(labels[name.text], what) for name, what in models.rows]),
-        datasets,
+        method_table(results),
+        _data_checksums(results),
     ]
-
-
-def _definition(definition: str, command: str | None) -> str:
-    return definition if command is None or command in definition else f"{definition} on {command}"

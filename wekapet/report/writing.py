@@ -14,6 +14,7 @@ from wekapet.report.as_latex import as_floats, as_latex
 from wekapet.report.as_markdown import as_markdown
 from wekapet.report.data_table import data_table
 from wekapet.report.document import Block, Picture
+from wekapet.report.methods import method_table
 from wekapet.report.outline import metric_pictures, metric_tables, outline
 from wekapet.report.remarks import chosen_tables, key_tables, remark_tables
 from wekapet.report.view import View, views_of
@@ -135,9 +136,11 @@ def _figure_files(blocks: Iterable[Block]) -> Files:
 
 def _table_files(views: Sequence[View]) -> Files:
     results = views[0].results
-    tables = [table for view in views for table in metric_tables(view)]
+    # A paper may input any of them, so none is left out for being long.
+    tables = [table for view in views for table in metric_tables(view, however_long=True)]
     tables += [
         data_table(results),
+        method_table(results),
         *chosen_tables(results),
         *key_tables(results),
         *remark_tables(results),

@@ -108,6 +108,11 @@ def is_any_classifier(estimator: Any) -> bool:
     return _has_tags(estimator) and bool(get_tags(estimator).estimator_type == "classifier")
 
 
+def is_distribution(value: Any) -> bool:
+    """Whether it is one of SciPy's distributions with its arguments, as ``uniform(0, 5)`` is."""
+    return type(value).__module__.startswith("scipy.stats") and hasattr(value, "dist")
+
+
 def last_step(estimator: Any) -> Any:
     return last_step(estimator.steps[-1][1]) if is_pipeline(estimator) else estimator
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from wekapet.errors import ModelError
 from wekapet.jvm.versions.jars import WekaJar
-from wekapet.models.adapters.abilities import parts_of
+from wekapet.models.adapters.abilities import is_distribution, parts_of
 from wekapet.models.adapters.foreign import is_unchanged
 from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.fingerprint import fingerprint, repr_without_address
@@ -20,7 +20,7 @@ def describe_model(model: Learner) -> dict[str, Any]:
         command = model.command_line()
     code, libraries = fingerprint(model)
     return {
-        "definition": _definition(model),
+        "definition": definition_of(model),
         "weka_command": command,
         "sums_to_one": model._sums_to_one,
         "code": [] if code is None else [code],
@@ -35,18 +35,27 @@ def jars_of(models: Any) -> list[WekaJar]:
     return list(dict.fromkeys(filter(None, jars)))
 
 
-def _definition(value: Any) -> str:
+def definition_of(value: Any) -> str:
     """Write a model, or one of its parameters, as text that spells out every parameter."""
     if is_unchanged(value) and (own := value._definition()) is not None:
         return str(own)
     if hasattr(value, "get_params") and not isinstance(value, type):
         parameters = sorted(value.get_params(deep=False).items())
-        arguments = ", ".join(f"{name}={_definition(given)}" for name, given in parameters)
+        # Unless it is set, a parameter that a release added must not change a stored definition.
+        later = getattr(value, "_later_parameters", ())
+        arguments = ", ".join(
+            f"{name}={definition_of(given)}"
+            for name, given in parameters
+            if given is not None or name not in later
+        )
         return f"{type(value).__name__}({arguments})"
+    if is_distribution(value):
+        keywords = (f"{name}={definition_of(given)}" for name, given in value.kwds.items())
+        return f"{value.dist.name}({', '.join([*map(definition_of, value.args), *keywords])})"
     if isinstance(value, np.ndarray | np.generic):
         return repr(value.tolist())
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_definition, value))}]"
+        return f"[{', '.join(map(definition_of, value))}]"
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{key!r}: {_definition(item)}' for key, item in value.items())}}}"
+        return f"{{{', '.join(f'{key!r}: {definition_of(item)}' for key, item in value.items())}}}"
     return repr_without_address(value)

@@ -12,15 +12,15 @@ from wekapet.models.wrappers.tuned import TunedLearner
 
 
 def packages_of(*models: object) -> dict[str, Build]:
-    return used_by_schemes(scheme for model in models for scheme in _schemes_in(model))
+    return used_by_schemes(scheme for model in models for scheme in schemes_in(model))
 
 
-def _schemes_in(model: object) -> Iterator[Scheme]:
+def schemes_in(model: object) -> Iterator[Scheme]:
     for part in parts_of(model):
         # The model inside a search may be no scheme until the search has filled it in.
         with contextlib.suppress(ModelError):
             if isinstance(part, TunedLearner):
                 for settings in part._settings():
-                    yield from _schemes_in(part._candidate(settings))
+                    yield from schemes_in(part._candidate(settings))
             elif isinstance(part, Estimator):
                 yield from part._schemes()

@@ -17,6 +17,7 @@ from wekapet.jvm.fitted import JavaModel, JavaObject
 from wekapet.jvm.saved_model import SavedModel
 from wekapet.jvm.versions.jars import WekaJar, named_jar
 from wekapet.jvm.versions.models import ModelInJar
+from wekapet.models.adapters.abilities import is_distribution
 from wekapet.models.core import stored_form
 from wekapet.models.core.base import Estimator
 from wekapet.models.core.stored_form import Stored, fitted_state, restored_attributes
@@ -67,6 +68,9 @@ class Encoder(stored_form.Encoder):
             return {"type": "array", "part": self._part("npy", stream.getvalue())}
         if isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1:
             return {"type": "objects", "items": [self.encode(item) for item in value]}
+        if is_distribution(value):
+            arguments = self.encode([value.args, value.kwds])
+            return {"type": "distribution", "name": value.dist.name, "arguments": arguments}
         if kind is Pipeline:
             # Which columns a step needs depends on the steps after it.
             names, steps = zip(*value.steps, strict=True)
@@ -156,6 +160,16 @@ class Decoder(stored_form.Decoder):
             )
         if name == "array":
             return np.load(io.BytesIO(self._read_part(stored["part"])), allow_pickle=False)
+        if name == "distribution":
+            from scipy import stats
+
+            family, (values, keywords) = (
+                vars(stats)[stored["name"]],
+                self.decode(stored["arguments"]),
+            )
+            if not isinstance(family, stats.rv_continuous | stats.rv_discrete):
+                raise KeyError(stored["name"])
+            return family(*values, **keywords)
         if name == "jar":
             return self._named_jar(str(stored["version"])[:30], str(stored["sha256"]))
         if name != "registered":

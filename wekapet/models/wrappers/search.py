@@ -22,6 +22,7 @@ def mean_scores(
     training: Training,
     folds: Sequence[tuple[Ints, Ints]],
     metric: DeclaredMetric,
+    positive: int | None,
 ) -> Floats:
     """Give each candidate's mean over the folds, or NaN if it failed where another did not.
 
@@ -44,7 +45,8 @@ def mean_scores(
             except Exception as error:
                 errors[fold, at] = error
             else:
-                scores[fold, at] = metric.compute(_forecasts(answers, decisions, part, held_out))
+                forecasts = _forecasts(answers, decisions, part, held_out, positive)
+                scores[fold, at] = metric.compute(forecasts)
     if len(errors) == scores.size:
         raise errors[0, 0]
     is_scored = ~np.isnan(scores).all(axis=1)
@@ -61,7 +63,7 @@ def best_position(scores: Floats) -> int:
 
 
 def _forecasts(
-    answers: Floats, decisions: Ints | None, training: Rows, test: Rows
+    answers: Floats, decisions: Ints | None, training: Rows, test: Rows, positive: int | None
 ) -> Forecasts | NumericForecasts:
     data = test.data
     labels, weights = data.labels[test.index], data.weights[test.index]
@@ -73,6 +75,7 @@ def _forecasts(
             floor=_LEAST_PROBABILITY,
             classes=classes,
             decisions=decisions,
+            positive=positive,
         )
     means = np.repeat(target_summary(data, training.index), len(test))
     return NumericForecasts(labels, answers[:, 0], weights, means)

@@ -11,8 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data.dataset import Dataset
 from wekapet.errors import ModelError, StudyError
 from wekapet.metrics import users_metrics
-from wekapet.metrics.catalog import Task, declared_metrics, usable_metric
+from wekapet.metrics.catalog import Task, computable_metrics, usable_metric
 from wekapet.metrics.metric import DeclaredMetric, Metric
+from wekapet.metrics.rare_classes import MINORITY, class_named
+from wekapet.metrics.strict import strict
 from wekapet.models.adapters.abilities import gives_probabilities
 from wekapet.models.adapters.inner_folds import inner_folds
 from wekapet.models.core.base import Learner
@@ -24,6 +26,7 @@ from wekapet.parameters import int_at_least, require
 from wekapet.shapes.fitted import Fitted, Step
 
 _MOST_CANDIDATES = 1000
+_LISTS = (list, tuple, range, np.ndarray)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +50,23 @@ class TunedLearner(Learner):
 
     model_: AfterTuning
     _task: Task
+    _later_parameters = ("budget", "positive")
 
     def __init__(
-        self, model: Any, grid: Any, metric: str | Metric = "log_loss", cv: Any = 3
+        self,
+        model: Any,
+        grid: Any,
+        metric: str | Metric = "log_loss",
+        cv: Any = 3,
+        budget: int | None = None,
+        positive: object = None,
     ) -> None:
         self.model = model
         self.grid = grid
         self.metric = metric
         self.cv = cv
+        self.budget = budget
+        self.positive = positive
 
     @property
     def best_params_(self) -> dict[str, Any]:
@@ -85,20 +97,33 @@ class TunedLearner(Learner):
         return f"Tuning chose {chosen or 'the defaults'}.\n\n{self.best_estimator_.model_text()}"
 
     def _settings(self) -> list[dict[str, Any]]:
-        """List every combination of values, in GridSearchCV's order."""
-        from sklearn.model_selection import ParameterGrid
+        """List every combination of values in GridSearchCV's order, or a budget's draws."""
+        from sklearn.model_selection import ParameterGrid, ParameterSampler
 
         grids = [self.grid] if isinstance(self.grid, Mapping) else self.grid
-        rule = "a dict with a list of values for each name, or a list of such dicts"
+        rule = (
+            "a dict with a list of values or a distribution for each name, or a list of such dicts"
+        )
         require(self, "grid", isinstance(grids, Sequence) and any(grids), rule)
         require(self, "grid", all(map(_is_grid, grids)), rule)
-        count = sum(math.prod(map(len, grid.values())) for grid in grids)
-        require(self, "grid", count <= _MOST_CANDIDATES, f"{_MOST_CANDIDATES:,} candidates at most")
         plain = [
             {key: one.tolist() if isinstance(one, np.ndarray) else one for key, one in grid.items()}
             for grid in grids
         ]
-        return list(ParameterGrid(plain))
+        count = sum(
+            math.prod(math.inf if hasattr(one, "rvs") else len(one) for one in grid.values())
+            for grid in grids
+        )
+        if self.budget is None:
+            rule = f"lists of {_MOST_CANDIDATES:,} candidates at most, unless there is a budget"
+            require(self, "grid", count <= _MOST_CANDIDATES, rule)
+            return list(ParameterGrid(plain))
+        draws = int_at_least(self, "budget", 1)
+        require(self, "budget", draws <= _MOST_CANDIDATES, f"{_MOST_CANDIDATES:,} at most")
+        return [
+            {key: one.item() if isinstance(one, np.generic) else one for key, one in drawn.items()}
+            for drawn in ParameterSampler(plain, min(draws, count), random_state=1)
+        ]
 
     def _candidate(self, settings: Mapping[str, Any]) -> Learner:
         # Imported here, because a name can stand for a Tuned and a Tuned can take a name.
@@ -121,12 +146,13 @@ class TunedLearner(Learner):
             return users_metrics.declared(self.metric)
         require(self, "metric", isinstance(self.metric, str), "a name or a wekapet.Metric")
         name = "rmse" if (self._task, self.metric) == ("numbers", "log_loss") else self.metric
+        # With a positive class, the name of an average over the classes stands for that class's.
+        has_positive = self.positive is not None or name.startswith("positive_")
+        at_hand = computable_metrics(self._task, costs=False, truth=False, positive=has_positive)
         try:
-            metric = usable_metric(name, declared_metrics(self._task), self._task)
+            return usable_metric(name, at_hand, self._task)
         except StudyError as error:
             raise ModelError(f"Tuned: {error}") from None
-        require(self, "metric", metric.needs is None, "one that needs only the predictions")
-        return metric
 
     def _check(self) -> None:
         if not hasattr(self.cv, "get_n_splits"):
@@ -150,7 +176,13 @@ class TunedLearner(Learner):
         settings, metric, labelled = self._settings(), self._metric(), training.labelled()
         candidates = [self._candidate(one) for one in settings]
         folds = inner_folds(labelled.table, self.cv)
-        scores = mean_scores(candidates, settings, labelled, folds, metric)
+        table, positive = labelled.table, None
+        if metric.needs == "positive" or self.positive is not None:
+            wanted = MINORITY if self.positive is None else self.positive
+            positive = class_named(
+                wanted, table.schema.classes, table.labels.astype(int), table.weights
+            )
+        scores = mean_scores(candidates, settings, labelled, folds, strict(metric), positive)
         best = best_position(scores * metric.sign)
         if not np.isfinite(scores[best]):
             raise ModelError(
@@ -164,9 +196,10 @@ class TunedLearner(Learner):
 class Tuned(TunedLearner, ClassifierWithFolds):
     """A model whose parameters are chosen by cross-validation on its own training rows.
 
-    Each combination in the grid is scored on inner folds, and the one with the best mean is fitted
-    on all the rows. A tie goes to the first, in GridSearchCV's order. In a study with groups, the
-    inner folds keep each group whole. A study of a numeric target can tune a regressor.
+    Each combination in the grid, or each draw from it, is scored on inner folds, and the one with
+    the best mean is fitted on all the rows. A tie goes to the first, in GridSearchCV's order. In a
+    study with groups, the inner folds keep each group whole. A study of a numeric target can tune
+    a regressor.
 
     Rare classes do not break the search. A probability of zero counts as 2.2e-16, as in
     scikit-learn's log loss, and an inner fold on which no candidate has a score is left out.
@@ -177,11 +210,17 @@ class Tuned(TunedLearner, ClassifierWithFolds):
         A model's name, a Weka command line, or any library's estimator.
     grid : dict, or list of dict
         A list of values for each key. A key is a parameter for ``set_params`` (the end of a nested
-        name is enough), a Weka option such as "-C", or a {placeholder} in the command line.
+        name is enough), a Weka option such as "-C", or a {placeholder} in the command line. With a
+        ``budget``, a SciPy distribution such as ``loguniform(0.01, 100)`` may stand for a list.
     metric : str or Metric, default "log_loss"
         What to choose by. For a numeric target the default stands for "rmse".
     cv : int or splitter, default 3
         The inner folds. A number gives those of ``WekaKFold(cv)``.
+    budget : int, optional
+        Try this many draws, those of ``ParameterSampler(grid, budget, random_state=1)``.
+    positive : label or "minority", optional
+        The class whose "recall", "precision", "f_measure" or "pr_auc" to choose by, in place of
+        the average over all. A metric such as "positive_recall" is by default the rarest class's.
 
     Examples
     --------
@@ -212,7 +251,6 @@ class TunedRegressor(TunedLearner, Regressor):
 def _is_grid(grid: Any) -> bool:
     return isinstance(grid, Mapping) and all(
         isinstance(key, str)
-        and isinstance(values, list | tuple | range | np.ndarray)
-        and len(values)
+        and (hasattr(values, "rvs") or (isinstance(values, _LISTS) and len(values)))
         for key, values in grid.items()
     )

@@ -19,7 +19,8 @@ from wekapet.models.core.base import Learner, target_summary, warn_of_rows
 from wekapet.models.in_studies import seeding
 from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.in_studies.fitting import remarks_about
-from wekapet.models.in_studies.packages import packages_of
+from wekapet.models.in_studies.packages import packages_of, schemes_in
+from wekapet.models.methods import method_of
 from wekapet.models.on_jars import models_on_jar
 from wekapet.models.specs import as_learner, target_for
 from wekapet.models.wrappers.preprocessing import Preprocessed, Recipe, dropped_note
@@ -82,7 +83,8 @@ class Plan:
 
     def _add_model(self, name: str, learner: Learner, seed: int, sweep: object) -> None:
         """The manifest has the model as it was given, and what the study makes of it."""
-        entry = self.record.manifest["models"][name] = describe_model(learner)
+        entry = self.record.manifest["models"][name] = describe_model(learner) | method_of(learner)
+        entry["runs_weka"] = any(schemes_in(learner))
         if packages := packages_of(learner):
             entry["packages"] = packages
         if seeds := seeding.seeds_for(learner, seed):

@@ -29,7 +29,13 @@ from wekapet.study.planning.sweeps import variants
 FORMAT_VERSION = 1
 
 _DATASET = {"file": Option(Path), **RowOptions.declared(), **ReadOptions.declared()}
-_TUNING = {"tune": Option(dict), "tune_metric": Option(str), "tune_folds": Option(int)}
+_TUNING = {
+    "tune": Option(dict),
+    "tune_metric": Option(str),
+    "tune_folds": Option(int),
+    "tune_budget": Option(int),
+    "tune_positive": Option(str),
+}
 _MODEL = {
     "model": Option(str),
     "weka": Option(Path),
@@ -206,10 +212,36 @@ def _tuned(model: Any, entry: dict[str, Any]) -> Tuned:
         raise ModelError('there is nothing to tune. Add a line such as tune = { "-M" = [2, 10] }.')
     for key in entry["tune"].keys() & {*entry.get("parameters", ()), *entry.get("sweep", ())}:
         raise ModelError(f"{key!r} is tuned, and also swept or among the parameters. Drop one.")
-    names = {"tune_metric": "metric", "tune_folds": "cv"}
+    names = {
+        "tune_metric": "metric",
+        "tune_folds": "cv",
+        "tune_budget": "budget",
+        "tune_positive": "positive",
+    }
     how = {name: entry[key] for key, name in names.items() if key in entry}
+    grid = {
+        key: _range(key, own) if isinstance(own, dict) else own
+        for key, own in entry["tune"].items()
+    }
     is_code = isinstance(model, str) and is_reference(model)
-    return Tuned(make_model(model) if is_code else model, entry["tune"], **how)
+    return Tuned(make_model(model) if is_code else model, grid, **how)
+
+
+def _range(key: str, written: dict[str, Any]) -> object:
+    """Make the distribution of a range such as { loguniform = [0.01, 100] }, ends included."""
+    from scipy import stats
+
+    match list(written.items()):
+        case [("uniform", [int() | float() as low, int() | float() as high])] if low < high:
+            return stats.uniform(low, high - low)
+        case [("loguniform", [int() | float() as low, int() | float() as high])] if 0 < low < high:
+            return stats.loguniform(low, high)
+        case [("integers", [int(low), int(high)])] if low < high:
+            return stats.randint(low, high + 1)
+    raise ModelError(
+        f"the range of {key!r} must be uniform, loguniform or integers, with its least and its "
+        f"greatest value, as in {{ loguniform = [0.01, 100] }}; got {written!r}."
+    )
 
 
 def _reference(text: str, folder: Path) -> str:
