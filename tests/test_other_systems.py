@@ -72,9 +72,10 @@ def test_ctrl_c_during_the_first_imports_gives_no_traceback(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("command", "is_full"), [("--help", True), ("doctor", True), ("models", False)]
+    ("command", "is_full"),
+    [("--help", True), ("doctor", True), ("models", False), ("--help", False)],
 )
-def test_a_full_disk_or_closed_pipe_is_a_short_message(command, is_full):
+def test_a_full_disk_is_an_error_and_a_closed_pipe_ends_quietly(command, is_full):
     if not Path("/dev/full").exists():
         pytest.skip("this system has no /dev/full")
     reader, writer = os.pipe()
@@ -87,9 +88,8 @@ def test_a_full_disk_or_closed_pipe_is_a_short_message(command, is_full):
             text=True,
             env=environment(),
         )
-    cause = "No space left on device. Free some space" if is_full else "its pipe was closed"
-    assert done.stderr == f"StorageError: the output is incomplete: {cause}.\n"
-    assert done.returncode == 1
+    message = "StorageError: the output is incomplete: No space left on device. Free some space.\n"
+    assert (done.returncode, done.stderr) == ((1, message) if is_full else (141, ""))
 
 
 @pytest.mark.parametrize("command", ["PART -R", "Bagging -W weka.classifiers.rules.PART -- -R"])

@@ -27,7 +27,8 @@ from wekapet.errors import StorageError, WekaError, WekapetError
 from wekapet.option_names import called_from
 from wekapet.remarks import listening, note
 
-_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
+# The last two are what a shell reports for a program that SIGINT or SIGPIPE ends.
+_FAILED, _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 
 
 @contextlib.contextmanager
@@ -39,14 +40,15 @@ def _writing_to_stdout() -> Iterator[None]:
             sys.stdout.flush()
     except OSError as error:
         # Windows reports a closed pipe as an invalid argument.
-        is_closed = error.errno in (errno.EPIPE, errno.EINVAL)
+        is_closed = error.errno == errno.EPIPE or (os.name, error.errno) == ("nt", errno.EINVAL)
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         if error.filename is not None or not (is_closed or is_full):
             raise
         # Python flushes again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        cause = "its pipe was closed" if is_closed else f"{error.strerror}. Free some space"
-        note(f"StorageError: the output is incomplete: {cause}.")
+        if is_closed:
+            sys.exit(_PIPE_CLOSED)
+        note(f"StorageError: the output is incomplete: {error.strerror}. Free some space.")
         sys.exit(_FAILED)
 
 
@@ -84,7 +86,7 @@ def main() -> None:
     """Class probabilities from Weka, exactly, and the means to judge them.
 
     The exit status is 0 when all is done, 1 if a check disagreed or some work failed, 2 for bad
-    input or usage, and 130 after Ctrl-C.
+    input or usage, 130 after Ctrl-C, and 141 if the output's pipe was closed, as by head.
     """
 
 

@@ -14,7 +14,7 @@ from wekapet.report.document import Table
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """Rich would exit in silence."""
+        """Rich would exit with status 1, which means that work failed."""
         raise BrokenPipeError(errno.EPIPE, "Broken pipe")
 
 

@@ -109,7 +109,7 @@ def run(file: Path, data: Path | None, trust: tuple[str, ...], **given: Any) -> 
 )
 @click.option("--as-published", is_flag=True, help="Repeat the quirks of 2006's software.")
 @click.option("--datasets", default="", metavar="A,B", help="Some of the 36, by name.")
-@flags.models("the paper's 13; with --weka, the 9 that are Weka's own")
+@flags.models("that study's 13; with --weka, the 9 that are Weka's own")
 @flags.of(DesignOptions, "folds", "repeats")
 @_running
 @_reporting
