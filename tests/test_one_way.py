@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
@@ -26,6 +26,7 @@ MODELS = [
     "KNN-3",
     "SimpleLogistic -I 5",
     "ID3",
+    "FilteredClassifier -F weka.filters.unsupervised.attribute.Discretize -W J48",
     f"FilteredClassifier -F {WORDS} -W weka.classifiers.bayes.NaiveBayes",
 ]
 
@@ -64,12 +65,10 @@ def of_file(path):
     return by_row(pd.read_csv(path, float_precision="round_trip")) if path.exists() else "refused"
 
 
-def assert_all_equal(answers):
-    for way, answer in answers.items():
-        np.testing.assert_equal(answer, next(iter(answers.values())), err_msg=way)
-
-
-@settings(max_examples=14, phases=[Phase.generate])
+@settings(max_examples=12, phases=[Phase.explicit, Phase.generate])
+@example(
+    model=MODELS[-2], seed=1, unlabelled=4, class_first=True, text=True, weights=True, groups=True
+)
 @given(
     model=st.sampled_from(MODELS),
     seed=st.integers(0, 1000),
@@ -85,8 +84,12 @@ def test_every_way_gives_equal_numbers_or_refuses(model, **shape):
         file = awkward_file(folder / "data.arff", **shape)
         reading = {"target": "answer"} | ({"text": ["note"]} if shape["text"] else {})
         grouping = {"groups": "site"} if shape["groups"] else {}
-        assert_all_equal(by_folds(model, file, reading, grouping))
-        assert_all_equal(on_all_rows(model, file, reading))
+        # ID3 takes no numbers, and a reader of words needs some.
+        is_refused = model == "ID3" or (WORDS in model and not shape["text"])
+        for answers in by_folds(model, file, reading, grouping), on_all_rows(model, file, reading):
+            for way, answer in answers.items():
+                assert isinstance(answer, str) == is_refused, way
+                np.testing.assert_equal(answer, next(iter(answers.values())), err_msg=way)
 
 
 def as_flags(options):

@@ -87,9 +87,15 @@ def may_leave_unclassified(estimator: Any) -> bool:
     return any(isinstance(part, Classifier) for part in with_nested_parameters(estimator))
 
 
+def will_have(estimator: Any, method: str) -> bool:
+    """Until it is fitted, a stack without a final_estimator denies the methods of its default."""
+    is_stack = is_scikit_learns(estimator, "ensemble", "StackingClassifier", "StackingRegressor")
+    return hasattr(estimator, method) or (is_stack and estimator.final_estimator is None)
+
+
 def gives_probabilities(estimator: Any) -> bool:
     """False for a classifier of labels only. The adapter gives its label a probability of 1."""
-    return bool(getattr(estimator, "_gives_probabilities", hasattr(estimator, "predict_proba")))
+    return bool(getattr(estimator, "_gives_probabilities", will_have(estimator, "predict_proba")))
 
 
 def decides(estimator: Any) -> bool:

@@ -27,6 +27,7 @@ from wekapet.models.adapters.abilities import (
     most_values,
     takes_nan,
     usual_form,
+    will_have,
     with_nested_parameters,
 )
 from wekapet.models.adapters.inner_folds import (
@@ -219,7 +220,7 @@ class ForeignLearner(Learner):
         return repr(self.estimator)
 
     def _require_methods(self, method: str) -> None:
-        methods = (hasattr(self.estimator, name) for name in ("fit", method))
+        methods = (will_have(self.estimator, name) for name in ("fit", method))
         if isinstance(self.estimator, type) or not all(methods):
             raise ModelError(
                 f"{self.estimator!r} is not a model. Give a name, a Weka command line, or an "
