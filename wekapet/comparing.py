@@ -15,6 +15,7 @@ from wekapet.report.folder import refuse_clashes, renew
 from wekapet.study.analysing.results import Results, results_of
 from wekapet.study.analysing.score_table import ScoreTable, model_named
 from wekapet.study.analysing.scoring import StudyScorer
+from wekapet.study.planning.asked import record_request
 from wekapet.study.planning.plan import Plan
 from wekapet.study.planning.request import Request
 from wekapet.study.running.folds import run_folds
@@ -157,6 +158,8 @@ def run_study(plan: Plan) -> tuple[Results, ReportOptions]:
     with contextlib.closing(Store(folder)) as store:
         # The folder may hold more than was asked for now, and its files cover it all.
         scorer = StudyScorer(store.begin(plan.record, recompute), options, measures)
+        record_request(plan, scorer.record, folder)
+        store.update_manifest(scorer.record)
         try:
             _run_and_score(plan, scorer, store)
         finally:

@@ -30,7 +30,7 @@ def refuse_existing(path: StrPath, overwrite: bool) -> None:
 def write_atomically(path: StrPath, content: bytes | str, *, overwrite: bool = True) -> None:
     """Writes a file so that other programs see its old content or its new, and never a part."""
     refuse_existing(path, overwrite)
-    with _staged(Path(path)) as partial, partial.open("wb") as file:
+    with staged(Path(path)) as partial, partial.open("wb") as file:
         file.write(content.encode() if isinstance(content, str) else content)
         file.flush()
         os.fsync(file.fileno())
@@ -38,7 +38,7 @@ def write_atomically(path: StrPath, content: bytes | str, *, overwrite: bool = T
 
 def write_folder_atomically(path: Path, files: Iterable[tuple[str, str]]) -> None:
     """Writes (name, text) pairs into an absent or empty folder: all of them, or none."""
-    with _staged(path.resolve()) as partial:
+    with staged(path.resolve()) as partial:
         for name, text in files:
             (partial / name).parent.mkdir(parents=True, exist_ok=True)
             (partial / name).write_bytes(text.encode())
@@ -64,7 +64,8 @@ def writing_to(target: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _staged(target: Path) -> Iterator[Path]:
+def staged(target: Path) -> Iterator[Path]:
+    """Gives a path to write, which takes the target's place if all goes well."""
     partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
     try:
         with writing_to(target):

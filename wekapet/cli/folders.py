@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wekapet.cli import flags
+from wekapet.cli import flags, reproducing
 from wekapet.cli.flags import PATH
 from wekapet.cli.output import say, show_tables
 from wekapet.errors import counted
@@ -20,7 +20,11 @@ _folder = click.argument("folder", metavar="DIR", type=PATH)
 
 @click.group()
 def study() -> None:
-    """Look into a study folder, edit it, and exchange its results."""
+    """Look into a study folder, edit it, exchange its results, and pack or verify it."""
+
+
+study.add_command(reproducing.pack)
+study.add_command(reproducing.verify)
 
 
 def _edit(

@@ -101,6 +101,18 @@ def pickled_study(state: Entry) -> tuple[Record, dict[str, Any]]:
     return record, dict(zip(names, scoring, strict=False))
 
 
+def guessed_request(manifest: Entry, part: str, name: str) -> dict[str, Any]:
+    """Guess the "asked" of a data set or a model. Its fingerprint or definition must confirm it."""
+    entry = manifest[part][name]
+    if part == "datasets":
+        return {"file": entry["source"]}
+    if entry["definition"] == entry["weka_command"]:
+        return {"model": entry["weka_command"]}
+    commands = " ".join(run["command"] or "" for run in manifest["runs"])
+    given = re.findall(rf"""[ '"]{re.escape(name)}=([^\s'"]+)""", commands)
+    return {"model": given[-1] if given else name}
+
+
 def warn_of_old_row_numbers(record: Record, name: str) -> None:
     has_unlabelled = record.manifest["datasets"][name].get("rows_without_class")
     if has_unlabelled and record.datasets[name].row_numbers is None:

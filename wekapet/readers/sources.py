@@ -21,6 +21,7 @@ from wekapet.readers.reading import read_table
 from wekapet.readers.typed_table import TypedTable
 from wekapet.remarks import collected, note
 
+BUNDLED_ORIGIN = "scikit-learn's "
 _BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 
 
@@ -118,15 +119,15 @@ def read(
     return replace(source, fold_column=fold_column, remarks=[*source.remarks, *remarks])
 
 
-def bundled() -> dict[str, Source]:
+def bundled(names: Sequence[str] = _BUNDLED) -> dict[str, Source]:
     """The classification sets that come with scikit-learn."""
     from sklearn import datasets
 
     sources = {}
-    for name in _BUNDLED:
+    for name in (name for name in _BUNDLED if name in names):
         loaded = getattr(datasets, f"load_{name}")(as_frame=True)
         y = pd.Categorical.from_codes(loaded.target, list(map(str, loaded.target_names)))
-        sources[name] = _announced(inputs.dataset_of(loaded.data, y), f"scikit-learn's {name}")
+        sources[name] = _announced(inputs.dataset_of(loaded.data, y), BUNDLED_ORIGIN + name)
     return sources
 
 

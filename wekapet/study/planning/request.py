@@ -50,7 +50,7 @@ class Request:
     ``division`` is what the ``design`` and the data sets' own options come to. ``report`` has only
     the options that were given, as a study folder remembers the others. ``settings`` and
     ``remarks`` go into the manifest. ``sweeps`` has, for each model that a sweep made, the sweep's
-    "name" and the model's "values".
+    "name" and the model's "values". ``entries`` has a study file's entry for each of its models.
     """
 
     data: Mapping[str, DataRequest]
@@ -62,6 +62,7 @@ class Request:
     formats: tuple[str, ...]
     settings: Mapping[str, object] = field(default_factory=dict)
     sweeps: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    entries: Mapping[str, dict[str, Any]] = field(default_factory=dict)
     remarks: Sequence[Remark] = ()
 
     @classmethod

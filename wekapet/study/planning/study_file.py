@@ -101,10 +101,9 @@ def read_study_file(path: Path, overrides: Mapping[str, Any]) -> Request:
         given["metrics"] = [_reference(metric, folder) for metric in given["metrics"]]
         given |= overrides
         data = _datasets(whole.get("data", []), reading, folder)
-        models, sweeps = (
-            _models(whole["models"], folder, given.get("weka")) if "models" in whole else (None, {})
-        )
-        return Request.of(data, models, given, sweeps=sweeps)
+        models, sweeps, entries = _models(whole.get("models", {}), folder, given.get("weka"))
+        asked = models if "models" in whole else None
+        return Request.of(data, asked, given, sweeps=sweeps, entries=entries)
 
 
 def _refuse_unusable(value: Any, key: str = "", depth: int = 0) -> None:
@@ -183,28 +182,30 @@ def _matches(pattern: str, folder: Path) -> list[str]:
 
 def _models(
     given: Any, folder: Path, weka: StrPath | None
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Give the models by name, and the sweep of each that a sweep made."""
+) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """Give the models by name, the sweep of each that a sweep made, and an entry for each alone."""
     models: dict[str, Any] = {}
-    sweeps = {}
+    sweeps, entries = {}, {}
     for name, one in map(name_and_model, given) if isinstance(given, list) else given.items():
         entry = _entry(one, _MODEL, f"models.{name}", folder)
         with blaming(f"models.{name}", StudyError, ModelError):
             model = _reference(entry["model"], folder)
+            alone = {key: entry[key] for key in entry if key != "sweep"} | {"model": model}
             jar = entry.get("weka", weka)
             if is_command_line(model):
                 # Its options must be those of its own Weka. A named model's are Python's.
                 model = on_jar(model, jar)
-            for full_name, variant, swept in variants(
+            for full_name, variant, settings, swept in variants(
                 name, model, entry.get("parameters", {}), entry.get("sweep", {})
             ):
                 if full_name in models:
                     raise StudyError(f"two models would both be {full_name!r}. Rename one.")
                 tuned = _tuned(variant, entry) if entry.keys() & _TUNING else variant
                 models[full_name] = on_jar(tuned, jar)
+                entries[full_name] = alone | ({"parameters": settings} if settings else {})
                 if swept:
                     sweeps[full_name] = {"name": name, "values": swept}
-    return models, sweeps
+    return models, sweeps, entries
 
 
 def _tuned(model: Any, entry: dict[str, Any]) -> Tuned:

@@ -13,8 +13,8 @@ _MOST_VARIANTS = 1000
 
 def variants(
     name: str, model: str, fixed: Mapping[str, Any], sweep: Mapping[str, Any]
-) -> Iterator[tuple[str, Any, dict[str, Any]]]:
-    """Give each model's name, the model, and its swept values by the parameters' short names.
+) -> Iterator[tuple[str, Any, dict[str, Any], dict[str, Any]]]:
+    """Give each model's name, the model, its settings, and its swept values by short names.
 
     A key is a Weka option such as "-C", a {placeholder} in the command line, or a parameter.
     """
@@ -33,4 +33,5 @@ def variants(
         words = (f"{key}={as_word(value)}" for key, value in zip(keys, values, strict=True))
         plain = (x if isinstance(x, int | float) else as_word(x) for x in values)
         swept = dict(zip(keys, plain, strict=True))
-        yield " ".join([name, *words]), with_settings(model, {**fixed, **chosen}), swept
+        settings = {**fixed, **chosen}
+        yield " ".join([name, *words]), with_settings(model, settings), settings, swept

@@ -43,6 +43,10 @@ class OwnFiles:
     def owns(self, name: str) -> bool:
         return self._origin(name) is not None
 
+    def was_written(self, name: str) -> bool:
+        """Whether it is surely wekapet's, and does not only look like an earlier release's."""
+        return self._origin(name) == "written"
+
     def refuse_clashes(self, names: Iterable[str]) -> None:
         """Raise an error if writing these would replace anything of the user's."""
         clashes = [

@@ -1,0 +1,1 @@
+"""Packs a study for someone else, and verifies one by running it again."""
