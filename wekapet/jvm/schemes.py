@@ -229,7 +229,7 @@ def refusals_explained(given: str, package: str) -> Iterator[None]:
             reason = (
                 "the reduced-error pruning (-R) of J48 and PART is broken in this release of Weka"
             )
-            remedy = f"Weka 3.6.14 and 3.8.1 can run it, so get one and {_name_its_jar()}"
+            remedy = f"Weka 3.6.14 and 3.9.3 can run it, so get one and {_name_its_jar()}"
         raise ModelError(f"Weka refused {given!r}: {reason}. {remedy}.") from None
 
 
