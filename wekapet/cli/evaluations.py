@@ -11,7 +11,7 @@ from wekapet.cli.model_files import open_model, opening
 from wekapet.cli.output import show_tables
 from wekapet.files import refuse_existing, write_atomically
 from wekapet.options.judging import CheckOptions, EvaluationOptions
-from wekapet.options.studies import DesignOptions, RowOptions, RunOptions
+from wekapet.options.studies import DecisionOptions, DesignOptions, RowOptions, RunOptions
 from wekapet.remarks import collected, note
 
 
@@ -21,6 +21,7 @@ from wekapet.remarks import collected, note
 @flags.of(DesignOptions, without=["train_sizes", "seed"])
 @flags.of(RowOptions)
 @flags.of(EvaluationOptions)
+@flags.of(DecisionOptions, "threshold")
 @flags.of(RunOptions, "jobs", "stock")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option("--out", type=PATH, metavar="FILE", help="Also write one HTML page, with plots.")
@@ -49,10 +50,15 @@ def evaluate(
     from wekapet.evaluation import layout
     from wekapet.evaluation.evaluating import evaluate_by_resampling, evaluate_fitted
     from wekapet.evaluation.result import evaluation_of
+    from wekapet.models.decided import decided_by
     from wekapet.readers.safe_text import csv_text
 
     if len(places) != (2 if model is None else 1):
         raise click.UsageError("Give a model FILE and DATA, or -m MODEL and DATA.")
+    if model is None and "threshold" in given:
+        raise click.UsageError(
+            "--threshold goes with -m. A saved model has the one that fit gave it."
+        )
     for path in filter(None, (out, predictions)):
         refuse_existing(path, overwrite)
     given["progress"] = True
@@ -64,6 +70,9 @@ def evaluate(
         raise click.UsageError("--train and --smoothing go with a saved model, not with -m.")
     else:
         del given["trust"]
+        if "threshold" in given:
+            rule = {"threshold": given.pop("threshold"), "positive": given.get("positive")}
+            model = decided_by(model, rule)
         figures = evaluate_by_resampling(model, places[0], given)
     evaluation = evaluation_of(figures)
     if out is not None:

@@ -11,7 +11,7 @@ from wekapet.cli.flags import PATH
 from wekapet.cli.model_files import open_model, opening
 from wekapet.errors import DataError
 from wekapet.files import refuse_existing, write_atomically
-from wekapet.options.studies import DesignOptions, ScoringOptions
+from wekapet.options.studies import DecisionOptions, DesignOptions, ScoringOptions
 from wekapet.readers.options import ReadOptions
 from wekapet.remarks import note
 
@@ -25,6 +25,7 @@ _out = click.option("--out", type=PATH, metavar="FILE", help="Write to this file
 @click.option("--out", required=True, type=PATH, metavar="FILE", help="The model file to write.")
 @click.option("--export-weka", type=PATH, metavar="FILE", help="Also write a .model file for Weka.")
 @flags.of(DesignOptions, "preprocess", "regression")
+@flags.of(DecisionOptions)
 @flags.overwrite
 @flags.weka
 @flags.trust
@@ -38,7 +39,11 @@ def fit(
     trust: tuple[str, ...],
     **given: Any,
 ) -> None:
-    """Fit a classifier, or a regressor, on all of DATA and save it. DATA may be - for stdin."""
+    """Fit a classifier, or a regressor, on all of DATA and save it. DATA may be - for stdin.
+
+    With --costs or --threshold, the model predicts by that rule wherever it goes.
+    """
+    from wekapet.models.decided import decided_by
     from wekapet.models.in_studies.fitting import exportable, fit_table
     from wekapet.models.saving.model_file import require_storable, save
     from wekapet.study.planning.plan import whole_table
@@ -46,7 +51,9 @@ def fit(
 
     for path in filter(None, (out, export_weka)):
         refuse_existing(path, overwrite)
+    rule = {name: given.pop(name) for name in DecisionOptions.names() if name in given}
     estimator, source = whole_table(Request.on_one_table({data: data}, {"": model}, given))
+    estimator = decided_by(estimator, rule)
     require_storable(estimator)
     native = exportable(estimator) if export_weka else None
     fit_table(estimator, source.data, source.y)

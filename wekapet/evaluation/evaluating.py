@@ -18,6 +18,7 @@ from wekapet.evaluation.result import Evaluation, evaluation_of
 from wekapet.evaluation.tested_rows import TestedRows
 from wekapet.files import StrPath
 from wekapet.jvm.schemes import Scheme
+from wekapet.models.decided import own_scoring
 from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_weka.native import AnyScheme
 from wekapet.models.predicting import rows_for
@@ -78,7 +79,9 @@ def evaluate(
         The folds. The default for a model that is not fitted is the Explorer's ten folds. Its
         percentage split is ``split=66``; a ``WekaSplit`` is the Experimenter's.
     costs : DataFrame or dict, optional
-        Actual classes as rows and predicted classes as columns, matched by name.
+        Actual classes as rows and predicted classes as columns, matched by name. They add the cost
+        at each threshold, and the confusion matrix at least expected cost. A ``Decided`` has its
+        own by default.
     floor : float, optional
         The least probability that CLL and log loss count.
     positive : label or "minority", optional
@@ -132,7 +135,7 @@ def evaluate(
 
 def evaluate_by_resampling(model: Any, data: Any, given: Mapping[str, Any]) -> EvaluationFigures:
     """Run a study of one model on one table, and pool its folds."""
-    options = _evaluation_options(given)
+    options = _evaluation_options(model, given)
     name = shareable_path(os.fspath(data)) if sources.is_path(data) else _GIVEN_ROWS
     of_study = {key: value for key, value in given.items() if key not in options.names()}
     request = Request.on_one_table(
@@ -165,7 +168,7 @@ def evaluate_fitted(
     model: Any, data: Any, given: Mapping[str, Any], earlier: Iterable[Remark] = ()
 ) -> EvaluationFigures:
     """Test a fitted model on a table. The ``earlier`` remarks, as on loading it, go with it."""
-    options, reading = _evaluation_options(given), ReadOptions.among(given)
+    options, reading = _evaluation_options(model, given), ReadOptions.among(given)
     if unusable := _asked(given, given.keys() - {*options.names(), *reading.names()}):
         refitting = for_caller(python="Give cv=", command_line="Give -m MODEL")
         raise DataError(
@@ -181,7 +184,9 @@ def evaluate_fitted(
     return _concluded(model, _tested_on(data), tested, options, texts)
 
 
-def _evaluation_options(given: Mapping[str, Any]) -> EvaluationOptions:
+def _evaluation_options(model: object, given: Mapping[str, Any]) -> EvaluationOptions:
+    if given.get("costs") is None:
+        given = {**given, "costs": own_scoring(model)[0]}
     return EvaluationOptions.among({**given, **report_options(given)})
 
 
@@ -220,7 +225,8 @@ def _concluded(
     is_scheme = isinstance(model, AnyScheme)
     title = Scheme(model.classname, model.options).command if is_scheme else repr(model)
     title += "".join(f" on {jar.title}" for jar in jars_of(model))
-    figures = EvaluationFigures(" ".join(without_folders(title).split()), method, tested, options)
+    title = " ".join(without_folders(title).split())
+    figures = EvaluationFigures(title, method, tested, options, own_scoring(model)[1])
     for caution in figures.remarks:
         warn(caution)
     figures.remarks += without_folders(list(dict.fromkeys(remarks)))

@@ -10,6 +10,7 @@ import pandas as pd
 from wekapet.data.dataset import Ints
 from wekapet.errors import DataError, counted, listing
 from wekapet.evaluation import bootstrap, two_classes
+from wekapet.evaluation.cost_curve import CostCurve
 from wekapet.evaluation.tested_rows import TestedRows
 from wekapet.metrics.catalog import (
     Task,
@@ -19,11 +20,11 @@ from wekapet.metrics.catalog import (
 )
 from wekapet.metrics.confusion import OneAgainstRest
 from wekapet.metrics.costs import costs_of_decisions
-from wekapet.metrics.decisions import cost_matrix
+from wekapet.metrics.decisions import cheapest, cost_matrix, implied_threshold
 from wekapet.metrics.forecasts import UNCLASSIFIED_RULE, Forecasts, NumericForecasts
 from wekapet.metrics.metric import DeclaredMetric
 from wekapet.metrics.ranking import areas_by_class
-from wekapet.metrics.rare_classes import remark_on_minority
+from wekapet.metrics.rare_classes import positive_among, remark_on_minority
 from wekapet.option_names import option
 from wekapet.options.judging import EvaluationOptions
 from wekapet.progress import progress_reporter
@@ -34,6 +35,7 @@ _NOT_METRICS = (
     *("calibration_slope", "calibration_intercept", "positive", "thresholds", "floor"),
     *("format", "version", "model", "method", "rows_without_class", "intervals", "bootstrap"),
     *("classes", "unseen_classes", "confusion", "per_class", "remarks"),
+    *("implied_threshold", "optimistic_threshold", "optimistic_cost", "least_cost_confusion"),
 )
 
 
@@ -58,7 +60,12 @@ class EvaluationFigures:
     """
 
     def __init__(
-        self, model: str, method: str, tested: TestedRows, options: EvaluationOptions
+        self,
+        model: str,
+        method: str,
+        tested: TestedRows,
+        options: EvaluationOptions,
+        models_positive: object = None,
     ) -> None:
         self.model, self.method, self.tested, self.seed = model, method, tested, options.seed
         data = tested.pooled.dataset
@@ -70,10 +77,19 @@ class EvaluationFigures:
         self.forecasts = replace(tested.pooled, floor=options.floor, costs=costs).forecasts
         self.positive: int | None = None
         if self.of_classes is not None:
-            self.positive = two_classes.positive_class(self.of_classes, options.positive)
+            sizes = np.bincount(self.of_classes.actual, self.of_classes.weights, len(data.classes))
+            wanted = models_positive if options.positive is None else options.positive
+            self.positive = positive_among(data.classes, sizes, wanted)
         if isinstance(self.forecasts, Forecasts) and options.positive is not None:
             self.forecasts = replace(self.forecasts, positive=self.positive)
         self.values = _counts(self.forecasts) | self._scores(self.forecasts, metrics)
+        self.cost_curve: CostCurve | None = None
+        if self.of_classes is not None and self.positive is not None and costs is not None:
+            self.cost_curve = CostCurve(self.of_classes, self.positive)
+            if (implied := implied_threshold(costs, self.positive)) is not None:
+                self.values["implied_threshold"] = implied
+            best = self.values["optimistic_threshold"] = self.cost_curve.cheapest_threshold()
+            self.values["optimistic_cost"] = float(self.cost_curve.at(best))
         self.remarks = self._cautions(options.positive)
         probabilities = tested.pooled.answers.size
         self.draws = bootstrap.usual_draws(probabilities)
@@ -138,7 +154,16 @@ class EvaluationFigures:
     def thresholds(self) -> pd.DataFrame | None:
         if self.of_classes is None or self.positive is None:
             return None
-        return two_classes.threshold_table(self.of_classes, self.positive)
+        table = two_classes.threshold_table(self.of_classes, self.positive)
+        if self.cost_curve is not None:
+            table["cost"] = self.cost_curve.at(table.index.to_numpy())
+        return table
+
+    def at_least_cost(self) -> Forecasts | None:
+        """The forecasts, with each row decided by least expected cost."""
+        if (rows := self.of_classes) is None or rows.costs is None:
+            return None
+        return replace(rows, decisions=cheapest(rows.probabilities, rows.costs))
 
     def _cautions(self, wanted: object) -> list[str]:
         """What a reader must know before trusting the figures."""
@@ -169,6 +194,5 @@ def _counts(forecasts: Forecasts | NumericForecasts) -> dict[str, float]:
         counts["correct"] = confusion.trace()
         counts["incorrect"] = (confusion - np.diag(confusion.diagonal())).sum()
         if forecasts.costs is not None:
-            average = forecasts.mean(costs_of_decisions(forecasts, forecasts.predicted))
-            counts |= {"total_cost": average * forecasts.total, "average_cost": average}
+            counts["total_cost"] = weights @ costs_of_decisions(forecasts, forecasts.predicted)
     return {name: float(count) for name, count in counts.items()}

@@ -85,6 +85,33 @@ def class_tables(figures: EvaluationFigures) -> Iterator[Table]:
     yield _confusion_matrix(forecasts) if is_small else _commonest_confusions(forecasts)
     if (thresholds := figures.thresholds()) is not None and figures.positive is not None:
         yield _thresholds(thresholds, forecasts.classes[figures.positive])
+    if (decided := figures.at_least_cost()) is not None:
+        yield _ways_to_decide(figures)
+        if is_small:
+            yield _confusion_matrix(decided, " at least expected cost")
+
+
+def _ways_to_decide(figures: EvaluationFigures) -> Table:
+    values = figures.values
+    implied = f"{values['implied_threshold']:.4g}" if "implied_threshold" in values else ""
+    rows = [
+        cells("As the model predicts (average cost)", "", number(values["average_cost"], 4)),
+        cells("By least expected cost (expected cost)", implied, number(values["cost"], 4)),
+    ]
+    notes = [
+        "These are what the test rows would truly have cost. Average cost is for the classes that "
+        "the model predicts: the likeliest, unless it has a rule of its own. Expected cost is for "
+        "the classes that its probabilities and these costs make cheapest. For a model that "
+        f"decides so, use {for_caller(python='wekapet.Decided', command_line='fit --costs')}."
+    ]
+    if figures.cost_curve is not None:
+        best, cost = repr(values["optimistic_threshold"]), number(values["optimistic_cost"], 4)
+        rows.append(cells("The best threshold on these rows (optimistic)", best, cost))
+        notes.append(
+            "The best threshold was picked on the rows that score it, so its cost is optimistic. "
+            "Take the one that the costs imply, unless the probabilities are badly calibrated."
+        )
+    return Table("Deciding by cost", ["Rule", "Threshold", "Cost per row"], rows, notes)
 
 
 def _figures_table(
@@ -166,13 +193,13 @@ def _per_class(every_column: pd.DataFrame, forecasts: Forecasts) -> Table:
     return Table("Detailed accuracy by class", ["Class", *_PER_CLASS.values()], rows, notes)
 
 
-def _confusion_matrix(forecasts: Forecasts) -> Table:
+def _confusion_matrix(forecasts: Forecasts, rule: str = "") -> Table:
     rows = [
         [Cell(name), *(Cell(_count(cell), strong=at == own) for at, cell in enumerate(row))]
         for own, (name, row) in enumerate(zip(forecasts.classes, forecasts.confusion, strict=True))
     ]
     notes = ["Rows are the actual classes, and columns the predicted ones."]
-    return Table("Confusion matrix", ["Actual", *forecasts.classes], rows, notes)
+    return Table(f"Confusion matrix{rule}", ["Actual", *forecasts.classes], rows, notes)
 
 
 def _commonest_confusions(forecasts: Forecasts) -> Table:
@@ -190,6 +217,7 @@ def _commonest_confusions(forecasts: Forecasts) -> Table:
 
 def _thresholds(table: pd.DataFrame, positive: str) -> Table:
     header = ["Threshold", "Sensitivity", "Specificity", "Precision", "Net benefit", "Calling all"]
+    header += ["Cost per row"] * ("cost" in table)
     rows = [cells(f"{at:g}", *(number(value, 3) for value in row)) for at, row in table.iterrows()]
     note = (
         "Net benefit is true positives per row, less false positives at the threshold's odds. A "

@@ -83,8 +83,16 @@ class Evaluation:
 
     @property
     def thresholds(self) -> pd.DataFrame | None:
-        """Sensitivity, specificity and net benefit by threshold. None without a positive class."""
+        """Sensitivity, net benefit, cost and more by threshold. None without a positive class."""
         return self._figures.thresholds()
+
+    @property
+    def least_cost_confusion(self) -> pd.DataFrame | None:
+        """Like ``confusion``, if each row were decided by least expected cost. It needs costs."""
+        decided, own = self._figures.at_least_cost(), self.confusion
+        if decided is None or own is None:
+            return None
+        return pd.DataFrame(decided.confusion, own.index, own.columns)
 
     def to_json(self) -> str:
         """Everything, as strict JSON: infinities are "inf" and "-inf", and NaN is null."""
@@ -111,6 +119,8 @@ class Evaluation:
         if (thresholds := self.thresholds) is not None and figures.positive is not None:
             fields["positive"] = self.classes[figures.positive]
             fields["thresholds"] = thresholds.reset_index().to_dict("records")
+        if (decided := figures.at_least_cost()) is not None:
+            fields["least_cost_confusion"] = decided.confusion.tolist()
         return strict_json(fields)
 
     def write_html(self, path: StrPath, *, overwrite: bool = False) -> None:

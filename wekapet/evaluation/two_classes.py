@@ -8,19 +8,10 @@ from scipy import special
 
 from wekapet.data.dataset import Bools, Floats
 from wekapet.metrics.forecasts import Forecasts, ratio
-from wekapet.metrics.rare_classes import class_named
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 _NEWTON_STEPS = 60
-
-
-def positive_class(forecasts: Forecasts, wanted: object) -> int | None:
-    """Find the wanted class, or else the second of two. Classes without rows do not count."""
-    classes = list(range(2) if forecasts.n_classes == 2 else np.unique(forecasts.actual))
-    if wanted is None:
-        return int(classes[1]) if len(classes) == 2 else None
-    return class_named(wanted, forecasts.classes, forecasts.actual, forecasts.weights)
 
 
 def is_certain(forecasts: Forecasts, positive: int) -> Bools:

@@ -39,6 +39,7 @@ def page(figures: EvaluationFigures) -> str:
     if isinstance(forecasts, Forecasts):
         blocks += [Heading("Classes"), *layout.class_tables(figures)]
         blocks += [Heading("Plots"), *_class_pictures(forecasts, figures.positive)]
+        blocks += _cost_picture(figures)
     else:
         blocks += [Heading("Plot"), _scatter(forecasts.classified)]
     return as_html("A model evaluated", blocks)
@@ -73,6 +74,26 @@ def _class_pictures(forecasts: Forecasts, positive: int | None) -> Iterator[Pict
             draw(figure.subplots(), curves)
             legend_below(figure)
             yield Picture(name, f"{caption} {which}".strip(), figure)
+
+
+def _cost_picture(figures: EvaluationFigures) -> Iterator[Picture]:
+    if (curve := figures.cost_curve) is None or figures.positive is None:
+        return
+    figure, values = Figure(figsize=(3.5, 3.5), layout="constrained"), figures.values
+    ax, best = axis(figure.subplots()), values["optimistic_threshold"]
+    drawn = np.union1d(curve.thresholds[:: 1 + len(curve.thresholds) // _MOST_POINTS], [best, 1])
+    ax.plot(drawn, curve.at(drawn), drawstyle="steps-pre", color=COLOURS[0], lw=1.8)
+    ax.plot(best, values["optimistic_cost"], "o", color=COLOURS[1], clip_on=False, zorder=3)
+    name = literal(figures.tested.pooled.dataset.classes[figures.positive])[:30]
+    ax.set(xlim=(0, 1), xlabel=f"Threshold ({name})", ylabel="Cost per row")
+    ax.set_ylim(bottom=min(0, ax.get_ylim()[0]))
+    caption = (
+        f"Cost at each threshold. The dot is the best on these rows, {best!r}, and so optimistic."
+    )
+    if (implied := values.get("implied_threshold")) is not None:
+        ax.axvline(implied, **GUIDE)
+        caption += f" The costs imply the dashed line, {implied:.4g}."
+    yield Picture("cost", caption, figure)
 
 
 def _scatter(forecasts: NumericForecasts) -> Picture:

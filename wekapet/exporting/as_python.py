@@ -43,14 +43,22 @@ def predict_proba(row):
 
 
 def predict(row):
-    """Gives the most probable class (the first, if they tie), or None if there is none."""
+    """Gives {which}, or None if there is none."""
     return _scored(row)[0]
 
 
 def _scored(row):
-    answers = _answers(row)
-    return [CLASSES[answers.index(max(answers))] if any(answers) else None, *answers]
+    {found} = _answers(row)
+    return [{predicted} if any(answers) else None, *answers]
 '''
+_LIKELIEST = _CLASSIFIER.format(
+    which="the most probable class (the first, if they tie)",
+    found="answers",
+    predicted="CLASSES[answers.index(max(answers))]",
+)
+_DECIDED = _CLASSIFIER.format(
+    which="the class that the model decides on", found="*answers, decided", predicted="decided"
+)
 _REGRESSOR = '''
 def predict(row):
     """Gives the predicted number."""
@@ -80,12 +88,12 @@ def write(computation: Computation) -> str:
     for note, step in with_new_notes(computation.steps):
         body += ["", *comment_lines(note, "#")] * bool(note)
         body += _statements(step, tables)
-    body.append(f"return {_tuple(map(_text, computation.answers), 4)}")
+    body.append(f"return {_tuple(map(_text, computation.results), 4)}")
     given = [_tuple(map(repr, names)) for names in (computation.outputs, [c.name for c in columns])]
     script = _block(
         "_score_file(", [f"{'_scored' if classes else '_answers'},", ",\n".join(given)], ")"
     )
-    public = (_CLASSIFIER if classes else _REGRESSOR).strip()
+    public = (_DECIDED if computation.decided else _LIKELIEST if classes else _REGRESSOR).strip()
     model = [public, _block("def _answers(row):", body), *tables]
     modules, helpers = _helpers_of("\n".join([*model, script]))
     header = "\n".join(header_lines(computation, _USE)).replace("\\", "\\\\").replace('"', '\\"')

@@ -99,7 +99,7 @@ class _Query:
             for at, group in enumerate(groups)
             for _, step in group
             for variable in variables_read(step)
-        } | dict.fromkeys(computation.answers, len(groups))
+        } | dict.fromkeys(computation.results, len(groups))
         for at, group in enumerate(groups):
             self._add_step(group, [one for one in self._held if last_read.get(one, 0) > at])
         predicted, *_, note = self._outputs
@@ -245,7 +245,9 @@ class _Query:
     def _result(self) -> str:
         spell, answers, classes = self._spell, self._computation.answers, self._computation.classes
         values = spell.names(answers)
-        if classes:
+        if decided := self._computation.decided:
+            values = [spell.name(decided.name), *values]
+        elif classes:
             pairs = zip(values, classes, strict=True)
             cases = [f"WHEN {one} THEN {spell.label(label)}" for one, label in pairs]
             predicted = indented(f"CASE NULLIF({spell.text(greatest(answers))}, 0)", cases, "END")

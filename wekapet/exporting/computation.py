@@ -112,6 +112,7 @@ class Computation:
     An input is a number, a date in milliseconds since 1970, or one of its column's labels. Any
     other label is missing. Answers that are all zero leave the row unclassified. A regressor has no
     classes and one answer. The names of the columns that an export adds start with ``prefix``.
+    The predicted class is the likeliest, unless a step has ``decided`` it.
     """
 
     about: str
@@ -120,6 +121,11 @@ class Computation:
     answers: tuple[Variable, ...]
     classes: tuple[str, ...]
     prefix: str = ""
+    decided: Variable | None = None
+
+    @property
+    def results(self) -> tuple[Variable, ...]:
+        return (*self.answers, self.decided) if self.decided else self.answers
 
     @property
     def outputs(self) -> list[str]:

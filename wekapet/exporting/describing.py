@@ -8,7 +8,7 @@ from functools import partial
 from wekapet._version import __version__
 from wekapet.data.cell_text import missing_values
 from wekapet.data.dataset import Column, Floats, Schema
-from wekapet.exporting.builder import Builder, Variables, greatest, logistic
+from wekapet.exporting.builder import Builder, Variables, greatest, logistic, weighted
 from wekapet.exporting.computation import (
     Cases,
     Computation,
@@ -28,6 +28,7 @@ from wekapet.exporting.tree_steps import (
 from wekapet.models.wrappers.calibrated import ThenCalibrated
 from wekapet.models.wrappers.calibrators import IsotonicCurves, SigmoidCurves, Temperature
 from wekapet.models.wrappers.preprocessing import AfterRecipe
+from wekapet.shapes.decision import Decision, ThenDecided, decision_of
 from wekapet.shapes.fitted import Fitted, NoShapeError
 from wekapet.shapes.linear import LinearModel
 from wekapet.shapes.recoded import Derived, Recoded, bin_labels
@@ -47,12 +48,16 @@ def describe(shape: Fitted, schema: Schema, model_name: str) -> Computation:
             note = "These values were named as missing when the model was fitted."
             known[column] = builder.let(f"{variable.name} known", value, note)
     answers = _answers(builder, shape, schema, known)
-    steps, read = builder.needed_for(answers)
+    decision, decided = decision_of(shape), None
+    if decision:
+        decided = _decided(builder, decision, answers, shape.may_leave_unclassified)
+    steps, read = builder.needed_for((*answers, decided) if decided else answers)
     target = repr(schema.target.name) if schema.target else "the target"
     subject = f"the probability of each class of {target}" if schema.classes else target
-    about = f"Predicts {subject}, by {model_name}. Exported by wekapet {__version__}."
+    rule = f" {decision.text(schema.classes)}" if decision else ""
+    about = f"Predicts {subject}, by {model_name}.{rule} Exported by wekapet {__version__}."
     inputs = {variable: column for column, variable in cells.items() if variable in read}
-    return Computation(about, inputs, steps, answers, schema.classes)
+    return Computation(about, inputs, steps, answers, schema.classes, decided=decided)
 
 
 def _answers(builder: Builder, shape: Fitted, schema: Schema, cells: Cells) -> Variables:
@@ -73,6 +78,8 @@ def _answers(builder: Builder, shape: Fitted, schema: Schema, cells: Cells) -> V
         )
     if isinstance(shape, ThenCalibrated):
         return _calibrated(builder, shape, _answers(builder, shape.model, schema, cells))
+    if isinstance(shape, ThenDecided):
+        return _answers(builder, shape.model, schema, cells)
     members = shape.bagged()
     trees = [_with_fixed_leaves(one) for one in members if isinstance(one, SmoothedTree)]
     if len(trees) == len(members):
@@ -84,6 +91,28 @@ def _answers(builder: Builder, shape: Fitted, schema: Schema, cells: Cells) -> V
     if schema.classes:
         return builder.normalised(sums, note)
     return builder.let_each("mean", [operation("/", sums[0], float(len(members)))], note)
+
+
+def _decided(
+    builder: Builder, decision: Decision, answers: Variables, may_be_zero: bool
+) -> Variable:
+    cases: list[tuple[Expression, Expression]] = []
+    if may_be_zero:
+        cases.append((operation("<=", greatest(answers), 0.0), None))
+    labels, rivals, sign, best = list(builder.answer_names), list(answers), ">=", "max"
+    if decision.costs is None:
+        assert decision.positive is not None
+        is_called = operation(">=", rivals.pop(decision.positive), decision.threshold)
+        cases.append((is_called, labels.pop(decision.positive)))
+    else:
+        sums = (builder.total(weighted(answers, own)) for own in decision.costs.T.tolist())
+        note = "The expected cost of predicting each class."
+        rivals, sign, best = list(builder.let_each("cost of", sums, note)), "<=", "min"
+    for at, label in enumerate(labels[:-1]):
+        cases.append((operation(sign, rivals[at], operation(best, *rivals[at + 1 :])), label))
+    return builder.let(
+        "decision", Cases(tuple(cases), labels[-1]), decision.text(builder.answer_names)
+    )
 
 
 def _with_fixed_leaves(model: SmoothedTree) -> SmoothedTree:

@@ -1,6 +1,7 @@
 """The public function that exports a model, and the check that every export must pass."""
 
 import math
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -19,13 +20,13 @@ from wekapet.exporting.trial_rows import trial_rows
 from wekapet.jvm.saved_model import SavedModel
 from wekapet.models.adapters.pipelines import reaching_last_step, steps_of, whole_shape
 from wekapet.models.core.base import Learner
-from wekapet.models.showing import fitted_estimator, needing_shape
+from wekapet.models.showing import fitted_estimator, for_class, needing_shape, positive_class
 from wekapet.option_names import option
 
 TOLERANCE = 1e-9
 _REMEDY = (
-    "These export: PET-Small, C4.4-M, J48, REPTree, Weka's RandomForest, JRip, PART, Logistic and "
-    "LinearRegression."
+    "These export: PET-Small, C4.4-M, J48, REPTree, Weka's RandomForest, JRip, PART, Logistic, "
+    "LinearRegression and NaiveBayes -D."
 )
 
 
@@ -92,7 +93,9 @@ def export(
     estimator = _learner(model)
     with needing_shape("be exported", _REMEDY):
         shape, schema = whole_shape(model)
-        computation = describe(shape, schema, " ".join(repr(model).split()))
+        # scikit-learn breaks a long command line into several strings.
+        name = " ".join(re.sub(r"'\n +'", "", repr(model)).split())
+        computation = describe(for_class(shape, positive_class(estimator, None)), schema, name)
     for column in computation.inputs.values():
         if (zone := column.written.time_zone) not in ("", "UTC"):
             raise ModelError(
@@ -183,8 +186,12 @@ def _require_agreement(
     is_close = np.isclose(found, expected, rtol=0, atol=allowed, equal_nan=True)
     agrees = np.asarray(is_close.all(axis=1))
     if schema.classes:
-        likeliest = [schema.classes[own.argmax()] if own.any() else None for own in found]
-        agrees &= [label == answer[0] for label, answer in zip(likeliest, answers, strict=True)]
+        chosen = estimator.model_.decisions(Rows(trial), found)
+        chosen = found.argmax(axis=1) if chosen is None else chosen
+        labels = np.where(
+            found.any(axis=1), np.array(schema.classes, dtype=object)[chosen], np.array(None)
+        )
+        agrees &= labels == np.array([answer[0] for answer in answers], dtype=object)
     for at in np.flatnonzero(~agrees):
         raise ModelError(
             f"The export failed its own check, so it is not given. For the row {rows[at]} it "

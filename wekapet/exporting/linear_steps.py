@@ -2,13 +2,19 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from wekapet.data.dataset import Column
 from wekapet.exporting.builder import Builder, Variables, filled, logistic
 from wekapet.exporting.computation import Cases, Expression, Lookup, Loop, Variable, operation
 from wekapet.shapes.linear import SETTLED, LinearModel, Term
 
+_SUM = "An intercept, and what each column adds. A missing label adds its table's last number."
+
 
 def linear_model(builder: Builder, model: LinearModel, cells: dict[Column, Variable]) -> Variables:
+    if model.n_answers == 2 and not model.pairs:
+        return _of_two_classes(builder, model, cells)
     added = [
         _added(builder, term, column, variable)
         for term, (column, variable) in zip(model.terms, cells.items(), strict=True)
@@ -19,13 +25,12 @@ def linear_model(builder: Builder, model: LinearModel, cells: dict[Column, Varia
         terms = [own[at] for own in added if own[at] is not None]
         # In Weka's order, whose rounding decides a vote on the boundary.
         sums.append(builder.total([*terms, intercept] if model.pairs else [intercept, *terms]))
-    note = "An intercept, and what each column adds. A missing label adds its table's last number."
     if model.link == "identity":
-        return builder.let_each("predicted", sums, note)
+        return builder.let_each("predicted", sums, _SUM)
     if not model.pairs:
-        return builder.softmax(builder.let_each("score", sums, note))
+        return builder.softmax(builder.let_each("score", sums, _SUM))
     scores = [
-        builder.let(f"score {names[pair.first]} against {names[pair.second]}", own, note)
+        builder.let(f"score {names[pair.first]} against {names[pair.second]}", own, _SUM)
         for pair, own in zip(model.pairs, sums, strict=True)
     ]
     if model.link == "coupling":
@@ -34,6 +39,24 @@ def linear_model(builder: Builder, model: LinearModel, cells: dict[Column, Varia
     wins = _wins(builder, model, votes, [1.0] * len(votes))
     shares = (operation("/", own, float(len(votes))) for own in wins)
     return builder.let_each("p", shares, "Each pair of classes has one vote.")
+
+
+def _of_two_classes(
+    builder: Builder, model: LinearModel, cells: dict[Column, Variable]
+) -> Variables:
+    """Writes one sum, with the numbers of ``coefficients``, which a reviewer will hold it to."""
+    positive = 1 if model.positive is None else model.positive
+    mix = np.array([[-1.0], [1.0]] if positive else [[1.0], [-1.0]])
+    intercept, terms = (model.intercepts @ mix).item(), []
+    for term, (column, variable) in zip(model.terms, cells.items(), strict=True):
+        weights = term.weights @ mix
+        reference = weights[int(term.centre)].item() if term.is_nominal else 0.0
+        intercept += reference
+        terms += _added(builder, term._replace(weights=weights - reference + 0.0), column, variable)
+    total = builder.total([intercept, *(term for term in terms if term is not None)])
+    log_odds = builder.let(f"log odds of {builder.answer_names[positive]}", total, _SUM)
+    signed = (log_odds if at == positive else operation("*", -1.0, log_odds) for at in range(2))
+    return builder.let_each("p", map(logistic, signed), "The logistic curve gives the probability.")
 
 
 def _added(builder: Builder, term: Term, column: Column, variable: Variable) -> list[Expression]:

@@ -36,3 +36,21 @@ def expected_cost(forecasts: Forecasts) -> PerFold:
     As in Weka, an unclassified row costs the most that its class can.
     """
     return np.nan if forecasts.costs is None else forecasts.mean(_least_costs(forecasts))
+
+
+def _own_costs(forecasts: Forecasts) -> Floats:
+    return costs_of_decisions(forecasts, forecasts.predicted)
+
+
+@declare(
+    32,
+    "average_cost",
+    "Average cost",
+    higher_is_better=False,
+    needs="costs",
+    per_row=_own_costs,
+    is_headline=True,
+)
+def average_cost(forecasts: Forecasts) -> PerFold:
+    """The cost per row of the classes that the model itself predicts, as in Weka's summary."""
+    return np.nan if forecasts.costs is None else forecasts.mean(_own_costs(forecasts))

@@ -106,3 +106,20 @@ def least_cost_class(probabilities: Any, costs: Any, *, labels: Any = None) -> A
 def cheapest(probabilities: Floats, costs: Floats) -> Ints:
     decisions: Ints = np.einsum("...a,ap->...p", probabilities, costs).argmin(axis=-1)
     return decisions
+
+
+def implied_threshold(costs: Floats, positive: int) -> float | None:
+    """Of two classes, the probability above which the positive one is the cheaper, if any."""
+    if len(costs) != 2:
+        return None
+    alarm, miss = (
+        costs[actual, 1 - actual] - costs[actual, actual] for actual in (1 - positive, positive)
+    )
+    return float(alarm / (alarm + miss)) if min(alarm, miss) >= 0 < alarm + miss else None
+
+
+def plain_costs(costs: object) -> object:
+    """As a dict, an estimator's costs fit in a model file and print in full."""
+    if isinstance(costs, pd.DataFrame) and costs.index.is_unique and costs.columns.is_unique:
+        return costs.to_dict("index")
+    return costs

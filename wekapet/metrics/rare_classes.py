@@ -37,6 +37,14 @@ def class_named(wanted: object, classes: Sequence[str], actual: Ints, weights: F
     return int(np.flatnonzero(sizes == sizes[sizes > 0].min())[-1])
 
 
+def positive_among(classes: Sequence[str], sizes: Floats | Ints, wanted: object) -> int | None:
+    """Find the wanted class, or else the second of two. Classes without rows do not count."""
+    if wanted is not None:
+        return class_named(wanted, classes, np.arange(len(classes)), sizes.astype(np.float64))
+    present = range(2) if len(classes) == 2 else np.flatnonzero(sizes)
+    return int(present[1]) if len(present) == 2 else None
+
+
 def remark_on_minority(wanted: object, name: str, rows: int) -> str | None:
     """The rarest class may be a few stray labels, which the caller never meant."""
     if value_name(wanted) != MINORITY or name == MINORITY or rows >= _FEW_ROWS:

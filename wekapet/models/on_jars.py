@@ -11,6 +11,7 @@ from wekapet.jvm.versions.jars import WekaJar, chosen_jar
 from wekapet.jvm.versions.schemes import describe_in_jar
 from wekapet.models.adapters.abilities import parts_of
 from wekapet.models.core.base import Estimator
+from wekapet.models.decided import Decided
 from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_weka.learners import J48
 from wekapet.models.in_weka.native import AnyScheme, NativeClassifier, WekaClassifier
@@ -35,7 +36,7 @@ def on_jar(model: Any, weka: StrPath | None) -> Any:
         if is_command_line(text):
             return CommandOnJar(text, jar)
         estimator = make_model(text)
-    if isinstance(estimator, Tuned):
+    if isinstance(estimator, Tuned | Decided):
         inner = on_jar(estimator.model, jar)
         inner = make_model(inner) if isinstance(inner, CommandOnJar) else inner
         return model if inner is estimator.model else clone(estimator).set_params(model=inner)

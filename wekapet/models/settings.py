@@ -8,6 +8,7 @@ from wekapet.errors import ModelError, listing, suggestion
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.adapters.foreign import unfitted_copy
 from wekapet.models.adapters.users_code import is_reference
+from wekapet.models.decided import Decided
 from wekapet.models.in_weka.native import AnyScheme, WekaClassifier
 from wekapet.models.named import NAMED
 from wekapet.models.specs import CommandOnJar, make_model, name_and_model
@@ -18,6 +19,12 @@ def with_settings(model: Any, settings: Mapping[str, Any]) -> Any:
 
     A key is a Weka option such as "-C", a {placeholder} in a command line, or a parameter.
     """
+    if isinstance(model, Decided):
+        own = {key: value for key, value in settings.items() if key in model.get_params()}
+        inner = with_settings(
+            model.model, {key: settings[key] for key in settings if key not in own}
+        )
+        return _with_parameters(unfitted_copy(model).set_params(model=inner), own)
     parameters, jar = {}, model.jar if isinstance(model, CommandOnJar) else None
     # Each option goes before those that are there, so the last goes in first.
     for key, value in reversed(list(settings.items())):

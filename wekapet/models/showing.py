@@ -15,17 +15,18 @@ from wekapet.data.asking import final_step
 from wekapet.data.dataset import Schema
 from wekapet.errors import DataError, ModelError, listing
 from wekapet.jvm.fitted import JavaModel
-from wekapet.metrics.rare_classes import MINORITY, class_named
+from wekapet.metrics.rare_classes import MINORITY, positive_among
 from wekapet.models.adapters.abilities import last_step
 from wekapet.models.adapters.pipelines import steps_of, whole_shape
 from wekapet.models.core.base import Estimator, Learner, training_summary
 from wekapet.option_names import option
 from wekapet.shapes.coefficients import Coefficients
+from wekapet.shapes.decision import decision_of
 from wekapet.shapes.explanation import Explanation
 from wekapet.shapes.fitted import Core, Ensemble, Fitted, NoShapeError, Shape, Step
 from wekapet.shapes.linear import LinearModel
 from wekapet.shapes.precision import Precision
-from wekapet.shapes.recoded import Recoded
+from wekapet.shapes.recoded import Recoded, Recoding
 from wekapet.trees.drawing.page import Extent, Outline, outlines_text
 from wekapet.trees.drawing.pictures import outlines_dot, outlines_svg
 from wekapet.trees.drawing.weka_graphs import DrawnTree
@@ -127,8 +128,10 @@ class _View(NamedTuple):
 
     @property
     def caveats(self) -> list[str]:
-        own = (step.caveat(self.schema) for step in self.shape.steps)
-        return list(filter(None, [self.unread and _UNREAD.format(self.unread), *own]))
+        decision = decision_of(self.shape)
+        own = [decision.text(self.schema.classes)] if decision else []
+        own += [step.caveat(self.schema) for step in self.shape.steps_after]
+        return [_UNREAD.format(self.unread), *own] if self.unread else own
 
     def coefficients(self) -> Coefficients | None:
         core, schema = self.shape.core, self.shape.core_schema(self.schema)
@@ -144,7 +147,7 @@ def _view(model: Any, wanted: object) -> _View:
     except NoShapeError as reason:
         (shape, schema), unread = whole_shape(estimator), str(reason)
     positive = positive_class(estimator, wanted)
-    return _View(_for_class(shape, positive), schema, _precision(estimator), positive, unread)
+    return _View(for_class(shape, positive), schema, _precision(estimator), positive, unread)
 
 
 def positive_class(estimator: Estimator, wanted: object) -> int | None:
@@ -154,18 +157,19 @@ def positive_class(estimator: Estimator, wanted: object) -> int | None:
         raise ModelError(f"This model predicts a number. Leave out {option('positive')}.")
     if sizes is None and wanted == MINORITY and MINORITY not in classes:
         raise ModelError("This model's file does not say which class is the rarest. Name one.")
-    sizes = np.ones(len(classes)) if sizes is None else sizes
-    if wanted is not None:
-        return class_named(wanted, classes, np.arange(len(classes)), sizes)
-    present = range(2) if len(classes) == 2 else np.flatnonzero(sizes)
-    return int(present[1]) if len(present) == 2 else None
+    if wanted is None and isinstance(estimator, Learner) and (own := decision_of(estimator.model_)):
+        return own.positive
+    return positive_among(classes, np.ones(len(classes)) if sizes is None else sizes, wanted)
 
 
-def _for_class(shape: Any, positive: int | None) -> Any:
-    if isinstance(shape, Step | Recoded):
-        return replace(shape, model=_for_class(shape.model, positive))
+def for_class(shape: Fitted, positive: int | None) -> Fitted:
+    """Tells each linear model in the shape which class its views are for."""
+    if isinstance(shape, Step):
+        return shape.around(for_class(shape.model, positive))
+    if isinstance(shape, Recoded):
+        return Recoding(shape.columns, shape.derived).before(for_class(shape.model, positive))
     if isinstance(shape, Ensemble):
-        return Ensemble(tuple(_for_class(member, positive) for member in shape.members))
+        return Ensemble(tuple(for_class(member, positive) for member in shape.members))
     return replace(shape, positive=positive) if isinstance(shape, LinearModel) else shape
 
 
@@ -271,7 +275,11 @@ def explain(model: Any, row: Any, *, positive: Any = None) -> Explanation:
         raise DataError(f"explain takes one row; got {len(table)}. Pass X.iloc[[i]].")
     found = view.shape.explain(view.schema, table)
     name = None if view.positive is None else view.schema.classes[view.positive]
-    return replace(found, positive=name, notes=(*found.notes, *view.caveats[: bool(view.unread)]))
+    notes = [*found.notes, *view.caveats[: bool(view.unread)]]
+    if (decision := decision_of(view.shape)) and found.probabilities.any():
+        classes, (decided,) = view.schema.classes, decision.of(found.probabilities.to_numpy()[None])
+        notes.append(f"The model's decision is {classes[decided]!r}. {decision.text(classes)}")
+    return replace(found, positive=name, notes=tuple(notes))
 
 
 def coefficients(model: Any, positive: Any = None) -> pd.DataFrame:

@@ -206,3 +206,26 @@ class ReportFormats(Options):
         several=True,
         choices=("html", "markdown", "latex"),
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecisionOptions(Options):
+    """The rule by which one model's probabilities become a class."""
+
+    costs: Path | None = declare(
+        Path,
+        "Predict the class of least expected cost. FILE has a row for each actual class and a "
+        "column for each predicted one.",
+        metavar="FILE",
+    )
+    threshold: float | None = declare(
+        float,
+        "Predict the positive class where its probability is this or more.",
+        metavar="P",
+        within=(0, 1),
+    )
+    positive: str | None = declare(
+        str,
+        "The class of the threshold and of the model's views. Default: the second of two.",
+        metavar="CLASS",
+    )

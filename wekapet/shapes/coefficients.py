@@ -65,7 +65,7 @@ class Coefficients:
                 for name, value in zip(table["column"], table["value"], strict=True)
             ]
             marks |= set(table["note"])
-            shown = table.filter(["coefficient", "odds_ratio", "std_error", "low", "high"])
+            shown = table.filter(["coefficient", "std_error", "low", "high", "odds_ratio"])
             shown = shown.dropna(axis=1, how="all").map("{:.6g}".format).replace("nan", "")
             shown = shown.rename(columns=lambda name: name.replace("_", " "))
             shown = shown.assign(**{"": table["note"]}).set_axis(labels)

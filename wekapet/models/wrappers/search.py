@@ -23,6 +23,7 @@ def mean_scores(
     folds: Sequence[tuple[Ints, Ints]],
     metric: DeclaredMetric,
     positive: int | None,
+    costs: Floats | None,
 ) -> Floats:
     """Give each candidate's mean over the folds, or NaN if it failed where another did not.
 
@@ -45,7 +46,7 @@ def mean_scores(
             except Exception as error:
                 errors[fold, at] = error
             else:
-                forecasts = _forecasts(answers, decisions, part, held_out, positive)
+                forecasts = _forecasts(answers, decisions, part, held_out, positive, costs)
                 scores[fold, at] = metric.compute(forecasts)
     if len(errors) == scores.size:
         raise errors[0, 0]
@@ -63,7 +64,12 @@ def best_position(scores: Floats) -> int:
 
 
 def _forecasts(
-    answers: Floats, decisions: Ints | None, training: Rows, test: Rows, positive: int | None
+    answers: Floats,
+    decisions: Ints | None,
+    training: Rows,
+    test: Rows,
+    positive: int | None,
+    costs: Floats | None,
 ) -> Forecasts | NumericForecasts:
     data = test.data
     labels, weights = data.labels[test.index], data.weights[test.index]
@@ -76,6 +82,7 @@ def _forecasts(
             classes=classes,
             decisions=decisions,
             positive=positive,
+            costs=costs,
         )
     means = np.repeat(target_summary(data, training.index), len(test))
     return NumericForecasts(labels, answers[:, 0], weights, means)

@@ -9,13 +9,15 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data.dataset import Dataset
+from wekapet.data.label_order import rival_order
 from wekapet.errors import ModelError, StudyError
 from wekapet.metrics import users_metrics
 from wekapet.metrics.catalog import Task, computable_metrics, usable_metric
+from wekapet.metrics.decisions import cost_matrix, plain_costs
 from wekapet.metrics.metric import DeclaredMetric, Metric
 from wekapet.metrics.rare_classes import MINORITY, class_named
 from wekapet.metrics.strict import strict
-from wekapet.models.adapters.abilities import gives_probabilities
+from wekapet.models.adapters.abilities import gives_probabilities, last_step
 from wekapet.models.adapters.inner_folds import inner_folds
 from wekapet.models.core.base import Learner
 from wekapet.models.core.regressor import Regressor
@@ -50,7 +52,7 @@ class TunedLearner(Learner):
 
     model_: AfterTuning
     _task: Task
-    _later_parameters = ("budget", "positive")
+    _later_parameters = ("budget", "positive", "costs")
 
     def __init__(
         self,
@@ -60,6 +62,7 @@ class TunedLearner(Learner):
         cv: Any = 3,
         budget: int | None = None,
         positive: object = None,
+        costs: Any = None,
     ) -> None:
         self.model = model
         self.grid = grid
@@ -67,6 +70,10 @@ class TunedLearner(Learner):
         self.cv = cv
         self.budget = budget
         self.positive = positive
+        self.costs = costs
+
+    def __setattr__(self, name: str, value: object) -> None:
+        super().__setattr__(name, plain_costs(value) if name == "costs" else value)
 
     @property
     def best_params_(self) -> dict[str, Any]:
@@ -148,11 +155,23 @@ class TunedLearner(Learner):
         name = "rmse" if (self._task, self.metric) == ("numbers", "log_loss") else self.metric
         # With a positive class, the name of an average over the classes stands for that class's.
         has_positive = self.positive is not None or name.startswith("positive_")
-        at_hand = computable_metrics(self._task, costs=False, truth=False, positive=has_positive)
+        has_costs = self._costs() is not None
+        at_hand = computable_metrics(
+            self._task, costs=has_costs, truth=False, positive=has_positive
+        )
         try:
-            return usable_metric(name, at_hand, self._task)
+            metric = usable_metric(name, at_hand, self._task)
         except StudyError as error:
             raise ModelError(f"Tuned: {error}") from None
+        # Expected cost goes by the probabilities, and so would not tell two thresholds apart.
+        return at_hand["average_cost"] if metric.needs == "costs" and self._is_decided() else metric
+
+    def _is_decided(self) -> bool:
+        return hasattr(last_step(self.model), "_decision")
+
+    def _costs(self) -> object:
+        is_own = self.costs is not None or not self._is_decided()
+        return self.costs if is_own else last_step(self.model).costs
 
     def _check(self) -> None:
         if not hasattr(self.cv, "get_n_splits"):
@@ -182,7 +201,12 @@ class TunedLearner(Learner):
             positive = class_named(
                 wanted, table.schema.classes, table.labels.astype(int), table.weights
             )
-        scores = mean_scores(candidates, settings, labelled, folds, strict(metric), positive)
+        costs = None
+        if metric.needs == "costs":
+            costs = cost_matrix(
+                self._costs(), table.schema.classes, rival_order(table.schema.target)
+            )
+        scores = mean_scores(candidates, settings, labelled, folds, strict(metric), positive, costs)
         best = best_position(scores * metric.sign)
         if not np.isfinite(scores[best]):
             raise ModelError(
@@ -221,6 +245,9 @@ class Tuned(TunedLearner, ClassifierWithFolds):
     positive : label or "minority", optional
         The class whose "recall", "precision", "f_measure" or "pr_auc" to choose by, in place of
         the average over all. A metric such as "positive_recall" is by default the rarest class's.
+    costs : DataFrame or dict, optional
+        The labelled matrix for the metric "cost". A ``Decided`` has its own by default, and is
+        scored by its decisions, so that its "threshold" can be tuned.
 
     Examples
     --------

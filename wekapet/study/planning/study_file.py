@@ -10,11 +10,13 @@ from wekapet.errors import DataError, ModelError, StudyError, blaming, suggestio
 from wekapet.files import StrPath
 from wekapet.jvm.packages.installed import install_command, unmet
 from wekapet.models.adapters.users_code import is_reference
+from wekapet.models.decided import decided_by
 from wekapet.models.on_jars import on_jar
 from wekapet.models.specs import is_command_line, make_model, name_and_model
 from wekapet.models.wrappers.tuned import Tuned
 from wekapet.options.declaring import Option
 from wekapet.options.studies import (
+    DecisionOptions,
     DesignOptions,
     ReportFormats,
     ReportOptions,
@@ -22,6 +24,7 @@ from wekapet.options.studies import (
     RunOptions,
 )
 from wekapet.readers import content, sources
+from wekapet.readers.cost_files import read_costs
 from wekapet.readers.options import ReadOptions
 from wekapet.study.planning.request import DataRequest, Request
 from wekapet.study.planning.sweeps import variants
@@ -35,12 +38,14 @@ _TUNING = {
     "tune_folds": Option(int),
     "tune_budget": Option(int),
     "tune_positive": Option(str),
+    "tune_costs": Option(Path),
 }
 _MODEL = {
     "model": Option(str),
     "weka": Option(Path),
     "parameters": Option(dict),
     "sweep": Option(dict),
+    **DecisionOptions.declared(),
     **_TUNING,
 }
 _SECTIONS = {
@@ -196,7 +201,7 @@ def _models(
                 # Its options must be those of its own Weka. A named model's are Python's.
                 model = on_jar(model, jar)
             for full_name, variant, settings, swept in variants(
-                name, model, entry.get("parameters", {}), entry.get("sweep", {})
+                name, decided_by(model, entry), entry.get("parameters", {}), entry.get("sweep", {})
             ):
                 if full_name in models:
                     raise StudyError(f"two models would both be {full_name!r}. Rename one.")
@@ -220,6 +225,7 @@ def _tuned(model: Any, entry: dict[str, Any]) -> Tuned:
         "tune_positive": "positive",
     }
     how = {name: entry[key] for key, name in names.items() if key in entry}
+    how |= {"costs": read_costs(entry["tune_costs"])} if "tune_costs" in entry else {}
     grid = {
         key: _range(key, own) if isinstance(own, dict) else own
         for key, own in entry["tune"].items()
