@@ -28,17 +28,17 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     assert names["wekapet"] is wekapet
 
 
-def test_the_readme_shows_real_output(uci, monkeypatch):
-    monkeypatch.chdir(uci)
+def test_the_readme_shows_real_output(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     transcripts = blocks(PAGES[0], "console")
     assert len(transcripts) == 2
     for transcript in transcripts:
         command, *shown = transcript.splitlines()
-        printed = cli(*shlex.split(command)[2:]).stdout
+        printed = cli(*shlex.split(command, comments=True)[2:]).stdout
         assert [line for line in shown if line.removesuffix("...") not in printed] == []
     (script,) = blocks(PAGES[0], "pycon")
     examples = doctest.DocTestParser().get_doctest(script, {}, "README", None, 0)
-    assert tuple(doctest.DocTestRunner().run(examples, clear_globs=False)) == (0, 4)
+    assert tuple(doctest.DocTestRunner().run(examples, clear_globs=False)) == (0, 5)
     assert examples.globs["picture"] == (ROOT / "docs" / "tree.svg").read_text()
 
 
