@@ -30,7 +30,6 @@ def tables(old: Results, today: Results) -> dict[str, list[Table]]:
     return {
         "ranking": [ranking(old, today)],
         "agreement": [agreement(old)],
-        "misses": [misses(old)],
         "marks": [marks(cll[0], auc[0])],
         "auc-readings": auc_readings(old),
         "knn": [neighbours(today)],
@@ -77,16 +76,6 @@ def ranking(old: Results, today: Results) -> Table:
 def agreement(old: Results) -> Table:
     table = comparison.agreement_table(old)
     return Table("", table.header[:4], [row[:4] for row in table.rows])
-
-
-def misses(old: Results) -> Table:
-    table = comparison.beside_printed(old).query("verdict != 'agrees'")
-    table = table.drop(index=list(published.NOT_RECOVERED), level="model")
-    rows = [
-        cells(f"{model} on {name}", one["printed"], one["here"])
-        for (name, model), one in table.sort_index(level="model").iterrows()
-    ]
-    return Table("", ["Cell", "Printed", "As published"], rows)
 
 
 def marks(cll: View, auc: View) -> Table:
