@@ -69,7 +69,8 @@ def compare(
         A dict by data set, or a list in their order, gives each its own list of (train, test) or
         its own file of splits. An OpenML task has its own folds by default.
     preprocess : {"none", "paper", "per-fold"}, default "none"
-        The paper's preprocessing, fitted on the whole set or on each training fold.
+        Fill in missing values, make ten bins and drop identifiers, as Liang, Zhang and Yan (2006)
+        did: 'paper' on the whole set, or 'per-fold' on each training fold.
     jobs : int, optional
         The number of threads. The default is every core.
     scheduler : str or distributed.Client, optional

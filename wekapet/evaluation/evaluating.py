@@ -98,7 +98,8 @@ def evaluate(
     groups : str or array-like of shape (rows,), optional
         Each row's group, or the column that holds it. Folds and the bootstrap keep a group whole.
     preprocess : {"none", "paper", "per-fold"}, default "none"
-        The paper's preprocessing, fitted on the whole set or on each training fold.
+        Fill in missing values, make ten bins and drop identifiers, as Liang, Zhang and Yan (2006)
+        did: 'paper' on the whole set, or 'per-fold' on each training fold.
     regression : bool, default False
         Take a target of whole numbers as numbers, and not as classes.
     weka : str or path-like, optional

@@ -1,4 +1,4 @@
-"""Decisions of least expected cost (Equation 1 of the paper)."""
+"""Decisions of least expected cost (Equation 1 of Liang, Zhang and Yan, 2006)."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -65,8 +65,8 @@ class DesignOptions(Options):
     )
     preprocess: str = declare(
         str,
-        "'paper' fills in missing values, makes ten bins and drops identifiers; 'per-fold' fits "
-        "that on each training fold.",
+        "'paper' fills in missing values, makes ten bins and drops identifiers, as Liang, Zhang "
+        "and Yan (2006) did; 'per-fold' fits that on each training fold.",
         "none",
         choices=("none", "paper", "per-fold"),
     )
@@ -200,7 +200,7 @@ class ReportFormats(Options):
 
     formats: tuple[str, ...] = declare(
         str,
-        "With --out, write the report in this format. Default: html.",
+        "With --out, write the report in this format.",
         ("html",),
         flag="format",
         several=True,

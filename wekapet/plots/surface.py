@@ -26,7 +26,7 @@ def probability_surface(
     model : str or classifier, optional
         It is fitted on all of ``data``. The default draws the truth.
     preprocess : bool, default False
-        Put the model behind the paper's preprocessing.
+        Put the model behind the ten bins of `Preprocessed`.
     ax : matplotlib Axes, optional
         Where to draw. The default is a new figure. The axes are returned.
     """

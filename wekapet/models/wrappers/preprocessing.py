@@ -1,4 +1,4 @@
-"""The paper's preprocessing: fill in missing values, make ten bins, drop identifiers."""
+"""The 2006 study's preprocessing: fill in missing values, make ten bins, drop identifiers."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -112,10 +112,10 @@ class AfterRecipe(Step):
 
 
 class Preprocessed(Classifier):
-    """A classifier behind the paper's preprocessing, which is fitted on its training rows alone.
+    """A classifier behind the preprocessing of Liang, Zhang and Yan (2006).
 
     Identifier columns are dropped, missing values are filled in, and each number is cut into ten
-    bins of equal width.
+    bins of equal width. All of that is learnt from the training rows alone.
 
     Parameters
     ----------

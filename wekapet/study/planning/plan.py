@@ -133,7 +133,7 @@ def whole_table(request: Request) -> tuple[Learner, Source]:
         return learner, source
     if task == "numbers":
         raise ModelError(
-            f"The paper's preprocessing is for classifiers. Leave out {option('preprocess')}."
+            f"This preprocessing is for classifiers. Leave out {option('preprocess')}."
         )
     return Preprocessed(learner), source
 
