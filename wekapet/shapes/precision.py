@@ -52,8 +52,12 @@ def measure_precision(core: Recoded, training: Dataset) -> Precision:
     assert isinstance(model, LinearModel)
     if (1 + len(model.weights)) * max(1, model.n_answers - 1) > MOST_WEIGHTS:
         return Precision(f"the model has over {MOST_WEIGHTS} coefficients")
-    fit = _Fit(core, model, training.take(training.has_class & (training.weights > 0)))
-    return fit.least_squares() if model.link == "identity" else fit.logistic()
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            fit = _Fit(core, model, training.take(training.has_class & (training.weights > 0)))
+            return fit.least_squares() if model.link == "identity" else fit.logistic()
+    except (FloatingPointError, np.linalg.LinAlgError):
+        return Precision("the table's numbers are too large or too small to work them out")
 
 
 class _Fit:
@@ -71,16 +75,16 @@ class _Fit:
         squares = sum(rows.weights[at] @ x**2 for at, x in self._parts())
         self._basis /= np.where(squares, np.sqrt(squares), 1)
 
+    def _batches(self) -> list[Ints]:
+        return np.array_split(np.arange(len(self._rows)), 1 + len(self._rows) // self._step)
+
     def _parts(self) -> Iterator[tuple[Ints, Floats]]:
-        for first in range(0, len(self._rows), self._step):
-            at = np.arange(first, min(first + self._step, len(self._rows)))
-            yield (
-                at,
-                self._model.design(self._core.recode(self._rows.take(at)).values) @ self._basis,
-            )
+        for at in self._batches():
+            values = self._core.recode(self._rows.take(at)).values
+            yield at, self._model.design(values) @ self._basis
 
     def _answers(self) -> Floats:
-        return np.vstack([self._core.distribution(Rows(self._rows, at)) for at, _ in self._parts()])
+        return np.vstack([self._core.distribution(Rows(self._rows, at)) for at in self._batches()])
 
     def least_squares(self) -> Precision:
         weights, errors = self._rows.weights, self._rows.labels - self._answers()[:, 0]

@@ -49,7 +49,11 @@ public final class FilterReader {
   /** Gives "recoded", the output's description, how each column is made, and what comes next. */
   static Object[] read(Filter filter, Instances header, Object[] next) throws Exception {
     if (filter.getClass() != MultiFilter.class) {
-      return new FilterReader(filter, header).before(next);
+      try {
+        return new FilterReader(filter, header).before(next);
+      } catch (RuntimeException ofAnOlderWeka) {
+        return Reading.none("its filter fails on trial rows, with " + ofAnOlderWeka);
+      }
     }
     Filter[] filters = ((MultiFilter) filter).getFilters();
     for (int at = filters.length - 1; at >= 0; at--) {
