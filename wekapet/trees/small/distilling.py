@@ -6,15 +6,13 @@ import numpy as np
 
 from wekapet.data.dataset import Bools, Dataset, Floats, Ints, Schema
 from wekapet.trees.fitted_model import SmoothedTree
-from wekapet.trees.routing import sums_by
 from wekapet.trees.small import teacher
+from wekapet.trees.small.binned_rows import binned_rows
 from wekapet.trees.small.bins import MISSING, Bins
 from wekapet.trees.small.growing import Branch, Grower
 from wekapet.trees.smoothers.smoother import Smoother
 from wekapet.trees.tree import LEAF, SOME_VALUES, THRESHOLD, Tree
 
-# The forest learns from at most this many rows and columns. The tree learns from every row.
-_MOST_ROWS, _MOST_COLUMNS = 10_000, 100
 # In choosing splits, the copies count this many times as much as the real rows, at most.
 _COPIES_PER_ROW = 6
 _PRIOR_ROWS = 50
@@ -39,16 +37,8 @@ class ForestPrior(Smoother):
 
 def distil(table: Dataset, is_ordered: Sequence[bool], max_leaves: int) -> SmoothedTree:
     """``is_ordered`` says which columns split at a threshold rather than on any set of values."""
-    table, n_classes = table.take(table.weights > 0), len(table.schema.classes)
-    described = zip(table.schema.columns, is_ordered, table.values.T, strict=True)
-    classes = table.labels.astype(np.intp)
-    balanced = table.weights / sums_by(classes, table.weights)[classes]
-    every_bins = [Bins.fit(*column, table.weights, balanced) for column in described]
-    coded = [bins.codes(cells) for bins, cells in zip(every_bins, table.values.T, strict=True)]
-    codes, labels, weights = _distinct_rows(np.column_stack(coded), classes, table.weights)
-    sample = _unweighted_sample(weights)
-    columns = _useful_columns(codes[sample], labels[sample])
-    codes, bins = codes[:, columns], [every_bins[at] for at in columns]
+    codes, labels, weights, sample, columns, bins = binned_rows(table, is_ordered)
+    n_classes = len(table.schema.classes)
 
     random = np.random.default_rng(0)
     copies = teacher.altered_copies(codes[sample], labels[sample], bins, random)
@@ -71,32 +61,6 @@ def distil(table: Dataset, is_ordered: Sequence[bool], max_leaves: int) -> Smoot
     has_missing = (codes == MISSING).any(axis=0)
     tree = _as_tree(branches, parents, own, table.schema, columns, bins, has_missing)
     return SmoothedTree.of(tree, ForestPrior(priors))
-
-
-def _distinct_rows(codes: Ints, labels: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
-    """Sorts and merges the rows, so that their order cannot matter and a weight of 2 is 2 rows."""
-    label_bytes = labels.astype(">u4")[:, None].view(np.uint8)
-    whole_rows = np.ascontiguousarray(np.hstack([label_bytes, codes]))
-    keys = whole_rows.view(f"V{whole_rows.shape[1]}").ravel()
-    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-    return codes[first], labels[first], sums_by(which, weights)
-
-
-def _unweighted_sample(weights: Floats) -> Ints:
-    """Picks rows at even steps of weight, so that a row of weight 2 is picked twice as often."""
-    size = min(max(round(weights.sum()), len(weights)), _MOST_ROWS)
-    steps: Floats = (np.arange(size) + 0.5) * (weights.sum() / size)
-    return np.searchsorted(weights.cumsum(), steps)
-
-
-def _useful_columns(codes: Ints, labels: Ints) -> Ints:
-    if codes.shape[1] <= _MOST_COLUMNS:
-        return np.arange(codes.shape[1])
-    from sklearn.ensemble import ExtraTreesClassifier  # slow to import, and seldom needed
-
-    forest = ExtraTreesClassifier(50, criterion="entropy", min_samples_leaf=3, random_state=0)
-    importances = forest.fit(codes, labels).feature_importances_
-    return np.sort(np.argsort(-importances, kind="stable")[:_MOST_COLUMNS])
 
 
 def _breadth_first(root: Branch) -> tuple[list[Branch], Ints]:

@@ -61,9 +61,9 @@ def lessons(
     random: np.random.Generator,
 ) -> Floats:
     """Gives the forest's probabilities for each copy, times its weight. Together they sum to 1."""
-    inputs = _as_numbers(np.vstack([codes, copies]), len(codes), bins)
+    inputs = as_numbers(np.vstack([codes, copies]), len(codes), bins)
     present, labels = np.unique(labels, return_inverse=True)
-    held_out, votes = _forest(inputs[: len(codes)], labels, inputs[len(codes) :], random)
+    held_out, votes = forest_votes(inputs[: len(codes)], labels, inputs[len(codes) :], random)
     # A forest's votes are too timid or too bold. The rows that each tree never saw say which.
     held_out, votes = np.log(held_out + 0.01), np.log(votes + 0.01)
 
@@ -73,13 +73,13 @@ def lessons(
 
     power = min(np.geomspace(0.5, 4, 25), key=loss)
     held_out, votes = softmax(power * held_out, axis=1), softmax(power * votes, axis=1)
-    weights = _matching_weights(held_out.max(axis=1), votes.max(axis=1))
+    weights = matching_weights(held_out.max(axis=1), votes.max(axis=1))
     weighted = np.zeros((len(copies), n_classes))
     weighted[:, present] = votes * (weights / weights.sum())[:, None]
     return weighted
 
 
-def _as_numbers(codes: Ints, n_real: int, bins: Sequence[Bins]) -> NDArray[np.float32]:
+def as_numbers(codes: Ints, n_real: int, bins: Sequence[Bins]) -> NDArray[np.float32]:
     """Codes an ordered column as its bin's number, and any other as a 0 or 1 for each bin."""
     parts = [np.zeros((len(codes), 0))]
     for cells, column in zip(codes.T, bins, strict=True):
@@ -97,7 +97,7 @@ def _as_numbers(codes: Ints, n_real: int, bins: Sequence[Bins]) -> NDArray[np.fl
     return numbers if numbers.size else np.zeros((len(codes), 1), dtype=np.float32)
 
 
-def _forest(
+def forest_votes(
     inputs: NDArray[np.float32],
     labels: Ints,
     asked: NDArray[np.float32],
@@ -128,7 +128,7 @@ def _forest(
     return held_out / held_out.sum(axis=1, keepdims=True).clip(min=1), votes / _TREES
 
 
-def _matching_weights(of_real_rows: Floats, of_copies: Floats) -> Floats:
+def matching_weights(of_real_rows: Floats, of_copies: Floats) -> Floats:
     """Weights under which the forest is as sure of the copies as it is of unseen real rows.
 
     Altering a row tends to push it between the classes, and a tree would spend its leaves there.
