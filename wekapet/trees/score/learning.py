@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Ints, Schema
+from wekapet.trees.routing import sums_by
 from wekapet.trees.score.proposing import BinTest, Proposer
 from wekapet.trees.score.regression import Regression
 from wekapet.trees.score.rounding import with_round_thresholds
@@ -56,7 +57,7 @@ def _rules_and_slopes(
     """Gives the rules, and the log odds of the ``present`` classes for the base and each rule."""
     rows, random = binned_rows(table, is_ordered), np.random.default_rng(0)
     copies, lessons, noise = _lessons(rows, present, random)
-    totals = np.bincount(rows.labels, rows.weights)[present]
+    totals = sums_by(rows.labels, rows.weights)[present]
     total = totals.sum()
     wanted = min(_LEAST_IMAGINED + _IMAGINED_PER_NOISY_ROW * noise * total, 12 * total)
     imagined = min(wanted, _COPIES)
@@ -83,7 +84,7 @@ def _rows_to_search(rows: BinnedRows, present: Ints) -> tuple[Ints, Floats]:
     """Gives codes and (classes, rows) counts: all of them, or a sample that spares rare classes."""
     if len(rows.codes) * len(present) <= _MOST_CELLS:
         return rows.codes, (rows.labels == present[:, None]) * rows.weights
-    totals = np.bincount(rows.labels, rows.weights)
+    totals = sums_by(rows.labels, rows.weights)
     seen = unweighted_sample(rows.weights / totals[rows.labels] ** 0.5, _MOST_CELLS // len(present))
     drawn = rows.labels[seen] == present[:, None]
     return rows.codes[seen], drawn * (totals[present] / drawn.sum(axis=1).clip(min=1))[:, None]
