@@ -1,7 +1,7 @@
-"""imodels' shrunk tree, as docs/choosing.md runs it. Install imodels first."""
+"""imodels' shrunk tree and FIGS, as docs/choosing.md runs them. Install imodels first."""
 
 import numpy as np
-from imodels import HSTreeClassifier, HSTreeClassifierCV
+from imodels import FIGSClassifier, HSTreeClassifier, HSTreeClassifierCV
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import KFold
 
@@ -35,3 +35,20 @@ class ShrunkTree(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return self.model_.predict_proba(X)
+
+
+class ClippedFIGS(ClassifierMixin, BaseEstimator):
+    """FIGS with 32 splits, whose sums are clipped to between 0 and 1, and normalised.
+
+    By default it takes the softmax of those sums, so that of two classes neither gets much over
+    0.73, however sure the model is.
+    """
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "ClippedFIGS":
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.model_ = FIGSClassifier(max_rules=32, random_state=0).fit(X, labels)
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        sums = self.model_.predict_proba(X, use_clipped_prediction=True)
+        return sums / sums.sum(axis=1, keepdims=True)
