@@ -19,7 +19,7 @@ Learner = Callable[[Dataset, list[bool], int], object]
 
 MOST_TIMES_PET_SMALL = 5
 GROWING = [(rows, 20, 2) for rows in (1000, 10_000, 100_000)]
-OTHERS = [(50, 4, 3), (100_000, 20, 7), (1000, 300, 2), (1000, 10, 10), (600, 8, 60)]
+OTHERS = [(50, 4, 3), (100_000, 20, 7), (1000, 300, 2), (1000, 10, 10), (1000, 10, 150)]
 
 
 def generated(rows: int, columns: int, classes: int) -> Dataset:

@@ -9,6 +9,8 @@ from wekapet.trees.score.regression import Regression
 RIDGE = 0.1
 
 _MOST_TESTS, _ROUNDS, _STEMS = 3, 12, 30
+# In a round, only so many classes propose rules, which saves most of the time. All judge them.
+_MOST_CLASSES = 30
 
 
 def search(
@@ -28,7 +30,11 @@ def search(
     slopes, rounds = regression.improved(None, steps=50), []
     for _ in range(_ROUNDS):
         stems = _stems(proposer, rules, pool, random)
-        proposed = proposer.proposals(stems, *regression.at(slopes)[1:])
+        _, residuals, curvatures = regression.at(slopes)
+        if len(residuals) > _MOST_CLASSES:
+            drawn = random.permutation(len(residuals))[:_MOST_CLASSES]
+            residuals, curvatures = residuals[drawn], curvatures[drawn]
+        proposed = proposer.proposals(stems, residuals, curvatures)
         pool = [rule for rule in proposed if rule not in rules]
         covers, most = regression_on(pool).inputs, max(max_rules // 4, 4)
         rules = rules + [
