@@ -40,6 +40,7 @@ from .models.showing import explain as explain
 from .models.showing import show as show
 from .models.specs import make_model as make_model
 from .models.trees.pet_auto import PETAuto as PETAuto
+from .models.trees.pet_score import PETScore as PETScore
 from .models.trees.pet_small import PETSmall as PETSmall
 from .models.trees.probability_tree import ProbabilityTree as ProbabilityTree
 from .models.trees.reestimating import reestimate as reestimate

@@ -53,7 +53,7 @@ def test_rows_are_added_up_as_by_hand():
         (ScoreTest(1, "in", (), True),),
     )
     points = np.array([[0, 30], [0, -10], [0, 20]])
-    card = Scorecard(rules, np.array([0, -10]), points, np.zeros(2), np.zeros((3, 2)))
+    card = Scorecard(rules, np.array([0, -10]), points, np.ones(2), np.ones((3, 2)))
     rows = np.array([[61, 1], [60, 1], [61, 2], [np.nan, 1], [61, np.nan]])
     # The totals are 20, -10, -10, -20 and 10, so the odds are 4, 1/2, 1/2, 1/4 and 2.
     assert card.probabilities(rows)[:, 1] == pytest.approx([4 / 5, 1 / 3, 1 / 3, 1 / 5, 2 / 3])
@@ -139,6 +139,12 @@ def test_any_tiny_table_gives_a_sound_scorecard(rows, max_rules):
     assert len(card.rules) <= max_rules and all(1 <= len(rule) <= 3 for rule in card.rules)
     assert card.counts.sum(axis=1) == pytest.approx(holding(card.rules, table.values) @ weights)
     assert set(card.probabilities(table.values).argmax(axis=1)) <= set(labels)
+
+
+def test_classes_beyond_those_that_propose_in_one_round_get_their_rules():
+    labels = np.arange(400) % 40
+    table = table_of([AGE, DOSE], [labels // 8, labels % 8], labels, n_classes=40)
+    assert (learn(table, 12).probabilities(table.values).argmax(axis=1) == labels).all()
 
 
 def test_thresholds_are_round_unless_the_rows_call_for_every_digit():

@@ -1,4 +1,4 @@
-"""Describes trees and rule lists as steps."""
+"""Describes trees, rule lists and scorecards as steps."""
 
 import itertools
 import math
@@ -20,8 +20,10 @@ from wekapet.exporting.computation import (
     operation,
 )
 from wekapet.shapes.rule_list import RuleList, RuleTest
+from wekapet.shapes.scored_rules import ScoredRules
 from wekapet.shapes.smoothed_tree import SmoothedTree
 from wekapet.trees.conditions import Condition, branch_condition, merged_conditions
+from wekapet.trees.score.scorecard import LOG_ODDS_PER_POINT, POINTS_TO_DOUBLE
 from wekapet.trees.tree import BELOW, EACH_VALUE, LEAF, SMALL, Tree
 
 MOST_LEAVES_AS_RULES = 64
@@ -147,6 +149,28 @@ def rule_list(builder: Builder, model: RuleList, schema: Schema, cells: Cells) -
             break
         rules.append((_all_of([_condition(test, schema) for test in tests], cells), tuple(answer)))
     return builder.choose("p", rules, otherwise, "The first rule that a row meets answers it.")
+
+
+def scorecard(builder: Builder, model: ScoredRules, schema: Schema, cells: Cells) -> Variables:
+    card, present = model.card, model.trained_classes()
+    holds = [
+        builder.let(f"rule {at}", Cases(((_all_of(tests, cells), 1.0),), 0.0), "1 if a rule holds.")
+        for at, tests in enumerate(model.conditions(schema)[1:], start=1)
+    ]
+    by_class = np.vstack([card.base, card.points]).T.astype(float).tolist()
+    sums = (builder.total([base, *weighted(holds, points)]) for base, *points in by_class)
+    totals = builder.let_each("points", sums, "The base, and the points of the rules that hold.")
+    scores = (
+        operation("*", float(LOG_ODDS_PER_POINT), total) if is_present else -1e9
+        for total, is_present in zip(totals, present, strict=True)
+    )
+    note = f"{POINTS_TO_DOUBLE} points double the odds."
+    shares = builder.softmax(builder.let_each("score", scores, note))
+    if present.all():
+        return shares
+    odds = (own if present[at] else card.absent_odds for at, own in enumerate(shares))
+    note = "A class without training rows has the same small odds for every row."
+    return builder.normalised(builder.let_each("share", odds, note))
 
 
 def _rules_met_in_part(

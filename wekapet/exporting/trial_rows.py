@@ -11,6 +11,7 @@ from wekapet.shapes.fitted import Fitted, Step
 from wekapet.shapes.linear import LinearModel
 from wekapet.shapes.recoded import Recoded
 from wekapet.shapes.rule_list import RuleList
+from wekapet.shapes.scored_rules import ScoredRules
 from wekapet.shapes.smoothed_tree import SmoothedTree
 
 _RANDOM_ROWS = 60
@@ -50,7 +51,14 @@ def _whole_rows(shape: Fitted, schema: Schema, random: np.random.Generator) -> F
     if isinstance(shape, SmoothedTree):
         return np.vstack([rows, _rows_at_nodes(shape, schema, random)])
     if isinstance(shape, RuleList):
-        return np.vstack([rows, *_rows_at_rules(shape, schema, random)])
+        rules = [[test[:3] for test in rule] for rule in shape.rules]
+        return np.vstack([rows, *_rows_at_rules(rules, schema, random)])
+    if isinstance(shape, ScoredRules):
+        rules = [
+            [(test.column, test.operator, test.values[0]) for test in rule if test.values]
+            for rule in shape.card.rules
+        ]
+        return np.vstack([rows, *_rows_at_rules(rules, schema, random)])
     assert isinstance(shape, Recoded)
     made = _whole_rows(shape.model, Schema(shape.columns, schema.target), random)
     rows = _random_rows(schema, len(made), random)
@@ -93,13 +101,15 @@ def _rows_at_nodes(model: SmoothedTree, schema: Schema, random: np.random.Genera
     return rows
 
 
-def _rows_at_rules(model: RuleList, schema: Schema, random: np.random.Generator) -> list[Floats]:
+def _rows_at_rules(
+    rules: list[list[tuple[int, str, float]]], schema: Schema, random: np.random.Generator
+) -> list[Floats]:
     """Gives each rule a row that only just meets it, and for each threshold one that just fails."""
     rows = []
-    for rule, row in zip(model.rules, _random_rows(schema, len(model.rules), random), strict=True):
+    for rule, row in zip(rules, _random_rows(schema, len(rules), random), strict=True):
         failing = []
-        for column, operator, value, _ in rule:
-            if operator == "=":
+        for column, operator, value in rule:
+            if operator in ("=", "in"):
                 row[column] = value
             elif operator in COMPARISONS:
                 is_up = operator in ("<=", ">")

@@ -8,6 +8,7 @@ from wekapet.models.core.classifier import Classifier
 from wekapet.models.in_weka.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
 from wekapet.models.in_weka.native import WekaClassifier
 from wekapet.models.trees.pet_auto import PETAuto
+from wekapet.models.trees.pet_score import PETScore
 from wekapet.models.trees.pet_small import PETSmall
 from wekapet.models.trees.probability_tree import ProbabilityTree
 from wekapet.models.wrappers.bagging import Bagging
@@ -74,6 +75,7 @@ NAMED = {
     "SVM": NamedModel("Linear SVM with logistic models", SMO),
     "PET-Auto": NamedModel("Full tree, smoothing chosen on its training rows", PETAuto),
     "PET-Small": NamedModel("One tree of at most 32 leaves, taught by a forest", PETSmall),
+    "PET-Score": NamedModel("A scorecard of at most 32 rules, whose points add up", PETScore),
     "CART": NamedModel("scikit-learn's Gini tree, class frequencies", _cart),
     **BASELINES,
 }

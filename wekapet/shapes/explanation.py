@@ -28,18 +28,19 @@ class Explanation:
         rules by training weight, and for a linear model it is the sum for a typical row.
     effects : pandas.DataFrame
         How much each column (the index) moved each entry of ``start``, largest first. A rule list
-        has an effect for each rule that answers. For trees and rules, ``start`` plus their sum is
-        the answer, before ``power`` and calibration.
-    scale : {"probability", "prediction", "log odds", "score"}
-        What ``start`` and ``effects`` measure. The last two are a linear classifier's, which sets
-        the positive class, or else the most probable, against the likeliest other.
+        or a scorecard has an effect for each rule that holds. For trees and rule lists, ``start``
+        plus their sum is the answer, before ``power`` and calibration.
+    scale : {"probability", "prediction", "log odds", "score", "points"}
+        What ``start`` and ``effects`` measure. The last three, of linear classifiers and
+        scorecards, set the positive class, or else the most probable, against the likeliest other.
     nodes : pandas.DataFrame
         A row for each node or rule that the answer is made of, heaviest first: its ``rule``,
         whether the row ``fails`` that rule (only a model that mixes leaves uses such nodes), its
-        ``weight`` and its estimates, ``p_<class>`` or ``predicted``. A linear model has none.
+        ``weight`` and its estimates, ``p_<class>`` or ``predicted``. A scorecard gives only
+        ``rule``, by its printed number, and a linear model has none.
     rule : str
         The tests that the row passes, down to its leaf or to a missing value that divides it. A
-        bag and a linear model have none.
+        bag, a scorecard and a linear model have none.
     power : float
         The estimates' weighted sum is raised to this and normalised.
     uncalibrated : pandas.Series or None
@@ -112,8 +113,9 @@ class Explanation:
             subject = self.probabilities.idxmax() if self.positive is None else self.positive
         start, effects = float(self.start[subject]), self.effects[subject]
         form, least = (".6g", 1e-300) if self.scale == "prediction" else (".3f", 5e-4)
+        form, most = (".0f", None) if self.scale == "points" else (form, _EFFECTS_SHOWN)
         ranked = effects.iloc[np.argsort(-effects.abs().to_numpy(), kind="stable")]
-        shown = ranked[ranked.abs() >= least].iloc[:_EFFECTS_SHOWN]
+        shown = ranked[ranked.abs() >= least].iloc[:most]
         moves = [(self.labels[name], effect) for name, effect in shown.items()]
         others = ranked.iloc[len(shown) :]
         moves.append((counted(int((others != 0).sum()), f"other {self.mover}"), others.sum()))

@@ -313,10 +313,4 @@ def counted_tree(model: Fitted) -> SmoothedTree | None:
 
 def _json_branch(tree: Tree, schema: Schema, child: int) -> dict[str, object]:
     test = branch_condition(tree, schema, child)
-    values = [test.column.values[int(v)] if test.column.is_nominal else v for v in test.values]
-    return {
-        "op": test.operator,
-        "value": values if test.is_set else values[0],
-        "node": child,
-        "share": float(tree.share[child]),
-    }
+    return {**test.as_json(), "node": child, "share": float(tree.share[child])}

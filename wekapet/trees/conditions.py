@@ -32,10 +32,10 @@ class Condition:
     def is_set(self) -> bool:
         return self.operator in ("in", "not in")
 
-    def text(self) -> str:
-        """Writes the test for people, with names as they are and numbers to seven digits."""
+    def text(self, exact: bool = False) -> str:
+        """Writes the test for people, with names as they are. Numbers have seven digits, or all."""
         name = printable(self.column.name)
-        test = self._test(name, lambda value: cell_text(self.column, value))
+        test = self._test(name, lambda value: cell_text(self.column, value, exact))
         return test + (" or missing" if self.or_missing and self.values else "")
 
     def exact_text(self) -> str:
@@ -49,6 +49,11 @@ class Condition:
         name = quoted_word(self.column.name)
         test = self._test(name, value_text)
         return f"({test} OR {name} is missing)" if self.or_missing and self.values else test
+
+    def as_json(self) -> dict[str, object]:
+        labels = self.column.values
+        values = [labels[int(value)] if self.column.is_nominal else value for value in self.values]
+        return {"op": self.operator, "value": values if self.is_set else values[0]}
 
     def _test(self, name: str, value_text: Callable[[float], str]) -> str:
         if not self.values:
@@ -72,7 +77,7 @@ def branch_condition(tree: Tree, schema: Schema, node: int) -> Condition:
     if tree.kind[parent] == SOME_VALUES:
         *earlier, _ = steps = _steps_by_column(tree, node)[int(tree.column[parent])]
         possible = _passing(tree, column, earlier)
-        return _set_condition(column, _passing(tree, column, steps), possible, or_missing)
+        return set_condition(column, _passing(tree, column, steps), possible, or_missing)
     if tree.value[parent] == np.inf:
         return Condition(column, ("not in", "in")[position], (), or_missing)
     operators = _OPERATORS_OF_BRANCHES[tree.kind[parent]]
@@ -87,7 +92,7 @@ def merged_conditions(tree: Tree, schema: Schema, node: int) -> list[Condition]:
         or_missing = all(_takes_missing(tree, step) for step in steps)
         if kind == SOME_VALUES:
             passing, every = _passing(tree, column, steps), _passing(tree, column, [])
-            merged.append(_set_condition(column, passing, every, or_missing))
+            merged.append(set_condition(column, passing, every, or_missing))
             continue
         tests = [branch_condition(tree, schema, step) for step in steps]
         if kind in (THRESHOLD, BELOW):
@@ -107,9 +112,13 @@ def path_text(tree: Tree, schema: Schema, node: int) -> str:
 
 
 def rule_text(tree: Tree, schema: Schema, node: int) -> str:
+    return joined_text(merged_conditions(tree, schema, node))
+
+
+def joined_text(tests: list[Condition], exact: bool = False) -> str:
     texts = [
-        f"({test.text()})" if test.or_missing and test.values else test.text()
-        for test in merged_conditions(tree, schema, node)
+        f"({test.text(exact)})" if test.or_missing and test.values else test.text(exact)
+        for test in tests
     ]
     return " AND ".join(texts) or "all rows"
 
@@ -159,7 +168,8 @@ def _passing(tree: Tree, column: Column, steps: list[int]) -> Bools:
     return passing
 
 
-def _set_condition(column: Column, passing: Bools, possible: Bools, or_missing: bool) -> Condition:
+def set_condition(column: Column, passing: Bools, possible: Bools, or_missing: bool) -> Condition:
+    """Names the values that pass or, if that is much shorter, the possible ones that do not."""
     kept, left_out = np.flatnonzero(passing), np.flatnonzero(possible & ~passing)
     if (len(left_out) and len(kept) <= max(_FEW_VALUES, len(left_out))) or not len(kept):
         return Condition(column, "=" if len(kept) == 1 else "in", (*kept.tolist(),), or_missing)

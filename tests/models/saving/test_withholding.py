@@ -64,6 +64,7 @@ def stored_forms(model, X, folder):
         "--text note --ignore name -m SGDText",
         "-m J48",
         "-m PET-Small",
+        "-m PET-Score",
         "-m NB --preprocess paper",
     ],
 )

@@ -20,7 +20,8 @@ _MOST_BRANCHES = 12
 class Entry:
     """One line of an outline. ``bar`` holds any probabilities that ``answer`` gives in words.
 
-    ``is_exact`` says that every row that ends here gets that answer.
+    ``is_exact`` says that every row that ends here gets that answer. ``effects`` holds any
+    points that ``answer`` gives, by class.
     """
 
     depth: int
@@ -32,6 +33,7 @@ class Entry:
     is_leaf: bool = False
     is_exact: bool = False
     folded: str = ""
+    effects: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Outline:
     classes: tuple[str, ...] = ()
     warning: str = ""
     title: str = ""
+
+    @property
+    def has_bars(self) -> bool:
+        return any(entry.bar is not None or entry.effects is not None for entry in self.entries)
 
     def parents(self) -> list[int]:
         """The position of each entry's parent; −1 for a root."""

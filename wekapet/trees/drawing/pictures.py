@@ -71,7 +71,7 @@ class _Page:
     def add(self, outline: Outline) -> None:
         self._paragraphs([outline.title], ' font-weight="bold"')
         self._paragraphs([outline.warning], ' fill="#a33000"')
-        if any(entry.bar is not None for entry in outline.entries):
+        if outline.has_bars:
             self._key(outline.classes)
         self._entries(outline)
         self.y += _ROW // 2
@@ -85,7 +85,8 @@ class _Page:
         ends = [left + max(map(_width, lines)) for left, lines in zip(lefts, labels, strict=True)]
         sizes_at = max(ends) + _GAP
         bars_at = sizes_at + max(_width(entry.size) for entry in entries) + _GAP
-        answers_at = bars_at + (_BAR + _GAP) * any(entry.bar is not None for entry in entries)
+        answers_at = bars_at + (_BAR + _GAP) * outline.has_bars
+        longest = max(np.abs(0 if one.effects is None else one.effects).sum() for one in entries)
         bottoms: list[int] = []
         for entry, parent, lines, x in zip(entries, outline.parents(), labels, lefts, strict=True):
             if entry.is_leaf:
@@ -97,6 +98,11 @@ class _Page:
             self._text(sizes_at, entry.size, _GREY)
             if entry.bar is not None:
                 self._bar(bars_at, entry.bar, entry.is_exact)
+            if entry.effects is not None:
+                middle, parts = bars_at + _BAR / 2, entry.effects / (2 * longest or 1)
+                self._bar(middle + parts.clip(max=0).sum() * _BAR, -parts.clip(max=0), True)
+                self._bar(middle, parts.clip(min=0), True)
+                self._rectangle(middle - 0.5, self.y - _ROW // 2, 1, _ROW, "#555")
             end = self._text(answers_at, entry.answer)
             self._text(end + _GAP * bool(entry.answer), entry.folded, _GREY)
             for line in lines:

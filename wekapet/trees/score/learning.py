@@ -38,11 +38,11 @@ def learn_scorecard(table: Dataset, is_ordered: Sequence[bool], max_rules: int) 
     slopes = np.zeros((1, 1))
     if len(present) > 1:
         rules, slopes = _rules_and_slopes(table, is_ordered, present, max_rules)
-    # A class without rows gets no points, and the odds of a tenth of a row against all rows.
-    scores = np.zeros((1 + len(rules), n_classes))
-    scores[0] = -np.log1p(10 * counts.sum())
-    scores[:, present] = slopes.T
-    points = np.rint((scores - scores[:, :1] * (n_classes == 2)) / LOG_ODDS_PER_POINT).astype(int)
+    points = np.zeros((1 + len(rules), n_classes), int)
+    own = np.rint(slopes.T / LOG_ODDS_PER_POINT)
+    # Only the differences between classes count, and from the median there is the least to add.
+    middle = np.sort(own)[:, [len(present) // 2]] if len(present) > 2 else 0
+    points[:, present] = own - middle
     covered = holding(rules, table.values) @ counts
     # First come the rules that move the most points over all rows.
     moved = (np.ptp(points[1:], axis=1) * covered.sum(axis=1) / counts.sum()).round(9)

@@ -1,5 +1,7 @@
 """Shortens a rule's thresholds where the training rows cannot tell the difference."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats
@@ -22,7 +24,7 @@ def with_round_thresholds(
             return rule
         cells = table.values[:, test.column].copy()
         for digits in range(2, 8):
-            shorter = test._replace(values=(float(f"{test.values[0]:.{digits}g}"),))
+            shorter = replace(test, values=(float(f"{test.values[0]:.{digits}g}"),))
             passed = table.weights @ (shorter.passes(cells) != test.passes(cells))
             if passed > _MOST_PASSED * table.weights.sum():
                 continue

@@ -1,18 +1,21 @@
 """A scorecard as plain data. Its whole numbers are the model: nothing finer stands behind them."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.special import softmax
 
 from wekapet.data.dataset import Bools, Floats, Ints
+from wekapet.storable import Storable
 
 POINTS_TO_DOUBLE = 10
 LOG_ODDS_PER_POINT = np.log(2) / POINTS_TO_DOUBLE
 
 
-class ScoreTest(NamedTuple):
+@dataclass(frozen=True)
+class ScoreTest(Storable):
     """One test of a column. A missing value passes only with ``or_missing``.
 
     A set holds positions of labels. With no values, "in" is "is missing" and "not in" "is known".
@@ -43,12 +46,13 @@ def holding(rules: Sequence[Rule], values: Floats) -> Bools:
     return holds
 
 
-class Scorecard(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Scorecard(Storable):
     """A class's total is its ``base`` plus its ``points`` in each rule that holds.
 
-    A lead of ``POINTS_TO_DOUBLE`` makes one class twice as likely as another. Of two classes, the
-    first always has 0. ``points`` and ``counts`` are (rules, classes), and ``counts`` is the
-    training weight that a rule covers. ``base_counts`` is that of all rows.
+    A lead of ``POINTS_TO_DOUBLE`` makes one class twice as likely as another. ``points`` and
+    ``counts`` are (rules, classes), and ``counts`` is the training weight that a rule covers.
+    ``base_counts`` is that of all rows. A class that had none has no points, and ``absent_odds``.
     """
 
     rules: tuple[Rule, ...]
@@ -57,6 +61,16 @@ class Scorecard(NamedTuple):
     base_counts: Floats
     counts: Floats
 
+    @property
+    def absent_odds(self) -> float:
+        """The odds of a tenth of a row against all rows, and so against all other classes."""
+        return 1 / (1 + 10 * float(self.base_counts.sum()))
+
     def probabilities(self, values: Floats) -> Floats:
-        totals = self.base + holding(self.rules, values).T @ self.points
-        return np.asarray(softmax(LOG_ODDS_PER_POINT * totals, axis=1))
+        totals, present = (
+            self.base + holding(self.rules, values).T @ self.points,
+            self.base_counts > 0,
+        )
+        shares = np.full(totals.shape, self.absent_odds)
+        shares[:, present] = softmax(LOG_ODDS_PER_POINT * totals[:, present], axis=1)
+        return shares / (1 + self.absent_odds * np.count_nonzero(~present))
