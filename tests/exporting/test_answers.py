@@ -14,6 +14,7 @@ from wekapet import Calibrated, Preprocessed, WekaRegressor, make_model
 NAMES = ["C4.5", "C4.4-M", "PET-Small", "REPTree", "RandomForest -I 3", "JRip", "PART", "Logistic"]
 MODELS = {name: lambda name=name: make_model(name) for name in [*NAMES, "OneR", "SMO", "SVM"]} | {
     "large PET-Small": lambda: wekapet.PETSmall(80),
+    "PET-Score": lambda: wekapet.PETScore(8),
     "bag of rules": lambda: make_model("Bagging -I 2 -W weka.classifiers.rules.JRip"),
     "sigmoid": lambda: Calibrated(make_model("Logistic"), "sigmoid", cv=2),
     "isotonic": lambda: Calibrated(make_model("REPTree"), "isotonic", cv=2),

@@ -22,6 +22,7 @@ from wekapet.exporting.tree_steps import (
     MOST_LEAVES_AS_RULES,
     Cells,
     rule_list,
+    scorecard,
     tree_as_rules,
     trees_as_tables,
 )
@@ -33,6 +34,7 @@ from wekapet.shapes.fitted import Fitted, NoShapeError
 from wekapet.shapes.linear import LinearModel
 from wekapet.shapes.recoded import Derived, Recoded, bin_labels
 from wekapet.shapes.rule_list import RuleList
+from wekapet.shapes.scored_rules import ScoredRules
 from wekapet.shapes.smoothed_tree import SmoothedTree
 from wekapet.trees.drawing.text import answer_names
 
@@ -67,6 +69,8 @@ def _answers(builder: Builder, shape: Fitted, schema: Schema, cells: Cells) -> V
         return trees_as_tables(builder, [shape], schema, cells)
     if isinstance(shape, RuleList):
         return rule_list(builder, shape, schema, cells)
+    if isinstance(shape, ScoredRules):
+        return scorecard(builder, shape, schema, cells)
     if isinstance(shape, LinearModel):
         return linear_model(builder, shape, cells)
     if isinstance(shape, Recoded):

@@ -27,6 +27,7 @@ from wekapet.shapes.fitted import Core, Ensemble, Fitted, NoShapeError, Shape, S
 from wekapet.shapes.linear import LinearModel
 from wekapet.shapes.precision import Precision
 from wekapet.shapes.recoded import Recoded, Recoding
+from wekapet.shapes.scored_rules import ScoredRules
 from wekapet.trees.drawing.page import Extent, Outline, outlines_text
 from wekapet.trees.drawing.pictures import outlines_dot, outlines_svg
 from wekapet.trees.drawing.weka_graphs import DrawnTree
@@ -62,7 +63,7 @@ def show(
 ) -> str:
     """Return a fitted model as text, rules, JSON or a picture.
 
-    A tree has every format, a rule list has all but JSON, and a bagged model gives each member. A
+    A tree or scorecard has every format, a rule list all but JSON, and a bag gives each member. A
     Weka scheme that draws itself, such as M5P, NBTree or TAN, has text, DOT and SVG. A linear
     model's text is its coefficients, and any other model's is Weka's own.
 
@@ -80,7 +81,7 @@ def show(
     member : int, optional
         Show only this member of a bagged model, counting from 0.
     positive : label or "minority", optional
-        The class whose log odds a linear model's text gives, as in ``coefficients``.
+        The class that a linear model's log odds, or a scorecard's one column of points, are for.
 
     Returns
     -------
@@ -170,7 +171,9 @@ def for_class(shape: Fitted, positive: int | None) -> Fitted:
         return Recoding(shape.columns, shape.derived).before(for_class(shape.model, positive))
     if isinstance(shape, Ensemble):
         return Ensemble(tuple(for_class(member, positive) for member in shape.members))
-    return replace(shape, positive=positive) if isinstance(shape, LinearModel) else shape
+    return (
+        replace(shape, positive=positive) if isinstance(shape, LinearModel | ScoredRules) else shape
+    )
 
 
 def _precision(estimator: Estimator) -> Precision:
@@ -249,8 +252,8 @@ def explain(model: Any, row: Any, *, positive: Any = None) -> Explanation:
     Parameters
     ----------
     model : estimator
-        A fitted tree, bag of trees, rule list or linear model. It may be calibrated, tuned or
-        preprocessed, or end a Pipeline.
+        A fitted tree, bag of trees, rule list, scorecard or linear model. It may be calibrated,
+        tuned or preprocessed, or end a Pipeline.
     row : DataFrame of one row, Series or dict
         The row.
     positive : label or "minority", optional
@@ -264,7 +267,7 @@ def explain(model: Any, row: Any, *, positive: Any = None) -> Explanation:
         has ``probabilities``, ``start``, ``effects``, ``scale``, ``rule``, ``nodes``, ``power``
         and ``uncalibrated``.
     """
-    remedy = "Trees, forests, JRip, PART, OneR and linear models such as Logistic can."
+    remedy = "Trees, forests, PET-Score, JRip, PART, OneR and linear models such as Logistic can."
     with needing_shape("explain a row", remedy):
         view = _view(model, positive)
     if isinstance(row, pd.Series | dict):

@@ -98,7 +98,7 @@ class ScoredRules(Shape):
         """Sets the positive class, or else the most probable, against the likeliest other."""
         card, answer, words = self.card, self.card.probabilities(row.values)[0], self._words(schema)
         ranked = sorted(np.flatnonzero(self.trained_classes()), key=lambda at: -answer[at])
-        label = self._subject(ranked[0])
+        label = self._subject(int(ranked[0]))
         other = next((at for at in ranked if at != label), label)
         held = np.flatnonzero(holding(card.rules, row.values))
         leads = card.points[:, label] - card.points[:, other]

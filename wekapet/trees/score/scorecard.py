@@ -73,4 +73,4 @@ class Scorecard(Storable):
         )
         shares = np.full(totals.shape, self.absent_odds)
         shares[:, present] = softmax(LOG_ODDS_PER_POINT * totals[:, present], axis=1)
-        return shares / (1 + self.absent_odds * np.count_nonzero(~present))
+        return np.asarray(shares / (1 + self.absent_odds * np.count_nonzero(~present)))
