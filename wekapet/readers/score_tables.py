@@ -1,6 +1,7 @@
 """Reads scores as people print or save them: with a column for each model, or a row for each."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -30,6 +31,7 @@ _NO_SCORE = re.compile(r"(?i)[-?·]*|n/?a|nan")
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?"
 # A number, perhaps its deviation, and any mark of significance.
 _SCORE = re.compile(rf"(?i)({_NUMBER})%?(?:(?:±|\+/?-|\\pm|\()({_NUMBER})%?\)?)?%?[●○•◦*†‡v]*")
+_HAS_SCORE = re.compile(r"(?i)\d|∞|\binf")
 _DASHES = str.maketrans("−–—", "---")
 
 
@@ -59,7 +61,7 @@ class ScoreRow:
 
 def folded(name: str) -> str:
     """Spell a name without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def read_score_rows(path: Path) -> list[ScoreRow]:
@@ -79,6 +81,9 @@ def read_score_rows(path: Path) -> list[ScoreRow]:
             f"{path} has the columns {listing(table.names, 10)}. Give it one each for the data "
             "set, the model and the score; or the data set first, and then one for each model."
         )
+    # A column of remarks has words, and no score.
+    no_models = [x for x in table.names if not any(map(_HAS_SCORE.search, table.text_of(x)))]
+    no_models += [name for name in table.names if _SUMMARY.fullmatch(folded(name))]
     rows = []
     for at, texts in enumerate(zip(*map(table.text_of, table.names), strict=True), 1):
         cells, place = dict(zip(role_of.values(), texts, strict=True)), f"{path}, data row {at}"
@@ -91,7 +96,7 @@ def read_score_rows(path: Path) -> list[ScoreRow]:
             if role in cells
         }
         if is_wide:
-            models = (name for name in cells if not _SUMMARY.fullmatch(folded(name)))
+            models = (name for name in cells if name not in no_models)
             rows += [ScoreRow(place, dataset, x, {"score": cells[x]}, numbers) for x in models]
             continue
         model, deviation = cells.pop("model"), cells.pop("deviation", "")

@@ -67,7 +67,7 @@ def beside_printed(
         rows[pair] = {
             "verdict": verdict,
             "unit": unit * scale,
-            "is_within_1_percent": gap <= 0.01 * abs(theirs) and gap < math.inf,
+            "is_within_1_percent": 0 < abs(theirs) < math.inf and gap <= 0.01 * abs(theirs),
             "printed": _written(score),
             "here": f"{mean * scale:.{decimals}f}"
             + ("" if math.isnan(deviation) else f"±{deviation * scale:.{decimals}f}"),

@@ -6,6 +6,7 @@ import hashlib
 import importlib.metadata
 import json
 import re
+import shlex
 import sys
 import tomllib
 import zipfile
@@ -76,7 +77,7 @@ class Packer:
         study = {"version": STUDY_FILE_VERSION} | (
             {"packages": sorted(packages)} if packages else {}
         )
-        sections = {"data": data, "models": models, "design": recipe.design}
+        sections: Entry = {"data": data, "models": models or [], "design": recipe.design}
         sections |= {"report": self._add_results(folder, models), "run": {"out": "rerun"}}
         self._add_text("study.toml", as_toml(study | sections))
         self._add_text("requirements.txt", self._requirements())
@@ -223,7 +224,7 @@ class Packer:
 
     def _readme(self, has_code: bool, packages: set[str]) -> str:
         commands = ["pip install -r requirements.txt"]
-        commands += [f"wekapet packages install {' '.join(sorted(packages))}"] if packages else []
+        commands += [f"wekapet packages install {shlex.join(sorted(packages))}"] if packages else []
         commands += ["wekapet study verify ." + " --run-code" * has_code]
         versions = self._manifest["versions"]
         text = _README.format(

@@ -88,6 +88,7 @@ def test_studies_and_models_hold_to_the_packages_that_they_used(run, tmp_path, j
     run(
         """
         assert cli(*STUDY, "-m", "top=Bagging -W Top", "-m", "NB").exit_code == 0
+        assert cli("study", "pack", "study", "--out", "pack.zip").exit_code == 0
         tuned = wekapet.Tuned("Bagging", {"-W": ["J48", "Base"]})
         results = wekapet.compare("data.arff", {"tuned": tuned}, folds=2, repeats=1)
         assert list(results.manifest["models"]["tuned"]["packages"]) == ["base"]
@@ -97,6 +98,8 @@ def test_studies_and_models_hold_to_the_packages_that_they_used(run, tmp_path, j
     )
     models = json.loads((tmp_path / "study" / "manifest.json").read_text())["models"]
     assert list(models["top"]["packages"]) == ["base", "top"] and "packages" not in models["NB"]
+    with zipfile.ZipFile(tmp_path / "pack.zip") as archive:
+        assert b"packages install base==1.0.0 top==1.0.0\n" in archive.read("README.md")
     with zipfile.ZipFile(tmp_path / "top.model") as archive:
         assert json.loads(archive.read("model.json"))["packages"] == models["top"]["packages"]
     with pytest.raises(wekapet.ModelFileError, match=r"packages install base==1.0.0 top==1.0.0'"):
@@ -105,6 +108,7 @@ def test_studies_and_models_hold_to_the_packages_that_they_used(run, tmp_path, j
     (tmp_path / "home/packages/base/own.jar").write_bytes(jar_of("Base"))
     run(
         """
+        assert "base was 1.0.0 (" in cli("study", "verify", "pack.zip", "--run-code").stdout
         resumed = cli(*STUDY, "-m", "top=Bagging -W Top")
         assert resumed.exit_code == 2 and "ran on the Weka package base 1.0.0" in resumed.stderr
         assert cli(*STUDY, "-m", "NB").exit_code == 0

@@ -23,6 +23,7 @@ def imported(folder, text, metric=None):
 @pytest.mark.parametrize(
     "text",
     [
+        "Data,A,B,Remarks,Mean\niris,0.9,0.8,checked,0.85\nwine,0.75,0.5,,0.625\n",
         "dataset,model,score\niris,A,0.9\niris,B,0.8\nwine,A,0.75\nwine,B,0.5\n",
         "Model;Data set;Accuracy\nA;iris;90,0\nB;iris;80,0\nA;wine;75,0\nB;wine;50,0\n",
         "Table 3\n\n,A,B\niris,90% ± 2,80 (3) ●\nwine,$75 \\pm 1$,50+-4\nAverage,82.5,65\n",
