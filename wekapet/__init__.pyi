@@ -22,6 +22,7 @@ from .evaluation.result import Evaluation as Evaluation
 from .exporting.exports import export as export
 from .metrics.metric import Metric as Metric
 from .models.adapters.foreign import WithDataFrame as WithDataFrame
+from .models.asking import make_model as make_model
 from .models.in_weka.clusterer import WekaClusterer as WekaClusterer
 from .models.in_weka.filters import WekaFilter as WekaFilter
 from .models.in_weka.learners import J48 as J48
@@ -38,16 +39,15 @@ from .models.saving.model_file import save as save
 from .models.showing import coefficients as coefficients
 from .models.showing import explain as explain
 from .models.showing import show as show
-from .models.specs import make_model as make_model
 from .models.trees.pet_auto import PETAuto as PETAuto
 from .models.trees.pet_score import PETScore as PETScore
 from .models.trees.pet_small import PETSmall as PETSmall
 from .models.trees.probability_tree import ProbabilityTree as ProbabilityTree
 from .models.trees.reestimating import reestimate as reestimate
+from .models.tuned import Tuned as Tuned
 from .models.wrappers.bagging import Bagging as Bagging
 from .models.wrappers.calibrated import Calibrated as Calibrated
 from .models.wrappers.preprocessing import Preprocessed as Preprocessed
-from .models.wrappers.tuned import Tuned as Tuned
 from .readers.exporting import from_instances as from_instances
 from .readers.exporting import to_instances as to_instances
 from .readers.exporting import write_data as write_data

@@ -5,8 +5,9 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -37,5 +38,19 @@ def test_tuned_logistic_regression_is_scikit_learns_own_search():
 
 def test_a_baseline_says_that_it_predicts_only_classes():
     X, y = mixed()
-    with pytest.raises(wekapet.ModelError, match="'RF' predicts classes"):
-        wekapet.compare((X, y.cat.codes + 0.5), "RF", regression=True)
+    with pytest.raises(wekapet.ModelError, match="'LR' predicts classes"):
+        wekapet.compare((X, y.cat.codes + 0.5), "LR", regression=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("RF", RandomForestRegressor), ("HGB", HistGradientBoostingRegressor)]
+)
+def test_forests_and_boosting_predict_a_numeric_target(name, kind):
+    X, _ = mixed(rows=60, numeric=3, nominal=0, missing=0)
+    X, y, folds = X.iloc[:, 1:], X["n0"] + 0.05, wekapet.WekaKFold(2)
+    theirs = make_pipeline(StandardScaler(), kind(random_state=1))
+    expected = cross_val_score(theirs, X, y, cv=folds, scoring="neg_root_mean_squared_error")
+    results = wekapet.compare((X, y), [name, f"{name}-tuned"], cv=folds)
+    np.testing.assert_allclose(results.select(name).scores["rmse"], -expected)
+    assert results.failures.empty and results.fits["chosen_min_samples_leaf"].notna().sum() == 2
+    assert kind.__name__ in results.manifest["models"][f"{name}-tuned"]["method"]

@@ -29,10 +29,10 @@ def models(scheme: str | None) -> None:
 
 def _list_parameters(text: str) -> None:
     from wekapet.jvm import properties, schemes
-    from wekapet.models.named import NAMED
-    from wekapet.models.specs import make_model, name_and_model
+    from wekapet.models.asking import make_model
+    from wekapet.models.named import NAMED, usual_spelling
 
-    if (name := name_and_model(text)[1]) in NAMED and not schemes.is_known(name):
+    if (name := usual_spelling(text.strip())) in NAMED and not schemes.is_known(name):
         parameters = sorted(_parameters_of(make_model(name)).items())
         rows = [cells(key, repr(value)) for key, value in parameters]
         show_tables([Table(f"Parameters of {name}", ["Name", "Value"], rows, prose=True)])
@@ -51,7 +51,7 @@ def _list_parameters(text: str) -> None:
 def _parameters_of(model: Any) -> dict[str, Any]:
     """List a model's parameters. A baseline's are its classifier's, and not its encoders'."""
     from wekapet.models.adapters.foreign import WithDataFrame
-    from wekapet.models.wrappers.tuned import Tuned
+    from wekapet.models.tuned import Tuned
 
     if isinstance(model, Tuned):
         tuning = {"grid": model.grid, "metric": model.metric, "cv": model.cv}

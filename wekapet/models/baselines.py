@@ -6,7 +6,6 @@ import pandas as pd
 
 from wekapet.data.asking import is_pipeline
 from wekapet.models.adapters.foreign import WithDataFrame
-from wekapet.models.wrappers.tuned import Tuned
 
 ON_NUMBERS = "on one-hot and standardised columns"
 
@@ -25,33 +24,44 @@ def random_forest() -> WithDataFrame:
     return on_numbers(RandomForestClassifier(random_state=1))
 
 
+def boosting_for_numbers() -> WithDataFrame:
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    return on_numbers(HistGradientBoostingRegressor(random_state=1))
+
+
+def forest_for_numbers() -> WithDataFrame:
+    from sklearn.ensemble import RandomForestRegressor
+
+    return on_numbers(RandomForestRegressor(random_state=1))
+
+
 def logistic_regression() -> WithDataFrame:
     from sklearn.linear_model import LogisticRegression
 
     return on_numbers(LogisticRegression(max_iter=1000, random_state=1))
 
 
-def tuned_gradient_boosting() -> Tuned:
+def boosting_grid() -> object:
     # The defaults suit large tables and are overconfident on small ones, hence the second grid.
     cautious = {"max_leaf_nodes": [4, 16], "l2_regularization": [5, 30], "min_samples_leaf": [5]}
     usual = {"max_leaf_nodes": [31], "l2_regularization": [0], "min_samples_leaf": [20]}
-    return Tuned(gradient_boosting(), [usual, cautious])
+    return [usual, cautious]
 
 
-def tuned_random_forest() -> Tuned:
-    return Tuned(random_forest(), {"max_features": ["sqrt", 0.5], "min_samples_leaf": [1, 5]})
+def forest_grid() -> object:
+    return {"max_features": ["sqrt", 0.5], "min_samples_leaf": [1, 5]}
 
 
-def tuned_logistic_regression() -> Tuned:
-    model = logistic_regression()
+def logistic_grid() -> object:
     # scikit-learn 1.10 replaces C by its inverse, alpha.
-    if "alpha" in model.estimator[-1].get_params():
-        return Tuned(model, {"alpha": [100, 10, 1, 0.1, 0.01]})
-    return Tuned(model, {"C": [0.01, 0.1, 1, 10, 100]})
+    if "alpha" in logistic_regression().estimator[-1].get_params():
+        return {"alpha": [100, 10, 1, 0.1, 0.01]}
+    return {"C": [0.01, 0.1, 1, 10, 100]}
 
 
-def on_numbers(classifier: Any) -> WithDataFrame:
-    """Put one-hot encoding and standardisation before a classifier. Gaps get their own columns."""
+def on_numbers(model: Any) -> WithDataFrame:
+    """Put one-hot encoding and standardisation before a model. Gaps get their own columns."""
     from sklearn.compose import make_column_selector, make_column_transformer
     from sklearn.impute import SimpleImputer
     from sklearn.pipeline import make_pipeline
@@ -67,7 +77,7 @@ def on_numbers(classifier: Any) -> WithDataFrame:
         (one_hot, make_column_selector(dtype_exclude="number")),
         (standardised, make_column_selector(dtype_include="number")),
     )
-    return WithDataFrame(make_pipeline(FunctionTransformer(_dates_as_days), columns, classifier))
+    return WithDataFrame(make_pipeline(FunctionTransformer(_dates_as_days), columns, model))
 
 
 def is_on_numbers(estimator: Any) -> bool:

@@ -13,12 +13,12 @@ from wekapet.errors import ModelError, listing
 from wekapet.metrics.decisions import cost_matrix, plain_costs
 from wekapet.metrics.rare_classes import positive_among
 from wekapet.models.adapters.abilities import gives_probabilities, last_step
-from wekapet.models.adapters.users_code import is_reference
+from wekapet.models.asking import make_model, parse_model
 from wekapet.models.core.base import target_summary
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
-from wekapet.models.specs import as_classifier, make_model, name_and_model
+from wekapet.models.specs import AroundModel, ModelSpec
 from wekapet.models.wrappers.with_groups import ClassifierWithFolds
 from wekapet.option_names import option
 from wekapet.options.studies import DecisionOptions
@@ -28,7 +28,7 @@ from wekapet.shapes.decision import Decision, ThenDecided, decision_of
 from wekapet.shapes.fitted import Fitted
 
 
-class Decided(ClassifierWithFolds):
+class Decided(AroundModel, ClassifierWithFolds):
     """A classifier that predicts by costs or by a threshold. Its probabilities are the model's.
 
     The rule is saved, evaluated, compared and exported with the model.
@@ -56,6 +56,8 @@ class Decided(ClassifierWithFolds):
 
     model_: ThenDecided
 
+    _passes_on_settings = True
+
     def __init__(
         self, model: Any, costs: Any = None, threshold: float | None = None, positive: Any = None
     ) -> None:
@@ -75,11 +77,11 @@ class Decided(ClassifierWithFolds):
         inner = self._inner()._with_state({**self._state(), "model": self.model_.model})
         return f"{self.model_.decision.text(self.schema_.classes)}\n\n{inner.model_text()}"
 
+    def _spec(self) -> ModelSpec:
+        return self._without_code(parse_model(self.model))
+
     def _inner(self) -> Classifier:
-        # This may come from a model file, and what such a file says must never import code.
-        if isinstance(self.model, str) and is_reference(text := name_and_model(self.model)[1]):
-            raise ModelError(f"Decided takes the estimator itself, so import {text} and give that.")
-        return as_classifier(self.model)
+        return self._spec().classifier()
 
     def _check(self) -> None:
         if (self.costs is None) == (self.threshold is None):
@@ -123,7 +125,7 @@ def decided_by(model: Any, given: Mapping[str, Any]) -> Any:
         return model
     if isinstance(model, Regressor):
         raise ModelError("The target is numeric, so there is no class to decide on.")
-    if isinstance(model, str) and is_reference(name_and_model(model)[1]):
+    if isinstance(model, str) and ModelSpec.of(model).is_code:
         model = make_model(model)
     rule = DecisionOptions.among(given)
     return Decided(model, rule.costs and read_costs(rule.costs), rule.threshold, rule.positive)

@@ -9,7 +9,7 @@ from wekapet.models.adapters.foreign import ForeignLearner
 from wekapet.models.baselines import ON_NUMBERS, is_on_numbers
 from wekapet.models.core.base import Estimator
 from wekapet.models.in_studies.definition import definition_of
-from wekapet.models.wrappers.tuned import TunedLearner
+from wekapet.models.tuned import TunedLearner
 
 
 def method_of(model: object) -> dict[str, str]:

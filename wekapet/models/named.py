@@ -1,8 +1,10 @@
 """The models that have a short name, such as "C4.4", and how to make each."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from wekapet.errors import ModelError
 from wekapet.models import baselines
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.in_weka.learners import J48, SMO, TAN, IBk, NaiveBayes, NBTree
@@ -23,8 +25,12 @@ from wekapet.trees.smoothers.smoother import Smoother
 
 @dataclass(frozen=True)
 class NamedModel:
+    """With ``make_grid``, the name stands for a Tuned of what ``make`` or its regressor gives."""
+
     summary: str
     make: Callable[[], Classifier]
+    make_regressor: Callable[[], Classifier] | None = None
+    make_grid: Callable[[], object] | None = None
 
 
 def _c44(laplace: bool = False) -> J48:
@@ -43,12 +49,26 @@ def _smoothed(how: str, smoother: Callable[[], Smoother]) -> NamedModel:
 
 # scikit-learn's own code runs these, so only pickle can store them.
 BASELINES = {
-    "HGB": NamedModel("Histogram gradient boosting", baselines.gradient_boosting),
-    "RF": NamedModel("Random forest", baselines.random_forest),
+    "HGB": NamedModel(
+        "Histogram gradient boosting", baselines.gradient_boosting, baselines.boosting_for_numbers
+    ),
+    "RF": NamedModel("Random forest", baselines.random_forest, baselines.forest_for_numbers),
     "LR": NamedModel("Logistic regression", baselines.logistic_regression),
-    "HGB-tuned": NamedModel("HGB, tuned by log loss", baselines.tuned_gradient_boosting),
-    "RF-tuned": NamedModel("RF, tuned by log loss", baselines.tuned_random_forest),
-    "LR-tuned": NamedModel("LR, tuned by log loss", baselines.tuned_logistic_regression),
+    "HGB-tuned": NamedModel(
+        "HGB, tuned by log loss",
+        baselines.gradient_boosting,
+        baselines.boosting_for_numbers,
+        baselines.boosting_grid,
+    ),
+    "RF-tuned": NamedModel(
+        "RF, tuned by log loss",
+        baselines.random_forest,
+        baselines.forest_for_numbers,
+        baselines.forest_grid,
+    ),
+    "LR-tuned": NamedModel(
+        "LR, tuned by log loss", baselines.logistic_regression, None, baselines.logistic_grid
+    ),
 }
 NAMED = {
     "C4.5": NamedModel("Pruned tree, class frequencies", J48),
@@ -79,3 +99,24 @@ NAMED = {
     "CART": NamedModel("scikit-learn's Gini tree, class frequencies", _cart),
     **BASELINES,
 }
+_BY_LOWER_CASE = {name.casefold(): name for name in NAMED}
+_KNN = re.compile(r"knn-0*(\d{1,9})(-l)?", re.IGNORECASE)
+
+
+def usual_spelling(text: str) -> str:
+    """Give a model's name in its usual letter case, and any other text as it is."""
+    if knn := _KNN.fullmatch(text):
+        return f"KNN-{knn[1]}{'-L' if knn[2] else ''}"
+    return _BY_LOWER_CASE.get(text.casefold(), text)
+
+
+def is_name(text: str) -> bool:
+    return text in NAMED or _KNN.fullmatch(text) is not None
+
+
+def named_estimator(name: str) -> Classifier:
+    if knn := _KNN.fullmatch(name):
+        return IBk(int(knn[1]), laplace=bool(knn[2]))
+    if NAMED[name].make_grid is not None:
+        raise ModelError(f"{name} is tuned already. Tune {name.removesuffix('-tuned')} instead.")
+    return NAMED[name].make()

@@ -1,69 +1,29 @@
-"""Makes a variant of a model from settings: Weka's options, placeholders or Python parameters."""
+"""Sets one of Weka's options, or Python's parameters, on a copy of a model."""
 
 import inspect
-from collections.abc import Mapping
 from typing import Any
 
 from wekapet.errors import ModelError, listing, suggestion
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.adapters.foreign import unfitted_copy
 from wekapet.models.adapters.users_code import is_reference
-from wekapet.models.decided import Decided
-from wekapet.models.in_weka.native import AnyScheme, WekaClassifier
-from wekapet.models.named import NAMED
-from wekapet.models.specs import CommandOnJar, make_model, name_and_model
-
-
-def with_settings(model: Any, settings: Mapping[str, Any]) -> Any:
-    """Return the changed name, command line or estimator, and leave the one given as it is.
-
-    A key is a Weka option such as "-C", a {placeholder} in a command line, or a parameter.
-    """
-    if isinstance(model, Decided):
-        own = {key: value for key, value in settings.items() if key in model.get_params()}
-        inner = with_settings(
-            model.model, {key: settings[key] for key in settings if key not in own}
-        )
-        return _with_parameters(unfitted_copy(model).set_params(model=inner), own)
-    parameters, jar = {}, model.jar if isinstance(model, CommandOnJar) else None
-    # Each option goes before those that are there, so the last goes in first.
-    for key, value in reversed(list(settings.items())):
-        if isinstance(model, str) and f"{{{key}}}" in model:
-            model = model.replace(f"{{{key}}}", as_word(value))
-        elif key.startswith("-"):
-            model = _with_option(model, key, value)
-        else:
-            parameters[key] = value
-    model = model if jar is None else CommandOnJar(model, jar)
-    return _with_parameters(model, dict(reversed(parameters.items()))) if parameters else model
-
-
-def variant_for_tuning(model: Any, settings: Mapping[str, Any]) -> Any:
-    """Do as ``with_settings``, but refuse FILE.py:NAME, MODULE:NAME and the path of a jar.
-
-    A Tuned may come from a model file, and what such a file says must never import code.
-    """
-    if any(key.rpartition("__")[2] == "weka" for key in settings):
-        raise ModelError("A grid cannot name a jar. Give weka= to the model that is tuned.")
-    if isinstance(model, str):
-        placeholders = {key: value for key, value in settings.items() if f"{{{key}}}" in model}
-        if is_reference(text := name_and_model(with_settings(model, placeholders))[1]):
-            raise ModelError(f"Tuned takes the estimator itself, so import {text} and give that.")
-    return with_settings(model, settings)
+from wekapet.models.core.base import Estimator
+from wekapet.models.in_weka.native import AnyScheme
+from wekapet.models.named import NAMED, usual_spelling
 
 
 def as_word(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _with_option(model: Any, option: str, value: Any) -> Any:
+def with_option(model: Any, option: str, value: Any) -> Any:
     if isinstance(model, AnyScheme):
-        changed = Scheme.parse(_with_option(model._command_before_properties(), option, value))
+        changed = Scheme.parse(with_option(model._command_before_properties(), option, value))
         return unfitted_copy(model).set_params(
             classname=changed.class_name, options=changed.options
         )
     scheme = Scheme.parse(model if isinstance(model, str) else type(model).__name__)
-    is_named = name_and_model(scheme.class_name)[1] in NAMED.keys() - {"NBTree"}
+    is_named = usual_spelling(scheme.class_name) in NAMED.keys() - {"NBTree"}
     if not isinstance(model, str) or is_named or is_reference(model):
         shown = scheme.class_name if isinstance(model, str) else model
         raise ModelError(
@@ -75,8 +35,9 @@ def _with_option(model: Any, option: str, value: Any) -> Any:
     return scheme.with_option(option, value).command
 
 
-def _with_parameters(model: Any, parameters: dict[str, Any]) -> Any:
-    estimator = unfitted_copy(make_model(model) if isinstance(model, str) else model)
+def with_parameters(estimator: Any, parameters: dict[str, Any], model: object) -> Any:
+    """``model`` is the estimator as the caller wrote it, for messages."""
+    estimator = unfitted_copy(estimator)
     if not hasattr(estimator, "get_params"):
         raise ModelError(
             f"{model!r} has no get_params, so its parameters cannot be set. Derive its class from "
@@ -86,10 +47,7 @@ def _with_parameters(model: Any, parameters: dict[str, Any]) -> Any:
         # Copied, because a value that is an estimator may get parameters of its own.
         own = unfitted_copy(value) if hasattr(value, "get_params") else value
         estimator.set_params(**{_full_name(key, estimator, model): own})
-    is_command = isinstance(model, str) and type(estimator) is WekaClassifier
-    # As a command line it can still predict classes or numbers, whichever the data has.
-    is_plain = is_command and not estimator.text_columns and estimator.weka is None
-    return estimator.command_line() if is_plain else estimator
+    return estimator
 
 
 def _full_name(key: str, estimator: Any, model: Any) -> str:
@@ -118,4 +76,9 @@ def _full_name(key: str, estimator: Any, model: Any) -> str:
 
 def _takes_any_parameter(part: object) -> bool:
     is_estimator = hasattr(part, "set_params") and not isinstance(part, type)
-    return is_estimator and inspect.getfullargspec(type(part).__init__).varkw is not None
+    # A scheme's properties are all listed.
+    return (
+        is_estimator
+        and not isinstance(part, Estimator)
+        and inspect.getfullargspec(type(part).__init__).varkw is not None
+    )

@@ -1,8 +1,13 @@
-"""Turns what a caller gave as models (names, command lines, objects) into checked estimators."""
+"""A model as it was asked for: a name, a command line, a reference to code, or an estimator."""
 
+import contextlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
+
+from sklearn.base import clone
 
 from wekapet.data.inputs import TargetKind
 from wekapet.errors import ModelError, suggestion
@@ -11,6 +16,7 @@ from wekapet.jvm.packages.advice import installation_advice
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.versions.jars import WekaJar
 from wekapet.metrics.catalog import Task
+from wekapet.models import settings as varying
 from wekapet.models.adapters.abilities import is_any_classifier
 from wekapet.models.adapters.foreign import (
     WithDataFrame,
@@ -21,164 +27,189 @@ from wekapet.models.adapters.foreign import (
 from wekapet.models.adapters.users_code import estimator_from, is_reference
 from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier
-from wekapet.models.core.regressor import Regressor
+from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_studies.fingerprint import repr_without_address
-from wekapet.models.in_weka.learners import IBk
 from wekapet.models.in_weka.native import NativeClassifier, WekaClassifier, WekaRegressor
-from wekapet.models.named import BASELINES, NAMED
-from wekapet.models.wrappers.tuned import Tuned, TunedRegressor
+from wekapet.models.named import NAMED, is_name, named_estimator, usual_spelling
+from wekapet.models.on_jars import moved_to_jar
 from wekapet.option_names import option
 
-_NAMES_BY_LOWER_CASE = {name.casefold(): name for name in NAMED}
-_KNN = re.compile(r"knn-0*(\d{1,9})(-l)?", re.IGNORECASE)
 # In a command line, an equals sign comes only after an option.
 _GIVEN_NAME = re.compile(r"((?:(?!\s-\w)[^=])+)=(.*)", re.DOTALL)
 
 
-class CommandOnJar(str):
-    """A command line for another Weka. Like any other, it may predict classes or numbers."""
+class AroundModel(Learner):
+    """A learner that tunes its ``model``, or decides by it. That is asked for like any other."""
 
-    jar: WekaJar
+    model: Any
+    _passes_on_settings = False
 
-    def __new__(cls, command: str, jar: WekaJar) -> "CommandOnJar":
-        text = super().__new__(cls, command)
-        text.jar = jar
-        return text
+    def _spec(self) -> "ModelSpec":
+        return self._without_code(ModelSpec.of(self.model))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (str(self), self.jar)
+    def _without_code(self, spec: "ModelSpec") -> "ModelSpec":
+        """This may come from a model file, and what such a file says must never import code."""
+        if spec.is_code:
+            name = type(self).__name__.removesuffix("Regressor")
+            raise ModelError(
+                f"{name} takes the estimator itself, so import {spec.model} and give that."
+            )
+        return spec
 
+    def _target(self) -> TargetKind:
+        return "classes"
 
-def is_command_line(text: str) -> bool:
-    """Whether a text is neither a model's name nor a reference to the user's code."""
-    _, model = name_and_model(text)
-    return not (model in NAMED or _KNN.fullmatch(model) or is_reference(model))
-
-
-def name_and_model(text: str) -> tuple[str, str]:
-    """Split "NAME=MODEL". Without "NAME=", the name is the model, in its usual letter case."""
-    given = _GIVEN_NAME.fullmatch(text.strip())
-    model = (given[2] if given else text).strip()
-    if knn := _KNN.fullmatch(model):
-        model = f"KNN-{knn[1]}{'-L' if knn[2] else ''}"
-    model = _NAMES_BY_LOWER_CASE.get(model.casefold(), model)
-    return given[1].strip() if given else model, model
+    def _for_numbers(self) -> Learner:
+        raise NotImplementedError
 
 
-def make_model(model: str) -> Any:
-    """An unfitted classifier from its name.
+@dataclass(frozen=True, eq=False)
+class ModelSpec:
+    """``model`` is a text without its NAME=, or an estimator, which may be a tuned one.
 
-    Parameters
-    ----------
-    model : str
-        A name from ``wekapet models``, in any letter case; a Weka command line; or your own
-        estimator, as "FILE.py:NAME" or "MODULE:NAME".
-
-    Returns
-    -------
-    classifier
-        A new estimator.
-
-    Examples
-    --------
-    >>> make_model("c4.4")
-    J48(collapse=False, laplace=True, unpruned=True)
+    ``jar`` is another Weka for it to run on. ``sweep`` has the "name" of the sweep that made it,
+    if one did, and its own "values". ``entry`` is how a study file would ask for it, if that is
+    known. ``for_numbers`` takes its place for a numeric target, where that needs another estimator.
     """
-    if not isinstance(model, str):
-        raise ModelError(f"A model's name must be a string; got {model!r}.")
-    estimator = _from_text(model)
-    if isinstance(estimator, WekaClassifier):
-        estimator._check()
-    return estimator
 
+    name: str
+    model: Any
+    jar: WekaJar | None = None
+    sweep: Mapping[str, object] | None = None
+    entry: Mapping[str, Any] | None = None
+    for_numbers: "ModelSpec | None" = None
 
-def as_classifier(model: Any) -> Classifier:
-    """Make a checked, unfitted classifier from a name or from any library's estimator."""
-    estimator = _from_text(model) if isinstance(model, str) else model
-    classifier = adapted_classifier(estimator)
-    classifier = unfitted_copy(classifier) if classifier is estimator else classifier
-    classifier._check()
-    return classifier
+    @classmethod
+    def of(cls, given: Any, jar: WekaJar | None = None) -> "ModelSpec":
+        """Without "NAME=", a text is its own name. An estimator is named by how it prints."""
+        if not isinstance(given, str):
+            is_plain = repr(given) == object.__repr__(given)
+            name = type(given).__name__ if is_plain else repr_without_address(given)
+            return cls(" ".join(name.split()), given, jar)
+        named = _GIVEN_NAME.fullmatch(given.strip())
+        model = usual_spelling((named[2] if named else given).strip())
+        make = NAMED[model].make_regressor if model in NAMED else None
+        twin = make and cls(model, make())
+        return cls(named[1].strip() if named else model, model, jar, None, {"model": model}, twin)
 
+    def within(self, wrap: Callable[[Any], Any]) -> "ModelSpec":
+        """Put the model in a wrapper. Code is run first, as a wrapper takes no reference to it."""
+        model = replace(self, jar=None).estimator if self.is_code else self.model
+        twin = self.for_numbers and self.for_numbers.within(wrap)
+        return replace(self, model=wrap(model), for_numbers=twin)
 
-def as_regressor(model: Any) -> Regressor:
-    estimator = _from_text(model) if isinstance(model, str) else model
-    is_native = isinstance(estimator, NativeClassifier) and estimator._runs_in_weka()
-    if isinstance(model, str) and is_native:
-        # The same command line predicts a number where the target is one.
-        scheme = Scheme.parse(estimator._command())
-        estimator = WekaRegressor(scheme.class_name, scheme.options, weka=estimator._jar())
-    if isinstance(estimator, Tuned):
-        estimator = TunedRegressor(**estimator.get_params(deep=False))
-    regressor = adapted_regressor(estimator)
-    if isinstance(getattr(regressor, "estimator", None), Classifier) or model in list(BASELINES):
-        raise ModelError(f"{model!r} predicts classes, and the target is numeric. Choose another.")
-    regressor._check()
-    return regressor
+    @property
+    def is_code(self) -> bool:
+        return isinstance(self.model, str) and is_reference(self.model)
 
+    @property
+    def is_command_line(self) -> bool:
+        return isinstance(self.model, str) and not (self.is_code or is_name(self.model))
 
-def as_learner(model: Any, task: Task) -> Learner:
-    return as_classifier(model) if task == "classes" else as_regressor(model)
+    @cached_property
+    def estimator(self) -> Any:
+        """The estimator that it stands for. One made from a command line is a classifier."""
+        estimator = self.model
+        if self.is_command_line:
+            return _of_command_line(self.model, self.jar)
+        if isinstance(self.model, str):
+            estimator = estimator_from(self.model) if self.is_code else named_estimator(self.model)
+        if self.jar is None:
+            return estimator
+        if not isinstance(estimator, AroundModel):
+            return moved_to_jar(estimator, self.name if self.is_code else self.model, self.jar)
+        inner = replace(estimator._spec(), jar=self.jar).estimator
+        return clone(estimator).set_params(model=inner) if jars_of(inner) else estimator
 
-
-def target_for(models: Iterable[Any]) -> TargetKind:
-    """Say whether these models need classes or numbers. With "either", the data decides."""
-    targets = [_target_of(model) for model in models]
-    if all(one == "either" for one in targets):
-        return "either"
-    return "classes" if "classes" in targets else "numbers"
-
-
-def _target_of(model: Any) -> TargetKind:
-    estimator = _from_text(model) if isinstance(model, str) else model
-    if isinstance(estimator, Tuned):
-        return _target_of(estimator._first_variant())
-    if isinstance(model, str) and isinstance(estimator, NativeClassifier):
-        traits = estimator._scheme().traits if estimator._runs_in_weka() else set()
-        if "numeric_class" in traits:
+    @property
+    def target(self) -> TargetKind:
+        """Whether it needs classes or numbers. With "either", the data decides."""
+        if self.for_numbers is not None:
+            return "either"
+        if isinstance(estimator := self.estimator, AroundModel):
+            return estimator._target()
+        if self._is_scheme and "numeric_class" in (traits := estimator._scheme().traits):
             return "either" if traits & {"nominal_class", "binary_class"} else "numbers"
-    inner = estimator.estimator if isinstance(estimator, WithDataFrame) else estimator
-    return "numbers" if hasattr(inner, "predict") and not is_any_classifier(inner) else "classes"
+        inner = estimator.estimator if isinstance(estimator, WithDataFrame) else estimator
+        return (
+            "numbers" if hasattr(inner, "predict") and not is_any_classifier(inner) else "classes"
+        )
+
+    def classifier(self) -> Classifier:
+        """Make a checked, unfitted classifier, from any library's estimator."""
+        classifier = adapted_classifier(self.estimator)
+        classifier = unfitted_copy(classifier) if classifier is self.estimator else classifier
+        classifier._check()
+        return classifier
+
+    def learner(self, task: Task) -> Learner:
+        estimator = self.estimator
+        learner: Learner
+        if task == "classes":
+            return self.classifier()
+        if self.for_numbers is not None:
+            return self.for_numbers.learner(task)
+        if self._is_scheme:
+            # The same command line predicts a number where the target is one.
+            scheme = Scheme.parse(estimator._command())
+            learner = WekaRegressor(scheme.class_name, scheme.options, weka=estimator._jar())
+        elif self.target == "classes":
+            raise ModelError(
+                f"{self.model!r} predicts classes, and the target is numeric. Choose another."
+            )
+        else:
+            is_around = isinstance(estimator, AroundModel)
+            learner = estimator._for_numbers() if is_around else adapted_regressor(estimator)
+        learner._check()
+        return learner
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "ModelSpec":
+        """A key is an option such as "-C", a {placeholder} in a command line, or a parameter."""
+        twin = None
+        # A parameter that only the classifier has leaves it a classifier.
+        with contextlib.suppress(ModelError):
+            twin = self.for_numbers and self.for_numbers.with_settings(settings)
+        return replace(self, model=self._with(settings), for_numbers=twin)
+
+    def _with(self, settings: Mapping[str, Any]) -> Any:
+        model = self.model
+        parameters: dict[str, Any] = {}
+        if isinstance(model, AroundModel) and model._passes_on_settings:
+            own = {key: settings[key] for key in settings if key in model.get_params()}
+            others = {key: settings[key] for key in settings if key not in own}
+            inner = replace(model._spec(), jar=self.jar)._with(others) if others else model.model
+            return varying.with_parameters(model, {"model": inner, **own}, model)
+        # Each option goes before those that are there, so the last goes in first.
+        for key, value in reversed(list(settings.items())):
+            if isinstance(model, str) and f"{{{key}}}" in model:
+                model = ModelSpec.of(model.replace(f"{{{key}}}", varying.as_word(value))).model
+            elif key.startswith("-"):
+                model = varying.with_option(model, key, value)
+            else:
+                parameters = {key: value, **parameters}
+        if not parameters:
+            return model
+        changed = replace(self, model=model)
+        # A command line's options are those of its own Weka. A named model's are Python's.
+        source = changed if changed.is_command_line else replace(changed, jar=None)
+        estimator = varying.with_parameters(source.estimator, parameters, model)
+        is_plain = isinstance(model, str) and type(estimator) is WekaClassifier
+        if is_plain and not estimator.text_columns and estimator.weka is None:
+            # As a command line it can still predict classes or numbers, whichever the data has.
+            return estimator.command_line()
+        return estimator
+
+    @property
+    def _is_scheme(self) -> bool:
+        is_native = isinstance(self.model, str) and isinstance(self.estimator, NativeClassifier)
+        return is_native and self.estimator._runs_in_weka()
 
 
-def by_name(models: Any) -> dict[str, Any]:
-    """Put one model, a list or a dict into a dict by name, leaving each model as it was given."""
-    if isinstance(models, str) or hasattr(models, "fit"):
-        models = [models]
-    if isinstance(models, Mapping):
-        named = {str(name): model for name, model in models.items()}
-    else:
-        named = {}
-        for given in models:
-            name, model = name_and_model(given) if isinstance(given, str) else (_name(given), given)
-            if name in named and not (isinstance(model, str) and named[name] == model):
-                raise ModelError(
-                    f"Two models would both be {name!r}. Name each, as in NAME=MODEL or a dict."
-                )
-            named[name] = model
-    return named
-
-
-def _name(estimator: Any) -> str:
-    if repr(estimator) == object.__repr__(estimator):
-        return type(estimator).__name__
-    return " ".join(repr_without_address(estimator).split())
-
-
-def _from_text(text: str) -> Any:
-    """Make the estimator that a name, a reference to a user's code or a command line stands for."""
-    if isinstance(text, CommandOnJar):
-        scheme = Scheme.parse(text)
-        return WekaClassifier(scheme.class_name, scheme.options, weka=text.jar)
-    _, model = name_and_model(text)
-    if model in NAMED:
-        return NAMED[model].make()
-    if knn := _KNN.fullmatch(model):
-        return IBk(int(knn[1]), laplace=bool(knn[2]))
-    if is_reference(model):
-        return estimator_from(model)
+def _of_command_line(model: str, jar: WekaJar | None) -> WekaClassifier:
     scheme = Scheme.parse(model)
     classname = scheme.class_name
+    if jar is not None:
+        return WekaClassifier(classname, scheme.options, weka=jar)
     if classname.endswith(".py"):
         raise ModelError(f"Name the estimator in {classname} too, as in {classname}:NAME.")
     is_qualified = re.fullmatch(r"([a-z_]\w*\.)+[A-Za-z_]\w*", classname) is not None

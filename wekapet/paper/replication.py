@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wekapet.models.on_jars import models_on_jar
-from wekapet.models.specs import by_name, target_for
+from wekapet.models.asking import parse_model, parse_models, target_for
 from wekapet.paper import comparison, datasets, download, models_2006, published
 from wekapet.report import tables
 from wekapet.report.document import Table
@@ -21,11 +20,14 @@ def request(
     given: Mapping[str, Any],
 ) -> Request:
     """Ask for the paper's study on the ``wanted`` data sets and ``models``, or else on all."""
-    named = by_name(models or (published.WEKAS_OWN if given.get("weka") else published.MODELS))
-    old = models_2006.as_published() if as_published else {}
-    named = {name: old.get(model, model) for name, model in named.items()}
+    weka, old = given.get("weka"), models_2006.as_published() if as_published else {}
+    specs = parse_models(models or (published.WEKAS_OWN if weka else published.MODELS), weka)
+    named = {
+        name: parse_model(old[spec.model]) if spec.model in old else spec
+        for name, spec in specs.items()
+    }
     # A wrong name is better found before the data is downloaded and read.
-    target_for(models_on_jar(named, given.get("weka")).values())
+    target_for(named.values())
     names = datasets.chosen_names(wanted)
     data = datasets.load(place or download.cached_archive(), names)
     # The sets come preprocessed, so this only names what was done.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wekapet.data import frames, synthetic
 from wekapet.errors import DataError
-from wekapet.models.specs import as_classifier, name_and_model
+from wekapet.models.asking import parse_model
 from wekapet.models.wrappers.preprocessing import Preprocessed
 from wekapet.plots.style import axis, literal
 
@@ -38,11 +38,11 @@ def probability_surface(
     if model is None:
         surface, title = synthetic.PLANES[kind](x, y), "Truth"
     else:
-        table, classifier = synthetic.generate(data), as_classifier(model)
+        table, classifier = synthetic.generate(data), (spec := parse_model(model)).classifier()
         classifier = Preprocessed(classifier) if preprocess else classifier
         classifier.fit(frames.to_frame(table), frames.to_labels(table))
         surface = classifier.predict_distribution(pd.DataFrame({"x": x, "y": y})).to_numpy()[:, 1]
-        title = name_and_model(model)[0] if isinstance(model, str) else type(model).__name__
+        title = spec.name if isinstance(model, str) else type(model).__name__
     ax = axis(ax, (4.2, 4.2))
     image = surface.reshape(_STEPS, _STEPS)
     ax.imshow(image, origin="lower", extent=(0, 1, 0, 1), vmin=0, vmax=1, cmap="cividis")

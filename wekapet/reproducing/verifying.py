@@ -15,16 +15,15 @@ from wekapet.jvm.experiments import check_command
 from wekapet.jvm.failures import RefusedClassError
 from wekapet.migrations.study_folders import comparable_code
 from wekapet.models.in_studies.definition import describe_model
-from wekapet.models.in_studies.packages import packages_of
-from wekapet.models.settings import with_settings
-from wekapet.models.specs import is_command_line, name_and_model
+from wekapet.models.packages import packages_of
+from wekapet.models.specs import ModelSpec
 from wekapet.progress import Reporter
 from wekapet.remarks import collected
 from wekapet.reproducing.recipe import Recipe, absent_files, as_toml
 from wekapet.sharing import without_folders
 from wekapet.study.analysing.pooled import joined
 from wekapet.study.planning.asked import Entry, code_file
-from wekapet.study.planning.plan import Plan, learners
+from wekapet.study.planning.plan import Plan
 from wekapet.study.planning.request import Request
 from wekapet.study.planning.study_file import read_study_file
 from wekapet.study.running.folds import run_folds
@@ -128,7 +127,8 @@ class Verifier:
         sys.path += [path for path in paths if path not in sys.path]
         request = self._request({"unread": {"file": "synthetic:tree"}}, {name: entry}, {})
         with collected(quietly=True):
-            learner, *_ = learners(request, self.stored.task).values()
+            spec, *_ = (request.models or {}).values()
+            learner = spec.learner(self.stored.task)
         then, now = self.stored.manifest["models"][name], describe_model(learner)
         now["packages"] = packages_of(learner)
         self._versions[name] = _changes(_versions_of(then), _versions_of(now))
@@ -230,14 +230,14 @@ def runs_code(entry: Entry) -> bool:
         or any(":" in own for own in entry.values() if isinstance(own, str))
     ):
         return True
-    if not is_command_line(model):
+    if not (spec := ModelSpec.of(model)).is_command_line:
         return False
-    if name_and_model(model)[1] != model.strip():
+    if spec.model != model.strip():
         return True
     if not all(key.startswith("-") or f"{{{key}}}" in model for key in keys):
         return True
     try:
-        check_command(with_settings(model, dict.fromkeys(keys, 1)), ())
+        check_command(spec.with_settings(dict.fromkeys(keys, 1)).model, ())
     except RefusedClassError:
         return True
     return False

@@ -24,7 +24,7 @@ from wekapet.crosscheck.running.problem import Reference
 from wekapet.crosscheck.searching.family import UNCHANGED
 from wekapet.crosscheck.searching.trials import Trial
 from wekapet.data.inputs import dataset_of
-from wekapet.models.specs import as_classifier
+from wekapet.models.asking import parse_model
 from wekapet.resampling.splits import Split
 
 NOMINAL = mixed(rows=200, numeric=0, nominal=5, missing=0)
@@ -277,7 +277,7 @@ def test_with_no_departure_a_family_is_weka(name, problem):
     X, y, weights = problem
     data = dataset_of(X, pd.Series(y), weights, target="classes", text=[])
     data = replace(data, schema=replace(data.schema, class_index=0))
-    model, rows = as_classifier(name), np.arange(len(data))
+    model, rows = parse_model(name).classifier(), np.arange(len(data))
     split = Split(1, 1, rows[:-6], rows[-6:])
     family = family_of(model, data)
     with np.errstate(all="ignore"):

@@ -32,7 +32,7 @@ def test_one_study_file_holds_three_versions_and_resumes_only_on_the_same_jars(j
     assert models["old M=2"]["weka_jars"] == [{"version": "3.9.3", "sha256": checksum}]
     assert models["debian"]["weka_jars"][0]["version"] == "3.6.14"
     assert [one["sums_to_one"] for one in models.values()] == [True, True, True]
-    assert "weka_jars" not in models["today"] and "old.jar" not in str(models)
+    assert "weka_jars" not in models["today"] and str(tmp_path) not in str(models)
 
     (tmp_path / "old.jar").rename(tmp_path / "moved.jar")
     file.write_text(text.replace("old.jar", "moved.jar"))

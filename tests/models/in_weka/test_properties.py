@@ -16,8 +16,8 @@ from sklearn.pipeline import make_pipeline
 import wekapet
 from tests.support import cli, mixed
 from wekapet import ModelError, WekaClassifier, WekaFilter
+from wekapet.models.asking import parse_model
 from wekapet.models.in_studies.definition import describe_model
-from wekapet.models.specs import as_classifier
 
 KINDS = {
     "weka.classifiers.Classifier": "weka.classifiers",
@@ -312,7 +312,7 @@ def test_properties_are_saved_pickled_and_shown(tmp_path):
 def test_a_definition_changes_only_with_a_property():
     def definition(**properties):
         steps = make_pipeline(WekaFilter("Normalize").set_params(**properties), wekapet.J48())
-        return describe_model(as_classifier(steps))["definition"]
+        return describe_model(parse_model(steps).classifier())["definition"]
 
     released = "WekaFilter(classname='Normalize', options='', text_columns=None)"
     assert released in definition() and definition(scale=1.0) == definition()

@@ -11,7 +11,7 @@ import wekapet
 from tests.support import mixed, problems, saved
 from wekapet.data.inputs import dataset_of
 from wekapet.jvm import runtime
-from wekapet.models.specs import as_learner
+from wekapet.models.asking import parse_model
 from wekapet.options.studies import DesignOptions
 from wekapet.resampling.design import Design
 from wekapet.resampling.splits import DatasetFolds
@@ -35,7 +35,7 @@ def test_folds_give_together_what_they_give_one_by_one(model, problem, speed, ga
     labels = np.where(gaps & (np.arange(len(data)) % 5 == 4), np.nan, data.labels)
     data = replace(data, labels=labels, schema=replace(data.schema, class_index=0))
     folds = DatasetFolds(data, Design(DesignOptions(folds=3), [], 1, 1).splits(data, "data"))
-    models = {model: as_learner(wekapet.make_model(model), "classes")}
+    models = {model: parse_model(model).classifier()}
 
     def without_times(result):
         sizes = {name: x for name, x in result.facts.measures.items() if name not in TIMES}

@@ -15,7 +15,7 @@ from wekapet.jvm.schemes import Scheme
 from wekapet.models.core.base import Learner
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.in_weka.learners import J48
-from wekapet.models.specs import as_classifier
+from wekapet.models.specs import ModelSpec
 from wekapet.models.wrappers.bagging import Bagging
 
 _BAGGING = "weka.classifiers.meta.Bagging"
@@ -39,13 +39,15 @@ class BagPlan:
     @classmethod
     def of(cls, model: Learner) -> "BagPlan | None":
         if isinstance(model, Bagging):
-            member = as_classifier(J48() if model.estimator is None else model.estimator)
+            member = ModelSpec.of(
+                J48() if model.estimator is None else model.estimator
+            ).classifier()
             return cls(member, model.n_estimators, model.bag_percent, model.seed)
         scheme = weka_scheme(model)
         if scheme.class_name != _BAGGING or (inner := scheme.inner()) is None:
             return None
         numbers = (int(float(scheme.value(flag, "1"))) for flag in ("-I", "-P", "-S"))
-        return cls(as_classifier(inner.command), *numbers)
+        return cls(ModelSpec.of(inner.command).classifier(), *numbers)
 
     def samples(self, weights: Floats) -> list[Ints]:
         """For each member, the positions among the training rows that Weka draws for it."""

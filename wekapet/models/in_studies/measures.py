@@ -12,7 +12,7 @@ from wekapet.models.adapters.foreign import ForeignModel
 from wekapet.models.core.base import Learner
 from wekapet.models.in_weka.native import AnyScheme
 from wekapet.models.wrappers.preprocessing import Preprocessed
-from wekapet.models.wrappers.tuned import AfterTuning
+from wekapet.models.wrappers.search import AfterTuning
 from wekapet.shapes.fitted import Fitted, StepAfter
 
 MeasuresAndChoices = tuple[dict[str, float], dict[str, Any]]

@@ -8,6 +8,7 @@ from wekapet.models.trees.pet_auto import is_ordered
 from wekapet.models.trees.probability_tree import TreeClassifier
 from wekapet.parameters import int_at_least
 from wekapet.shapes.fitted import Fitted
+from wekapet.shapes.smoothed_tree import SmoothedTree
 from wekapet.trees.small.distilling import distil
 
 
@@ -46,4 +47,4 @@ class PETSmall(TreeClassifier):
     def _learn(self, training: Training) -> Fitted:
         table = training.labelled().table
         ordered = [not column.is_nominal or is_ordered(column) for column in table.schema.columns]
-        return distil(table, ordered, int(self.max_leaves))
+        return SmoothedTree.of(*distil(table, ordered, int(self.max_leaves)))

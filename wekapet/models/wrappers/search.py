@@ -1,6 +1,7 @@
 """Scores the candidates of a search on inner folds, and picks the best."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,26 @@ from wekapet.metrics.forecasts import Forecasts, NumericForecasts
 from wekapet.metrics.metric import DeclaredMetric
 from wekapet.models.core.base import Learner, target_summary
 from wekapet.models.core.training import Training
+from wekapet.shapes.fitted import Fitted, Step
 
 # A class that an inner fold lacks gets zero from most models, which would make every loss infinite.
 _LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class AfterTuning(Step):
+    """The unfitted ``learner`` with the chosen ``settings``, and the ``model`` that it learnt.
+
+    ``score`` is its mean over the inner folds. A stored model has NaN if its search failed.
+    """
+
+    learner: Learner
+    settings: dict[str, Any]
+    score: float
+    model: Fitted
+
+    def shape(self) -> Fitted:
+        return self.model.shape()
 
 
 def mean_scores(

@@ -20,7 +20,6 @@ from wekapet.models.core.base import Learner
 from wekapet.models.in_studies.as_python import as_python, users_place
 from wekapet.models.in_studies.definition import jars_of
 from wekapet.models.in_weka.native import AnyScheme
-from wekapet.models.specs import by_name, name_and_model
 from wekapet.options.studies import RowOptions
 from wekapet.readers import sources
 from wekapet.readers.sources import Source
@@ -46,10 +45,9 @@ def record_request(plan: Plan, record: Record, folder: Path) -> None:
         for table, sizes in curves_of(plan.record.manifest).items()
         for name in sizes.values()
     ]
-    given = by_name(list(plan.models) if request.models is None else request.models)
-    for (name, learner), key in zip(plan.models_as_given.items(), given, strict=True):
-        described = manifest["models"][name]
-        entry = dict(request.entries.get(key) or _model_entry(given[key], described))
+    for name, learner in plan.models_as_given.items():
+        described, spec = manifest["models"][name], plan.specs[name]
+        entry = dict(spec.entry or _model_entry(spec.model, described))
         entries.append((described, _with_code_and_jar(entry, learner)))
     for described, entry in entries:
         whole = with_paths(entry, os.path.abspath)
@@ -111,8 +109,6 @@ def _is_absent(value: object) -> bool:
 
 
 def _model_entry(model: object, described: Mapping[str, Any]) -> Entry:
-    if isinstance(model, str):
-        return {"model": name_and_model(model)[1]}
     command = described["weka_command"]
     if command == described["definition"] or (jars_of(model) and isinstance(model, AnyScheme)):
         return {"model": command}

@@ -15,14 +15,14 @@ from wekapet.data.overview import overview_of
 from wekapet.errors import DataError, ModelError, StudyError, warn
 from wekapet.metrics.catalog import Task
 from wekapet.models.adapters.abilities import gives_probabilities
+from wekapet.models.asking import parse_models, target_for
 from wekapet.models.core.base import Learner, target_summary, warn_of_rows
 from wekapet.models.in_studies import seeding
 from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.in_studies.fitting import remarks_about
-from wekapet.models.in_studies.packages import packages_of, schemes_in
 from wekapet.models.methods import method_of
-from wekapet.models.on_jars import models_on_jar
-from wekapet.models.specs import as_learner, target_for
+from wekapet.models.packages import packages_of, schemes_in
+from wekapet.models.specs import ModelSpec
 from wekapet.models.wrappers.preprocessing import Preprocessed, Recipe, dropped_note
 from wekapet.option_names import option
 from wekapet.readers import openml_data, sources
@@ -54,22 +54,22 @@ class Plan:
     datasets: dict[str, DatasetFolds]
     models: dict[str, Learner]
     models_as_given: dict[str, Learner]
+    specs: dict[str, ModelSpec]
     record: Record
 
     @classmethod
     def of(cls, request: Request) -> "Plan":
-        tables = read_tables(request)
-        task = task_of(tables)
+        with collected() as of_models:
+            target = _target(request)
+        tables = _read_tables(request, target)
+        task = _task_of(tables)
         if request.design.preprocess == "per-fold" and task == "numbers":
             raise StudyError("Preprocessing per fold is for classes, and the target is numeric.")
-        plan = cls(request, {}, {}, {}, _empty_record(request, task))
-        with collected() as of_models:
-            given = learners(request, task)
+        plan = cls(request, {}, {}, {}, {}, _empty_record(request, task))
         plan.record.add_remarks([*request.remarks, *of_models])
-        for name, short_name in shareable_names(given).items():
-            plan._add_model(
-                short_name, given[name], request.division.seed, request.sweeps.get(name)
-            )
+        specs = _specs(request, task)
+        for name, short_name in shareable_names(specs).items():
+            plan._add_model(short_name, specs[name])
         for name, source in tables.items():
             plan._add_table(name, source)
         plan.record.manifest = manifest.without_paths(plan.record.manifest)
@@ -81,9 +81,13 @@ class Plan:
             raise DataError(f"Give one data set, at one size; got {len(self.datasets)}.")
         return next(iter(self.datasets.items()))
 
-    def _add_model(self, name: str, learner: Learner, seed: int, sweep: object) -> None:
+    def _add_model(self, name: str, spec: ModelSpec) -> None:
         """The manifest has the model as it was given, and what the study makes of it."""
+        with collected() as remarks:
+            learner, seed = spec.learner(self.record.task), self.request.division.seed
+        self.record.add_remarks(remarks, model=name)
         entry = self.record.manifest["models"][name] = describe_model(learner) | method_of(learner)
+        self.specs[name] = spec
         entry["runs_weka"] = any(schemes_in(learner))
         if packages := packages_of(learner):
             entry["packages"] = packages
@@ -91,8 +95,8 @@ class Plan:
             entry["seeded"] = seeds
         if self.record.task == "classes" and not gives_probabilities(learner):
             entry["labels_only"] = True
-        if sweep is not None:
-            entry["sweep"] = sweep
+        if spec.sweep is not None:
+            entry["sweep"] = spec.sweep
         self.models_as_given[name] = learner
         seeded = seeding.seeded(learner, seed)
         is_per_fold = self.request.design.preprocess == "per-fold"
@@ -126,8 +130,9 @@ class Plan:
 
 def whole_table(request: Request) -> tuple[Learner, Source]:
     """Give the request's one model and one table, to be fitted on all of it and not by folds."""
-    ((name, source),) = (tables := read_tables(request)).items()
-    (learner,) = learners(request, task := task_of(tables)).values()
+    ((name, source),) = (tables := _read_tables(request, _target(request))).items()
+    (spec,) = _specs(request, task := _task_of(tables)).values()
+    learner = spec.learner(task)
     _check_table(name, source.data, request.design.preprocess)
     if request.design.preprocess == "none":
         return learner, source
@@ -138,13 +143,13 @@ def whole_table(request: Request) -> tuple[Learner, Source]:
     return Preprocessed(learner), source
 
 
-def read_tables(request: Request) -> dict[str, Source]:
-    """Read each target as the models need it. A wrong name of a model is found before that."""
-    target: TargetKind = "either"
-    if request.models is not None:
-        with collected(quietly=True):
-            target = target_for(models_on_jar(request.models, request.run.weka).values())
-    target = "numbers" if request.design.regression else target
+def _target(request: Request) -> TargetKind:
+    """Say how the target must be read. This finds a wrong name of a model before any reading."""
+    needed = target_for((request.models or {}).values())
+    return "numbers" if request.design.regression else needed
+
+
+def _read_tables(request: Request, target: TargetKind) -> dict[str, Source]:
     is_raw = request.design.preprocess == "none"
     return {
         name: sources.read(name, asked.table, asked.reading, target, asked.rows, is_raw)
@@ -152,7 +157,7 @@ def read_tables(request: Request) -> dict[str, Source]:
     }
 
 
-def task_of(tables: Mapping[str, Source]) -> Task:
+def _task_of(tables: Mapping[str, Source]) -> Task:
     numeric = [name for name, source in tables.items() if not source.data.schema.classes]
     if numeric and len(numeric) < len(tables):
         other = next(name for name in tables if name not in numeric)
@@ -164,13 +169,12 @@ def task_of(tables: Mapping[str, Source]) -> Task:
     return "numbers" if numeric else "classes"
 
 
-def learners(request: Request, task: Task) -> dict[str, Learner]:
-    """Make learners of the models that were asked for or else of the usual ones."""
-    weka, models = request.run.weka, request.models
-    if models is None:
-        # m-Branch reads the tree's arrays, which another Weka does not give.
-        models = [name for name in _USUAL_MODELS[task] if weka is None or name != "C4.4-M"]
-    return {name: as_learner(model, task) for name, model in models_on_jar(models, weka).items()}
+def _specs(request: Request, task: Task) -> Mapping[str, ModelSpec]:
+    if request.models is not None:
+        return request.models
+    # m-Branch reads the tree's arrays, which another Weka does not give.
+    weka = request.run.weka
+    return parse_models([one for one in _USUAL_MODELS[task] if not weka or one != "C4.4-M"], weka)
 
 
 def prepared(name: str, source: Source, preprocess: str) -> Dataset:

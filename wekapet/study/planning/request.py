@@ -10,6 +10,8 @@ import numpy as np
 from wekapet.errors import Remark, StudyError, counted, listing, suggestion
 from wekapet.metrics.catalog import as_list
 from wekapet.models.adapters.users_code import is_reference, referred_to
+from wekapet.models.asking import parse_models
+from wekapet.models.specs import ModelSpec
 from wekapet.options.studies import (
     DesignOptions,
     ReportFormats,
@@ -49,20 +51,17 @@ class Request:
 
     ``division`` is what the ``design`` and the data sets' own options come to. ``report`` has only
     the options that were given, as a study folder remembers the others. ``settings`` and
-    ``remarks`` go into the manifest. ``sweeps`` has, for each model that a sweep made, the sweep's
-    "name" and the model's "values". ``entries`` has a study file's entry for each of its models.
+    ``remarks`` go into the manifest. Without ``models``, the usual ones for the data run.
     """
 
     data: Mapping[str, DataRequest]
-    models: Any
+    models: Mapping[str, ModelSpec] | None
     design: DesignOptions
     division: Design
     run: RunOptions
     report: Mapping[str, Any]
     formats: tuple[str, ...]
     settings: Mapping[str, object] = field(default_factory=dict)
-    sweeps: Mapping[str, dict[str, Any]] = field(default_factory=dict)
-    entries: Mapping[str, dict[str, Any]] = field(default_factory=dict)
     remarks: Sequence[Remark] = ()
 
     @classmethod
@@ -85,7 +84,7 @@ class Request:
         datasets, design = _datasets(data, given), DesignOptions.among(given)
         return cls(
             datasets,
-            models,
+            None if models is None else parse_models(models, given.get("weka")),
             design,
             _division(datasets, design, usual_repeats, usual_seed, as_explorer),
             RunOptions.among(given),

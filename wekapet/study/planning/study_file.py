@@ -1,8 +1,12 @@
 """Reads a study in a TOML file as a request. Its paths are relative to the file."""
 
+import functools
 import glob
+import itertools
+import math
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +14,11 @@ from wekapet.errors import DataError, ModelError, StudyError, blaming, suggestio
 from wekapet.files import StrPath
 from wekapet.jvm.packages.installed import install_command, unmet
 from wekapet.models.adapters.users_code import is_reference
+from wekapet.models.asking import parse_model
 from wekapet.models.decided import decided_by
-from wekapet.models.on_jars import on_jar
-from wekapet.models.specs import is_command_line, make_model, name_and_model
-from wekapet.models.wrappers.tuned import Tuned
+from wekapet.models.settings import as_word
+from wekapet.models.specs import ModelSpec
+from wekapet.models.tuned import Tuned
 from wekapet.options.declaring import Option
 from wekapet.options.studies import (
     DecisionOptions,
@@ -27,7 +32,6 @@ from wekapet.readers import content, sources
 from wekapet.readers.cost_files import read_costs
 from wekapet.readers.options import ReadOptions
 from wekapet.study.planning.request import DataRequest, Request
-from wekapet.study.planning.sweeps import variants
 
 FORMAT_VERSION = 1
 
@@ -69,6 +73,7 @@ _IN_TOML: dict[type, tuple[tuple[type, ...], str, str]] = {
     dict: ((dict,), "a table", "tables"),
 }
 _DEEPEST = 20
+_MOST_VARIANTS = 1000
 
 
 def read_study_file(path: Path, overrides: Mapping[str, Any]) -> Request:
@@ -106,9 +111,8 @@ def read_study_file(path: Path, overrides: Mapping[str, Any]) -> Request:
         given["metrics"] = [_reference(metric, folder) for metric in given["metrics"]]
         given |= overrides
         data = _datasets(whole.get("data", []), reading, folder)
-        models, sweeps, entries = _models(whole.get("models", {}), folder, given.get("weka"))
-        asked = models if "models" in whole else None
-        return Request.of(data, asked, given, sweeps=sweeps, entries=entries)
+        models = _models(whole["models"], folder, given.get("weka")) if "models" in whole else None
+        return Request.of(data, models, given)
 
 
 def _refuse_unusable(value: Any, key: str = "", depth: int = 0) -> None:
@@ -185,35 +189,53 @@ def _matches(pattern: str, folder: Path) -> list[str]:
     return found
 
 
-def _models(
-    given: Any, folder: Path, weka: StrPath | None
-) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-    """Give the models by name, the sweep of each that a sweep made, and an entry for each alone."""
-    models: dict[str, Any] = {}
-    sweeps, entries = {}, {}
-    for name, one in map(name_and_model, given) if isinstance(given, list) else given.items():
-        entry = _entry(one, _MODEL, f"models.{name}", folder)
+def _models(given: Any, folder: Path, weka: StrPath | None) -> dict[str, ModelSpec]:
+    models: dict[str, ModelSpec] = {}
+    listed = ((ModelSpec.of(text).name, ModelSpec.of(text).model) for text in given)
+    for name, own in listed if isinstance(given, list) else given.items():
+        entry = _entry(own, _MODEL, f"models.{name}", folder)
         with blaming(f"models.{name}", StudyError, ModelError):
-            model = _reference(entry["model"], folder)
-            alone = {key: entry[key] for key in entry if key != "sweep"} | {"model": model}
-            jar = entry.get("weka", weka)
-            if is_command_line(model):
-                # Its options must be those of its own Weka. A named model's are Python's.
-                model = on_jar(model, jar)
-            for full_name, variant, settings, swept in variants(
-                name, decided_by(model, entry), entry.get("parameters", {}), entry.get("sweep", {})
-            ):
-                if full_name in models:
-                    raise StudyError(f"two models would both be {full_name!r}. Rename one.")
-                tuned = _tuned(variant, entry) if entry.keys() & _TUNING else variant
-                models[full_name] = on_jar(tuned, jar)
-                entries[full_name] = alone | ({"parameters": settings} if settings else {})
-                if swept:
-                    sweeps[full_name] = {"name": name, "values": swept}
-    return models, sweeps, entries
+            spec = parse_model(_reference(entry["model"], folder), entry.get("weka", weka))
+            alone = {key: entry[key] for key in entry if key != "sweep"} | dict(spec.entry or {})
+            spec = replace(spec, entry=alone)
+            if entry.keys() & DecisionOptions.names():
+                spec = spec.within(functools.partial(decided_by, given=entry))
+            for variant in _swept(name, spec, entry.get("parameters", {}), entry.get("sweep", {})):
+                if variant.name in models:
+                    raise StudyError(f"two models would both be {variant.name!r}. Rename one.")
+                models[variant.name] = _tuned(variant, entry) if entry.keys() & _TUNING else variant
+    return models
 
 
-def _tuned(model: Any, entry: dict[str, Any]) -> Tuned:
+def _swept(
+    name: str, spec: ModelSpec, fixed: Mapping[str, Any], sweep: Mapping[str, Any]
+) -> Iterator[ModelSpec]:
+    """Make a model for each combination of the values in the sweep, named after them."""
+    for key, values in sweep.items():
+        if not isinstance(values, list) or not values:
+            raise ModelError(f"the sweep of {key!r} must be a list of values; got {values!r}.")
+        if key in fixed:
+            raise ModelError(f"{key!r} is both swept and among the parameters. Drop one.")
+    if (count := math.prod(map(len, sweep.values()))) > _MOST_VARIANTS:
+        raise ModelError(f"the sweep makes {count:,} models, and the most is {_MOST_VARIANTS:,}.")
+    for values in itertools.product(*sweep.values()):
+        chosen = dict(zip(sweep, values, strict=True))
+        # The last part of a nested parameter's name is enough, unless two share it.
+        short = [key.lstrip("-").rpartition("__")[2] for key in chosen]
+        keys = short if len(set(short)) == len(short) else list(chosen)
+        words = (f"{key}={as_word(value)}" for key, value in zip(keys, values, strict=True))
+        plain = (x if isinstance(x, int | float) else as_word(x) for x in values)
+        swept = dict(zip(keys, plain, strict=True))
+        settings = {**fixed, **chosen}
+        yield replace(
+            spec.with_settings(settings),
+            name=" ".join([name, *words]),
+            sweep={"name": name, "values": swept} if swept else None,
+            entry={**(spec.entry or {}), **({"parameters": settings} if settings else {})},
+        )
+
+
+def _tuned(spec: ModelSpec, entry: dict[str, Any]) -> ModelSpec:
     if "tune" not in entry:
         raise ModelError('there is nothing to tune. Add a line such as tune = { "-M" = [2, 10] }.')
     for key in entry["tune"].keys() & {*entry.get("parameters", ()), *entry.get("sweep", ())}:
@@ -230,8 +252,7 @@ def _tuned(model: Any, entry: dict[str, Any]) -> Tuned:
         key: _range(key, own) if isinstance(own, dict) else own
         for key, own in entry["tune"].items()
     }
-    is_code = isinstance(model, str) and is_reference(model)
-    return Tuned(make_model(model) if is_code else model, grid, **how)
+    return spec.within(lambda model: Tuned(model, grid, **how))
 
 
 def _range(key: str, written: dict[str, Any]) -> object:

@@ -22,7 +22,7 @@ from wekapet.jvm import runtime
 from wekapet.jvm.packages.used import Build, lacking
 from wekapet.jvm.versions.jars import WekaJar, keep_copy
 from wekapet.models.in_studies.definition import jars_of
-from wekapet.models.in_studies.packages import packages_of
+from wekapet.models.packages import packages_of
 from wekapet.option_names import option
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.running.runners import InSubprocess

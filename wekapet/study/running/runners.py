@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from wekapet.errors import HeapError, JvmError
 from wekapet.jvm import instances, runtime
 from wekapet.jvm.packages.used import Build, lacking
-from wekapet.models.in_studies.packages import packages_of
+from wekapet.models.packages import packages_of
 from wekapet.resampling.splits import DatasetFolds
 from wekapet.study.running.work import Unit, failed, run_unit
 from wekapet.study.storing.record import Outcome

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekapet.data.dataset import Bools, Dataset, Floats, Ints, Schema
-from wekapet.trees.fitted_model import SmoothedTree
 from wekapet.trees.small import teacher
 from wekapet.trees.small.binned_rows import binned_rows
 from wekapet.trees.small.bins import MISSING, Bins
@@ -35,7 +34,7 @@ class ForestPrior(Smoother):
         return estimates
 
 
-def distil(table: Dataset, is_ordered: Sequence[bool], max_leaves: int) -> SmoothedTree:
+def distil(table: Dataset, is_ordered: Sequence[bool], max_leaves: int) -> tuple[Tree, ForestPrior]:
     """``is_ordered`` says which columns split at a threshold rather than on any set of values."""
     codes, labels, weights, sample, columns, bins = binned_rows(table, is_ordered)
     n_classes = len(table.schema.classes)
@@ -60,7 +59,7 @@ def distil(table: Dataset, is_ordered: Sequence[bool], max_leaves: int) -> Smoot
     priors += 0.1 / n_classes
     has_missing = (codes == MISSING).any(axis=0)
     tree = _as_tree(branches, parents, own, table.schema, columns, bins, has_missing)
-    return SmoothedTree.of(tree, ForestPrior(priors))
+    return tree, ForestPrior(priors)
 
 
 def _breadth_first(root: Branch) -> tuple[list[Branch], Ints]:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from wekapet.data.dataset import Dataset
+from wekapet.data.inputs import TargetKind
 from wekapet.data.label_order import rival_order
 from wekapet.errors import ModelError, StudyError
 from wekapet.metrics import users_metrics
@@ -22,32 +22,17 @@ from wekapet.models.adapters.inner_folds import inner_folds
 from wekapet.models.core.base import Learner
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
-from wekapet.models.wrappers.search import best_position, mean_scores
+from wekapet.models.specs import AroundModel, ModelSpec
+from wekapet.models.wrappers.search import AfterTuning, best_position, mean_scores
 from wekapet.models.wrappers.with_groups import ClassifierWithFolds
 from wekapet.parameters import int_at_least, require
-from wekapet.shapes.fitted import Fitted, Step
+from wekapet.shapes.fitted import Fitted
 
 _MOST_CANDIDATES = 1000
 _LISTS = (list, tuple, range, np.ndarray)
 
 
-@dataclass(frozen=True, eq=False)
-class AfterTuning(Step):
-    """The unfitted ``learner`` with the chosen ``settings``, and the ``model`` that it learnt.
-
-    ``score`` is its mean over the inner folds. A stored model has NaN if its search failed.
-    """
-
-    learner: Learner
-    settings: dict[str, Any]
-    score: float
-    model: Fitted
-
-    def shape(self) -> Fitted:
-        return self.model.shape()
-
-
-class TunedLearner(Learner):
+class TunedLearner(AroundModel):
     """What tuning a classifier and tuning a regressor have in common."""
 
     model_: AfterTuning
@@ -132,18 +117,23 @@ class TunedLearner(Learner):
             for drawn in ParameterSampler(plain, min(draws, count), random_state=1)
         ]
 
+    def _variant(self, settings: Mapping[str, Any]) -> ModelSpec:
+        if any(key.rpartition("__")[2] == "weka" for key in settings):
+            raise ModelError("A grid cannot name a jar. Give weka= to the model that is tuned.")
+        spec = ModelSpec.of(self.model)
+        text = spec.model if isinstance(spec.model, str) else ""
+        placeholders = {key: value for key, value in settings.items() if f"{{{key}}}" in text}
+        self._without_code(spec.with_settings(placeholders))
+        return spec.with_settings(settings)
+
     def _candidate(self, settings: Mapping[str, Any]) -> Learner:
-        # Imported here, because a name can stand for a Tuned and a Tuned can take a name.
-        from wekapet.models import settings as varying
-        from wekapet.models import specs
+        return self._variant(settings).learner(self._task)
 
-        return specs.as_learner(varying.variant_for_tuning(self.model, settings), self._task)
+    def _target(self) -> TargetKind:
+        return self._variant(self._settings()[0]).target
 
-    def _first_variant(self) -> Any:
-        """The first candidate as a user would give it, which may predict classes or numbers."""
-        from wekapet.models.settings import variant_for_tuning
-
-        return variant_for_tuning(self.model, self._settings()[0])
+    def _for_numbers(self) -> Learner:
+        return TunedRegressor(**self.get_params(deep=False))
 
     def _first_candidate(self) -> Learner:
         return self._candidate(self._settings()[0])

@@ -8,7 +8,7 @@ from wekapet.jvm.packages.used import Build, used_by_schemes
 from wekapet.jvm.schemes import Scheme
 from wekapet.models.adapters.abilities import parts_of
 from wekapet.models.core.base import Estimator
-from wekapet.models.wrappers.tuned import TunedLearner
+from wekapet.models.tuned import TunedLearner
 
 
 def packages_of(*models: object) -> dict[str, Build]:
