@@ -12,6 +12,7 @@ from wekapet.data.dataset import Dataset, Floats, Rows, Schema
 from wekapet.jvm import faults, instances, runtime
 from wekapet.jvm.schemes import Scheme
 from wekapet.jvm.shapes import j48_tree, read_filter, read_shape
+from wekapet.jvm.updates import EVERY_CLASS, Draft
 from wekapet.jvm.wire import Handle
 from wekapet.shapes.fitted import Core, Fitted
 from wekapet.shapes.recoded import Recoding
@@ -24,7 +25,6 @@ from wekapet.trees.tree import Tree
 # "stock" uses no fast path, and "portable" only those whose models save as Weka's own classes.
 Speed = Literal["stock", "portable", "fastest"]
 
-_EVERY_CLASS = ("",)
 _CELLS_PER_REPLY = 1 << 24
 _forgetting = contextvars.ContextVar("forgetting", default="row")
 
@@ -47,7 +47,7 @@ class JavaObject(Storable):
 
     java_class: ClassVar[str]  # The class in java/wekapet that saves and loads it.
 
-    def __init__(self, held: Handle | bytes, kinds: frozenset[str]) -> None:
+    def __init__(self, held: Handle | bytes | Draft, kinds: frozenset[str]) -> None:
         self._held = held
         self.kinds = kinds
 
@@ -59,7 +59,9 @@ class JavaObject(Storable):
         """
         if isinstance(held := self._held, bytes):
             # Whoever unpickles has already trusted the source with everything.
-            held = self._held = self._deserialised(held, _EVERY_CLASS)
+            held = self._held = self._deserialised(held, EVERY_CLASS)
+        elif isinstance(held, Draft):
+            held = self._held = held.take()
         return held
 
     def _deserialised(self, serialised: bytes, trusted: Sequence[str]) -> Handle:
@@ -73,7 +75,7 @@ class JavaObject(Storable):
     def to_bytes(self) -> bytes:
         if isinstance(held := self._held, bytes):
             return held
-        return bytes(runtime.call(f"{self.java_class}.save", held))
+        return bytes(runtime.call(f"{self.java_class}.save", self._handle))
 
     @classmethod
     def from_bytes(
@@ -113,11 +115,12 @@ class JavaModel(JavaObject, Core):
         """Start an updateable scheme, which then knows the table's columns and none of its rows."""
         return cls.fit(scheme, Rows(data, np.zeros(0, dtype=np.int32)), "stock")
 
-    def updated(self, rows: Rows) -> Self:
-        """Return a copy of an updateable model that has also learnt from these rows."""
-        table = instances.upload(rows.data, self.kinds)
-        handle = runtime.call("Updates.update", self._handle, table, rows.index)
-        return type(self)(handle, self.kinds)
+    def updated(self, data: Dataset) -> "JavaModel":
+        """Return a model that has also learnt from these rows. This one is unchanged."""
+        if not isinstance(draft := self._held, Draft):
+            # Loading first puts the bytes of a model file through its reader's allow-list.
+            draft = Draft(self.kinds, bytes(runtime.call("Model.save", self._handle)))
+        return JavaModel(draft.after(data), self.kinds)
 
     def toggle_laplace(self) -> Self:
         """Return the same J48 tree with Laplace's correction switched from off to on, or back."""

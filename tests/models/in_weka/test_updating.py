@@ -2,6 +2,8 @@
 
 import copy
 import itertools
+import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import jpype
 import numpy as np
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 import wekapet
 from tests.support import INPUTS, mixed, saved_with_class_at
 from wekapet import DataError, WekaClassifier, WekaRegressor
+from wekapet.jvm import runtime, updates
 from wekapet.jvm.fitted import wekas_procedure
 
 X, Y = mixed(rows=60)
@@ -109,6 +112,41 @@ def test_classes_are_declared_first_and_a_refused_batch_changes_nothing(tmp_path
     for one in (model, wekapet.load(tmp_path / "model")):
         assert one.partial_fit([[8], [9]], [3, 3]).predict([[1], [8]]).tolist() == [7, 3]
     assert np.array_equal(shallow.predict_proba([[8]]), before)
+
+
+@pytest.mark.parametrize("between_saves", [0, 10**6])
+def test_copies_keep_their_rows_while_the_model_learns_on(monkeypatch, between_saves):
+    monkeypatch.setattr(updates, "_LEAST_BYTES_BETWEEN_SAVES", between_saves)
+    cells, labels = np.arange(60.0)[:, None], np.arange(60) % 3
+    model, copies, reused = WekaClassifier("IBk"), {}, np.empty((5, 1))
+    for end in range(5, 50, 5):
+        reused[:] = cells[end - 5 : end]
+        copies[end] = copy.copy(model.partial_fit(reused, labels[end - 5 : end], [0, 1, 2]))
+
+    def check(end):
+        branch = copy.copy(copies[end]).partial_fit(cells[55:], labels[55:])
+        for found, rows in ((branch, np.r_[:end, 55:60]), (copies[end], np.r_[:end])):
+            expected = WekaClassifier("IBk").fit(cells[rows], labels[rows]).predict_proba(cells)
+            assert np.array_equal(pickle.loads(pickle.dumps(found)).predict_proba(cells), expected)
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(check, [*copies, 45, 45]))
+
+
+def test_a_batch_that_fails_in_java_leaves_no_trace():
+    model = WekaClassifier("NaiveBayesMultinomialUpdateable").partial_fit([[1, 2]], [0], [0, 1])
+    with pytest.raises(wekapet.WekapetError, match="greater or equal to zero"):
+        model.partial_fit([[5, 1], [-1, 1]], [1, 1])
+    model.partial_fit([[3, 1]], [1])
+    # Laplace's estimates of the second word are 3/5 and 2/6, and the classes are equally likely.
+    assert model.predict_proba([[0, 1]])[0] == pytest.approx([9 / 14, 5 / 14])
+
+
+def test_batches_do_not_copy_the_model(monkeypatch):
+    model, calls, call = WekaClassifier("IBk").partial_fit(X, Y), [], runtime.call
+    monkeypatch.setattr(runtime, "call", lambda *words: calls.append(words[0]) or call(*words))
+    model.partial_fit(X, Y).partial_fit(X, Y)
+    assert calls.count("Updates.update") == 2 and not {"Model.save", "Model.load"} & set(calls)
 
 
 def test_a_declared_class_that_fit_never_saw_may_come_later():

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.utils.metaestimators import available_if
 
 from wekapet.data import frames, inputs
-from wekapet.data.dataset import Dataset, Rows
+from wekapet.data.dataset import Dataset
 from wekapet.errors import DataError, ModelError, listing
 from wekapet.jvm.fitted import JavaModel
 from wekapet.models.core.base import target_summary
@@ -122,7 +122,7 @@ def _start(estimator: Any, X: Any, y: Any, sample_weight: Any, target: inputs.Ta
     estimator._check()
     data = estimator._training_data(X, y, sample_weight, target)
     require_text(estimator._scheme(), data)
-    estimator.model_ = JavaModel.without_rows(estimator._scheme(), data).updated(Rows(data))
+    estimator.model_ = JavaModel.without_rows(estimator._scheme(), data).updated(data)
     estimator._remember(data.schema, inputs.has_names(X))
     estimator._training_summary = target_summary(data)
 
@@ -133,7 +133,7 @@ def _continue(estimator: Any, X: Any, y: pd.Series, sample_weight: Any) -> Datas
         raise DataError(f"X has {len(data)} rows and y has {len(y)}. They must be equal.")
     labels = frames.encode_target(y, estimator.schema_.target)
     data = replace(data, labels=labels, weights=inputs.as_weights(sample_weight, len(y)))
-    estimator.model_ = estimator._java_model().updated(Rows(data))
+    estimator.model_ = estimator._java_model().updated(data)
     # Weights of classes add up. A mean cannot be continued, as its weight is not kept.
     summary = estimator._training_summary if data.schema.classes else None
     estimator._training_summary = None if summary is None else summary + target_summary(data)
