@@ -88,6 +88,32 @@ def test_j48_passes_over_no_better_threshold_however_the_weights_vary(seed, clas
     assert fast.to_bytes() == stock.to_bytes()
 
 
+@pytest.mark.parametrize("model", ["C4.4", "J48 -J -O -M 1", "C4.4-B", *MODELS["RandomTree"]])
+@given(table=tables(), seed=st.integers(0, 10**6), complete=st.booleans())
+def test_on_columns_that_are_mostly_one_value(model, table, seed, complete):
+    """The value may be the least, the greatest, a zero of either sign among others, or missing."""
+    (data, train), random = table, np.random.default_rng(seed)
+    cells = np.nan_to_num(data.values) if complete else data.values.copy()
+    for column in cells.T:
+        common = random.choice([0, column.min(), column.max(), random.choice(column)])
+        is_common = random.random(len(column)) < random.choice([0.5, 0.75, 0.95])
+        column[is_common] = common or random.choice([0.0, -0.0], is_common.sum())
+    weights = random.integers(*[(1, 2), (1, 4), (0, 3)][seed % 3], len(data)).astype(float)
+    weights[:3] = 1
+    data = replace(data, cells=cells, weights=weights)
+    stock, fast = both_ways.both(model, data, train, train, PATH_OF.get(model, "J48"))
+    assert fast.to_bytes() == stock.to_bytes()
+
+
+@pytest.mark.parametrize("model", ["C4.4", "RandomTree", "RandomForest -I 3 -P 70 -S 9"])
+def test_a_common_value_that_outweighs_an_entry(model):
+    random, rows = np.random.default_rng(0), np.arange(40_000)
+    X = random.integers(-2, 3, (len(rows), 3)) * (random.random((len(rows), 3)) < 0.1)
+    data = dataset_of(X, X.sum(axis=1) + random.normal(size=len(rows)) > 1, np.full(len(rows), 3))
+    stock, fast = both(model, data, rows, rows[:500], speed="portable")
+    assert fast.to_bytes() == stock.to_bytes()
+
+
 @pytest.mark.parametrize("model", ["NBTree", "TAN", "KNN-5", "KNN-5-L"])
 @given(table=tables())
 def test_what_an_estimator_fits_prints_and_saves_as_stock_weka(model, table):

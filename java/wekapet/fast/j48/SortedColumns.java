@@ -15,10 +15,9 @@ import wekapet.fast.rows.Tally;
  * C45Split's threshold search on presorted numeric columns, as in SLIQ's attribute lists. Columns
  * are sorted once per subtree, which needs integer weights and no missing value, so that the order
  * of ties cannot matter. A node is one range of each column, and a row's duplicates are one entry.
+ * A column that is mostly one value lists only the other rows.
  */
 final class SortedColumns {
-  static final int UNSORTED = -1;
-
   private final Columns columns;
   private final RadixSorter sorter = new RadixSorter();
   /**
@@ -43,6 +42,9 @@ final class SortedColumns {
   /** The sum of n ln n over both sides' counts, updated incrementally and so approximate. */
   private double incrementalTerms;
 
+  /** Only its weight shows that a common value occurs, and that weight must fit in an entry. */
+  private boolean leavesOutCommon;
+
   private long[] spare = new long[0];
 
   SortedColumns(Columns columns) {
@@ -65,15 +67,23 @@ final class SortedColumns {
     return (int) entry & (1 << labelShift) - 1;
   }
 
+  private int commonCode(int at) {
+    return leavesOutCommon ? columns.commonCodes[columns.numeric[at]] : Columns.NO_CODE;
+  }
+
+  private int label(long entry) {
+    return (int) ((entry & (1L << rowShift) - 1) >>> labelShift);
+  }
+
   private int row(long entry) {
     return (int) ((entry & (1L << codeShift) - 1) >>> rowShift);
   }
 
   /**
-   * Sorts the rows of a subtree's root, and returns the end of their range, which starts at 0. It
-   * is {@link #UNSORTED} if a weight is too large for an entry.
+   * Sorts the rows of a subtree's root, and returns the start and the end of their range in each
+   * column in turn, or null if a weight is too large for an entry.
    */
-  int load(RowSet node) {
+  int[] load(RowSet node, int total) {
     for (int row : node.rows) {
       scratch[row] = -1;
     }
@@ -87,47 +97,82 @@ final class SortedColumns {
       }
       scratch[row] += (int) node.weights[i];
     }
-    if (spare.length < size) {
-      spare = new long[size];
-      Arrays.setAll(entries, i -> new long[spare.length]);
-    }
+    spare = spare.length < size ? new long[size] : spare;
+    leavesOutCommon = bitsOf(total) <= labelShift;
     for (int i = 0; i < size; i++) {
       int row = rows[i];
       if (bitsOf(scratch[row]) > labelShift) {
-        return UNSORTED;
+        return null;
       }
+      leavesOutCommon &= scratch[row] > 0;
       spare[i] = (long) row << rowShift | (long) columns.labels[row] << labelShift | scratch[row];
     }
-    for (int i = 0; i < entries.length; i++) {
-      sort(columns.numeric[i], rows, size, entries[i]);
+    int[] ranges = new int[2 * entries.length];
+    long[] unsorted = new long[size];
+    for (int at = 0; at < entries.length; at++) {
+      ranges[2 * at + 1] = sort(at, size, unsorted);
     }
-    return size;
+    return ranges;
   }
 
-  /** {@link #spare} holds all of each row's entry but the code. */
-  private void sort(int column, int[] rows, int size, long[] into) {
-    int[] codes = columns.codes[column];
+  /** {@link #spare} holds all of each row's entry but the code. Returns how many are listed. */
+  private int sort(int at, int size, long[] unsorted) {
+    int[] codes = columns.codes[columns.numeric[at]];
+    int common = commonCode(at);
+    int count = 0;
     for (int i = 0; i < size; i++) {
-      into[i] = (long) codes[rows[i]] << codeShift | spare[i];
+      int code = codes[row(spare[i])];
+      unsorted[count] = (long) code << codeShift | spare[i];
+      count += (code - common | common - code) >>> 31;
     }
-    long[] sorted = sorter.sorted(into, size, codeShift, 0, columns.sizes[column] - 1);
-    System.arraycopy(sorted, 0, into, 0, size);
+    int lastCode = columns.sizes[columns.numeric[at]] - 1;
+    long[] sorted = sorter.sorted(unsorted, count, codeShift, 0, lastCode);
+    entries[at] = entries[at].length < count ? new long[count] : entries[at];
+    System.arraycopy(sorted, 0, entries[at], 0, count);
+    return count;
   }
 
   /** Enters each numeric column's split, or null, in {@code splits}. */
-  void search(
-      int from, int to, int rowCount, Tally classes, SplitRules rules, ColumnSplit[] splits) {
+  void search(int[] ranges, int rowCount, Tally classes, SplitRules rules, ColumnSplit[] splits) {
     double leastSide = rules.leastSide(classes.total, columns.classes);
     int least = (int) leastSide;
     least += Utils.grOrEq(least, leastSide) ? 0 : 1;
     int[] present = classes.presentClasses();
-    for (int i = 0; i < entries.length; i++) {
-      boolean varies = code(entries[i][from]) != code(entries[i][to - 1]);
-      splits[columns.numeric[i]] =
+    for (int at = 0; at < entries.length; at++) {
+      long[] sorted = entries[at];
+      int from = ranges[2 * at];
+      int to = ranges[2 * at + 1];
+      if (commonCode(at) != Columns.NO_CODE && from < to) {
+        to = withCommonValue(sorted, from, to, commonCode(at), classes);
+        from = 0;
+        sorted = spare;
+      }
+      boolean varies = from < to && code(sorted[from]) != code(sorted[to - 1]);
+      splits[columns.numeric[at]] =
           varies && !Utils.sm(rowCount, 2 * leastSide)
-              ? bestThreshold(i, from, to, least, classes, present, rules)
+              ? bestThreshold(columns.numeric[at], sorted, from, to, least, classes, present, rules)
               : null;
     }
+  }
+
+  /** Copies a range to {@link #spare}, adds what is left of each class, and returns the end. */
+  private int withCommonValue(long[] sorted, int from, int to, int common, Tally classes) {
+    Arrays.fill(low, 0);
+    for (int i = from; i < to; i++) {
+      low[label(sorted[i])] += weight(sorted[i]);
+    }
+    int size = 0;
+    while (from < to && code(sorted[from]) < common) {
+      spare[size++] = sorted[from++];
+    }
+    for (int label = 0; label < low.length; label++) {
+      int left = (int) classes.perClass[label] - low[label];
+      if (left > 0) {
+        spare[size++] = (long) common << codeShift | (long) label << labelShift | left;
+      }
+    }
+    System.arraycopy(sorted, from, spare, size, to - from);
+    return size + to - from;
   }
 
   /**
@@ -135,9 +180,8 @@ final class SortedColumns {
    * one may be the best so far. Weka demands 1e-6 more gain, which far exceeds the rounding error.
    */
   private ColumnSplit bestThreshold(
-      int at, int from, int to, int least, Tally classes, int[] present, SplitRules rules) {
-    int column = columns.numeric[at];
-    long[] sorted = entries[at];
+      int column, long[] sorted, int from, int to, int least, Tally classes, int[] present,
+      SplitRules rules) {
     int total = (int) classes.total;
     double[] nLogN = NLogN.upTo(total);
     int firstCut = from;
@@ -199,7 +243,7 @@ final class SortedColumns {
     int below = lowWeight;
     for (; cut < lastCut; cut++) {
       long entry = sorted[cut];
-      int label = (int) ((entry & (1L << rowShift) - 1) >>> labelShift);
+      int label = label(entry);
       int weight = weight(entry);
       int wasLow = low[label];
       int wasHigh = high[label];
@@ -248,49 +292,52 @@ final class SortedColumns {
     return terms - nLogN[total - lowWeight];
   }
 
-  /** Partitions a node's range by branch, stably, and returns where each starts, then the end. */
-  int[] divide(int from, int to, RowSet node, int[] branchOf, int branches) {
+  /** Partitions a node's ranges by branch, stably, and returns those of each branch. */
+  int[][] divide(int[] ranges, RowSet node, int[] branchOf, int branches) {
     for (int i = 0; i < node.size; i++) {
       int row = node.rows[i];
       int word = row / Integer.SIZE;
       scratch[row] = branchOf[i];
       goesHigh[word] = goesHigh[word] & ~(1 << row) | (branchOf[i] & 1) << row;
     }
-    int[] starts = new int[branches + 1];
-    for (int i = from; i < to; i++) {
-      starts[scratch[row(entries[0][i])] + 1]++;
-    }
-    starts[0] = from;
-    for (int branch = 0; branch < branches; branch++) {
-      starts[branch + 1] += starts[branch];
-    }
-    for (long[] sorted : entries) {
+    int[][] parts = new int[branches][];
+    Arrays.setAll(parts, branch -> ranges.clone());
+    for (int at = 0; at < entries.length; at++) {
+      long[] sorted = entries[at];
+      int from = ranges[2 * at];
+      int to = ranges[2 * at + 1];
       if (branches == 2) {
-        partitionInTwo(sorted, from, to);
+        parts[0][2 * at + 1] = parts[1][2 * at] = partitionInTwo(sorted, from, to);
         continue;
       }
-      int[] next = starts.clone();
+      int[] counts = new int[branches];
       for (int i = from; i < to; i++) {
-        spare[next[scratch[row(sorted[i])]]++] = sorted[i];
+        counts[scratch[row(sorted[i])]]++;
+      }
+      for (int branch = 0, start = from; branch < branches; start += counts[branch++]) {
+        parts[branch][2 * at] = parts[branch][2 * at + 1] = start;
+      }
+      for (int i = from; i < to; i++) {
+        spare[parts[scratch[row(sorted[i])]][2 * at + 1]++] = sorted[i];
       }
       System.arraycopy(spare, from, sorted, from, to - from);
     }
-    return starts;
+    return parts;
   }
 
-  private void partitionInTwo(long[] sorted, int from, int to) {
+  /** Returns where the high branch starts. */
+  private int partitionInTwo(long[] sorted, int from, int to) {
     long[] moved = spare;
-    int kept = from;
     int highs = 0;
     for (int i = from; i < to; i++) {
       long entry = sorted[i];
       int row = row(entry);
       int branch = goesHigh[row >>> 5] >>> row & 1;
-      sorted[kept] = entry;
+      sorted[i - highs] = entry;
       moved[highs] = entry;
-      kept += 1 - branch;
       highs += branch;
     }
-    System.arraycopy(moved, 0, sorted, kept, highs);
+    System.arraycopy(moved, 0, sorted, to - highs, highs);
+    return to - highs;
   }
 }

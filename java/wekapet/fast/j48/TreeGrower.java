@@ -12,8 +12,6 @@ import wekapet.fast.rows.Unsuitable;
 
 /** Grows the tree of ClassifierTree.buildTree, with the choices of C45ModelSelection. */
 final class TreeGrower {
-  private static final int UNSORTED = SortedColumns.UNSORTED;
-
   private final TrainingRows train;
   private final Columns columns;
   private final SplitRules rules;
@@ -54,7 +52,7 @@ final class TreeGrower {
   GrownNode grow(RowSet rows) {
     RowSet merged = rows.hasMissingValues() ? null : rows.withCopiesAsWeights();
     weightsAreCopies = merged != null && merged.hasWholeWeights();
-    return grow(new Branch(weightsAreCopies ? merged : rows));
+    return grow(new Branch(weightsAreCopies ? merged : rows, null));
   }
 
   /** The rows of a node that is yet to be grown, and what its parent already knows of them. */
@@ -62,14 +60,14 @@ final class TreeGrower {
     RowSet rows;
     /** Known only where the weights are whole. */
     Tally classes;
-    /** The rows' range in the sorted columns, if they are there. */
-    int from = UNSORTED;
+    /** The rows' ranges in the sorted columns, if they are there. */
+    int[] ranges;
 
-    int to = UNSORTED;
     boolean isCounted;
 
-    Branch(RowSet rows) {
+    Branch(RowSet rows, int[] ranges) {
       this.rows = rows;
+      this.ranges = ranges;
     }
   }
 
@@ -81,6 +79,7 @@ final class TreeGrower {
     Branch[] parts = mustBeLeaf(node.tally) ? null : split(node, branch);
     // A deep tree would otherwise hold its rows once for every level.
     branch.rows = null;
+    branch.ranges = null;
     if (parts == null) {
       return node;
     }
@@ -126,17 +125,10 @@ final class TreeGrower {
     node.split = split;
     node.rows = keepRows ? rows : null;
     RowSet[] parts = rows.divide(branchOf, split.branches, node.tally);
+    int[][] ranges =
+        branch.ranges == null ? null : sorted.divide(branch.ranges, rows, branchOf, split.branches);
     Branch[] branches = new Branch[parts.length];
-    for (int i = 0; i < parts.length; i++) {
-      branches[i] = new Branch(parts[i]);
-    }
-    if (branch.from != UNSORTED) {
-      int[] starts = sorted.divide(branch.from, branch.to, rows, branchOf, split.branches);
-      for (int i = 0; i < parts.length; i++) {
-        branches[i].from = starts[i];
-        branches[i].to = starts[i + 1];
-      }
-    }
+    Arrays.setAll(branches, i -> new Branch(parts[i], ranges == null ? null : ranges[i]));
     if (whole && !RowSet.hasUnknown(branchOf, split.branches)) {
       handDownCounts(node.tally, branches, rows.size);
     }
@@ -160,10 +152,9 @@ final class TreeGrower {
 
   private void search(Branch branch, Tally classes, boolean whole) {
     RowSet rows = branch.rows;
-    if (branch.from == UNSORTED && sorted != null && whole && !rows.hasMissingValues()) {
-      branch.to = sorted.load(rows);
-      branch.from = branch.to == UNSORTED ? UNSORTED : 0;
-      if (branch.to == UNSORTED && weightsAreCopies) {
+    if (branch.ranges == null && sorted != null && whole && !rows.hasMissingValues()) {
+      branch.ranges = sorted.load(rows, (int) classes.total);
+      if (branch.ranges == null && weightsAreCopies) {
         throw new Unsuitable();
       }
     }
@@ -173,9 +164,9 @@ final class TreeGrower {
       }
       counts.search(classes, rules.minRows, splits);
     }
-    if (branch.from != UNSORTED) {
+    if (branch.ranges != null) {
       int rowCount = weightsAreCopies ? (int) classes.total : rows.size;
-      sorted.search(branch.from, branch.to, rowCount, classes, rules, splits);
+      sorted.search(branch.ranges, rowCount, classes, rules, splits);
     } else if (sorted != null || !whole) {
       searchInWekasOrder(rows, classes.total, whole);
     }

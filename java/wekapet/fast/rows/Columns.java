@@ -12,6 +12,7 @@ import wekapet.bridge.Gateway;
  */
 public final class Columns {
   static final int NO_CLASS = -1;
+  public static final int NO_CODE = -1;
   /** J48 puts no threshold between values that are this close. */
   public static final double LEAST_GAP = 1e-5;
 
@@ -24,6 +25,8 @@ public final class Columns {
   final boolean[] incomplete;
   /** By column, then by row. */
   public final int[][] codes;
+  /** For each column, the code that over half of the rows have, or {@link #NO_CODE}. */
+  public final int[] commonCodes;
   /** The number of values of each column, which is also its code for a missing one. */
   public final int[] sizes;
   /** The rising distinct values of each numeric column; null for a nominal one. */
@@ -76,6 +79,7 @@ public final class Columns {
       findSteps(numeric[i]);
       numbers[i] = null;
     }
+    commonCodes = IntStream.range(0, width).map(this::findCommonCode).toArray();
   }
 
   /** Weka's index of a column. */
@@ -144,6 +148,12 @@ public final class Columns {
     }
     sizes[column] = count;
     values[column] = Arrays.copyOf(distinct, count);
+  }
+
+  private int findCommonCode(int column) {
+    int[] counts = new int[sizes[column] + 1];
+    IntStream all = Arrays.stream(codes[column]);
+    return all.filter(code -> ++counts[code] > height / 2).findFirst().orElse(NO_CODE);
   }
 
   private void findSteps(int column) {
