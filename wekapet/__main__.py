@@ -20,12 +20,12 @@ def start() -> None:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, interrupt)
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
-        from wekapet.cli.deferred_module import DeferredModule
+        from wekapet.cli.deferred_module import DeferredImports
         from wekapet.cli.main import main
         from wekapet.jvm import class_archive
 
-        # sklearn.base imports it, which takes a quarter of a small command's time.
-        DeferredModule.install("scipy.stats")
+        # sklearn.base and SciPy import these, which would take a third of a small command's time.
+        sys.meta_path.insert(0, DeferredImports("scipy.stats", "numpy.f2py", "numpy.testing"))
         with class_archive.made_if_missing():
             main(prog_name="wekapet")
     except (KeyboardInterrupt, Exception):

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import functools
 import importlib
 import importlib.metadata
 import logging
@@ -34,6 +35,7 @@ class Bridge(Protocol):
     def fetch(self, number: int) -> Any: ...
 
 
+@functools.cache
 def wrapper_version() -> str:
     return importlib.metadata.version("python-weka-wrapper3")
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from wekapet.data.label_order import parse_declaration
 from wekapet.errors import DataError, listing, suggestion
 from wekapet.option_names import for_caller, option
 from wekapet.options.declaring import Options, declare
@@ -124,6 +123,9 @@ def find_column(wanted: str, names: Sequence[str], where: object) -> str:
     """Finds the column that has exactly this name or, failing that, has it in another case."""
     if wanted in names:
         return wanted
+    # It imports pandas, which --help would otherwise wait for.
+    from wekapet.data.label_order import parse_declaration
+
     if (bare := parse_declaration(str(wanted)))[1]:
         return find_column(bare[0], names, where)
     matches = [name for name in names if name.casefold() == str(wanted).strip().casefold()]

@@ -2,10 +2,10 @@
 
 import contextlib
 import functools
+import itertools
 import re
 import threading
 import weakref
-import zipfile
 from dataclasses import dataclass, replace
 
 from wekapet.data import frames
@@ -62,7 +62,7 @@ def reads_text(command: str) -> bool:
     if _NEEDS_TEXT.search(command) or _TELLS_TEXT_FROM_LABELS.search(command):
         return True
     # Of a package's class, only its capabilities can tell.
-    for name in set(_CLASS_NAME.findall(command)) - _wekas_own_classes():
+    for name in itertools.filterfalse(_is_wekas_own, _CLASS_NAME.findall(command)):
         with contextlib.suppress(ModelError):
             if "text" in schemes.describe(name).kinds:
                 return True
@@ -70,9 +70,10 @@ def reads_text(command: str) -> bool:
 
 
 @functools.cache
-def _wekas_own_classes() -> set[str]:
-    with zipfile.ZipFile(settings.wrapper_library() / "weka.jar") as jar:
-        return {path.removesuffix(".class").replace("/", ".") for path in jar.namelist()}
+def _is_wekas_own(class_name: str) -> bool:
+    # A jar's names are not compressed. Parsing all its entries would slow a small command.
+    jar = (settings.wrapper_library() / "weka.jar").read_bytes()
+    return jar.rfind(f"{class_name.replace('.', '/')}.class".encode()) >= 0
 
 
 def taking_text_as_labels(scheme: Scheme) -> Scheme:

@@ -15,7 +15,7 @@ from wekapet.jvm.fitted import Speed, wekas_procedure
 from wekapet.jvm.fitted_elsewhere import require_matching_models
 from wekapet.jvm.schemes import J48_CLASS, Scheme
 from wekapet.metrics.forecasts import check_distributions
-from wekapet.models.adapters.abilities import with_nested_parameters
+from wekapet.models.adapters.abilities import parts_of
 from wekapet.models.adapters.inner_folds import require_no_folds_in_weka
 from wekapet.models.core.base import Learner
 from wekapet.models.core.label_positions import require_declared_order
@@ -111,7 +111,7 @@ def remarks_about(model: Learner, data: Dataset) -> list[str]:
         require_no_folds_in_weka(model)
     if isinstance(model, NativeLearner) and model._runs_in_weka():
         faults.require_working_parts(model._scheme())
-    for part in with_nested_parameters(model):
+    for part in parts_of(model):
         for scheme in part._schemes() if isinstance(part, Learner) else ():
             require_declared_order(scheme, data.schema)
     return [*model._remarks(data), *model._remarks_on_text(data)]

@@ -6,7 +6,6 @@ Two classes have one score, the log odds of the second. More classes have a scor
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from wekapet.data.dataset import Floats
 
@@ -63,4 +62,6 @@ class Regression(NamedTuple):
             return loss, (whitening @ gradient[..., None]).ravel()
 
         options = {"method": "L-BFGS-B", "jac": True, "options": {"maxiter": steps, "gtol": 0.01}}
+        from scipy.optimize import minimize
+
         return moved(minimize(loss_and_gradient, np.zeros(start.size), **options).x)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 
 from wekapet.data.dataset import Floats, Ints
 from wekapet.trees.score.regression import Regression, log_probabilities
@@ -41,6 +40,8 @@ def teacher_probabilities(
         # A few rows cannot tell the members apart, so their shares are drawn towards even ones.
         loss = ((shares - even) ** 2 / even).sum() - (actual * logs).sum()
         return loss, 2 * (shares - even) / even + np.tensordot(held_out, np.exp(logs) - actual)
+
+    from scipy.optimize import minimize
 
     shares = minimize(loss_and_gradient, even, jac=True, bounds=[(0, None)] * len(even)).x
     return np.exp(log_probabilities(base_rates + np.tensordot(shares.round(3), evidence, 1)))
