@@ -2,15 +2,18 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+MOSTLY_ZEROS = ("frequencies", "one-hot", "words")
 
 
 def table(rows: int, numeric: int, nominal: int) -> tuple[pd.DataFrame, pd.Series]:
@@ -25,6 +28,33 @@ def table(rows: int, numeric: int, nominal: int) -> tuple[pd.DataFrame, pd.Serie
         columns[f"c{at}"] = pd.Categorical.from_codes(cells, ["north", "east", "south", "west"])
     score = numbers[:2].sum(axis=0) + (codes[:3] - 1.5).sum(axis=0) + random.normal(0, 0.5, rows)
     return pd.DataFrame(columns), pd.Series(np.where(score > 0, "yes", "no"), name="answer")
+
+
+def mostly_zeros(kind: str) -> tuple[pd.DataFrame, pd.Series]:
+    """Frequencies of the size of spambase, one-hot columns, or counts of rare words."""
+    random = np.random.default_rng(1)
+    if kind == "frequencies":
+        occurs = random.random((4_601, 57)) < random.beta(1, 3, 57)
+        cells = occurs * random.lognormal(size=occurs.shape).round(2)
+    elif kind == "one-hot":
+        cells = np.eye(10)[random.integers(10, size=(4_000, 10))].reshape(4_000, -1)
+    else:
+        cells = random.poisson(3 / np.arange(5, 505), (3_000, 500))
+    score = np.sqrt(cells) @ random.normal(size=cells.shape[1])
+    score += random.normal(0, score.std() / 3, len(score))
+    y = pd.Series(np.where(score > np.median(score), "yes", "no"), name="answer")
+    return pd.DataFrame(cells).add_prefix("n"), y
+
+
+def median_ratio(pairs: Iterable[Sequence[tuple[float, object]]]) -> str:
+    """The first side's time over the second's. Each side is (seconds, result), and must agree."""
+    ratios = []
+    for (first, expected), (second, found) in pairs:
+        if found != expected:
+            sys.exit(f"The results differ:\n{expected}\n{found}")
+        ratios.append(first / second)
+    spread = f"{len(ratios)} pairs, from {min(ratios):.2f} to {max(ratios):.2f}"
+    return f"{statistics.median(ratios):.2f} ({spread})"
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
