@@ -23,6 +23,7 @@ from .exporting.exports import export as export
 from .metrics.metric import Metric as Metric
 from .models.adapters.foreign import WithDataFrame as WithDataFrame
 from .models.asking import make_model as make_model
+from .models.decided import Decided as Decided
 from .models.in_weka.clusterer import WekaClusterer as WekaClusterer
 from .models.in_weka.filters import WekaFilter as WekaFilter
 from .models.in_weka.learners import J48 as J48

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import wekapet
 from tests.exporting.running import by_python, by_sql, largest_difference
 from tests.support import mixed, problems
-from wekapet.models.decided import Decided
+from wekapet import Decided
 
 FILTERS = [
     "supervised.attribute.Discretize",

@@ -49,8 +49,9 @@ class Decided(AroundModel, ClassifierWithFolds):
 
     Examples
     --------
+    >>> import wekapet
     >>> X, y = [[0]] * 10, ["fine"] * 8 + ["ill"] * 2
-    >>> Decided("J48", threshold=0.1, positive="ill").fit(X, y).predict([[0]]).tolist()
+    >>> wekapet.Decided("J48", threshold=0.1, positive="ill").fit(X, y).predict([[0]]).tolist()
     ['ill']
     """
 

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import wekapet
 from tests.support import cli, mixed
-from wekapet.models.decided import Decided
+from wekapet import Decided
 
 COSTS = {"yes": {"yes": 0, "no": 5}, "no": {"yes": 1, "no": 0}}
 
