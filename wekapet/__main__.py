@@ -6,6 +6,7 @@ import sys
 
 _INTERRUPTED = 130
 # Importing pandas and scikit-learn makes several hundred thousand objects, and no garbage.
+_OBJECTS_BEFORE_FIRST_COLLECTION = 300_000
 _OBJECTS_PER_COLLECTION = 50_000
 
 
@@ -19,7 +20,8 @@ def start() -> None:
     try:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, interrupt)
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        gc.set_threshold(_OBJECTS_BEFORE_FIRST_COLLECTION)
+        gc.callbacks.append(lambda *_: gc.set_threshold(_OBJECTS_PER_COLLECTION))
         from wekapet.cli.deferred_module import DeferredImports
         from wekapet.cli.main import main
         from wekapet.jvm import class_archive
