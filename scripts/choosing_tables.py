@@ -1,17 +1,18 @@
 """The tables of docs/choosing.md.
 
-    python scripts/choosing_tables.py UCI_FOLDER RUN_FOLDER
+    python scripts/choosing_tables.py UCI_FOLDER RUN_FOLDER [MODEL...]
 
-This runs the study of the held-out sets, or resumes it, and fills in its tables. Install imodels
-first. update_docs.py fills in the rest of the page.
+This runs the study of the held-out sets, or resumes it, and fills in its tables: for the models
+that are named, or else for all. First install imodels, and Debian's weka package, which has
+LADTree. update_docs.py fills in the rest of the page.
 """
 
-import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
-from imodels_tree import ShrunkTree
+from imodels_tree import ClippedFIGS, ShrunkTree
 from matplotlib.figure import Figure
 
 import wekapet
@@ -23,10 +24,16 @@ from wekapet.report.document import Table, cells, number
 from wekapet.report.figures import panels
 
 OURS = "PET-Auto"
-SMALL = "PET-Small"
-IMODELS = "imodels HS"
-TREES = [SMALL, OURS, "C4.4-M", "C4.5-M", "C4.4-HS", "C4.4-HGS", "C4.4", "C4.5-L"]
+PETS = ["PET-Score", "PET-Small"]
 TUNED = [name for name in BASELINES if name.endswith("-tuned")]
+BY_SET = [*PETS, OURS, "LADTree", "FIGS", *TUNED]
+OTHERS = ["C4.4-M", "C4.5-M", "C4.4-HS", "C4.4-HGS", "C4.4", "C4.5-L", "C4.4-B", "TAN", "NB"]
+OTHERS += ["imodels HS", "HGB", "RF", "LR"]
+WEKA_3_6_14 = "/usr/share/java/weka.jar"
+# PET-Score was designed on the other 18. PET-Small and PET-Auto also saw the last two of these.
+HELD_OUT = ["autos", "breast-cancer", "credit-a", "diabetes", "heart-c", "heart-statlog"]
+HELD_OUT += ["hypothyroid", "iris", "labor", "lymph", "primary-tumor", "sick", "soybean"]
+HELD_OUT += ["vehicle", "vowel", "zoo", "vote", "waveform-5000"]
 FOLDS = 5
 MOST_CLASSES = 10
 ON_GENERATED = [OURS, "C4.4", "C4.5-L", "C4.4-M", "C4.5-M", "C4.4-LY", "C4.4-B", "C4.5-L&B"]
@@ -39,68 +46,55 @@ GENERATED = [
 ]
 
 
-def held_out_files(uci: Path) -> dict[str, Path]:
-    """Every second set in alphabetical order. The PET models were designed on the others."""
-    return {path.stem: path for path in sorted(uci.glob("*.arff"), key=lambda one: one.stem)[1::2]}
+def model_named(name: str) -> object:
+    """The rivals are as large as the PET models: 32 leaves, splits or boosting rounds."""
+    if name == "LADTree":
+        return wekapet.WekaClassifier("weka.classifiers.trees.LADTree", "-B 32", weka=WEKA_3_6_14)
+    of_imodels = {"imodels HS": ShrunkTree, "FIGS": ClippedFIGS}
+    return on_numbers(of_imodels[name]()) if name in of_imodels else name
 
 
-def held_out_study(uci: Path, folder: Path) -> Results:
+def held_out_tables(uci: Path, folder: Path, names: Sequence[str] = ()) -> dict[str, list[Table]]:
     """Runs whatever the study in the folder lacks."""
-    models = {name: name for name in [*TREES, "C4.4-B", "TAN", "NB", *BASELINES]}
-    models[IMODELS] = on_numbers(ShrunkTree())
-    return wekapet.compare(held_out_files(uci), models, cv=FOLDS, floor=0.001, out=folder, jobs=1)
-
-
-def held_out_tables(uci: Path, folder: Path) -> dict[str, list[Table]]:
-    results, leaves, classes = held_out_study(uci, folder), {}, {}
-    for name, path in held_out_files(uci).items():
-        X, y = wekapet.read_data(path)
-        classes[name] = len(y.cat.categories)
-        leaves[name] = {model: leaves_of(model, X, y) for model in [*TREES, IMODELS]}
+    files = {name: uci / f"{name}.arff" for name in sorted(HELD_OUT)}
+    models = {name: model_named(name) for name in names or [*BY_SET, *OTHERS]}
+    results = wekapet.compare(files, models, cv=FOLDS, floor=0.001, out=folder, jobs=1)
+    classes = {name: len(wekapet.read_data(path)[1].cat.categories) for name, path in files.items()}
     few = [name for name, count in classes.items() if count <= MOST_CLASSES]
     return {
-        "held-out": [overview(results, few, pd.DataFrame(leaves))],
-        "each-set": [each_set(results, classes)],
+        "held-out": [overview(results, list(models), few)],
+        "each-set": [each_set(results, [name for name in BY_SET if name in models], classes)],
     }
 
 
-def leaves_of(model: str, X: pd.DataFrame, y: pd.Series) -> int:
-    if model == IMODELS:
-        pipeline = on_numbers(ShrunkTree()).fit(X, y).model_.estimator
-        return pipeline[-1].model_.estimator_.get_n_leaves()
-    nodes = json.loads(wekapet.show(wekapet.make_model(model).fit(X, y), "json"))["nodes"]
-    return sum("branches" not in node for node in nodes)
-
-
-def tally(results: Results, model: str, baseline: str, sets: list[str]) -> str:
+def tally(results: Results, model: str, baseline: str) -> str:
     if model == baseline:
         return "·"
     tests = results.tests(baseline=baseline)
-    outcomes = tests["outcome"][(tests["model"] == model) & tests["dataset"].isin(sets)]
+    outcomes = tests["outcome"][tests["model"] == model]
     return "/".join(str((outcomes == one).sum()) for one in ("win", "tie", "loss"))
 
 
-def overview(results: Results, sets: list[str], leaves: pd.DataFrame) -> Table:
-    means = {name: results.means(name).loc[sets] for name in ("log_loss", "cll", "auc", "accuracy")}
-    lowest = means["log_loss"].idxmin(axis=1)
+def overview(results: Results, models: list[str], few: list[str]) -> Table:
+    means = {name: results.means(name)[models] for name in ("log_loss", "cll", "auc", "accuracy")}
+    losses = means["log_loss"]
     rows = [
         cells(
             model,
             number(loss, 3),
+            number(losses.loc[few, model].mean(), 3),
             number(means["cll"][model].mean(), 2),
-            f"{leaves.loc[model, sets].median():.0f}" if model in leaves.index else "·",
             *(number(means[name][model].mean(), 3) for name in ("auc", "accuracy")),
-            str((lowest == model).sum()),
-            *(tally(results, ours, model, sets) for ours in (SMALL, OURS)),
+            str((losses.idxmin(axis=1) == model).sum()),
+            *(tally(results, ours, model) for ours in PETS),
         )
-        for model, loss in means["log_loss"].mean().sort_values().items()
+        for model, loss in losses.mean().sort_values().items()
     ]
-    header = ["Model", "Log loss", "CLL", "Leaves", "AUC", "Accuracy", "Best on"]
-    return Table("", [*header, f"{SMALL}'s tally", f"{OURS}'s tally"], rows)
+    header = ["Model", "Log loss", f"Up to {MOST_CLASSES} classes", "CLL", "AUC", "Accuracy"]
+    return Table("", [*header, "Best on", *(f"{ours}'s tally" for ours in PETS)], rows)
 
 
-def each_set(results: Results, classes: dict[str, int]) -> Table:
-    models = [SMALL, OURS, "C4.4-M", IMODELS, *TUNED]
+def each_set(results: Results, models: list[str], classes: dict[str, int]) -> Table:
     losses = results.means("log_loss")[models]
     rows = [
         cells(name, str(count), *(number(loss, 3) for loss in losses.loc[name]))
@@ -140,6 +134,6 @@ def surfaces() -> Figure:
 if __name__ == "__main__":
     from update_docs import fill
 
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
-    fill("choosing.md", held_out_tables(*map(Path, sys.argv[1:])))
+    fill("choosing.md", held_out_tables(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
