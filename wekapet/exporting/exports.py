@@ -26,7 +26,7 @@ from wekapet.option_names import option
 TOLERANCE = 1e-9
 _REMEDY = (
     "These export: PET-Small, C4.4-M, J48, REPTree, Weka's RandomForest, JRip, PART, Logistic, "
-    "LinearRegression and NaiveBayes -D."
+    "PET-Score, LinearRegression and NaiveBayes -D."
 )
 
 
@@ -48,7 +48,7 @@ def export(
     Parameters
     ----------
     model : estimator
-        A fitted tree whose leaves each have one answer, a forest or bag, a rule list or a linear
+        A fitted tree whose leaves each have one answer, or a bag, rule list, scorecard or linear
         model. It may be filtered, calibrated, tuned or decided, or end a Pipeline of wekapet's
         filters and selectors.
     to : {"python", "sql"}
