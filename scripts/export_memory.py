@@ -36,10 +36,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for trees in sys.argv[1:] or ["3", "6", "12", "100"]:
             file = Path(folder, f"{trees}.wekapet")
-            wekapet.save(wekapet.make_model(f"RandomForest -I {trees}").fit(X, y), file)
+            wekapet.save(forest := wekapet.make_model(f"RandomForest -I {trees}").fit(X, y), file)
             for to in ("python", "sql"):
                 result = measured("export", file, "--to", to, "--out", file.with_suffix(f".{to}"))
                 print(f"{trees:>4} trees, {to:6} {result}", flush=True)
+        forest.export_weka(file := file.with_suffix(".model"))
+        result = measured("export", file, "--to", "sql", "--out", Path(folder, "wekas.sql"))
+        print(f"The last as .model {result}")
 
 
 if __name__ == "__main__":

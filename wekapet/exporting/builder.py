@@ -30,7 +30,7 @@ class Builder:
     def __init__(self, answer_names: Sequence[str]) -> None:
         self.answer_names = answer_names
         self.steps: list[Step] = []
-        self.numbers_in_tables = 0
+        self.nodes_in_tables = self.leaves_in_tables = 0
         self._uses: dict[str, int] = {}
 
     def variable(self, wanted: str) -> Variable:

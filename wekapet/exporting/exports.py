@@ -16,7 +16,9 @@ from wekapet.exporting import as_python, as_sql
 from wekapet.exporting.computation import Computation
 from wekapet.exporting.databases import SQLITE, database_named
 from wekapet.exporting.describing import describe
+from wekapet.exporting.tree_steps import require_room_for_trees
 from wekapet.exporting.trial_rows import trial_rows
+from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.saved_model import SavedModel
 from wekapet.models.adapters.pipelines import reaching_last_step, steps_of, whole_shape
 from wekapet.models.core.base import Learner
@@ -91,6 +93,9 @@ def export(
         raise ModelError(f"{option('table')} must name a table; got an empty name.")
     database = database_named(dialect or "sqlite")
     estimator = _learner(model)
+    if type(core := estimator.model_.core) is JavaModel:  # Its shape is not yet read.
+        nodes, leaves = core.nodes_and_leaves_in_bag()
+        require_room_for_trees(nodes, leaves, estimator.schema_)
     with needing_shape("be exported", _REMEDY):
         shape, schema = whole_shape(model)
         # scikit-learn breaks a long command line into several strings.

@@ -74,19 +74,24 @@ def tree_as_rules(builder: Builder, model: SmoothedTree, schema: Schema, cells: 
     return builder.choose("p", [(met_a_rule, by_rule)], sum_below(0)[0], note)
 
 
+def require_room_for_trees(nodes: int, leaves: int, schema: Schema) -> None:
+    numbers = nodes * len(Branch._fields) + leaves * (len(schema.classes) or 1)
+    if numbers > MOST_NUMBERS_IN_TABLES:
+        raise ModelError(
+            f"This model cannot be exported: its trees hold {numbers:,} numbers, and the limit is "
+            f"{MOST_NUMBERS_IN_TABLES:,}. Fit fewer or smaller trees, as with RandomForest's -I "
+            "and -depth, or PET-Small."
+        )
+
+
 def trees_as_tables(
     builder: Builder, models: Sequence[SmoothedTree], schema: Schema, cells: Cells
 ) -> Variables:
     """Gives the sum of the trees' answers."""
     for one in models:
-        builder.numbers_in_tables += len(one.tree.leaves) * one.estimates.shape[1]
-        builder.numbers_in_tables += len(one.tree) * len(Branch._fields)
-    if builder.numbers_in_tables > MOST_NUMBERS_IN_TABLES:
-        raise ModelError(
-            f"This model cannot be exported: its trees hold {builder.numbers_in_tables:,} numbers, "
-            f"and the limit is {MOST_NUMBERS_IN_TABLES:,}. Fit fewer or smaller trees, as with "
-            "RandomForest's -I and -depth, or PET-Small."
-        )
+        builder.nodes_in_tables += len(one.tree)
+        builder.leaves_in_tables += len(one.tree.leaves)
+    require_room_for_trees(builder.nodes_in_tables, builder.leaves_in_tables, schema)
     tested = sorted({int(at) for one in models for at in one.tree.column[one.tree.kind != LEAF]})
     if not tested:
         return builder.let_each("sum", np.sum([one.estimates[0] for one in models], 0).tolist())

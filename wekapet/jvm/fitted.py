@@ -175,6 +175,9 @@ class JavaModel(JavaObject, Core):
     def columns_read(self, schema: Schema) -> set[str]:
         return set(runtime.call("ColumnsRead.byModel", self._stock_handle()))
 
+    def nodes_and_leaves_in_bag(self) -> list[int]:
+        return list(map(int, runtime.call("TreeReader.countInBag", self._handle)))
+
     def has_standard_errors(self) -> bool:
         return bool(runtime.call("Shapes.hasStandardErrors", self._handle))
 

@@ -18,6 +18,7 @@ import weka.classifiers.trees.j48.Distribution;
 import weka.core.Instances;
 import weka.core.Utils;
 import wekapet.ID3;
+import wekapet.inspect.Parts;
 import wekapet.models.Model;
 import wekapet.reflect.Reflection;
 
@@ -72,6 +73,24 @@ public final class TreeReader {
 
   public static Object[] structure(Model model) throws Exception {
     return new TreeReader(model).arrays();
+  }
+
+  /** Counts the nodes and the leaves of a bag's trees, without taking the memory to read them. */
+  public static int[] countInBag(Model model) {
+    int[] count = new int[2];
+    for (Object member : Parts.members(model)) {
+      Classifier tree = ((Model) member).classifier;
+      Object root = Reflection.get(tree, "m_Tree");
+      if (tree instanceof J48) {
+        count[0] += ((J48) tree).measureTreeSize();
+        count[1] += ((J48) tree).measureNumLeaves();
+      } else if (root != null && (tree instanceof REPTree || tree instanceof RandomTree)) {
+        List<Object> nodes = breadthFirst(root, TreeReader::successors);
+        count[0] += nodes.size();
+        count[1] += nodes.stream().filter(node -> successors(node) == null).count();
+      }
+    }
+    return count;
   }
 
   public static List<ClassifierTree> breadthFirst(ClassifierTree root) {
