@@ -152,8 +152,13 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural}"
 
 
+def printable(text: str) -> str:
+    """Escapes line breaks and terminal controls, so that they are shown and not obeyed."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
 def visible(text: str) -> str:
-    """Escapes terminal controls, so that they are shown and not obeyed."""
-    return "".join(
-        char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text
-    )
+    """The same for a text of several lines, whose line breaks stay."""
+    return "\n".join(map(printable, text.split("\n")))

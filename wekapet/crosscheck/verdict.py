@@ -7,12 +7,11 @@ from wekapet.crosscheck.searching.trials import MOST_RERUNS
 from wekapet.crosscheck.shrinking import Shrunk
 from wekapet.crosscheck.structure.departure import Departure
 from wekapet.crosscheck.structure.edges import DifferingEdge
-from wekapet.errors import counted
+from wekapet.errors import counted, printable
 from wekapet.option_names import option
 from wekapet.report.as_json import strict_json
 from wekapet.report.document import number
 from wekapet.sharing import without_folders
-from wekapet.trees.drawing.text import printable
 
 _MOST_VALUES = 12
 _SPEAK_FOR_THEMSELVES = ("noise", "not_converged", "out_of_time", "not_searched")

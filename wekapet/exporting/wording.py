@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from wekapet.data.dataset import FRACTION
+from wekapet.errors import printable
 from wekapet.exporting.computation import Computation, Step
-from wekapet.trees.drawing.text import printable
 
 WIDTH = 100
 _MOST_LABELS_LISTED = 40

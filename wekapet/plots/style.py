@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from wekapet.errors import printable
 from wekapet.study.analysing.labels import short_labels
 from wekapet.study.analysing.results import Results
 from wekapet.trees.drawing.pictures import COLOURS
-from wekapet.trees.drawing.text import printable
 
 # The first eight suit colour-blind readers.
 _COLOURS = (*COLOURS, "#7B3294", "#8C510A", "#B2DF3A", "#E7298A", "#002B7F", "#00C8C8", "#B2182B")

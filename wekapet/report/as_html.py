@@ -4,8 +4,8 @@ import base64
 from collections.abc import Sequence
 from html import escape
 
+from wekapet.errors import printable
 from wekapet.report.document import Block, Cell, Code, Heading, Paragraph, Picture, Table
-from wekapet.trees.drawing.text import printable
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from wekapet.errors import printable
 from wekapet.report.document import Block, Code, Heading, Paragraph, Picture, Table
-from wekapet.trees.drawing.text import printable
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&|$~#]|:(?=//)|(?<=www)\.")
 _LIST_START = re.compile(r"^(\d*)([-+=.)])(?=\s)")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rich.cells import cell_len
 from rich.text import Text
 
-from wekapet.errors import visible
+from wekapet.errors import printable, visible
 from wekapet.report.document import BOLD_MARKS, Cell, Table
 
 PLAIN_WIDTH = 160
@@ -30,7 +30,7 @@ def tables_text(tables: Iterable[Table]) -> str:
 def table_lines(table: Table) -> Iterator[Text]:
     def shown(cell: Cell, column: int) -> str:
         needs_room = column in table.marked_columns and not cell.mark
-        return visible(str(cell)).replace("\n", "\\n") + ("  " if needs_room else "")
+        return printable(str(cell)) + ("  " if needs_room else "")
 
     rows = [[Cell(name) for name in table.header], *table.rows]
     texts = [[shown(cell, column) for column, cell in enumerate(row)] for row in rows]

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data.dataset import Column, Dataset, Floats, Schema
+from wekapet.errors import printable
 from wekapet.shapes.linear import Contrast, LinearModel
 from wekapet.shapes.precision import Precision
 from wekapet.shapes.recoded import Recoded, bin_labels
-from wekapet.trees.drawing.text import printable
 
 INTERCEPT, MISSING = "(intercept)", "(missing)"
 REFERENCE, LEFT_OUT, UNFIXED = "reference", "left out", "not fixed by the data"

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data.dataset import Column, Floats, Schema
-from wekapet.errors import ModelError, counted
+from wekapet.errors import ModelError, counted, printable
 from wekapet.trees.drawing.pictures import COLOURS
-from wekapet.trees.drawing.text import by_class, cell_text, printable
+from wekapet.trees.drawing.text import by_class, cell_text
 
 _EFFECTS_SHOWN, _LEAVES_SHOWN = 8, 5
 _BAR_PIXELS = 160

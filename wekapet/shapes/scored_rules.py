@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from wekapet.data.dataset import Bools, Column, Dataset, Floats, Ints, Rows, Schema
+from wekapet.errors import printable
 from wekapet.shapes.explanation import Explanation
 from wekapet.shapes.fitted import Shape, shares_by_name
 from wekapet.trees.conditions import Condition, joined_text, quoted_word, set_condition
 from wekapet.trees.drawing.page import Entry, Extent, Outline
-from wekapet.trees.drawing.text import number, printable
+from wekapet.trees.drawing.text import number
 from wekapet.trees.score.scorecard import POINTS_TO_DOUBLE, Scorecard, ScoreTest, holding
 
 _TOTALS_SHOWN = range(-60, 61, 10)

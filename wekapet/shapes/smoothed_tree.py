@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import xlogy
 
 from wekapet.data.dataset import Bools, Dataset, Floats, Ints, Rows, Schema
-from wekapet.errors import ModelError, counted
+from wekapet.errors import ModelError, counted, printable
 from wekapet.shapes.explanation import Explanation, cell_labels, mixture_lines
 from wekapet.shapes.fitted import Fitted, NoShapeError, Shape, shares_by_name
 from wekapet.storable import is_own
@@ -23,7 +23,7 @@ from wekapet.trees.conditions import (
     rule_text,
 )
 from wekapet.trees.drawing.page import Entry, Extent, Outline, visible_entries
-from wekapet.trees.drawing.text import answer_names, by_class, class_columns, number, printable
+from wekapet.trees.drawing.text import answer_names, by_class, class_columns, number
 from wekapet.trees.smoothers import mean_answers
 from wekapet.trees.smoothers.leaves import WekasAnswers
 from wekapet.trees.smoothers.mean_answers import TrainingAnswers

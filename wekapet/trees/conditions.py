@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekapet.data.dataset import Bools, Column, Floats, Schema
-from wekapet.trees.drawing.text import cell_text, printable
+from wekapet.errors import printable
+from wekapet.trees.drawing.text import cell_text
 from wekapet.trees.tree import BELOW, EACH_VALUE, ONE_VALUE, SOME_VALUES, THRESHOLD, Tree
 
 # Up to this many values are named even where those left out are fewer.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from wekapet.errors import printable
 from wekapet.jvm.schemes import Scheme
-from wekapet.trees.drawing.text import printable
 
 _LONGEST = 22
 

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 
 from wekapet.data.dataset import Floats
+from wekapet.errors import printable, visible
 from wekapet.trees.drawing.page import Entry, Outline
 from wekapet.trees.drawing.pictures import dot_string
-from wekapet.trees.drawing.text import printable
 from wekapet.trees.drawing.weka_graphs import unescaped
 
 
@@ -31,7 +31,7 @@ class Network:
     def from_xml(cls, bif: str) -> "Network":
         """Reads the XML BIF that Weka's BayesNet gives as its graph."""
         # The parser is spared the DTD, and the control characters that Weka leaves in names.
-        body = "\n".join(map(printable, bif[bif.index("<BIF") :].split("\n")))
+        body = visible(bif[bif.index("<BIF") :])
         root, variables = ElementTree.fromstring(body.replace("\\x", "\\\\x")), {}
         for declared, defined in zip(root.iter("VARIABLE"), root.iter("DEFINITION"), strict=True):
             name = _name(declared.findtext("NAME", ""))

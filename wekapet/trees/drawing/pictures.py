@@ -8,8 +8,8 @@ from html import escape
 import numpy as np
 
 from wekapet.data.dataset import Floats
+from wekapet.errors import printable
 from wekapet.trees.drawing.page import Outline
-from wekapet.trees.drawing.text import printable
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")

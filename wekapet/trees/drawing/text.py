@@ -3,15 +3,9 @@
 import numpy as np
 
 from wekapet.data.dataset import Column, Floats, Schema
+from wekapet.errors import printable
 
 _MOST_CLASSES_SHOWN = 6
-
-
-def printable(text: str) -> str:
-    """Escapes line breaks and terminal controls, so that they are shown and not obeyed."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def number(value: float) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekapet.errors import printable
 from wekapet.trees.drawing.page import Entry, Extent, Outline, visible_entries
-from wekapet.trees.drawing.text import printable
 
 _STATEMENT = re.compile(r'^(N\w+)(?:\s*->\s*(N\w+))?\s*\[label="((?:[^"\\]|\\.)*)"', re.M | re.S)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
