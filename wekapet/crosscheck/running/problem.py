@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from wekapet.data.dataset import Dataset, Floats, Ints, Rows, Schema
-from wekapet.errors import ModelError, StudyError
+from wekapet.errors import StudyError
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.schemes import Scheme
-from wekapet.models.core.base import Learner
+from wekapet.models.core.base import Learner, command_of
 from wekapet.models.core.text_use import reads_text
 from wekapet.models.core.training import Training
 from wekapet.models.in_studies.definition import jars_of
@@ -113,12 +113,7 @@ def weka_scheme(model: Learner) -> Scheme:
 
     Causes are known and confirmed only for the bundled Weka, so a scheme of another counts as none.
     """
-    if jars_of(model):
-        return Scheme("")
-    try:
-        return Scheme.parse(model.command_line())
-    except (ModelError, NotImplementedError):
-        return Scheme("")
+    return Scheme.parse("" if jars_of(model) else command_of(model))
 
 
 def is_tan(scheme: Scheme) -> bool:

@@ -157,7 +157,7 @@ class Learner(Estimator):
 
     def _reads_text(self) -> bool:
         """Whether free text is more than a label to this model, or to one inside it."""
-        commands = map(_command_of, [self, *self.get_params(deep=True).values()])
+        commands = map(command_of, [self, *self.get_params(deep=True).values()])
         return bool(self._text_columns()) or any(map(text_use.reads_text, commands))
 
     def _remarks_on_text(self, data: Dataset) -> list[str]:
@@ -217,7 +217,7 @@ def _precision_of(model: Fitted, training: Dataset) -> Precision | None:
     return getattr(model.core, "precision", None)  # A pipeline's last step has measured its own.
 
 
-def _command_of(part: object) -> str:
+def command_of(part: object) -> str:
     """The Weka command line of an estimator or of a parameter's value, or '' if it has none."""
     if isinstance(part, Estimator):
         with contextlib.suppress(ModelError, NotImplementedError):
@@ -234,7 +234,8 @@ def target_summary(data: Dataset, rows: Ints | None = None) -> Floats:
     return np.asarray(np.bincount(labels.astype(np.intp), weights, len(data.schema.classes)), float)
 
 
-def training_summary(model: Any) -> Floats | None:
+def training_summary(model: object) -> Floats | None:
+    """The ``target_summary`` of any model's training rows, if it is one that keeps it."""
     return model._training_summary if isinstance(model, Learner) else None
 
 

@@ -1,27 +1,22 @@
 """Describes a model for a study's manifest, in words that are the same in every process."""
 
-import contextlib
 from typing import Any
 
 import numpy as np
 
-from wekapet.errors import ModelError
 from wekapet.jvm.versions.jars import WekaJar
 from wekapet.models.adapters.abilities import is_distribution, parts_of
 from wekapet.models.adapters.foreign import is_unchanged
-from wekapet.models.core.base import Learner
+from wekapet.models.core.base import Learner, command_of
 from wekapet.models.in_studies.fingerprint import fingerprint, repr_without_address
 from wekapet.models.in_weka.native import AnyScheme
 
 
 def describe_model(model: Learner) -> dict[str, Any]:
-    command = None
-    with contextlib.suppress(ModelError):
-        command = model.command_line()
     code, libraries = fingerprint(model)
     return {
         "definition": definition_of(model),
-        "weka_command": command,
+        "weka_command": command_of(model) or None,
         "sums_to_one": model._sums_to_one,
         "code": [] if code is None else [code],
         "libraries": libraries,

@@ -1,6 +1,5 @@
 """Weka's filters as a scikit-learn transformer."""
 
-import contextlib
 import re
 from collections.abc import Sequence
 from typing import Any, Self
@@ -16,6 +15,7 @@ from wekapet.errors import ModelError
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm.fitted import JavaFilter
 from wekapet.jvm.fitted_elsewhere import require_matching_models
+from wekapet.models.core.base import command_of
 from wekapet.models.core.label_positions import require_declared_order
 from wekapet.models.core.text_use import require_text
 from wekapet.models.core.turns import in_turn
@@ -228,11 +228,8 @@ class _IfRowsAreKept:
         self._method = method
 
     def __get__(self, weka_filter: WekaFilter | None, kind: type) -> Any:
-        command = ""
         # A wrong command line is for fit to report, and hasattr must not raise it.
-        with contextlib.suppress(ModelError):
-            command = "" if weka_filter is None else weka_filter.command_line()
-        if weka_filter is not None and _MOVES_ROWS.search(command):
+        if weka_filter is not None and _MOVES_ROWS.search(command_of(weka_filter)):
             raise _MovesRowsError(_MOVED_ROWS.format(weka_filter.classname))
         return self._method.__get__(weka_filter, kind)
 
