@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from wekapet.data.asking import is_pipeline
+from wekapet.models.adapters.abilities import has_parameters
 from wekapet.models.adapters.foreign import ForeignLearner
 from wekapet.models.baselines import ON_NUMBERS, is_on_numbers
 from wekapet.models.core.base import Estimator
@@ -48,7 +49,7 @@ def _in_words(value: Any) -> str:
         return ", then ".join(_in_words(step) for _, step in value.steps)
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_in_words, value))}]"
-    if not hasattr(value, "get_params") or isinstance(value, type):
+    if not has_parameters(value):
         return definition_of(value)
     usual = {name: one.default for name, one in inspect.signature(type(value)).parameters.items()}
     changed = (

@@ -23,6 +23,11 @@ _TAKE_NUMBERS_ONLY = ("builtins", "numpy", "scipy", "sklearn")
 _ABOUT_COLUMNS = re.compile(r"(monotone|interaction)_constraints|cat(egorical)?_features?")
 
 
+def has_parameters(value: object) -> bool:
+    """Whether it is an estimator in scikit-learn's sense, and not the class of one."""
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
 def with_nested_parameters(estimator: Any) -> list[Any]:
     nested = estimator.get_params(deep=True).values() if hasattr(estimator, "get_params") else []
     return [estimator, *nested]
@@ -30,7 +35,7 @@ def with_nested_parameters(estimator: Any) -> list[Any]:
 
 def parts_of(value: Any, is_deep: bool = True) -> Iterator[Any]:
     """Yield the models in any containers and, if ``is_deep``, those among their parameters."""
-    if hasattr(value, "get_params") and not isinstance(value, type):
+    if has_parameters(value):
         yield value
         value = value.get_params(deep=False) if is_deep else None
     if isinstance(value, dict | list | tuple):
@@ -78,7 +83,7 @@ def usual_form(estimator: Any) -> InputForm:
 def is_scikit_learns_own(estimator: Any) -> bool:
     """Whether the estimator and all its parts come from scikit-learn, NumPy or SciPy."""
     code = (getattr(part, "fit", part) for part in with_nested_parameters(estimator))
-    modules = (getattr(one, "__module__", None) or "builtins" for one in code if callable(one))
+    modules = (getattr(item, "__module__", None) or "builtins" for item in code if callable(item))
     return all(module.partition(".")[0] in _TAKE_NUMBERS_ONLY for module in modules)
 
 
@@ -130,10 +135,7 @@ def takes_nan(estimator: Any) -> bool:
 
 
 def _has_tags(estimator: Any) -> bool:
-    is_instance = not isinstance(estimator, type)
-    return is_instance and all(
-        hasattr(estimator, one) for one in ("__sklearn_tags__", "get_params")
-    )
+    return has_parameters(estimator) and hasattr(estimator, "__sklearn_tags__")
 
 
 def most_values(estimator: Any) -> int | None:

@@ -12,7 +12,7 @@ from wekapet.data.asking import is_pipeline, is_sampler, is_scikit_learns
 from wekapet.data.dataset import Dataset, Ints
 from wekapet.errors import DataError, ModelError
 from wekapet.jvm import faults
-from wekapet.models.adapters.abilities import with_nested_parameters
+from wekapet.models.adapters.abilities import has_parameters, with_nested_parameters
 from wekapet.models.core.base import Estimator, Learner
 from wekapet.options.studies import DesignOptions
 from wekapet.resampling.design import Design
@@ -51,7 +51,7 @@ def inner_folds(table: Dataset, cv: Any, seed: int = 1) -> list[tuple[Ints, Ints
 
 def draws_folds(part: Any) -> bool:
     """Whether it is another library's estimator that draws folds by ``cv``, as a search does."""
-    if isinstance(part, Learner | type) or not hasattr(part, "get_params"):
+    if isinstance(part, Learner) or not has_parameters(part):
         return False
     cv = part.get_params(deep=False).get("cv", "none")
     is_drawn = cv is None or isinstance(cv, numbers.Integral) or hasattr(cv, "get_n_splits")
@@ -89,7 +89,7 @@ def require_folds_within_reach(estimator: Any) -> None:
     reached += [inner for part in handing_on for inner in with_nested_parameters(part)]
     for part in with_nested_parameters(estimator):
         has_folds = takes_groups(part) if isinstance(part, Learner) else draws_folds(part)
-        if has_folds and not any(part is one for one in reached):
+        if has_folds and not any(part is other for other in reached):
             raise ModelError(
                 f"The inner folds of {type(part).__name__} cannot follow the groups in its place, "
                 "so they would leak. Make it the outermost estimator, or put it in wekapet.Tuned "

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wekapet.jvm.versions.jars import WekaJar
-from wekapet.models.adapters.abilities import is_distribution, parts_of
+from wekapet.models.adapters.abilities import has_parameters, is_distribution, parts_of
 from wekapet.models.adapters.foreign import is_unchanged
 from wekapet.models.core.base import Learner, command_of
 from wekapet.models.in_studies.fingerprint import fingerprint, repr_without_address
@@ -34,7 +34,7 @@ def definition_of(value: Any) -> str:
     """Write a model, or one of its parameters, as text that spells out every parameter."""
     if is_unchanged(value) and (own := value._definition()) is not None:
         return str(own)
-    if hasattr(value, "get_params") and not isinstance(value, type):
+    if has_parameters(value):
         parameters = sorted(value.get_params(deep=False).items())
         # Unless it is set, a parameter that a release added must not change a stored definition.
         later = getattr(value, "_later_parameters", ())
