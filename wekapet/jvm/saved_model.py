@@ -8,8 +8,8 @@ import numpy as np
 from wekapet.data.dataset import Floats, Rows, Schema
 from wekapet.jvm.fitted import JavaModel
 from wekapet.jvm.wire import Handle
+from wekapet.migrations.model_files import has_rounded_votes
 from wekapet.shapes.fitted import Fitted, Shape
-from wekapet.shapes.linear import LinearModel
 from wekapet.shapes.smoothed_tree import counted_tree
 
 
@@ -21,7 +21,7 @@ class SavedModel(JavaModel):
     ) -> None:
         super().__init__(serialised, kinds)
         self._serialised, self._trusted = serialised, trusted
-        self._shape = None if shape is None or _has_rounded_votes(shape) else shape
+        self._shape = None if shape is None or has_rounded_votes(shape) else shape
 
     def _deserialised(self, serialised: bytes, trusted: Sequence[str]) -> Handle:
         # These bytes came from a model file, so only what its reader trusted is allowed.
@@ -53,10 +53,3 @@ class SavedModel(JavaModel):
         if isinstance(self._held, bytes):  # The arrays tell, without starting Java.
             return self.shape().core.columns_read(schema)
         return super().columns_read(schema)
-
-
-def _has_rounded_votes(shape: Fitted) -> bool:
-    """Until 0.4.0, SMO's scales were divided into its weights. Such a shape is read again."""
-    if isinstance(shape, LinearModel):
-        return shape.link == "votes" and shape.columns.shape[1] == 3
-    return any(map(_has_rounded_votes, shape.bagged()))

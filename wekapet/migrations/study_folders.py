@@ -135,6 +135,12 @@ def difference_from_version_1(name: str, old: Entry, new: Entry) -> str | None:
     return None
 
 
+def difference_without_fingerprint(name: str, old: Entry, new: Entry) -> str | None:
+    """Say why two entries of a model cannot mix, where one of them has no "code"."""
+    unchecked = f"in which an earlier wekapet kept no fingerprint of the code of {name!r}"
+    return unchecked if old.get("code") or new.get("code") else None
+
+
 def warn_of_unchecked(old: Entry, new: Entry, folder: object) -> None:
     unseen = [
         name

@@ -143,7 +143,7 @@ def merged(
             code = study_folders.kept_code(name, stored["code"], models[name].get("code", []))
             models[name] = models[name] | stored | {"code": code}
     # An entry of version 2 has all that one of version 1 has, and says that it has been checked.
-    datasets = {name: old["datasets"].get(name, {}) | one for name, one in new["datasets"].items()}
+    datasets = {name: old["datasets"].get(name, {}) | own for name, own in new["datasets"].items()}
     # A new run makes its remarks on its data again, perhaps in the words of another caller.
     renewed = {"", *new["datasets"]} if source is None else set()
     remarks = [
@@ -182,9 +182,7 @@ def _model_difference(name: str, old: Entry, new: Entry) -> str | None:
     ):
         return f"in which {name!r} ran on {packages}"
     if "code" not in old or "code" not in new:
-        has_code = old.get("code") or new.get("code")
-        unchecked = f"in which an earlier wekapet kept no fingerprint of the code of {name!r}"
-        return unchecked if has_code else None
+        return study_folders.difference_without_fingerprint(name, old, new)
     for library in sorted(old["libraries"].keys() & new["libraries"].keys()):
         before, now = old["libraries"][library], new["libraries"][library]
         if before != now:
