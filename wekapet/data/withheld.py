@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from wekapet.data.dataset import Column, Schema
 from wekapet.data.label_order import noting
+from wekapet.data.spellings import TRUTHS
 
 
 def _stand_in(position: int) -> str:
@@ -14,6 +15,12 @@ def _stand_in(position: int) -> str:
 
 def is_withheld(column: Column) -> bool:
     return column.values[:1] == (_stand_in(0),)
+
+
+def has_telling_labels(column: Column) -> bool:
+    """Yes and no tell nothing of anyone, and Weka checks a test file only against true labels."""
+    is_truth = all(any(label.lower() in words for words in TRUTHS) for label in column.values)
+    return column.is_nominal and not is_truth and not is_withheld(column)
 
 
 def schema_without(schema: Schema, unread: Collection[str]) -> Schema:

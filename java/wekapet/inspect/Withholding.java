@@ -117,9 +117,9 @@ public final class Withholding {
 
   /**
    * The bytes of a .model file for Weka, whose command line refuses a test file unless its labels
-   * are those of the file's second object. So a header with stand-ins comes third, after a null.
+   * are those of the file's second object. So a header with stand-ins is put out of its sight.
    */
   public static byte[] forWeka(Model model) throws Exception {
-    return Storage.write(model.scheme(), null, model.headerInItsWeka());
+    return Storage.writeWithHidden(model.scheme(), model.headerInItsWeka());
   }
 }

@@ -33,6 +33,17 @@ public final class Storage {
     return bytes.toByteArray();
   }
 
+  /** Weka's readers, and python-weka-wrapper3's, take a bare byte for the end of the objects. */
+  public static byte[] writeWithHidden(Object shown, Object hidden) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
+      stream.writeObject(shown);
+      stream.writeByte(0);
+      stream.writeObject(hidden);
+    }
+    return bytes.toByteArray();
+  }
+
   /**
    * The first {@code count} objects; null for each that the stream does not have.
    *
@@ -49,10 +60,10 @@ public final class Storage {
     try (ModelStream stream = new ModelStream(source, new AllowList(alsoAllowed), otherWeka)) {
       Object[] objects = new Object[count];
       for (int i = 0; i < count && (i == 0 || source.available() > 0); i++) {
-        objects[i] = stream.readChecked();
-        if (objects[i] == null && i > 0 && source.available() > 0) {
-          objects[i] = stream.readChecked(); // Withholding.forWeka puts a null before the header.
+        if (i > 0) {
+          stream.skipBytes(1); // Only writeWithHidden's byte: an object is never skipped.
         }
+        objects[i] = stream.readChecked();
       }
       return objects;
     }

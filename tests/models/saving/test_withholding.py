@@ -179,6 +179,21 @@ def test_weka_runs_the_exported_model_on_rows_with_the_true_values(weka, tmp_pat
     assert np.array(answers, float) == pytest.approx(model.predict_proba(X), abs=5e-4)
 
 
+@pytest.mark.parametrize("labels", [("Secretville", "Secretford"), ("y", "n")])
+def test_the_wrapper_opens_the_exported_model_and_yes_and_no_keep_its_header(
+    weka, tmp_path, labels
+):
+    from weka.classifiers import Classifier
+
+    X, y = patients()
+    X["town"] = np.repeat(labels, 40)
+    wekapet.J48().fit(X, y).export_weka(tmp_path / "m.model")
+    classifier, header = Classifier.deserialize(str(tmp_path / "m.model"))
+    rows = wekapet.to_instances(X, y)
+    assert [classifier.classify_instance(row) for row in rows] == list(y == "well")
+    assert header.equal_headers(rows) is None if "y" in labels else header is None
+
+
 @pytest.mark.parametrize("version", ["3.6.14", "3.9.3"])
 def test_a_model_on_an_older_weka_withholds_them_too(jars, tmp_path, version):
     X, y = patients()

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from wekapet.data.dataset import Schema
-from wekapet.data.withheld import is_withheld, schema_without
+from wekapet.data.withheld import has_telling_labels, is_withheld, schema_without
 from wekapet.jvm import withholding
 from wekapet.jvm.fitted import JavaFilter, JavaModel, JavaObject
 from wekapet.jvm.selections import ColumnChoice
@@ -24,7 +24,7 @@ def withheld(steps: Sequence[Attributes]) -> list[Attributes]:
     if not all("schema_" in step for step in steps):
         return list(steps)
     columns = [column for step in steps for column in step["schema_"].columns]
-    unread = {c.name for c in columns if c.is_nominal and not is_withheld(c)}
+    unread = {column.name for column in columns if has_telling_labels(column)}
     if unread:
         unread -= _columns_handed_on(steps[-1])
         for step in steps:
