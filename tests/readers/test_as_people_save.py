@@ -110,6 +110,8 @@ def test_an_identifier_stops_until_it_is_ignored_or_kept(read, form, name, value
     [
         {"season": np.arange(1980, 2020)},
         {"dose_mg": np.arange(40) * 5},
+        {"SalePrice": np.arange(40) ** 2 + 90_000},
+        {"mileage": 9000 - np.arange(40) ** 2},
         {"level": np.arange(40) // 2},
         {"stock": np.arange(40) * 37 % 101},
     ],

@@ -20,8 +20,10 @@ _ID_NAME = re.compile(
 _QUANTITY_NAME = re.compile(
     r"(?i:(^|[\W_])(year|month|week|day|hour|minute|second|time|age|dose|dosage|temp|temperature"
     r"|size|length|height|weight|depth|distance|area|speed|price|cost|amount|salary|income|score"
-    r"|population|mg|kg|ml|mm|cm|km)s?($|[\W_]))|^[tx-z]\d*$"
+    r"|population|width|mass|volume|pressure|duration|frequency|wavelength|mileage|mile|revenue"
+    r"|wage|budget|sqft|rpm|mg|kg|ml|mm|cm|km)s?($|[\W_]))|^[tx-z]\d*$"
 )
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _YEARS = (1700, 2100)
 
 
@@ -66,7 +68,7 @@ def _numbers_rows(name: str, cells: Floats) -> bool:
         return False
     if _ID_NAME.search(name):
         return _is_nearly_unique(known)
-    if len(known) < _LEAST_COUNTED_ROWS or _QUANTITY_NAME.search(name):
+    if len(known) < _LEAST_COUNTED_ROWS or _QUANTITY_NAME.search(_CAMEL_HUMP.sub(" ", name)):
         return False
     if _YEARS[0] <= known.min() and known.max() <= _YEARS[1]:
         return False
