@@ -15,6 +15,7 @@ from wekapet.data import frames
 from wekapet.data.dataset import Column, Notation, Schema
 from wekapet.data.identifiers import INDEX_NAME
 from wekapet.errors import DataError, blaming
+from wekapet.readers.content import copy_for_arrow
 from wekapet.readers.options import ReadOptions, read_option
 from wekapet.readers.typed_table import TypedTable
 
@@ -44,7 +45,7 @@ def read_columnar(content: bytes, path: Path, options: ReadOptions) -> TypedTabl
         read, kind = _feather, "the Feather file"
     elif content.startswith(_STREAM):
         read, kind = _stream, "the Arrow stream"
-    return _typed_table(partial(read, pa.py_buffer(content), path, options), path, kind)
+    return _typed_table(partial(read, copy_for_arrow(content), path, options), path, kind)
 
 
 def read_parquet_folder(path: Path, options: ReadOptions, is_for_model: bool) -> TypedTable:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from wekapet.errors import DataError, suggestion
 from wekapet.readers.options import SEPARATORS, ReadOptions, read_option
@@ -30,6 +31,13 @@ def shown(path: Path) -> Path:
 def suffix_of(path: Path) -> str:
     """The ending that tells a file's format: in lower case, and before any .gz."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def copy_for_arrow(content: bytes) -> pa.Buffer:
+    """Arrow's threads may free their input late. Freeing Python's bytes at exit then aborts."""
+    copy = pa.allocate_buffer(len(content))
+    pa.FixedSizeBufferWriter(copy).write(content)
+    return copy
 
 
 def read_utf8(path: Path, options: ReadOptions) -> bytes:

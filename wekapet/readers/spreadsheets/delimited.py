@@ -15,6 +15,7 @@ import pyarrow.csv
 
 from wekapet.data.dataset import Ints
 from wekapet.errors import DataError, counted
+from wekapet.readers.content import copy_for_arrow
 from wekapet.readers.options import SEPARATORS, ReadOptions, read_option
 from wekapet.readers.spreadsheets import grid, headers, quoting
 from wekapet.readers.spreadsheets.grid import Grid, TextRow
@@ -244,7 +245,7 @@ def _read_regular(text: DelimitedText, line: int, width: int) -> list[pa.Chunked
     names = [str(at) for at in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content).slice(text.start_of(line))),
+            pa.BufferReader(copy_for_arrow(content).slice(text.start_of(line))),
             read_options=pyarrow.csv.ReadOptions(column_names=names, block_size=block),
             parse_options=pyarrow.csv.ParseOptions(
                 delimiter=separator,
