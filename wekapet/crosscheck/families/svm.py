@@ -41,6 +41,7 @@ _MOST_ITERATIONS = 50_000
 _MOST_LINEAR_COLUMNS = 300
 # A free sigmoid for each of more pairs than this could fit anything.
 _MOST_FREE_SIGMOIDS = 6
+_REST = -1  # The second class of a machine that sets its first against all the others.
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ class SvmFamily(Family):
         machines = trial.memo(key, lambda: _machines(settings, trial))
         if not machines:
             return None
-        margins = np.column_stack([one.test_margins for one in machines])
+        margins = np.column_stack([machine.test_margins for machine in machines])
         classes, calibration = len(trial.data.schema.classes), settings["calibration"]
         if calibration == "votes":
             return _coupled("mean", machines, (margins >= 0).astype(np.float64), classes)
@@ -125,7 +126,8 @@ class SvmFamily(Family):
             return _coupled(settings["coupling"], machines, shares, classes)
 
         sigmoids = trial.memo(
-            (key, calibration), lambda: np.concatenate([_sigmoid(m, calibration) for m in machines])
+            (key, calibration),
+            lambda: np.concatenate([_sigmoid(machine, calibration) for machine in machines]),
         )
         if calibration == "logistic" and _is_steep(sigmoids) and settings["scaling"] != "none":
             command = self.command(settings)
@@ -135,7 +137,7 @@ class SvmFamily(Family):
                 return None
             given = trial.answer.probabilities
             sigmoids = least_squares(
-                lambda one: np.nan_to_num(answers(one) - given).ravel(), sigmoids, max_nfev=12
+                lambda tried: np.nan_to_num(answers(tried) - given).ravel(), sigmoids, max_nfev=12
             ).x
             if _is_steep(sigmoids):
                 return None
@@ -158,7 +160,11 @@ def _machines(settings: Settings, trial: Trial) -> list[_Machine]:
     }[settings["kernel"]]
     present = np.unique(trial.labels).tolist()
     against_rest = settings["coupling"] == "rest"
-    pairs = [(one, -1) for one in present] if against_rest else itertools.combinations(present, 2)
+    pairs = (
+        [(first, _REST) for first in present]
+        if against_rest
+        else itertools.combinations(present, 2)
+    )
     machines = []
     for first, second in pairs:
         rows = np.isin(trial.labels, (first, second)) | against_rest
@@ -221,28 +227,39 @@ def _sigmoid(machine: _Machine, calibration: str) -> Floats:
 
 def _coupled(coupling: str, machines: list[_Machine], shares: Floats, classes: int) -> Floats:
     """``shares`` is (rows, machines): the probability of each machine's first class."""
-    first, second = np.array([(one.first, one.second) for one in machines]).T
-    if (second < 0).all():
+    first, second = np.array([(machine.first, machine.second) for machine in machines]).T
+    if (second == _REST).all():
         return preparing.normalised(shares @ np.eye(classes)[first])
     wins, sizes = np.zeros((len(shares), classes, classes)), np.zeros((classes, classes))
     wins[:, first, second], wins[:, second, first] = shares, 1 - shares
-    sizes[first, second] = sizes[second, first] = [one.weights.sum() for one in machines]
+    sizes[first, second] = sizes[second, first] = [machine.weights.sum() for machine in machines]
     if coupling == "mean" or len(machines) == 1:
         return preparing.normalised(wins.sum(axis=2))
-    if coupling == "wu":
-        form = -wins * wins.transpose(0, 2, 1)
-        form[:, range(classes), range(classes)] = (wins**2).sum(axis=1) + 1e-12 + ~sizes.any(axis=0)
-        solved = np.linalg.solve(form, np.tile(sizes.any(axis=0) * 1.0, (len(form), 1))[..., None])
-        return preparing.normalised(solved[..., 0].astype(np.float64))
-    # Weka's loop, which stops once no class moves by 0.001.
-    found, moving = np.full((len(shares), classes), 1 / classes), np.arange(len(shares))
-    won = (sizes * wins).sum(axis=2)
+    return (_as_wu_lin_weng if coupling == "wu" else _as_hastie_tibshirani)(wins, sizes)
+
+
+def _as_wu_lin_weng(wins: Floats, sizes: Floats) -> Floats:
+    """libsvm's coupling, which solves a linear system for each row.
+
+    ``wins`` is (rows, classes, classes): each class's probability against each other. ``sizes`` is
+    each pair's training weight.
+    """
+    is_trained, diagonal = sizes.any(axis=0), range(len(sizes))
+    form = -wins * wins.transpose(0, 2, 1)
+    form[:, diagonal, diagonal] = (wins**2).sum(axis=1) + 1e-12 + ~is_trained
+    solved = np.linalg.solve(form, np.tile(is_trained * 1.0, (len(form), 1))[..., None])
+    return preparing.normalised(solved[..., 0].astype(np.float64))
+
+
+def _as_hastie_tibshirani(wins: Floats, sizes: Floats) -> Floats:
+    """Weka's coupling, whose loop stops for a row once none of its classes moves by 0.001."""
+    found, moving = np.full(wins.shape[:2], 1 / len(sizes)), np.arange(len(wins))
+    observed = (sizes * wins).sum(axis=2)
     for _ in range(2000):
         now = found[moving]
-        due = (sizes * np.nan_to_num(now[:, :, None] / (now[:, :, None] + now[:, None]))).sum(
-            axis=2
-        )
-        moved = np.where(due > 0, now * won[moving] / due, 0)
+        implied_wins = np.nan_to_num(now[:, :, None] / (now[:, :, None] + now[:, None]))
+        expected = (sizes * implied_wins).sum(axis=2)
+        moved = np.where(expected > 0, now * observed[moving] / expected, 0)
         found[moving] = preparing.normalised(moved)
         if not len(moving := moving[np.abs(moved - now).max(axis=1) > 1e-3]):
             break
