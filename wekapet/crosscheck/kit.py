@@ -17,7 +17,7 @@ from wekapet.crosscheck.running.problem import (
     schema_json,
 )
 from wekapet.crosscheck.structure.edges import network_json
-from wekapet.data.dataset import Rows
+from wekapet.data.dataset import Ints, Rows
 from wekapet.errors import DataError
 from wekapet.files import StrPath, write_folder_atomically
 from wekapet.models.core.base import Learner
@@ -27,6 +27,7 @@ from wekapet.readers.fold_files import UNLABELLED
 from wekapet.readers.safe_text import csv_text
 from wekapet.resampling.splits import DatasetFolds, Split
 from wekapet.study.planning.plan import Plan
+from wekapet.trees.drawing.text import class_columns
 
 
 def export_folds(
@@ -108,10 +109,9 @@ def _model_files(
 ) -> Iterator[tuple[str, str]]:
     data, schema, tables = folds.data, folds.data.schema, []
     bag = BagPlan.of(model) if schema.classes else None
-    columns = [f"p_{name}" for name in schema.classes] or ["predicted"]
     for split, reference in zip(folds.splits, references, strict=True):
         fold = f"repeat{split.repeat}-fold{split.fold}"
-        answers = pd.DataFrame(reference.probabilities, columns=columns)
+        answers = pd.DataFrame(reference.probabilities, columns=class_columns(schema))
         tested = split.test[data.has_class[split.test]]
         tables.append(pd.concat([_keys(split, tested), answers], axis=1))
         if reference.tree is not None:
@@ -131,5 +131,5 @@ def _model_files(
     yield f"{folder}/{name}.csv", csv_text(pd.concat(tables))
 
 
-def _keys(split: Split, rows: Any) -> pd.DataFrame:
-    return pd.DataFrame({"repeat": split.repeat, "fold": split.fold, "row": np.asarray(rows)})
+def _keys(split: Split, rows: Ints) -> pd.DataFrame:
+    return pd.DataFrame({"repeat": split.repeat, "fold": split.fold, "row": rows})

@@ -117,7 +117,7 @@ def _ask(memory: dict[Any, Any], given: Any, train: Dataset, test: Dataset) -> I
             warnings.filterwarnings("always", category=ConvergenceWarning)
             warnings.filterwarnings("always", f".*({_NOT_CONVERGED.pattern})")
             answer = _fit_and_predict(estimator, train, test)
-        lines = {one: _warning_in(f"{one.category.__name__}: {one.text}") for one in remarks}
+        lines = {said: _warning_in(f"{said.category.__name__}: {said.text}") for said in remarks}
         others = tuple(remark for remark in remarks if not lines[remark])
         yield replace(answer, warning=next(filter(None, lines.values()), ""), remarks=others)
     except CandidateFailure as failure:
@@ -164,8 +164,6 @@ class CommandCandidate(Candidate):
         self._used = {name for word in self._words for name in _PLACEHOLDER.findall(word)}
         if absent := [f"{{{name}}}" for name in ("train", "test", "out") if name not in self._used]:
             raise ModelError(f"The command has no {' or '.join(absent)}. Add what is missing.")
-        if data_format not in ("csv", "arff"):
-            raise ModelError(f"data_format must be 'csv' or 'arff'; got {data_format!r}.")
         self._format, self._timeout = data_format, timeout
 
     def _answer(self, train: Dataset, test: Dataset) -> Answer:
