@@ -166,8 +166,7 @@ def run_study(plan: Plan) -> tuple[Results, ReportOptions]:
         finally:
             _record_fingerprints_after_run(plan, scorer.record, store)
         whole, options = renew(folder, _results(scorer), request.report, request.formats)
-    datasets, models = ({name: name for name in names} for names in (plan.datasets, plan.models))
-    part = whole.table.record.named(datasets, models)
+    part = whole.table.record.only(plan.datasets, plan.models)
     return results_of(ScoreTable(part, whole.table.scorer)), options
 
 

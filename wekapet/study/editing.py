@@ -68,13 +68,13 @@ def dropped(record: Record, models: Sequence[str], datasets: Sequence[str]) -> R
     every = record.manifest["models"]
     gone = {model_named(name, every) for name in models}
     gone_sets = datasets_named(datasets, record.manifest)
-    kept = {name: name for name in every if name not in gone}
-    kept_sets = {name: name for name in record.datasets if name not in gone_sets}
+    kept = [name for name in every if name not in gone]
+    kept_sets = [name for name in record.datasets if name not in gone_sets]
     if not kept or not kept_sets:
         raise StudyError(
             "That would leave nothing of the study. To be rid of it, delete its folder."
         )
-    return record.named(kept_sets, kept)
+    return record.only(kept_sets, kept)
 
 
 def renamed(record: Record, kind: str, old: str, new: str) -> Record:

@@ -419,7 +419,7 @@ def _selected(
     sets = (
         record.datasets if datasets is None else datasets_named(listed(datasets), record.manifest)
     )
-    return record.named({name: name for name in sets}, {name: name for name in wanted})
+    return record.only(sets, wanted)
 
 
 def results_of(table: ScoreTable) -> Results:

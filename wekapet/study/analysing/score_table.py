@@ -195,7 +195,7 @@ class ScoreTable:
         }
 
     def is_of_predictions(self, metric: str) -> bool:
-        return metric in self._columns and not self.manifest["settings"].get("imported")
+        return metric in self._columns and not self.record.is_imported
 
     def is_pooled(self, metric: str, dataset: str) -> bool:
         """One row has no AUC or correlation, so leave-one-out scores all its rows at once.

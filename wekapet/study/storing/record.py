@@ -183,6 +183,9 @@ class Record:
             return None
         return f"The results of {listing(pairs, 20)} may be wrong. {_CAUSE_OF_DOUBT}"
 
+    def only(self, datasets: Iterable[str], models: Iterable[str]) -> "Record":
+        return self.named({name: name for name in datasets}, {name: name for name in models})
+
     def named(self, datasets: Mapping[str, str], models: Mapping[str, str]) -> "Record":
         """Keep only these data sets and models, in this order, under the names that they map to."""
 
