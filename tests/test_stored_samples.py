@@ -1,7 +1,8 @@
-"""Files of versions 2 and 3, as first written. Those of version 1 are tested with each format."""
+"""Files of versions 2 to 4, as first written. Those of version 1 are tested with each format."""
 
 import io
 import json
+import pickle
 import shutil
 
 import numpy as np
@@ -105,3 +106,32 @@ def test_a_study_of_version_3_opens_whole_and_its_file_resumes_it(jars, tmp_path
     for table, before in written.items():
         after = pd.read_csv(folder / f"{table}.csv")
         pd.testing.assert_frame_equal(after[before.columns], before, rtol=1e-9)
+
+
+FOURTH = SAMPLES / "version-4"
+EXPECTED_4 = json.loads((FOURTH / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", EXPECTED_4)
+def test_a_model_and_a_pickle_of_version_4_predict(name):
+    rows = wekapet.read_data(FOURTH / "data.arff")[0][:6]
+    pickled = pickle.loads((FOURTH / "models.pickle").read_bytes())[name]
+    for model in (wekapet.load(FOURTH / f"{name}.wekapet"), pickled):
+        np.testing.assert_allclose(model.predict_proba(rows), EXPECTED_4[name]["p"], 0, 1e-12)
+        assert model.predict(rows).tolist() == EXPECTED_4[name]["predicted"]
+
+
+@pytest.mark.filterwarnings("ignore:.*without a class")
+def test_a_study_of_version_4_opens_whole_and_its_pack_and_kit_repeat_it():
+    written, opened = (
+        pd.read_csv(FOURTH / "study" / "scores.csv"),
+        wekapet.Results(FOURTH / "study"),
+    )
+    pd.testing.assert_frame_equal(
+        opened.scores[written.columns], written, check_dtype=False, rtol=1e-9
+    )
+    assert "without a class" in opened.remarks["text"][0]
+    assert cli("study", "verify", FOURTH / "pack.zip").exit_code == 0
+    again = wekapet.compare(FOURTH / "data.arff", ["C4.4"], splits=FOURTH / "kit" / "folds.csv")
+    rerun, stored = (results.predictions("data", "C4.4") for results in (again, opened))
+    pd.testing.assert_frame_equal(rerun, stored, check_dtype=False)

@@ -17,7 +17,7 @@ CLEAN = "repeat,fold,row,p_b,p_a,p_-c\n1,1,2,0.25,0.75,0\n1,1,0,1,0,0\n1,2,1,0.5
 
 def read(tmp_path, text, classes=CLASSES, targets=LABELS, tested=TESTED):
     (tmp_path / "p.csv").write_text(text)
-    return read_predictions(tmp_path / "p.csv", tested, classes, targets)
+    return read_predictions(tmp_path / "p.csv", tested, classes, targets, None)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ from wekapet.report.document import Table, cells
 from wekapet.study.analysing.labels import short_labels
 from wekapet.study.analysing.results import Results
 
+_UNDER_EVERY_MODEL = ("numpy", "python")
+
 
 def method_table(results: Results, shortened: bool = True) -> Table:
     """With ``shortened``, each model has the label that the other tables give it."""
@@ -24,8 +26,9 @@ def _method(entry: Mapping[str, Any], versions: Mapping[str, str]) -> str:
     sentences = [method if not command or command in method else f"{method}, on {command}"]
     sentences += [entry["search"]] if "search" in entry else []
     wekas = [f"Weka {jar['version']}" for jar in entry.get("weka_jars", ())]
+    libraries = entry.get("libraries", {}).items()
     software = [
-        *(f"{name} {version}" for name, version in entry.get("libraries", {}).items()),
+        *(f"{name} {version}" for name, version in libraries if name not in _UNDER_EVERY_MODEL),
         *(wekas or [f"Weka {versions['weka']}"] * bool(command or entry.get("runs_weka"))),
         *(f"{name} {own['version']}" for name, own in entry.get("packages", {}).items()),
     ]

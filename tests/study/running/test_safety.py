@@ -45,9 +45,9 @@ def units(monkeypatch):
     monkeypatch.setattr(
         runners,
         "run_unit",
-        lambda job, unit: (
+        lambda job, unit, **how: (
             done.extend((unit.dataset, name) for name in unit.models for _ in unit.splits)
-            or evaluate(job, unit)
+            or evaluate(job, unit, **how)
         ),
     )
     return done
