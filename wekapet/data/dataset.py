@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -66,6 +66,9 @@ class Column:
     @property
     def written(self) -> Notation:
         return self.notation or Notation()
+
+    def with_notation(self, **changes: Any) -> "Column":
+        return replace(self, notation=replace(self.written, **changes))
 
     @property
     def is_nominal(self) -> bool:
@@ -161,11 +164,46 @@ class Dataset:
         )
         return replace(self, schema=schema, cells=self.cells[:, list(columns)])
 
-    def with_text_as_nominal(self) -> "Dataset":
-        columns = (
-            replace(c, kind="nominal") if c.kind == "text" else c for c in self.schema.columns
-        )
+    def columns_at(self, chosen: Sequence[int]) -> Iterator[tuple[Column, Floats]]:
+        """Gives each chosen column with its cells. The rest of a sparse table stays sparse."""
+        if not self.is_sparse:
+            return ((self.schema.columns[at], self.values[:, at]) for at in chosen)
+        require_dense_room((len(self), len(chosen)), self.most_dense_cells)
+        cells = self.cells[:, list(chosen)].T.tocsr().toarray()
+        return zip((self.schema.columns[at] for at in chosen), cells, strict=True)
+
+    def cells_at(self, at: int) -> Floats:
+        return next(self.columns_at([at]))[1]
+
+    def with_columns(self, changed: Mapping[int, tuple[Column, Floats]]) -> "Dataset":
+        """A copy of the table in which the columns at these positions are replaced."""
+        if not changed:
+            return self
+        columns = list(self.schema.columns)
+        for at, (column, _) in changed.items():
+            columns[at] = column
+        if self.is_sparse:
+            from scipy import sparse
+
+            order = np.arange(len(columns))
+            order[list(changed)] = len(columns) + np.arange(len(changed))
+            added = sparse.csr_array(np.array([values for _, values in changed.values()]).T)
+            cells = sparse.hstack([self.cells, added], format="csr")[:, order].sorted_indices()
+        else:
+            cells = self.values.copy(order="K")
+            for at, (_, values) in changed.items():
+                cells[:, at] = values
+        return replace(self.declared_as(columns), cells=cells)
+
+    def declared_as(self, columns: Iterable[Column]) -> "Dataset":
+        """The same cells, with other names, types or notations for their columns."""
         return replace(self, schema=replace(self.schema, columns=tuple(columns)))
+
+    def with_text_as_nominal(self) -> "Dataset":
+        return self.declared_as(
+            replace(column, kind="nominal") if column.kind == "text" else column
+            for column in self.schema.columns
+        )
 
     def with_class_last(self) -> "Dataset":
         return replace(self, schema=replace(self.schema, class_index=None))

@@ -1,7 +1,7 @@
 """Converts DataFrames to data sets and back. Columns and values are matched by name."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +22,6 @@ from wekapet.data.dataset import (
     Floats,
     Notation,
     Schema,
-    require_dense_room,
 )
 from wekapet.data.spellings import as_declared, as_inputs, labels_by_loose_form, loose_form
 from wekapet.data.withheld import is_withheld
@@ -110,7 +109,7 @@ def encode(
     """Encodes a frame as these columns' cells. Text columns come back with the frame's strings."""
     if by_name:
         frame = _pick(frame, [column.name for column in columns])
-    series = [one for _, one in frame.items()]
+    series = [cells for _, cells in frame.items()]
     for at in (at for at, column in enumerate(columns) if column.written.time_zone):
         (given,) = declared.with_notations(frame, [Column(str(frame.columns[at]), "date")])
         if given.written.time_zone and types.is_datetime64_dtype(series[at]):
@@ -125,12 +124,11 @@ def without_held_gaps(column: Column, cells: Floats) -> Column:
     """
 
     def is_held(word: str) -> bool:
-        alone = replace(column, notation=replace(column.written, missing=(word,)))
+        alone = column.with_notation(missing=(word,))
         return word in column.values or bool(np.isin(cells, missing_values(alone)).any())
 
     kept = tuple(word for word in column.written.missing if not is_held(word))
-    is_same = kept == column.written.missing
-    return column if is_same else replace(column, notation=replace(column.written, missing=kept))
+    return column if kept == column.written.missing else column.with_notation(missing=kept)
 
 
 def encode_series(
@@ -250,7 +248,7 @@ def to_series(column: Column, cells: Floats, *, copy: bool = True) -> pd.Series:
 def to_frame(data: Dataset, *, copy: bool = True) -> pd.DataFrame:
     """Every column but the class. Without ``copy``, numbers may share the data set's memory."""
     schema = data.schema
-    columns = columns_at(data, range(len(schema.columns)))
+    columns = data.columns_at(range(len(schema.columns)))
     series = {column.name: to_series(column, cells, copy=False) for column, cells in columns}
     frame = pd.DataFrame(series, index=pd.RangeIndex(len(data)), copy=copy)
     declared.mark_notations(frame, schema.with_target)
@@ -323,39 +321,11 @@ def in_schema(data: Dataset, schema: Schema) -> Dataset:
     return replace(recoded, schema=replace(schema, columns=columns), labels=labels)
 
 
-def columns_at(data: Dataset, chosen: Sequence[int]) -> Iterator[tuple[Column, Floats]]:
-    """Gives each chosen column with its cells, without making the rest of a sparse table dense."""
-    if not data.is_sparse:
-        return ((data.schema.columns[at], data.values[:, at]) for at in chosen)
-    require_dense_room((len(data), len(chosen)), data.most_dense_cells)
-    cells = data.cells[:, list(chosen)].T.tocsr().toarray()
-    return zip((data.schema.columns[at] for at in chosen), cells, strict=True)
-
-
-def with_columns(data: Dataset, changed: Mapping[int, tuple[Column, Floats]]) -> Dataset:
-    """A copy of the table in which the columns at these positions are replaced."""
-    if not changed:
-        return data
-    columns = list(data.schema.columns)
-    for at, (column, _) in changed.items():
-        columns[at] = column
-    if data.is_sparse:
-        order = np.arange(len(columns))
-        order[list(changed)] = len(columns) + np.arange(len(changed))
-        added = sparse.csr_array(np.array([values for _, values in changed.values()]).T)
-        cells = sparse.hstack([data.cells, added], format="csr")[:, order].sorted_indices()
-    else:
-        cells = data.values.copy(order="K")
-        for at, (_, values) in changed.items():
-            cells[:, at] = values
-    return replace(data, schema=replace(data.schema, columns=tuple(columns)), cells=cells)
-
-
 def _recoded(data: Dataset, forms: Mapping[int, Column]) -> Dataset:
-    series = [to_series(column, cells, copy=False) for column, cells in columns_at(data, [*forms])]
+    series = [to_series(column, cells, copy=False) for column, cells in data.columns_at([*forms])]
     frame = pd.DataFrame(dict(enumerate(series)), copy=False)
     columns, cells = encode(frame, list(forms.values()), by_name=False)
-    return with_columns(data, dict(zip(forms, zip(columns, cells.T, strict=True), strict=True)))
+    return data.with_columns(dict(zip(forms, zip(columns, cells.T, strict=True), strict=True)))
 
 
 def _require_columns(wanted: Collection[str], names: Sequence[str]) -> None:

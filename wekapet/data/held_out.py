@@ -52,10 +52,10 @@ def _with_text_of(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
     for at, (own, other) in enumerate(zip(train.schema.columns, test.schema.columns, strict=True)):
         if own.values != other.values:
             values = tuple(dict.fromkeys([*own.values, *other.values]))
-            ((_, cells),) = frames.columns_at(test, [at])
+            cells = test.cells_at(at)
             codes = frames.positions(frames.to_series(other, cells), values)[0]
             changed[at] = replace(own, values=values), codes
-    test = frames.with_columns(test, changed)
+    test = test.with_columns(changed)
     return replace(train, schema=test.schema), test
 
 

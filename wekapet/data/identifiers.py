@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from wekapet.data import frames
 from wekapet.data.dataset import Column, Dataset, Floats
 
 _DISTINCT_SHARE = 0.9
@@ -37,7 +36,7 @@ def identifier_columns(data: Dataset) -> list[int]:
         at
         for at, column in enumerate(data.schema.columns)
         if column.is_nominal and nearly_all_distinct(_LEAST_ROWS, len(column.values))
-        if _is_nearly_unique(_cells(data, at))
+        if _is_nearly_unique(data.cells_at(at))
     ]
 
 
@@ -58,7 +57,7 @@ def row_numbers(data: Dataset) -> list[int]:
         at
         for at, column in enumerate(data.schema.columns)
         if could_be[at] and column.kind == "numeric" and not column.written.unit
-        if _numbers_rows(column.name, _cells(data, at))
+        if _numbers_rows(column.name, data.cells_at(at))
     ]
 
 
@@ -75,10 +74,6 @@ def _numbers_rows(name: str, cells: Floats) -> bool:
     steps = np.diff(known)
     is_shuffled_count = np.ptp(known) == len(known) - 1 and len(np.unique(known)) == len(known)
     return bool((steps > 0).all() or (steps < 0).all() or is_shuffled_count)
-
-
-def _cells(data: Dataset, at: int) -> Floats:
-    return next(frames.columns_at(data, [at]))[1]
 
 
 def _is_nearly_unique(cells: Floats) -> bool:

@@ -31,7 +31,7 @@ def with_first_seen(column: Column, cells: Floats) -> Column:
 def noting(column: Column, first_seen: Iterable[str]) -> Column:
     if (labels := tuple(first_seen)) == column.written.first_seen:
         return column
-    return replace(column, notation=replace(column.written, first_seen=labels))
+    return column.with_notation(first_seen=labels)
 
 
 def rival_order(column: Column | None) -> tuple[str, ...]:
@@ -68,12 +68,19 @@ def parse_declaration(text: str) -> tuple[str, tuple[str, ...]]:
 
 def reordered(column: Column, cells: Floats, labels: Sequence[str]) -> tuple[Column, Floats]:
     """The column with these labels, which may include some that no row has."""
-    position = {label: at for at, label in enumerate(labels)}
-    if len(position) < len(labels) or not position.keys() >= set(column.values):
+    if len(set(labels)) < len(labels) or not set(labels) >= set(column.values):
         raise DataError(
             f"The order for {column.name!r} must name each of its labels once: "
             f"{listing(column.values, 10)}."
         )
-    codes = np.array([*(position[label] for label in column.values), np.nan])
+    return recoded(noting(column, ()), cells, column.values, labels)
+
+
+def recoded(
+    column: Column, cells: Floats, names: Sequence[str], labels: Sequence[str]
+) -> tuple[Column, Floats]:
+    """Each value becomes the label that ``names`` has for it, or missing if that is no label."""
+    position = {label: at for at, label in enumerate(labels)}
+    codes = np.array([*(position.get(name, np.nan) for name in names), np.nan])
     rows = np.nan_to_num(cells, nan=-1).astype(np.intp)
-    return noting(replace(column, values=tuple(labels)), ()), codes[rows]
+    return replace(column, values=tuple(labels)), codes[rows]

@@ -1,4 +1,4 @@
-"""Makes one label of those that people have typed in several ways, such as Yes and yes."""
+"""Settles a file's labels: one spelling for those such as Yes and yes, and their order."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from wekapet.data import frames, spellings
+from wekapet.data import label_order, spellings
 from wekapet.data.dataset import Column, Dataset, Floats
 from wekapet.errors import DataError, listing
-from wekapet.readers.options import read_option
+from wekapet.readers.options import ReadOptions, find_column, read_option
+from wekapet.readers.spreadsheets.grid import Grid
+from wekapet.readers.typed_table import TypedTable
 
 
 def with_one_spelling(
@@ -25,7 +27,7 @@ def with_one_spelling(
         form, is_unified = wanted[column.name], column.name in unified
         if column.kind != "nominal" or not (is_unified or column.name in inferred):
             continue
-        ((_, cells),) = frames.columns_at(data, [at])
+        cells = data.cells_at(at)
         if is_unified and form is not None and form.values:
             labels = spellings.as_declared(list(column.values), form.values, "unified")
         elif alike := spellings.groups_alike(column.values):
@@ -35,17 +37,16 @@ def with_one_spelling(
         else:
             continue
         changed[at] = relabelled(column, cells, labels)
-    return frames.with_columns(data, changed)
+    return data.with_columns(changed)
 
 
 def with_spelling_noted(data: Dataset, spelling_of: Mapping[str, str]) -> Dataset:
-    columns = tuple(
-        replace(c, notation=replace(c.written, spelling=spelling_of[c.name]))
-        if c.name in spelling_of
-        else c
-        for c in data.schema.columns
+    return data.declared_as(
+        column.with_notation(spelling=spelling_of[column.name])
+        if column.name in spelling_of
+        else column
+        for column in data.schema.columns
     )
-    return replace(data, schema=replace(data.schema, columns=columns))
 
 
 def _refuse_doubtful(name: str, alike: list[list[str]], path: Path) -> None:
@@ -68,7 +69,36 @@ def _commonest_spellings(column: Column, cells: Floats, alike: list[list[str]]) 
 def relabelled(column: Column, cells: Floats, labels: list[str]) -> tuple[Column, Floats]:
     """``labels`` has the new name of each value. Those that keep their names keep their order."""
     kept = [new for old, new in zip(column.values, labels, strict=True) if old == new]
-    position = {label: at for at, label in enumerate(dict.fromkeys([*kept, *labels]))}
-    codes = np.array([*map(position.__getitem__, labels), np.nan])
-    rows = np.nan_to_num(cells, nan=-1).astype(np.intp)
-    return replace(column, values=tuple(position)), codes[rows]
+    return label_order.recoded(column, cells, labels, list(dict.fromkeys([*kept, *labels])))
+
+
+def in_orders(
+    data: Dataset, source: Grid | TypedTable, options: ReadOptions, path: Path
+) -> Dataset:
+    """Puts labels in the order that the user declared, and notes where none is declared."""
+    orders = {
+        find_column(text, source.names, path): labels
+        for text in options.nominal
+        if text not in source.names and (labels := label_order.parse_declaration(str(text))[1])
+    }
+    own = source.data.schema.columns if isinstance(source, TypedTable) else ()
+    declared = {column.name for column in own if column.kind == "nominal"}
+
+    def ordered(column: Column, cells: Floats) -> tuple[Column, Floats]:
+        if column.name in orders:
+            return label_order.reordered(column, cells, orders[column.name])
+        if column.name in declared:
+            return column, cells
+        return label_order.with_first_seen(column, cells), cells
+
+    columns = list(data.schema.columns)
+    for at, column in enumerate(columns):
+        if column.name in orders:
+            data = data.with_columns({at: ordered(column, data.cells_at(at))})
+            columns[at] = data.schema.columns[at]
+        elif label_order.is_countable(column) and column.name not in declared:
+            columns[at] = label_order.with_first_seen(column, data.cells_at(at))
+    assert data.schema.target is not None
+    target, classes = ordered(data.schema.target, data.labels)
+    schema = replace(data.schema, columns=tuple(columns), target=target)
+    return replace(data, schema=schema, labels=classes)

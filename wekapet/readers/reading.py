@@ -12,7 +12,6 @@ from wekapet.errors import DataError, blaming, counted, listing, suggestion
 from wekapet.files import StrPath
 from wekapet.readers import arff, columnar, content, labels, openml_data
 from wekapet.readers.data_file import DataFile, advice_on_class
-from wekapet.readers.label_orders import in_orders
 from wekapet.readers.options import ReadOptions, find_column, find_columns, read_option
 from wekapet.readers.other_formats import refuse_markup, refuse_other_formats
 from wekapet.readers.spreadsheets.column_types import ColumnTypes, TooManyClassesError
@@ -216,11 +215,10 @@ def table_of(
         data = _with_class(data, classes, list(wanted).index(target))
     if schema is None:
         with blaming(path):
-            data = in_orders(data, source, options, path)
+            data = labels.in_orders(data, source, options, path)
     else:
         named = zip(data.schema.columns, schema.names, strict=True)
-        columns = tuple(c if c.name == name else replace(c, name=name) for c, name in named)
-        data = replace(data, schema=replace(data.schema, columns=columns))
+        data = data.declared_as(c if c.name == name else replace(c, name=name) for c, name in named)
     data = replace(data, most_dense_cells=options.limit("cells"))
     return DataFile(path, source, data, options, schema)
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from wekapet.data import frames
 from wekapet.data.cell_text import numbers_among
 from wekapet.data.dataset import Column, Dataset, Floats, Ints
+from wekapet.data.label_order import recoded
 from wekapet.data.spellings import words_among_numbers
 from wekapet.errors import DataError, listing
 from wekapet.readers import safe_text
@@ -51,7 +52,7 @@ class TypedTable:
                 kept = tuple(label for code, label in enumerate(column.values) if code not in lost)
                 codes = frames.positions(frames.to_series(column, cells), kept)[0]
                 changed[at] = replace(column, values=kept), codes
-        return replace(table, data=frames.with_columns(table.data, changed))
+        return replace(table, data=table.data.with_columns(changed))
 
     @property
     def names(self) -> list[str]:
@@ -60,13 +61,13 @@ class TypedTable:
     def text_of(self, name: str) -> list[str]:
         if name in self.integers:
             return list(self.integers[name].cast(pa.string()).fill_null("").to_pylist())
-        ((column, cells),) = frames.columns_at(self.data, [self.names.index(name)])
+        ((column, cells),) = self.data.columns_at([self.names.index(name)])
         series = frames.to_series(column, cells).astype(object)
         return list(series.map(frames.value_name, na_action="ignore").fillna(""))
 
     def cells_of(self, name: str) -> list[str]:
         """The column as a CSV file would have it, where only a missing value is an empty cell."""
-        ((_, cells),) = frames.columns_at(self.data, [self.names.index(name)])
+        cells = self.data.cells_at(self.names.index(name))
         pairs = zip(self.text_of(name), np.isnan(cells), strict=True)
         return ["" if is_missing else safe_text.escape(text) for text, is_missing in pairs]
 
@@ -93,18 +94,16 @@ class TypedTable:
         ]  # fmt: skip
         changed = {
             at: _as_sorted_labels(column, cells, kinds[at] == "text")
-            for at, (column, cells) in zip(
-                positions, frames.columns_at(data, positions), strict=True
-            )
+            for at, (column, cells) in zip(positions, data.columns_at(positions), strict=True)
         }
         for at, (column, form) in enumerate(zip(data.schema.columns, forms, strict=True)):
             if column.is_nominal and form is not None and form.kind == "numeric":
-                labels = frames.to_series(*next(frames.columns_at(data, [at])))
+                labels = frames.to_series(column, data.cells_at(at))
                 as_numbers = replace(column, kind="numeric", values=())
                 changed[at] = as_numbers, frames.numbers(labels, column)
             elif form is None and not self.is_wekas and column.kind == "nominal":
                 _refuse_words_among_numbers(column)
-        return frames.with_columns(data, changed)
+        return data.with_columns(changed)
 
 
 def _refuse_words_among_numbers(column: Column) -> None:
@@ -135,19 +134,15 @@ def _with_words_missing(data: Dataset, positions: list[int], words: tuple[str, .
     affected = []
     for at in positions:
         column = columns[at]
-        notation = replace(column.written, missing=words)
-        columns[at] = replace(column, notation=notation)
+        columns[at] = column.with_notation(missing=words)
         if (column.kind == "numeric" and has_number[at]) or set(words) & set(column.values):
             affected.append(at)
-    data = replace(data, schema=replace(data.schema, columns=tuple(columns)))
+    data = data.declared_as(columns)
     changed = {}
-    for at, (column, cells) in zip(affected, frames.columns_at(data, affected), strict=True):
+    for at, (column, cells) in zip(affected, data.columns_at(affected), strict=True):
         if column.is_nominal:
-            kept = np.array([value not in words for value in column.values])
-            codes = np.append(np.where(kept, kept.cumsum() - 1, np.nan), np.nan)
-            values = tuple(value for value in column.values if value not in words)
-            rows = np.where(np.isnan(cells), -1, cells).astype(np.intp)
-            changed[at] = replace(column, values=values), codes[rows]
+            kept = [value for value in column.values if value not in words]
+            changed[at] = recoded(column, cells, column.values, kept)
         else:
             changed[at] = column, np.where(np.isin(cells, numbers), np.nan, cells)
-    return frames.with_columns(data, changed)
+    return data.with_columns(changed)

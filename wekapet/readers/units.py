@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from wekapet.data import frames
 from wekapet.data.dataset import FRACTION, Column, Dataset, Floats
 from wekapet.errors import DataError
 from wekapet.readers.options import read_option
@@ -25,7 +24,7 @@ def in_trained_units(
         unit, old_unit = column.written.unit, form.written.unit
         if unit == old_unit or form.kind != "numeric" or column.kind != "numeric":
             continue
-        ((_, cells),) = frames.columns_at(data, [at])
+        cells = data.cells_at(at)
         if unit and old_unit and not {unit, old_unit} <= _SCALES.keys():
             raise DataError(
                 f"{path}: {column.name!r} is in {_sign(unit)}, and in training it was in "
@@ -43,7 +42,7 @@ def in_trained_units(
             cells = _scaled(cells, Decimal(old_scale) / scale)
         notation = replace(column.written, unit=old_unit)
         changed[at] = replace(column, notation=notation), cells
-    return frames.with_columns(data, changed)
+    return data.with_columns(changed)
 
 
 def _sign(unit: str) -> str:

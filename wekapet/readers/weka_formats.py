@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from wekapet.data import frames
 from wekapet.data.dataset import Dataset, Notation, Schema
 from wekapet.errors import DataError
 from wekapet.jvm import loaders
@@ -122,9 +121,9 @@ def _read_json(text: bytes, path: Path, options: ReadOptions) -> TypedTable:
     texts = [at for at, column in enumerate(table.data.schema.columns) if column.is_free_text]
     unquoted = {
         at: relabelled(column, cells, list(map(_unquoted, column.values)))
-        for at, (column, cells) in zip(texts, frames.columns_at(table.data, texts), strict=True)
+        for at, (column, cells) in zip(texts, table.data.columns_at(texts), strict=True)
     }
-    return replace(table, data=frames.with_columns(table.data, unquoted))
+    return replace(table, data=table.data.with_columns(unquoted))
 
 
 def _unquoted(text: str) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wekapet.data import frames
 from wekapet.data.dataset import Column, Dataset, Floats
 from wekapet.data.overview import overview_of
 from wekapet.errors import counted
@@ -50,7 +49,7 @@ def _columns(data: Dataset) -> Iterator[tuple[Column, Floats]]:
     """Goes a few columns at a time, so that a sparse table is never dense as a whole."""
     positions, step = range(len(data.schema.columns)), 1 + _CELLS_AT_ONCE // len(data)
     for first in positions[::step]:
-        yield from frames.columns_at(data, positions[first : first + step])
+        yield from data.columns_at(positions[first : first + step])
 
 
 def _kind_of(column: Column) -> str:

@@ -158,7 +158,7 @@ class ColumnTypes:
         if unit and self._wanted[name] is None:
             warn(f"{self._grid.path}: {name!r} is read as numbers, without its {unit}.")
         unit = unit or (FRACTION if self._positions[name] in self._grid.percentages else "")
-        return replace(column, notation=replace(column.written, unit=unit)), values
+        return column.with_notation(unit=unit), values
 
     def _date_order(self, cells: Cells) -> str:
         """Whether the column's dates are 'dmy' or 'mdy'; '' if that makes no difference."""
