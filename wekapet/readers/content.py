@@ -28,9 +28,13 @@ def shown(path: Path) -> Path:
     return Path("stdin") if path == STDIN else path
 
 
+def without_gz(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
 def suffix_of(path: Path) -> str:
     """The ending that tells a file's format: in lower case, and before any .gz."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return without_gz(path).suffix.lower()
 
 
 def copy_for_arrow(content: bytes) -> pa.Buffer:

@@ -14,6 +14,7 @@ from wekapet.errors import DataError
 from wekapet.files import StrPath, write_atomically
 from wekapet.jvm.instances import from_wrapper, to_wrapper
 from wekapet.readers.arff import arff_text
+from wekapet.readers.content import without_gz
 from wekapet.readers.reading import schema_of
 from wekapet.readers.safe_text import csv_text, escape
 
@@ -57,8 +58,7 @@ def write_data(
     1.5,herb
     30.0,tree
     """
-    name = Path(path).name
-    plain = Path(name[:-3] if name.lower().endswith(".gz") else name)
+    plain = without_gz(Path(path))
     data = inputs.dataset_of(X, y, sample_weight, target="either", keeps_text=True)
     if plain.suffix.lower() == ".arff":
         text = arff_text(data, plain.stem)
@@ -68,7 +68,7 @@ def write_data(
         raise DataError(f"{path}: CSV cannot hold row weights. Write ARFF.")
     else:
         text = dataset_csv(data)
-    content = text.encode() if plain.name == name else gzip.compress(text.encode(), mtime=0)
+    content = text.encode() if plain == Path(path) else gzip.compress(text.encode(), mtime=0)
     write_atomically(path, content, overwrite=overwrite)
 
 

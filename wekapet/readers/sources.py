@@ -16,6 +16,7 @@ from wekapet.errors import DataError, Remark, blaming
 from wekapet.files import StrPath
 from wekapet.options.studies import RowOptions
 from wekapet.readers import openml_data
+from wekapet.readers.content import without_gz
 from wekapet.readers.options import ReadOptions, find_column
 from wekapet.readers.reading import read_table
 from wekapet.readers.typed_table import TypedTable
@@ -62,7 +63,7 @@ def name_of(place: StrPath) -> str:
         return "stdin"
     if openml_data.is_place(text):
         return openml_data.name_of(text)
-    return Path(text[:-3] if text.lower().endswith(".gz") else text).stem
+    return without_gz(Path(text)).stem
 
 
 def named(items: Sequence[Any]) -> dict[str, Any]:

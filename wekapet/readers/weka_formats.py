@@ -161,7 +161,7 @@ def _read_libsvm(
 
 def _beside(path: Path, suffix: str) -> Path:
     """The other file of a C4.5 pair, whose ending has the same letter case and may have .gz."""
-    plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    plain = content.without_gz(path)
     other = plain.with_suffix(suffix.upper() if plain.suffix.isupper() else suffix)
     packed = other.with_name(other.name + ".gz")
     return packed if packed.is_file() and not other.is_file() else other
