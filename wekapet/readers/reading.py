@@ -1,18 +1,17 @@
-"""Reads any data file: chooses its reader, and then its columns and its class."""
+"""Reads any data file: chooses its reader, and makes a table of the wanted columns."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wekapet.data.dataset import Column, Dataset, Schema
-from wekapet.errors import DataError, blaming, counted, listing, suggestion
+from wekapet.data.dataset import Dataset, Schema
+from wekapet.errors import DataError, blaming, counted
 from wekapet.files import StrPath
 from wekapet.readers import arff, columnar, content, labels, openml_data
 from wekapet.readers.data_file import DataFile, advice_on_class
-from wekapet.readers.options import ReadOptions, find_column, find_columns, read_option
+from wekapet.readers.options import ReadOptions, find_columns
 from wekapet.readers.other_formats import refuse_markup, refuse_other_formats
 from wekapet.readers.spreadsheets.column_types import ColumnTypes, TooManyClassesError
 from wekapet.readers.spreadsheets.delimited import read_delimited
@@ -22,10 +21,8 @@ from wekapet.readers.spreadsheets.xlsx import read_xlsx
 from wekapet.readers.totals import without_totals
 from wekapet.readers.typed_table import TypedTable
 from wekapet.readers.units import in_trained_units
+from wekapet.readers.wanted_columns import Wanted, columns_of_model, columns_to_learn_from
 from wekapet.readers.weka_formats import read_weka_format
-
-# The columns to read, each with the type that it must have, or None if its cells decide that.
-Wanted = dict[str, Column | None]
 
 
 def read_data(
@@ -204,9 +201,9 @@ def table_of(
     _require_rows(source, path)
     target: str | None
     if schema is None:
-        wanted, target = _columns_to_learn_from(source, path, options)
+        wanted, target = columns_to_learn_from(source, path, options)
     else:
-        wanted, target = _model_columns(source.names, path, options, schema)
+        wanted, target = columns_of_model(source.names, path, options, schema)
     read = _reader_of_columns(source, wanted, target, path, options, schema)
     data = read([name for name in wanted if name != target])
     if target is not None:
@@ -288,102 +285,3 @@ def _with_class(data: Dataset, classes: Dataset, position: int) -> Dataset:
     column = replace(column, kind="nominal") if column.kind == "text" else column
     schema = Schema(data.schema.columns, column, position)
     return replace(data, schema=schema, labels=classes.values[:, 0])
-
-
-def _columns_to_learn_from(
-    source: Grid | TypedTable, path: Path, options: ReadOptions
-) -> tuple[Wanted, str]:
-    names = source.names
-    ignored = find_columns(options.ignore, names, path)
-    nominal = find_columns(options.nominal, names, path)
-    numeric = find_columns(options.numeric, names, path)
-    text = find_columns(options.text, names, path)
-    target = None if options.target is None else find_column(options.target, names, path)
-    if target in ignored:
-        raise DataError(f"{path}: {target!r} is both the class and ignored. Choose one.")
-    left_out = ignored | (source.set_aside - {target, *nominal, *numeric, *text})
-    kept = [name for name in names if name not in left_out]
-    if len(kept) < 2:
-        remedy = ""
-        if isinstance(source, Grid) and not ignored:
-            remedy = f" Give {read_option('separator')} if it is an unusual one."
-            if source.separator is None:
-                remedy = f" Give {read_option('sheet')} if the table is on another worksheet."
-        raise DataError(
-            f"{path}: a class and at least one other column are needed; found "
-            f"{listing(kept) or 'none'}.{remedy}"
-        )
-    if isinstance(source, TypedTable) and source.outputs:
-        outputs = [name for name in source.outputs if name in kept]
-        target = _marked_class(source, outputs, target, nominal | numeric, path)
-    if target is None:
-        target = kept[-1]
-    if target in text:
-        raise DataError(
-            f"{path}: {target!r} is free text, so it cannot be the class. Name the class with "
-            f"{read_option('target')}."
-        )
-    for name in sorted(text & (nominal | ignored)):
-        other = "nominal" if name in nominal else "ignored"
-        raise DataError(f"{path}: {name!r} is both text and {other}. Choose one.")
-    for name in sorted(numeric & (nominal | text)):
-        other = "nominal" if name in nominal else "text"
-        raise DataError(f"{path}: {name!r} is both numeric and {other}. Choose one.")
-    wanted: Wanted = dict.fromkeys(kept)
-    wanted |= {name: Column(name, "numeric") for name in numeric - ignored}
-    wanted |= {name: Column(name, "nominal") for name in nominal - ignored}
-    return wanted | {name: Column(name, "text") for name in text}, target
-
-
-def _marked_class(
-    source: TypedTable, outputs: list[str], target: str | None, named: set[str], path: Path
-) -> str:
-    marks = f"{path}: {source.marked_by} makes {listing(source.outputs)} labels"
-    if target is None and len(outputs) != 1:
-        raise DataError(
-            f"{marks}, and a model learns one. Choose it with {read_option('target')}, and leave "
-            f"out the others with {read_option('ignore')}."
-        )
-    target = outputs[0] if target is None else target
-    others = [name for name in outputs if name != target and name not in named]
-    if len(source.outputs) > 1 and others:
-        raise DataError(
-            f"{marks}, and the others may give the answer away. Leave them out with "
-            f"{read_option('ignore', others)}, or keep them with {read_option('nominal', others)}."
-        )
-    return target
-
-
-def _model_columns(
-    names: list[str], path: Path, options: ReadOptions, schema: Schema
-) -> tuple[Wanted, str | None]:
-    """Finds each of a model's columns in the file, by its exact name or else in another case."""
-    present, own = set(names), {column.name for column in schema.with_target}
-    others = Counter(name.strip().casefold() for name in present - own)
-    by_case = {name.strip().casefold(): name for name in present - own}
-
-    def found(name: str) -> str | None:
-        folded = name.strip().casefold()
-        return (
-            name if name in present else by_case.pop(folded, None) if others[folded] == 1 else None
-        )
-
-    in_file = {name: found(name) for name in schema.names}
-    if absent := [name for name, there in in_file.items() if there is None]:
-        near = suggestion(absent[0], present - own) or " Add them, empty if need be."
-        if all(name.startswith("column_") for name in absent):
-            near = f" If the file has no header, give {read_option('header_row', 0)}."
-        raise DataError(
-            f"{path}: the model needs columns that are missing: {listing(absent)}.{near}"
-        )
-    target = None
-    if schema.target is not None:
-        renamed = options.target if options.target not in own else None
-        target = (renamed and found(renamed)) or found(schema.target.name)
-        in_file[schema.target.name] = target
-    wanted: Wanted = {
-        there: column
-        for column in schema.with_target
-        if (there := in_file[column.name]) is not None
-    }
-    return wanted, target
