@@ -33,6 +33,7 @@ from wekapet.study.storing.record import Record, curves_of
 Entry = dict[str, Any]
 
 DATA_FILES = ("file", *(name for name, own in RowOptions.declared().items() if own.kind is Path))
+_FILES = (*DATA_FILES, "weka", "costs", "tune_costs")
 # Stands for a table or folds that were given as objects.
 FROM_PYTHON = "Python"
 
@@ -64,7 +65,7 @@ def as_run_here(described: Mapping[str, Any], folder: Path) -> Entry | None:
 
 
 def paths_in(entry: Entry) -> list[str]:
-    places = [*(entry.get(key) for key in (*DATA_FILES, "weka")), code_file(entry)]
+    places = [*(entry.get(key) for key in _FILES), code_file(entry)]
     named = filter(None, [*places, *entry.get("modules", ())])
     return [place for place in named if sources.is_file(place) and not is_stand_in(place)]
 
@@ -72,7 +73,7 @@ def paths_in(entry: Entry) -> list[str]:
 def with_paths(entry: Entry, change: Callable[[str], str]) -> Entry:
     """Return the entry with the path of each of its files changed."""
     new, changed = {place: change(place) for place in paths_in(entry)}, dict(entry)
-    for key in entry.keys() & {*DATA_FILES, "weka"}:
+    for key in entry.keys() & _FILES:
         changed[key] = new.get(entry[key], entry[key])
     if file := code_file(entry):
         changed["model"] = new[file] + entry["model"].removeprefix(file)
