@@ -10,11 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 from wekapet.data.dataset import Dataset
 from wekapet.data.label_order import rival_order
 from wekapet.errors import ModelError, listing
+from wekapet.jvm.schemes import Scheme
 from wekapet.metrics.decisions import cost_matrix, plain_costs
 from wekapet.metrics.rare_classes import positive_among
-from wekapet.models.adapters.abilities import gives_probabilities, last_step
+from wekapet.models.adapters.abilities import gives_probabilities, last_step, parts_of
 from wekapet.models.asking import make_model, parse_model
-from wekapet.models.core.base import target_summary
+from wekapet.models.core.base import Estimator, target_summary
 from wekapet.models.core.classifier import Classifier
 from wekapet.models.core.regressor import Regressor
 from wekapet.models.core.training import Training
@@ -83,6 +84,11 @@ class Decided(AroundModel, ClassifierWithFolds):
 
     def _inner(self) -> Classifier:
         return self._spec().classifier()
+
+    def _schemes(self) -> list[Scheme]:
+        """Those of a model that is given as a text, which no search of the parameters finds."""
+        parts = parts_of(self._spec().estimator) if isinstance(self.model, str) else ()
+        return [own for part in parts if isinstance(part, Estimator) for own in part._schemes()]
 
     def _check(self) -> None:
         if (self.costs is None) == (self.threshold is None):
