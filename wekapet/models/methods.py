@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from wekapet.data.asking import is_pipeline
-from wekapet.models.adapters.abilities import has_parameters
+from wekapet.models.adapters.abilities import has_parameters, is_distribution
 from wekapet.models.adapters.foreign import ForeignLearner
 from wekapet.models.baselines import ON_NUMBERS, is_on_numbers
 from wekapet.models.core.base import Estimator
@@ -49,6 +49,10 @@ def _in_words(value: Any) -> str:
         return ", then ".join(_in_words(step) for _, step in value.steps)
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_in_words, value))}]"
+    # SciPy's uniform(1, 8) reaches 9, and its randint(1, 8) only 7.
+    if is_distribution(value) and value.dist.name in ("uniform", "randint"):
+        kind = "uniform" if value.dist.name == "uniform" else "whole numbers"
+        return "{:.12g} to {:.12g} ({})".format(*value.support(), kind)
     if not has_parameters(value):
         return definition_of(value)
     usual = {name: one.default for name, one in inspect.signature(type(value)).parameters.items()}

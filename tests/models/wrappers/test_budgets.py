@@ -61,7 +61,7 @@ def test_a_study_file_has_ranges_and_notices_when_one_changes(tmp_path):
     assert cli("run", tmp_path / "s.toml").exit_code == 0
     assert wekapet.Results(tmp_path / "s").fits["chosen_-M"].between(2, 9).all()
     listed = " ".join(cli("study", "list", tmp_path / "s").stdout.split())
-    assert "J48. 3 random draws of -M in randint(2, 10); chosen by log_loss on 3 inner" in listed
+    assert "J48. 3 random draws of -M in 2 to 9 (whole numbers); chosen by log_loss on 3" in listed
     (tmp_path / "s.toml").write_text(text.replace("[2, 9]", "[2, 8]"))
     assert "must not mix" in cli("run", tmp_path / "s.toml").stderr
 
