@@ -44,3 +44,8 @@ def test_the_scheme_inside_a_decision_is_found_so_that_its_package_is_recorded(m
 def test_an_evaluation_names_a_baseline_in_words():
     done = cli("evaluate", INPUTS / "kiln.arff", "-m", "LR", "--folds", 2)
     assert done.stdout.splitlines()[0].endswith("on one-hot and standardised columns")
+
+
+def test_a_positive_class_without_a_rule_is_sent_to_the_views(tmp_path):
+    options = ["-m", "J48", "--positive", "cracked", "--out", tmp_path / "m"]
+    assert "'wekapet show'" in cli("fit", INPUTS / "kiln.arff", *options).stderr

@@ -228,7 +228,7 @@ def _concluded(
     model: Any, method: str, tested: TestedRows, options: EvaluationOptions, remarks: list[str]
 ) -> EvaluationFigures:
     if isinstance(model, AnyScheme):
-        title = Scheme(model.classname, model.options).command
+        title = Scheme.parse(model._command()).command
     elif any(map(is_on_numbers, parts_of(model))):
         title = ". ".join(method_of(model).values())
     else:

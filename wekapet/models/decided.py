@@ -135,6 +135,11 @@ def decided_by(model: Any, given: Mapping[str, Any]) -> Any:
     if isinstance(model, str) and ModelSpec.of(model).is_code:
         model = make_model(model)
     rule = DecisionOptions.among(given)
+    if rule.costs is None and rule.threshold is None:
+        raise ModelError(
+            f"{option('positive')} goes with {option('costs')} or {option('threshold')}. To see a "
+            "model for that class, name it to 'wekapet show' or 'wekapet evaluate'."
+        )
     return Decided(model, rule.costs and read_costs(rule.costs), rule.threshold, rule.positive)
 
 

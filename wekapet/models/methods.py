@@ -52,7 +52,8 @@ def _in_words(value: Any) -> str:
     # SciPy's uniform(1, 8) reaches 9, and its randint(1, 8) only 7.
     if is_distribution(value) and value.dist.name in ("uniform", "randint"):
         kind = "uniform" if value.dist.name == "uniform" else "whole numbers"
-        return "{:.12g} to {:.12g} ({})".format(*value.support(), kind)
+        least, greatest = value.support()
+        return f"{least:.12g} to {greatest:.12g} ({kind})"
     if not has_parameters(value):
         return definition_of(value)
     usual = {name: one.default for name, one in inspect.signature(type(value)).parameters.items()}
