@@ -3,9 +3,11 @@
 import shutil
 
 import pytest
+import sklearn
 
 import wekapet
 from tests.support import INPUTS, cli
+from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.packages import schemes_in
 
 
@@ -49,3 +51,8 @@ def test_an_evaluation_names_a_baseline_in_words():
 def test_a_positive_class_without_a_rule_is_sent_to_the_views(tmp_path):
     options = ["-m", "J48", "--positive", "cracked", "--out", tmp_path / "m"]
     assert "'wekapet show'" in cli("fit", INPUTS / "kiln.arff", *options).stderr
+
+
+def test_the_library_of_a_baseline_inside_a_decision_is_recorded():
+    described = describe_model(wekapet.Decided("LR", threshold=0.2))
+    assert described["libraries"]["scikit-learn"] == sklearn.__version__

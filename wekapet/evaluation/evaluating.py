@@ -17,7 +17,6 @@ from wekapet.evaluation.figures import EvaluationFigures, usable_metrics
 from wekapet.evaluation.result import Evaluation, evaluation_of
 from wekapet.evaluation.tested_rows import TestedRows
 from wekapet.files import StrPath
-from wekapet.jvm.schemes import Scheme
 from wekapet.models.adapters.abilities import parts_of
 from wekapet.models.baselines import is_on_numbers
 from wekapet.models.decided import own_scoring
@@ -228,7 +227,7 @@ def _concluded(
     model: Any, method: str, tested: TestedRows, options: EvaluationOptions, remarks: list[str]
 ) -> EvaluationFigures:
     if isinstance(model, AnyScheme):
-        title = Scheme.parse(model._command()).command
+        title = model._command_before_properties()
     elif any(map(is_on_numbers, parts_of(model))):
         title = ". ".join(method_of(model).values())
     else:

@@ -137,8 +137,8 @@ def decided_by(model: Any, given: Mapping[str, Any]) -> Any:
     rule = DecisionOptions.among(given)
     if rule.costs is None and rule.threshold is None:
         raise ModelError(
-            f"{option('positive')} goes with {option('costs')} or {option('threshold')}. To see a "
-            "model for that class, name it to 'wekapet show' or 'wekapet evaluate'."
+            f"{option('positive')} needs either {option('costs')} or {option('threshold')}. To see "
+            "a model for that class, name it to 'wekapet show' or 'wekapet evaluate'."
         )
     return Decided(model, rule.costs and read_costs(rule.costs), rule.threshold, rule.positive)
 

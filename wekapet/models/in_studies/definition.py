@@ -14,6 +14,10 @@ from wekapet.models.in_weka.native import AnyScheme
 
 def describe_model(model: Learner) -> dict[str, Any]:
     code, libraries = fingerprint(model)
+    # Tuned and Decided may hold only the name of another library's model, such as "HGB".
+    for spec in (part._spec() for part in parts_of(model) if hasattr(part, "_passes_on_settings")):
+        if isinstance(spec.model, str) and not spec.is_command_line:
+            libraries = fingerprint(spec.estimator)[1] | libraries
     return {
         "definition": definition_of(model),
         "weka_command": command_of(model) or None,
