@@ -122,6 +122,8 @@ def test_groups_stop_a_search_from_choosing_to_memorise():
     [
         GridSearchCV(GridSearchCV(Spy(), KNOBS, cv=2), {"refit": [True]}, cv=2),
         'CVParameterSelection -P "M 2 3 2" -X 2 -W trees.J48',
+        GridSearchCV(make_pipeline(Spy()), {"spy": [wekapet.WekaClassifier("Stacking")]}, cv=2),
+        GridSearchCV(make_pipeline(Spy()), {"spy": [GridSearchCV(Spy(), KNOBS, cv=2)]}, cv=2),
     ],
 )
 def test_inner_folds_that_the_groups_cannot_reach_are_refused(model):

@@ -12,7 +12,7 @@ from wekapet.data.asking import is_pipeline, is_sampler, is_scikit_learns
 from wekapet.data.dataset import Dataset, Ints
 from wekapet.errors import DataError, ModelError
 from wekapet.jvm import faults
-from wekapet.models.adapters.abilities import has_parameters, with_nested_parameters
+from wekapet.models.adapters.abilities import has_parameters, parts_of
 from wekapet.models.core.base import Estimator, Learner
 from wekapet.options.studies import DesignOptions
 from wekapet.resampling.design import Design
@@ -86,8 +86,8 @@ def require_folds_within_reach(estimator: Any) -> None:
     reached = [part for _, part in parts_given_every_row(estimator)]
     # One of wekapet's that is given the groups hands them on to those inside it.
     handing_on = [part for part in reached if isinstance(part, Learner) and takes_groups(part)]
-    reached += [inner for part in handing_on for inner in with_nested_parameters(part)]
-    for part in with_nested_parameters(estimator):
+    reached += [inner for part in handing_on for inner in parts_of(part)]
+    for part in parts_of(estimator):
         has_folds = takes_groups(part) if isinstance(part, Learner) else draws_folds(part)
         if has_folds and not any(part is other for other in reached):
             raise ModelError(
@@ -99,7 +99,7 @@ def require_folds_within_reach(estimator: Any) -> None:
 
 def require_no_folds_in_weka(estimator: Any) -> None:
     """Refuse an estimator if any of Weka's schemes in it draws folds, which know no groups."""
-    for part in with_nested_parameters(estimator):
+    for part in parts_of(estimator):
         if isinstance(part, Estimator):
             for scheme in part._schemes():
                 faults.require_working_parts(scheme, has_groups=True)
