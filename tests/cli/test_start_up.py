@@ -1,9 +1,13 @@
 """What a command leaves unimported."""
 
+from sklearn.utils import fixes
+
 from tests.support import saved, succeeds
 
 SLOW = ["scipy.stats._stats_py", "sklearn.model_selection", "sklearn.tree", "matplotlib"]
-SLOW += ["scipy.optimize", "numpy.f2py.crackfortran", "numpy.testing._private"]
+SLOW += ["numpy.f2py.crackfortran", "numpy.testing._private"]
+# scikit-learn 1.6 imports scipy.optimize itself, for this function.
+SLOW += [] if hasattr(fixes, "line_search_wolfe1") else ["scipy.optimize"]
 
 
 def test_a_small_compare_spares_the_slow_imports_and_they_still_work(tmp_path):

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer, recall_score
 from sklearn.model_selection import RandomizedSearchCV
+from sklearn.naive_bayes import GaussianNB
 
 import wekapet
 from tests.support import INPUTS, cli, mixed
@@ -24,8 +24,8 @@ def numbers():
 )
 def test_a_budget_makes_the_search_of_scikit_learn(how, scoring):
     X, y = numbers()
-    ranges = {"intercept_scaling": stats.loguniform(1e-3, 9), "class_weight": [None, {"no": 3}]}
-    model, folds = LogisticRegression(solver="liblinear"), wekapet.WekaKFold(3)
+    ranges = {"var_smoothing": stats.loguniform(1e-3, 9), "priors": [None, [0.2, 0.8]]}
+    model, folds = GaussianNB(), wekapet.WekaKFold(3)
     theirs = RandomizedSearchCV(model, ranges, n_iter=5, random_state=1, cv=folds, scoring=scoring)
     ours = wekapet.Tuned(model, ranges, budget=5, **how).fit(X, y)
     assert ours.best_params_ == theirs.fit(X, y.astype(str)).best_params_
