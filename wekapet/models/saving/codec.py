@@ -82,8 +82,9 @@ class Encoder(stored_form.Encoder):
             return self._registered(value)
         if OWN_TYPES.get(name) is not kind:
             raise ModelFileError(
-                f"A model file cannot hold a {name} without pickle. If the class is your own, mark "
-                "it with @wekapet.register; otherwise store this model with pickle or joblib."
+                f"A model file cannot hold a {name} without pickle. Store another library's model, "
+                "such as scikit-learn's RF, LR or HGB, from Python with pickle or joblib. If the "
+                "class is your own, mark it with @wekapet.register."
             )
         return self._estimator(value, _without_path_of_jar(value, value.get_params(deep=False)))
 
