@@ -6,7 +6,7 @@ import pytest
 import sklearn
 
 import wekapet
-from tests.support import INPUTS, cli
+from tests.support import INPUTS, cli, mixed
 from wekapet.models.in_studies.definition import describe_model
 from wekapet.models.packages import schemes_in
 
@@ -56,3 +56,9 @@ def test_a_positive_class_without_a_rule_is_sent_to_the_views(tmp_path):
 def test_the_library_of_a_baseline_inside_a_decision_is_recorded():
     described = describe_model(wekapet.Decided("LR", threshold=0.2))
     assert described["libraries"]["scikit-learn"] == sklearn.__version__
+
+
+def test_an_evaluations_heading_has_the_properties_that_were_set():
+    model = wekapet.WekaClassifier("J48").set_params(minNumObj=7)
+    found = wekapet.evaluate(model, *mixed(rows=40), cv=2, bootstrap=0)
+    assert "-M 7" in str(found).splitlines()[0]

@@ -17,13 +17,9 @@ from wekapet.evaluation.figures import EvaluationFigures, usable_metrics
 from wekapet.evaluation.result import Evaluation, evaluation_of
 from wekapet.evaluation.tested_rows import TestedRows
 from wekapet.files import StrPath
-from wekapet.models.adapters.abilities import parts_of
-from wekapet.models.baselines import is_on_numbers
 from wekapet.models.decided import own_scoring
 from wekapet.models.in_studies.definition import jars_of
-from wekapet.models.in_studies.fingerprint import repr_without_address
-from wekapet.models.in_weka.native import AnyScheme
-from wekapet.models.methods import method_of
+from wekapet.models.methods import title_of
 from wekapet.models.predicting import rows_for
 from wekapet.option_names import for_caller, option
 from wekapet.options.judging import EvaluationOptions
@@ -226,13 +222,7 @@ def _rows_in(place: StrPath, model: Any, reading: ReadOptions) -> tuple[Any, pd.
 def _concluded(
     model: Any, method: str, tested: TestedRows, options: EvaluationOptions, remarks: list[str]
 ) -> EvaluationFigures:
-    if isinstance(model, AnyScheme):
-        title = model._command_before_properties()
-    elif any(map(is_on_numbers, parts_of(model))):
-        title = ". ".join(method_of(model).values())
-    else:
-        title = repr_without_address(model)
-    title += "".join(f" on {jar.title}" for jar in jars_of(model))
+    title = title_of(model) + "".join(f" on {jar.title}" for jar in jars_of(model))
     title = " ".join(without_folders(title).split())
     figures = EvaluationFigures(title, method, tested, options, own_scoring(model)[1])
     for caution in figures.remarks:

@@ -5,12 +5,23 @@ from collections.abc import Mapping
 from typing import Any
 
 from wekapet.data.asking import is_pipeline
-from wekapet.models.adapters.abilities import has_parameters, is_distribution
+from wekapet.models.adapters.abilities import has_parameters, is_distribution, parts_of
 from wekapet.models.adapters.foreign import ForeignLearner
 from wekapet.models.baselines import ON_NUMBERS, is_on_numbers
 from wekapet.models.core.base import Estimator
 from wekapet.models.in_studies.definition import definition_of
+from wekapet.models.in_studies.fingerprint import repr_without_address
+from wekapet.models.in_weka.native import AnyScheme
 from wekapet.models.tuned import TunedLearner
+
+
+def title_of(model: object) -> str:
+    """Name a model for a heading: as the user wrote it, with any properties that were set."""
+    if isinstance(model, AnyScheme):
+        return model._command()
+    if any(map(is_on_numbers, parts_of(model))):
+        return ". ".join(method_of(model).values())
+    return repr_without_address(model)
 
 
 def method_of(model: object) -> dict[str, str]:

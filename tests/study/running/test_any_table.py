@@ -71,12 +71,13 @@ def test_the_position_reaches_fit_and_the_exported_model(weka, tmp_path, command
     wekapet.save(model, tmp_path / "m")
     assert wekapet.load(tmp_path / "m").predict_distribution(X).to_numpy().tolist() == expected
     model.export_weka(tmp_path / "m.model")
-    *_, header = weka.jpype.JClass("weka.core.SerializationHelper").readAll(
-        str(tmp_path / "m.model")
-    )
-    # The labels of a column that the model never reads are withheld.
-    names = [[str(one.attribute(at).name()) for at in range(6)] for one in (header, table)]
-    assert names[0] == names[1] and header.classIndex() == position
+    exported = wekapet.load(tmp_path / "m.model")
+    assert exported.predict_distribution(X).to_numpy().tolist() == expected
+    assert wekapet.to_instances(X, y, model=exported).class_index == position
+    # The filter leaves a column unread, so its labels are withheld and Weka sees no header.
+    if command == FOREST:
+        helper = weka.jpype.JClass("weka.core.SerializationHelper")
+        assert helper.readAll(str(tmp_path / "m.model"))[1].equalHeaders(table)
     assert wekapet.to_instances(X, y).class_index == position
 
 
