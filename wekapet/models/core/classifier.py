@@ -1,5 +1,6 @@
 """The base class of all classifiers."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -33,9 +34,18 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
         self
             The fitted estimator.
         """
+        return self._fit_rows(X, y, sample_weight)
+
+    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> Self:
+        """Do the work of ``fit``, which names ``groups`` only in a class that can use them."""
         self._check()
         y = None if y is None else inputs.as_series(y)
         data = self._training_data(X, y, sample_weight, "classes")
+        if groups is not None:
+            numbers = inputs.as_series(groups).factorize()[0]
+            if len(numbers) != len(data) or (numbers < 0).any():
+                raise DataError(f"groups must have a value for each of the {len(data)} rows.")
+            data = replace(data, groups=numbers)
         self._fit_dataset(data, y, inputs.has_names(X))
         return self
 

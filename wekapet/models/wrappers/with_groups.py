@@ -1,10 +1,7 @@
 """The base class of the classifiers that draw folds within their training rows."""
 
-from dataclasses import replace
 from typing import Any, Self
 
-from wekapet.data import inputs
-from wekapet.errors import DataError
 from wekapet.models.core.classifier import Classifier
 
 
@@ -28,13 +25,4 @@ class ClassifierWithFolds(Classifier):
         self
             The fitted estimator.
         """
-        self._check()
-        y = None if y is None else inputs.as_series(y)
-        data = self._training_data(X, y, sample_weight, "classes")
-        if groups is not None:
-            numbers = inputs.as_series(groups).factorize()[0]
-            if len(numbers) != len(data) or (numbers < 0).any():
-                raise DataError(f"groups must have a value for each of the {len(data)} rows.")
-            data = replace(data, groups=numbers)
-        self._fit_dataset(data, y, inputs.has_names(X))
-        return self
+        return self._fit_rows(X, y, sample_weight, groups)
