@@ -155,8 +155,8 @@ class ForeignModel(Core):
         return may_leave_unclassified(self.estimator)
 
     def shape(self) -> Fitted:
-        is_own = self.form == "frame" and isinstance(last_step(self.estimator), Learner)
-        if not is_own or self.classes is not None:
+        ends_in_learner = self.form == "frame" and isinstance(last_step(self.estimator), Learner)
+        if not ends_in_learner or self.classes is not None:
             return super().shape()
         return whole_shape(self.estimator).shape
 
